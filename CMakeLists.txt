@@ -1,0 +1,37 @@
+cmake_minimum_required(VERSION 3.18)
+project(Brook VERSION 0.1.0 LANGUAGES C)
+
+option(BROOK_WERROR "Treat warnings as errors" OFF)
+set(BROOK_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
+if(NOT CMAKE_BUILD_TYPE)
+  set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
+endif()
+
+set(CMAKE_C_STANDARD 11)
+set(CMAKE_C_STANDARD_REQUIRED ON)
+set(CMAKE_C_EXTENSIONS OFF)
+set(CMAKE_EXPORT_COMPILE_COMMANDS ON)
+set(CMAKE_POSITION_INDEPENDENT_CODE ON)
+
+include(GNUInstallDirs)
+find_package(Threads REQUIRED)
+
+# The interpreter and the tests' references must round exactly as they are written.
+add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
+                    -ffp-contract=off)
+add_compile_definitions(_GNU_SOURCE)
+if(BROOK_WERROR)
+  add_compile_options(-Werror)
+endif()
+if(BROOK_SANITIZE)
+  add_compile_options(-fsanitize=${BROOK_SANITIZE} -fno-sanitize-recover=all
+                      -fno-omit-frame-pointer -UNDEBUG)
+  add_link_options(-fsanitize=${BROOK_SANITIZE})
+endif()
+
+add_subdirectory(src)
+
+include(CTest)
+if(BUILD_TESTING)
+  add_subdirectory(tests)
+endif()

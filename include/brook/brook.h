@@ -1,0 +1,172 @@
+/* brook/brook.h: the C API.
+ *
+ * A function that can fail returns a status, and br_last_error then says why. In a descriptor
+ * zero means the default, so start from {0}; `reserved` is room for later fields and stays zero.
+ * Any thread may use any handle. */
+#ifndef BROOK_BROOK_H
+#define BROOK_BROOK_H
+
+#include "types.h"
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* The version of the library in use, which may be newer than BR_VERSION. */
+BR_API const char *br_version(void);
+
+/* The message of the calling thread's last failure, valid until its next call into Brook. */
+BR_API const char *br_last_error(void);
+
+/* Contexts */
+
+typedef enum br_switch { BR_DEFAULT = 0, BR_ON = 1, BR_OFF = 2 } br_switch;
+
+/* A field left zero comes from the environment variable beside it. */
+typedef struct br_context_desc {
+    const char *device;    /* BROOK_DEVICE: "auto", "cpu", "cuda", "cuda:N" or "check" */
+    const char *cache_dir; /* BROOK_CACHE_DIR */
+    const char *compiler;  /* BROOK_CC */
+    const char *debug;     /* BROOK_DEBUG: for testing Brook itself; its words may change */
+    int64_t memory_limit;  /* BROOK_MEMORY, in bytes */
+    int threads;           /* BROOK_THREADS */
+    br_switch fuse;        /* BROOK_FUSE */
+    br_switch stats;       /* BROOK_STATS */
+    uint64_t reserved[16];
+} br_context_desc;
+
+typedef struct br_stats {
+    int64_t calls;      /* kernel calls recorded */
+    int64_t launches;   /* fused groups that ran */
+    int64_t compiles;   /* groups that were in neither the memory nor the disk cache */
+    int64_t bytes;      /* device memory held now, idle buffers included */
+    int64_t peak_bytes; /* the most that `bytes` has been */
+    uint64_t reserved[16];
+} br_stats;
+
+/* `desc` may be NULL. */
+BR_API br_status br_context_create(const br_context_desc *desc, br_context **context);
+
+/* Releases the context's remaining streams, then the context. Accepts NULL. */
+BR_API void br_context_destroy(br_context *context);
+
+/* The context of .br programs, made from the environment on first use. It lasts until exit. */
+BR_API br_status br_context_shared(br_context **context);
+
+/* The device in use, as BROOK_DEVICE would name it: "cpu", "cuda:0" or "check". */
+BR_API const char *br_context_device(const br_context *context);
+
+/* Computes every stream of the context, syncs the wrapped ones, and waits. */
+BR_API br_status br_context_sync(br_context *context);
+
+BR_API br_status br_context_stats(br_context *context, br_stats *stats);
+
+/* Modules and kernels */
+
+typedef struct br_module_desc {
+    const char *source;              /* kernel text; if NULL, the file `path` is read */
+    const char *path;                /* with `source`, only the name that messages show */
+    const char *const *defines;      /* "NAME" or "NAME=VALUE"; the list ends with NULL */
+    const char *const *include_dirs; /* the list ends with NULL */
+    const char *compiler;            /* the preprocessor's command; default as BROOK_CC */
+    bool fast_math;                  /* trade exact results for speed */
+    uint64_t reserved[16];
+} br_module_desc;
+
+/* Checks the source. On BR_ERROR_SOURCE, br_last_error holds all the diagnostics. */
+BR_API br_status br_module_load(const br_module_desc *desc, br_module **module);
+
+/* Pending calls and streams keep what they need, so this is safe at any time. Accepts NULL. */
+BR_API void br_module_release(br_module *module);
+
+/* Finds a kernel or reduction. The handle is valid until its module is released. */
+BR_API br_status br_module_kernel(br_module *module, const char *name, br_kernel **kernel);
+
+/* Streams */
+
+typedef struct br_stream_desc {
+    const char *type;           /* "float" (the default), "uchar4", ..., or a type of `module` */
+    br_module *module;          /* declares `type`, if that is a struct or a typedef */
+    int rank;                   /* default: up to the last extent that is not zero, at least 1 */
+    int64_t shape[BR_MAX_RANK]; /* slowest axis first, as in a C array */
+    const char *label;          /* the stream's name in messages */
+    uint64_t reserved[16];
+} br_stream_desc;
+
+typedef enum br_memory { BR_MEMORY_HOST = 0, BR_MEMORY_CUDA = 1 } br_memory;
+
+/* A new stream of zeros. It takes no memory until it is used. */
+BR_API br_status br_stream_create(br_context *context, const br_stream_desc *desc,
+                                  br_stream **stream);
+
+/* A stream that lives in the caller's memory, packed and row-major. The memory is Brook's from
+ * a call that uses the stream until br_stream_sync or br_stream_release of that stream. */
+BR_API br_status br_stream_wrap(br_context *context, const br_stream_desc *desc, br_memory kind,
+                                void *memory, br_stream **stream);
+
+/* Pending calls that use the stream still run. A wrapped stream is synced first, and the status
+ * is that of the sync; the handle is gone either way. Accepts NULL. */
+BR_API br_status br_stream_release(br_stream *stream);
+
+/* Copy all elements from or to packed host memory. `size` must equal br_stream_bytes. */
+BR_API br_status br_stream_upload(br_stream *stream, const void *data, int64_t size);
+BR_API br_status br_stream_download(br_stream *stream, void *data, int64_t size);
+
+/* Computes the stream and waits. Wrapped memory then holds its elements, and is the caller's. */
+BR_API br_status br_stream_sync(br_stream *stream);
+
+/* Exchanges elements, shapes and wrapped memory, without copying. The types must be equal. */
+BR_API br_status br_stream_swap(br_stream *a, br_stream *b);
+
+/* Gives `target` the elements and shape of `source`, without copying. The types must be equal. */
+BR_API br_status br_stream_assign(br_stream *target, br_stream *source);
+
+/* These give 0 or NULL for a NULL stream. Axis 0 is the slowest; an axis past the rank gives 0. */
+BR_API br_context *br_stream_context(const br_stream *stream);
+BR_API const char *br_stream_type(const br_stream *stream);
+BR_API int br_stream_rank(const br_stream *stream);
+BR_API int64_t br_stream_extent(const br_stream *stream, int axis);
+BR_API int64_t br_stream_count(const br_stream *stream);
+BR_API int64_t br_stream_bytes(const br_stream *stream);
+
+/* Calls */
+
+/* One argument of a call. Make it with the br_arg_ functions; the fields are private. */
+typedef struct br_arg {
+    int kind;
+    size_t size;
+    union {
+        br_stream *stream;
+        const void *data;
+        void *result;
+        int64_t integer;
+        double real;
+    } as;
+} br_arg;
+
+/* An input, output or gather. */
+BR_API br_arg br_arg_stream(br_stream *stream);
+
+/* A scalar constant, converted to the parameter's type. br_arg_real needs a floating one. */
+BR_API br_arg br_arg_int(int64_t value);
+BR_API br_arg br_arg_real(double value);
+
+/* A constant of any type, as the bytes of that type. They are copied during the call. */
+BR_API br_arg br_arg_data(const void *data, size_t size);
+
+/* Where a reduction puts its result, before the call returns. */
+BR_API br_arg br_arg_result(void *result, size_t size);
+
+/* Calls a kernel, with arguments in the order of its parameters, on the context of its streams.
+ * Types and shapes are checked now. The work runs when a result is needed. */
+BR_API br_status br_call(br_kernel *kernel, const br_arg *args, size_t count);
+
+/* The same, and messages about this call, now or later, start with "file:line: ". */
+BR_API br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const char *file,
+                            int line);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,33 @@
+set(library_folders base ir front lower emit device plan api)
+list(TRANSFORM library_folders APPEND "/*.c" OUTPUT_VARIABLE patterns)
+file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns})
+
+add_library(brook_objects OBJECT ${library_sources})
+target_include_directories(brook_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
+set_target_properties(brook_objects PROPERTIES C_VISIBILITY_PRESET hidden)
+
+add_library(brook_static STATIC $<TARGET_OBJECTS:brook_objects>)
+add_library(brook_shared SHARED $<TARGET_OBJECTS:brook_objects>)
+foreach(library brook_static brook_shared)
+  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
+  set_target_properties(${library} PROPERTIES
+    OUTPUT_NAME brook
+    ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
+    LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
+set_target_properties(brook_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+# Worker threads and the handlers for fork and exit outlive a dlclose.
+target_link_options(brook_shared PRIVATE LINKER:-z,nodelete)
+
+# For the command and the tests, which may include the library's own headers.
+add_library(brook_internal INTERFACE)
+target_include_directories(brook_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
+target_link_libraries(brook_internal INTERFACE brook_static)
+
+install(TARGETS brook_static brook_shared)
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/brook TYPE INCLUDE)
+
+if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
+  add_subdirectory(cli)
+endif()

@@ -1,0 +1,54 @@
+#include "base/box.h"
+
+int br_shape_rank(const br_shape *shape) {
+    int rank = BR_MAX_RANK;
+    while (rank > 1 && shape->extent[rank - 1] == 1)
+        rank--;
+    return rank;
+}
+
+static int64_t end_of(const br_box *box, int axis) {
+    return box->origin[axis] + box->shape.extent[axis];
+}
+
+bool br_box_contains(const br_box *outer, const br_box *inner) {
+    for (int axis = 0; axis < BR_MAX_RANK; axis++)
+        if (inner->origin[axis] < outer->origin[axis] || end_of(inner, axis) > end_of(outer, axis))
+            return false;
+    return true;
+}
+
+bool br_box_intersect(const br_box *a, const br_box *b, br_box *common) {
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        common->origin[axis] = br_max(a->origin[axis], b->origin[axis]);
+        common->shape.extent[axis] =
+            br_min(end_of(a, axis), end_of(b, axis)) - common->origin[axis];
+        if (common->shape.extent[axis] <= 0)
+            return false;
+    }
+    return true;
+}
+
+int64_t br_box_index(const br_box *box, const int64_t position[BR_MAX_RANK]) {
+    int64_t index = 0;
+    for (int axis = BR_MAX_RANK - 1; axis >= 0; axis--)
+        index = index * box->shape.extent[axis] + position[axis] - box->origin[axis];
+    return index;
+}
+
+void br_box_position(const br_box *box, int64_t index, int64_t position[BR_MAX_RANK]) {
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        position[axis] = box->origin[axis] + index % box->shape.extent[axis];
+        index /= box->shape.extent[axis];
+    }
+}
+
+int64_t br_box_run_length(const br_box *outer, const br_box *inner) {
+    int64_t length = 1;
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        length *= inner->shape.extent[axis];
+        if (inner->shape.extent[axis] != outer->shape.extent[axis])
+            break;
+    }
+    return length;
+}

@@ -1,0 +1,112 @@
+/* device.h: the one interface to every device. Checking, fusion and pooling happen above it.
+ * A device is used by one thread at a time, and runs its work in the order given. */
+#ifndef BR_DEVICE_DEVICE_H
+#define BR_DEVICE_DEVICE_H
+
+#include "base/box.h"
+#include "device/settings.h"
+
+typedef struct br_device br_device;
+typedef struct br_properties br_properties;
+
+/* Index 0 of a buffer slot lies at memory + offset, which may be outside the `size` bytes. */
+typedef struct br_binding {
+    void *memory;
+    int64_t size, offset;
+} br_binding;
+
+typedef struct br_launch {
+    int entry;
+    int64_t blocks; /* 1 to INT32_MAX */
+    const br_binding *buffers;
+    const uint64_t *scalars; /* as constants' bits */
+} br_launch;
+
+/* One argument of a call, whole and packed in host memory. An output holds its previous elements
+ * if the kernel reads them, and shares no memory with another argument. */
+typedef struct br_plain_argument {
+    void *data;
+    br_shape shape;
+} br_plain_argument;
+
+/* `shape` is that of the outputs, or of a reduction's input, and is not empty. */
+typedef struct br_plain_call {
+    const ir_kernel *kernel;
+    const br_plain_argument *arguments;
+    br_shape shape;
+    ir_location site;
+} br_plain_call;
+
+typedef enum br_direction { BR_TO_DEVICE, BR_TO_HOST, BR_WITHIN_DEVICE } br_direction;
+
+typedef struct br_driver {
+    const char *name;
+
+    /* Sets the device's target, name and state. BR_ERROR_UNAVAILABLE says what is missing. */
+    br_status (*open)(br_device *device, int index);
+    void (*close)(br_device *device);
+    void (*describe)(br_device *device, br_arena *arena, br_properties *properties);
+
+    br_status (*allocate)(br_device *device, int64_t size, void **memory);
+    void (*release)(br_device *device, void *memory, int64_t size);
+    br_status (*zero)(br_device *device, void *memory, int64_t size);
+    /* The host's side is done with when it returns. */
+    br_status (*copy)(br_device *device, br_direction direction, void *to, const void *from,
+                      int64_t size);
+
+    /* The result must not point into `arena`, which also holds the program. */
+    br_status (*compile)(br_device *device, br_arena *arena, const ir_program *program,
+                         void **code);
+    void (*unload)(br_device *device, void *code);
+    br_status (*launch)(br_device *device, void *code, const br_launch *launch);
+
+    /* The rest are optional. */
+    br_status (*wait)(br_device *device);
+    /* Whether the caller's memory is this device's, and holds `size` bytes. */
+    br_status (*check_foreign)(br_device *device, const void *memory, int64_t size);
+    /* Runs a call at once from its unoptimised IR, when the device `is_reference`. */
+    br_status (*interpret)(br_device *device, const br_plain_call *call);
+    /* Called in the child of a fork. */
+    void (*forked)(br_device *device);
+} br_driver;
+
+struct br_device {
+    const br_driver *driver;
+    const br_settings *settings;
+    char name[24]; /* "cuda:0" */
+    br_target target;
+    bool shares_host_memory;
+    bool is_reference;
+    int workers;      /* how many blocks of a CPU launch run at once */
+    int64_t compiles; /* programs that were not in the disk cache */
+    void *state;
+};
+
+/* `text` is NULL for a number. */
+typedef struct br_property {
+    const char *key, *text;
+    int64_t number;
+} br_property;
+
+struct br_properties {
+    BR_LIST(br_property) list;
+};
+
+extern const br_driver br_cpu_driver, br_cuda_driver, br_check_driver;
+
+/* Opens the device that `name` stands for, "auto" too. The settings must outlive it. */
+br_status br_device_open(br_device *device, const char *name, const br_settings *settings);
+void br_device_close(br_device *device);
+
+typedef struct br_device_report {
+    const char *name;
+    const char *problem; /* why it is unavailable, or NULL */
+    bool is_auto;        /* the one that "auto" picks */
+    br_properties properties;
+} br_device_report;
+
+/* Every device, available or not. */
+const br_device_report *br_device_survey(br_arena *arena, const br_settings *settings,
+                                         size_t *count);
+
+#endif

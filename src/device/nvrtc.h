@@ -1,0 +1,16 @@
+/* nvrtc.h: NVIDIA's run-time compiler, opened on first use. It needs no GPU. */
+#ifndef BR_DEVICE_NVRTC_H
+#define BR_DEVICE_NVRTC_H
+
+#include "base/file.h"
+#include "ir/ir.h"
+
+/* Gives major * 1000 + minor * 10, or BR_ERROR_COMPILER if NVRTC is missing. */
+br_status br_nvrtc_version(int *version);
+
+/* Prints a GPU program as CUDA C and compiles it for an architecture such as 90, through the disk
+ * cache if `cache_dir` is not NULL. Adds 1 to `compiles` unless the cache had it. */
+br_status br_nvrtc_build(br_arena *arena, const ir_program *program, int architecture,
+                         const char *cache_dir, int64_t *compiles, br_bytes *image);
+
+#endif

@@ -1,0 +1,33 @@
+/* settings.h: a context's options, after the environment has filled in the defaults. */
+#ifndef BR_DEVICE_SETTINGS_H
+#define BR_DEVICE_SETTINGS_H
+
+#include "lower/target.h"
+
+/* The words of BROOK_DEBUG, which make one machine exercise the paths of many. */
+typedef struct br_debug_settings {
+    int pieces;        /* pieces=N: run each launch as N boxes, each in buffers of its own */
+    bool gpu_schedule; /* schedule=gpu: `check` fuses and interprets the GPU's schedules */
+    bool nvrtc;        /* nvrtc=1: and also has NVRTC compile each of them */
+    bool wide_index;   /* index=64: 64-bit indices at any size */
+    bool large;        /* size=large: the variants meant for large streams, at any size */
+    bool limits_simd;  /* simd=portable|sse2|avx2|avx512; with sse2, `check` has no FMA either */
+    br_simd simd;
+} br_debug_settings;
+
+typedef struct br_settings {
+    const char *device;
+    const char *cache_dir; /* NULL if the user has no place for one */
+    const char *compiler;  /* NULL: the default */
+    int64_t memory_limit;
+    int threads;
+    bool fuse, stats;
+    br_debug_settings debug;
+} br_settings;
+
+/* Fills each field that is zero (`fuse` and `stats`: that is not marked as given) from the
+ * environment, and parses `debug`, or BROOK_DEBUG if that is NULL. Strings are copied. */
+br_status br_settings_resolve(br_arena *arena, br_settings *settings, bool fuse_given,
+                              bool stats_given, const char *debug);
+
+#endif

@@ -1,0 +1,21 @@
+/* diagnostics.h: collects a run's errors, each with its source line, a caret and a hint. */
+#ifndef BR_FRONT_DIAGNOSTICS_H
+#define BR_FRONT_DIAGNOSTICS_H
+
+#include "front/lex.h"
+#include "front/preprocess.h"
+
+/* Lines are quoted as the user wrote them: from `source`, or from the file that a token names. */
+br_diagnostics *br_diagnostics_create(br_arena *arena, const br_source *source);
+
+/* Records "file:line:column: error: ...". */
+void br_error_at(br_diagnostics *diagnostics, const br_token *token, const char *format, ...)
+    BR_PRINTF(3, 4);
+
+/* Adds a "note: ..." line, which shows a way forward, to the last error. */
+void br_hint(br_diagnostics *diagnostics, const char *format, ...) BR_PRINTF(2, 3);
+
+/* BR_OK, or BR_ERROR_SOURCE with all the errors, in source order, as the thread's message. */
+br_status br_diagnostics_status(br_diagnostics *diagnostics);
+
+#endif

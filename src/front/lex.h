@@ -1,0 +1,39 @@
+/* lex.h: preprocessed text to tokens. It takes all of C, because host code passes through too. */
+#ifndef BR_FRONT_LEX_H
+#define BR_FRONT_LEX_H
+
+#include "base/file.h"
+
+typedef enum br_token_kind {
+    TOKEN_END,
+    TOKEN_NAME, /* keywords too: Brook's are contextual */
+    TOKEN_NUMBER,
+    TOKEN_CHARACTER,
+    TOKEN_STRING,
+    TOKEN_PUNCTUATOR /* the longest match, as in C: `<>` is two tokens, `>>` is one */
+} br_token_kind;
+
+/* Comments, line markers and pragmas lie between tokens, and are not tokens. */
+typedef struct br_token {
+    br_token_kind kind;
+    int length;
+    const char *text; /* within the lexed text; not terminated */
+    const char *file; /* as the line markers name it */
+    int line;
+    bool in_system_header;
+} br_token;
+
+typedef struct br_tokens {
+    br_bytes text;
+    const br_token *items; /* items[count] is TOKEN_END */
+    size_t count;
+} br_tokens;
+
+typedef struct br_diagnostics br_diagnostics;
+
+/* `path` names the text before its first line marker. Bad characters are reported and skipped. */
+br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostics *diagnostics);
+
+bool br_token_is(const br_token *token, const char *spelling);
+
+#endif

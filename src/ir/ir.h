@@ -1,0 +1,231 @@
+/* ir.h: Brook's one intermediate form, for stream kernels and for the schedules made from them.
+ *
+ * It is scalar: the front end takes vectors and structs apart, computes narrow integers as i32,
+ * and expands helpers. It is structured: a function is a list of instructions, and IF, BLOCK and
+ * LOOP hold further lists. An instruction is its own value, and is visible in the rest of its
+ * list, nested lists included. Anything that leaves a list does so through a variable. */
+#ifndef BR_IR_IR_H
+#define BR_IR_IR_H
+
+#include "base/arena.h"
+#include "ir/ops.h"
+
+typedef enum ir_type {
+    IR_VOID,
+    IR_BOOL, /* in memory, one byte that is true unless zero */
+    IR_I32,
+    IR_U32,
+    IR_I64,
+    IR_U64,
+    IR_F32,
+    IR_F64,
+    IR_WORDS2, /* 8 and 16 bytes that one GPU access moves */
+    IR_WORDS4,
+    IR_I8, /* these four exist only in memory: loads give an i32, stores keep its low bits */
+    IR_U8,
+    IR_I16,
+    IR_U16,
+    IR_TYPE_COUNT
+} ir_type;
+
+const char *br_ir_type_name(ir_type type);
+int br_ir_type_size(ir_type type);
+
+static inline ir_type ir_value_type(ir_type memory) {
+    return memory >= IR_I8 ? IR_I32 : memory;
+}
+
+static inline bool ir_is_float(ir_type type) {
+    return type == IR_F32 || type == IR_F64;
+}
+
+static inline bool ir_is_integer(ir_type type) {
+    return type >= IR_I32 && type <= IR_U64;
+}
+
+static inline bool ir_is_signed(ir_type type) {
+    return type == IR_I32 || type == IR_I64 || type == IR_I8 || type == IR_I16;
+}
+
+#define IR_AS_ENUM(id, ...) IR_##id,
+typedef enum ir_op { IR_OPS(IR_AS_ENUM) IR_OP_COUNT } ir_op;
+
+typedef enum ir_class {
+    IR_CLASS_EXACT,
+    IR_CLASS_COMMUTES,
+    IR_CLASS_LIBRARY,
+    IR_CLASS_COMPARE,
+    IR_CLASS_PURE,
+    IR_CLASS_FIXED,
+    IR_CLASS_READ,
+    IR_CLASS_STORAGE,
+    IR_CLASS_EFFECT
+} ir_class;
+
+typedef struct ir_op_info {
+    const char *name;
+    int arity;        /* -1 if it varies */
+    unsigned accepts; /* a bit for each ir_type */
+    ir_class kind;
+    int cost;
+} ir_op_info;
+
+extern const ir_op_info br_ir_ops[IR_OP_COUNT];
+
+/* Whether equal operands give an equal value wherever the instruction stands. */
+static inline bool ir_is_pure(ir_op op) {
+    return br_ir_ops[op].kind <= IR_CLASS_FIXED;
+}
+
+typedef struct ir_location {
+    const char *file; /* NULL in code that Brook made */
+    int line;
+} ir_location;
+
+typedef enum ir_space {
+    IR_PRIVATE, /* one for each element or thread; zeroed whenever the declaration runs */
+    IR_SHARED,  /* one for each block; starts unwritten */
+    IR_TABLE    /* read-only, from `data` */
+} ir_space;
+
+typedef struct ir_array {
+    ir_space space;
+    ir_type element; /* i32 to f64 */
+    int count;
+    const uint64_t *data; /* a table's elements, as constants' bits */
+} ir_array;
+
+/* The bytes at `ref` + index * stride + offset. Arrays are accessed by whole elements. */
+typedef struct ir_access {
+    ir_type memory; /* never bool */
+    int stride, offset;
+    int lane_step;   /* vectorised, with a uniform index: each lane is this many elements further */
+    bool speculable; /* the index is in range even in threads that do not run the access */
+    bool streaming;  /* a store that should bypass the cache */
+} ir_access;
+
+typedef struct ir_field {
+    int param, scalar;
+} ir_field;
+
+typedef struct ir_inst ir_inst;
+
+typedef struct ir_list {
+    ir_inst *first, *last;
+} ir_list;
+
+#define IR_EACH(inst, list)                                                                        \
+    for (ir_inst *inst = (list)->first; inst; (inst) = (inst)->next) /* NOLINT */
+
+enum { IR_MAX_OPERANDS = 4 };
+
+struct ir_inst {
+    ir_op op;
+    ir_type type;
+    int id;       /* below the function's id_count, to index a pass's own tables */
+    bool varying; /* vectorised: it has a value for each lane */
+    int arg_count;
+    ir_inst *args[IR_MAX_OPERANDS];
+    ir_inst *ref; /* the VAR, ARRAY, BUFFER, BLOCK or LOOP that it names */
+    union {
+        uint64_t bits; /* 32-bit values are zero-extended, bools are 0 or 1 */
+        int slot;
+        int unroll; /* LOOP: how far unrolling would pay, or 0 */
+        ir_field field;
+        ir_array array;
+        ir_access access;
+    };
+    ir_list body, otherwise;
+    ir_inst *next;
+    const char *name; /* the user's name for it ("v.x"), or NULL */
+    ir_location location;
+};
+
+typedef struct ir_function {
+    const char *name;
+    ir_list body;
+    int id_count;
+    int threads; /* in a schedule: the threads or lanes of a block */
+} ir_function;
+
+/* Stream kernels */
+
+typedef struct ir_scalar {
+    ir_type memory;
+    int offset;
+    const char *path; /* what follows a variable's name to reach it: "", ".x", ".m[2].y" */
+} ir_scalar;
+
+/* An element or constant type, flattened to its scalars in address order. */
+typedef struct ir_layout {
+    const char *name;      /* for messages: "float3", "Particle" */
+    const char *signature; /* equal exactly when the types are, also across modules */
+    int size, alignment;
+    int scalar_count;
+    const ir_scalar *scalars;
+} ir_layout;
+
+/* The layout of "float", "uchar4", "unsigned int" and so on, or NULL. It lasts forever. */
+const ir_layout *br_ir_builtin_layout(const char *name);
+
+typedef enum ir_param_kind {
+    IR_PARAM_CONSTANT,
+    IR_PARAM_INPUT,
+    IR_PARAM_OUTPUT,
+    IR_PARAM_GATHER,
+    IR_PARAM_ACCUMULATOR
+} ir_param_kind;
+
+typedef struct ir_param {
+    const char *name;
+    ir_param_kind kind;
+    const ir_layout *type;
+    int rank;            /* of a gather */
+    bool reads_previous; /* an output that `discard` may leave as it was */
+} ir_param;
+
+enum {
+    IR_MAX_PARAMS = 256,
+    IR_MAX_SCALARS = 1024,            /* in one layout */
+    IR_MAX_PRIVATE_BYTES = 256 << 10, /* of local arrays in one kernel */
+    IR_MAX_DEPTH = 1024,              /* of nested lists in one kernel */
+    IR_MAX_INSTRUCTIONS = 500000      /* in one kernel */
+};
+
+/* A map has one or more outputs. A reduction has one input and one accumulator of the same type,
+ * and its function combines the accumulator (the earlier operand) with the input (the later). */
+typedef struct ir_kernel {
+    const char *name;
+    ir_location location;
+    bool is_reduction;
+    int param_count;
+    const ir_param *params;
+    ir_function function;
+} ir_kernel;
+
+/* Schedules */
+
+typedef struct ir_buffer_slot {
+    const char *name;
+    bool writable;
+    bool may_alias; /* another slot may be the same memory, written through one of the two */
+} ir_buffer_slot;
+
+typedef struct ir_scalar_slot {
+    const char *name;
+    ir_type type;
+} ir_scalar_slot;
+
+enum { IR_MAX_ENTRIES = 2 };
+
+/* What a device compiles as one unit. All entries take the same buffers and scalars. */
+typedef struct ir_program {
+    const char *title; /* the kernels that it runs */
+    BR_LIST(ir_buffer_slot) buffers;
+    BR_LIST(ir_scalar_slot) scalars;
+    ir_function entries[IR_MAX_ENTRIES];
+    int entry_count;
+    bool fast_math;
+} ir_program;
+
+#endif

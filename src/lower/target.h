@@ -1,0 +1,33 @@
+/* target.h: what lowering and printing need to know about a device. */
+#ifndef BR_LOWER_TARGET_H
+#define BR_LOWER_TARGET_H
+
+#include "ir/ir.h"
+
+typedef enum br_target_kind { BR_TARGET_CPU, BR_TARGET_GPU } br_target_kind;
+
+typedef enum br_simd { BR_SIMD_PORTABLE, BR_SIMD_SSE2, BR_SIMD_AVX2, BR_SIMD_AVX512 } br_simd;
+
+enum { BR_WARP = 32 };
+
+typedef struct br_target {
+    br_target_kind kind;
+    bool has_fma;
+
+    /* CPUs only. */
+    br_simd simd;
+    int64_t cache_bytes; /* of the last level */
+    /* Whether libmvec has this symbol; NULL without libmvec. */
+    bool (*has_vector_math)(const char *symbol);
+} br_target;
+
+static inline const char *br_simd_name(br_simd simd) {
+    return (const char *const[]){"portable", "sse2", "avx2", "avx512"}[simd];
+}
+
+/* The 32-bit lanes of one vector register. */
+static inline int br_simd_lanes(br_simd simd) {
+    return simd == BR_SIMD_AVX512 ? 16 : simd == BR_SIMD_AVX2 ? 8 : 4;
+}
+
+#endif
