@@ -15,6 +15,12 @@ void br_error_at(br_diagnostics *diagnostics, const br_token *token, const char 
 /* Adds a "note: ..." line, which shows a way forward, to the last error. */
 void br_hint(br_diagnostics *diagnostics, const char *format, ...) BR_PRINTF(2, 3);
 
+/* How many errors have been reported, also those that are not shown. */
+size_t br_error_count(const br_diagnostics *diagnostics);
+
+/* br_lex calls this, so that a token's neighbours can help to find its column. */
+void br_diagnostics_use_tokens(br_diagnostics *diagnostics, br_tokens tokens);
+
 /* BR_OK, or BR_ERROR_SOURCE with all the errors, in source order, as the thread's message. */
 br_status br_diagnostics_status(br_diagnostics *diagnostics);
 

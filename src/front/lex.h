@@ -20,7 +20,8 @@ typedef struct br_token {
     const char *text; /* within the lexed text; not terminated */
     const char *file; /* as the line markers name it */
     int line;
-    bool in_system_header;
+    bool in_system_header; /* not a system header's macro that the user's file expands */
+    uint8_t pack;          /* the alignment that `#pragma pack` imposes here, or 0 */
 } br_token;
 
 typedef struct br_tokens {
@@ -35,5 +36,8 @@ typedef struct br_diagnostics br_diagnostics;
 br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostics *diagnostics);
 
 bool br_token_is(const br_token *token, const char *spelling);
+
+/* Reads the escape sequence or plain byte at *at in a literal, and moves past it. */
+uint32_t br_read_escape(const char **at);
 
 #endif
