@@ -1,0 +1,119 @@
+/* driver.c: the `check` device. It is the reference, or with schedule=gpu a stand-in for a GPU. */
+#include "base/error.h"
+#include "device/check/grid.h"
+#include "device/check/reference.h"
+#include "device/host_memory.h"
+#include "device/nvrtc.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+
+enum { NVRTC_ARCHITECTURE = 90 };
+
+typedef struct loaded_program {
+    br_arena arena;
+    br_code entries[IR_MAX_ENTRIES];
+} loaded_program;
+
+static br_status check_open(br_device *device, int index) {
+    (void)index;
+    const br_debug_settings *debug = &device->settings->debug;
+    int version;
+    if (debug->gpu_schedule && debug->nvrtc && br_nvrtc_version(&version) != BR_OK)
+        return BR_FAIL(BR_ERROR_UNAVAILABLE, "check with nvrtc=1 needs NVRTC: %s",
+                       br_error_message());
+    device->state = calloc(1, sizeof(br_warned_lines));
+    if (!device->state)
+        return BR_FAIL_MEMORY();
+
+    snprintf(device->name, sizeof device->name, "%s", br_check_driver.name);
+    device->target = (br_target){.kind = debug->gpu_schedule ? BR_TARGET_GPU : BR_TARGET_CPU,
+                                 .has_fma = !debug->limits_simd || debug->simd != BR_SIMD_SSE2};
+    device->is_reference = !debug->gpu_schedule;
+    /* As a GPU it keeps to its own memory, so that the copies are tested too. */
+    device->shares_host_memory = device->is_reference;
+    device->workers = 1;
+    return BR_OK;
+}
+
+static void check_close(br_device *device) {
+    br_warned_lines *warned = device->state;
+    br_arena_release(&warned->arena);
+    free(warned);
+}
+
+static void check_describe(br_device *device, br_arena *arena, br_properties *properties) {
+    const char *name =
+        device->is_reference ? "reference interpreter" : "interpreter of GPU schedules";
+    BR_PUSH(arena, &properties->list, (br_property){.key = "model", .text = name});
+}
+
+static br_status check_interpret(br_device *device, const br_plain_call *call) {
+    return br_reference_call(call, device->target.has_fma, device->state);
+}
+
+typedef struct loading {
+    const ir_program *program;
+    bool has_fma;
+    loaded_program *loaded;
+} loading;
+
+static br_status translate_entries(br_arena *arena, void *data) {
+    const loading *job = data;
+    for (int i = 0; i < job->program->entry_count; i++) {
+        br_code *code = &job->loaded->entries[i];
+        BR_TRY(
+            br_code_translate(arena, &job->program->entries[i], job->program, job->has_fma, code));
+        BR_TRY(br_grid_check_limits(code));
+    }
+    return BR_OK;
+}
+
+static void check_unload(br_device *device, void *code) {
+    (void)device;
+    loaded_program *loaded = code;
+    br_arena_release(&loaded->arena);
+    free(loaded);
+}
+
+static br_status check_compile(br_device *device, br_arena *arena, const ir_program *program,
+                               void **code) {
+    if (device->settings->debug.nvrtc) {
+        int64_t cache_misses = 0;
+        br_bytes image;
+        BR_TRY(br_nvrtc_build(arena, program, NVRTC_ARCHITECTURE, device->settings->cache_dir,
+                              &cache_misses, &image));
+    }
+    loading job = {program, device->target.has_fma, calloc(1, sizeof(loaded_program))};
+    if (!job.loaded)
+        return BR_FAIL_MEMORY();
+    br_status status = br_arena_run(&job.loaded->arena, translate_entries, &job);
+    if (status != BR_OK) {
+        check_unload(device, job.loaded);
+        return status;
+    }
+    device->compiles++;
+    *code = job.loaded;
+    return BR_OK;
+}
+
+static br_status check_launch(br_device *device, void *code, const br_launch *launch) {
+    (void)device;
+    const loaded_program *loaded = code;
+    return br_grid_run(&loaded->entries[launch->entry], launch);
+}
+
+const br_driver br_check_driver = {
+    .name = "check",
+    .open = check_open,
+    .close = check_close,
+    .describe = check_describe,
+    .allocate = br_host_allocate,
+    .release = br_host_release,
+    .zero = br_host_zero,
+    .copy = br_host_copy,
+    .compile = check_compile,
+    .unload = check_unload,
+    .launch = check_launch,
+    .interpret = check_interpret,
+};

@@ -1,0 +1,15 @@
+/* grid.h: running blocks of threads as a strict GPU would. What a real one might pass over, or
+ * answer with garbage, is BR_ERROR_DEVICE here. */
+#ifndef BR_DEVICE_CHECK_GRID_H
+#define BR_DEVICE_CHECK_GRID_H
+
+#include "device/check/code.h"
+#include "device/device.h"
+
+/* What every CUDA device allows in one block. */
+enum { BR_GRID_MAX_THREADS = 1024, BR_GRID_MAX_SHARED_BYTES = 48 << 10 };
+
+br_status br_grid_check_limits(const br_code *code);
+br_status br_grid_run(const br_code *code, const br_launch *launch);
+
+#endif

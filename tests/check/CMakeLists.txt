@@ -1,0 +1,1 @@
+brook_c_test(check/interpreter SOURCES reference.c grid.c)

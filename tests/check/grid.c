@@ -1,0 +1,216 @@
+/* grid.c: the strict GPU, on block kernels built directly as IR: right ones, and one for each
+ * fault that it must report. */
+#include "device/check/grid.h"
+#include "arena_test.h"
+#include "ir/build.h"
+#include "ir/verify.h"
+
+enum { WORDS = 256 };
+
+/* A program with one buffer, whose word i starts as i, and one scalar. */
+typedef struct fixture {
+    uint32_t words[WORDS];
+    br_binding binding;
+    uint64_t scalar;
+    ir_program program;
+    ir_builder b;
+    ir_inst *buffer, *thread, *block;
+} fixture;
+
+static const ir_access word = {.memory = IR_I32, .stride = 4};
+
+static fixture *start(br_arena *arena, int threads) {
+    fixture *f = BR_NEW(arena, fixture, 1);
+    for (int i = 0; i < WORDS; i++)
+        f->words[i] = i;
+    f->binding = (br_binding){f->words, sizeof f->words, 0};
+    BR_PUSH(arena, &f->program.buffers, (ir_buffer_slot){.name = "words", .writable = true});
+    BR_PUSH(arena, &f->program.scalars, (ir_scalar_slot){"n", IR_I32});
+    f->program.entries[0] = (ir_function){.name = "entry", .threads = threads};
+    f->program.entry_count = 1;
+    f->b = br_ir_builder(arena, &f->program.entries[0]);
+    f->buffer = br_ir_leaf(&f->b, IR_BUFFER, IR_VOID, 0);
+    f->thread = br_ir_leaf(&f->b, IR_THREAD_ID, IR_I32, 0);
+    f->block = br_ir_leaf(&f->b, IR_BLOCK_ID, IR_I32, 0);
+    return f;
+}
+
+static br_status launch(fixture *f, int64_t blocks) {
+    br_code code;
+    CHECK_OK(br_ir_verify_program(f->b.arena, &f->program, "the test"));
+    CHECK_OK(br_code_translate(f->b.arena, &f->program.entries[0], &f->program, true, &code));
+    BR_TRY(br_grid_check_limits(&code));
+    return br_grid_run(&code, &(br_launch){0, blocks, &f->binding, &f->scalar});
+}
+
+static ir_inst *number(fixture *f, int value) {
+    return br_ir_int(&f->b, IR_I32, value);
+}
+
+static ir_inst *shared_array(fixture *f, int count) {
+    return br_ir_array(&f->b, "tile", (ir_array){IR_SHARED, IR_I32, count, NULL});
+}
+
+static void barrier(fixture *f) {
+    br_ir_leaf(&f->b, IR_BARRIER, IR_VOID, 0);
+}
+
+static ir_inst *shuffle(fixture *f, ir_inst *value, int distance) {
+    return br_ir_binary(&f->b, IR_SHUFFLE_DOWN, value, number(f, distance));
+}
+
+static void if_thread_below(fixture *f, int limit) {
+    br_ir_if(&f->b, br_ir_with_int(&f->b, IR_LT, f->thread, limit));
+}
+
+ARENA_TEST(blocks_sum_through_shuffles_and_shared_memory) {
+    fixture *f = start(arena, 64);
+    ir_builder *b = &f->b;
+    ir_inst *tile = shared_array(f, 2), *first = br_ir_with_int(b, IR_MUL, f->block, 64);
+    ir_inst *sum = br_ir_load(b, f->buffer, br_ir_binary(b, IR_ADD, first, f->thread), word);
+    for (int distance = 1; distance < 32; distance *= 2)
+        sum = br_ir_binary(b, IR_ADD, sum, shuffle(f, sum, distance));
+    br_ir_if(b, br_ir_with_int(b, IR_EQ, br_ir_with_int(b, IR_AND, f->thread, 31), 0));
+    br_ir_array_set(b, tile, br_ir_with_int(b, IR_SHR, f->thread, 5), sum);
+    br_ir_end(b);
+    barrier(f);
+    if_thread_below(f, 1);
+    sum = br_ir_binary(b, IR_ADD, sum, br_ir_array_get(b, tile, number(f, 1)));
+    sum = br_ir_binary(b, IR_ADD, sum, br_ir_leaf(b, IR_ARGUMENT, IR_I32, 0));
+    br_ir_store(b, f->buffer, first, sum, word);
+    br_ir_end(b);
+
+    f->scalar = 1000000;
+    CHECK_OK(launch(f, 4));
+    for (int block = 0; block < 4; block++)
+        CHECK_EQUAL(f->words[64 * block], 1000000 + 64 * 64 * block + 32 * 63);
+}
+
+ARENA_TEST(a_shuffle_past_the_warp_gives_the_lanes_own_value) {
+    fixture *f = start(arena, 64);
+    br_ir_store(&f->b, f->buffer, f->thread, shuffle(f, f->thread, 5), word);
+    CHECK_OK(launch(f, 1));
+    for (int i = 0; i < 64; i++)
+        CHECK_EQUAL(f->words[i], i % 32 < 27 ? i + 5 : i);
+}
+
+/* Reverses each run of `count` words, by way of a variable and a select. */
+static void check_wide_access(br_arena *arena, ir_type type, int count) {
+    fixture *f = start(arena, WORDS / count);
+    ir_builder *b = &f->b;
+    ir_access access = {.memory = type, .stride = 4 * count};
+    ir_inst *loaded = br_ir_load(b, f->buffer, f->thread, access);
+    ir_inst pack = {.op = IR_PACK, .type = type, .arg_count = count};
+    for (int i = 0; i < count; i++) {
+        ir_inst unpack = {IR_UNPACK, IR_U32, .arg_count = 1, .args = {loaded}, .slot = i};
+        pack.args[count - 1 - i] = br_ir_emit(b, &unpack);
+    }
+    ir_inst *var = br_ir_var(b, "v", loaded), *never = br_ir_with_int(b, IR_LT, f->thread, 0);
+    br_ir_set(b, var, br_ir_ternary(b, IR_SELECT, never, loaded, br_ir_emit(b, &pack)));
+    br_ir_store(b, f->buffer, f->thread, br_ir_get(b, var), access);
+    CHECK_OK(launch(f, 1));
+    for (int i = 0; i < WORDS; i++)
+        CHECK_EQUAL(f->words[i], i ^ (count - 1));
+
+    f->binding.offset = 2 * count;
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "is misaligned");
+}
+
+ARENA_TEST(wide_accesses_move_packed_words_and_need_their_alignment) {
+    check_wide_access(arena, IR_WORDS2, 2);
+    check_wide_access(arena, IR_WORDS4, 4);
+}
+
+ARENA_TEST(an_access_must_lie_inside_its_binding) {
+    fixture *f = start(arena, 8);
+    br_ir_store(&f->b, f->buffer, br_ir_with_int(&f->b, IR_ADD, f->thread, 100), f->thread, word);
+    f->binding = (br_binding){f->words + 16, 32, -400};
+    CHECK_OK(launch(f, 1));
+    CHECK(f->words[16] == 0 && f->words[23] == 7 && f->words[24] == 24);
+    f->binding.size = 31;
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE,
+                "block 0, thread 7: store %5 is out of bounds: i32 at index 107 (stride 4, offset "
+                "0) of buffer 'words', which has 31 bytes and index 0 at byte -400");
+    f->binding.offset = -404;
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 0: store %5 is out of bounds");
+}
+
+ARENA_TEST(an_index_whose_address_wraps_is_out_of_bounds) {
+    fixture *f = start(arena, 1);
+    br_ir_load(&f->b, f->buffer, br_ir_int(&f->b, IR_I64, INT64_C(1) << 62), word);
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "is out of bounds");
+}
+
+ARENA_TEST(an_access_must_lie_inside_its_array) {
+    for (ir_space space = IR_PRIVATE; space <= IR_SHARED; space++) {
+        fixture *f = start(arena, 4);
+        ir_inst *array = br_ir_array(&f->b, "cells", (ir_array){space, IR_I32, 3, NULL});
+        br_ir_array_set(&f->b, array, f->thread, f->thread);
+        CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "index 3 (stride 4, offset 0) of array 'cells'");
+    }
+}
+
+ARENA_TEST(shared_memory_starts_unwritten_in_every_block) {
+    fixture *f = start(arena, 32);
+    ir_inst *tile = shared_array(f, 32);
+    br_ir_if(&f->b, br_ir_with_int(&f->b, IR_LT, f->block, 2));
+    br_ir_array_set(&f->b, tile, f->thread, f->thread);
+    br_ir_end(&f->b);
+    br_ir_array_get(&f->b, tile, f->thread);
+    CHECK_OK(launch(f, 2));
+    CHECK_ERROR(launch(f, 3), BR_ERROR_DEVICE, "reads unwritten shared memory");
+}
+
+ARENA_TEST(a_missing_barrier_shows_whichever_thread_writes) {
+    for (int writer = 0; writer < 64; writer += 63) {
+        fixture *f = start(arena, 64);
+        ir_inst *tile = shared_array(f, 1), *zero = number(f, 0);
+        br_ir_if(&f->b, br_ir_with_int(&f->b, IR_EQ, f->thread, writer));
+        br_ir_array_set(&f->b, tile, zero, zero);
+        br_ir_end(&f->b);
+        br_ir_array_get(&f->b, tile, zero);
+        CHECK_ERROR(launch(f, 2), BR_ERROR_DEVICE, "reads unwritten shared memory");
+    }
+}
+
+ARENA_TEST(all_threads_must_reach_the_same_barrier) {
+    fixture *f = start(arena, 64);
+    f->b.location = (ir_location){"scan.br", 9};
+    if_thread_below(f, 32);
+    barrier(f);
+    br_ir_end(&f->b);
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE,
+                "barrier %6 (scan.br:9) is divergent: thread 32 has reached the end");
+    barrier(f);
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 32 has reached barrier %7");
+}
+
+ARENA_TEST(a_shuffle_needs_its_whole_warp_and_no_other) {
+    for (int limit = 32; limit <= 33; limit++) {
+        fixture *f = start(arena, 64);
+        if_thread_below(f, limit);
+        shuffle(f, f->thread, 1);
+        br_ir_end(&f->b);
+        barrier(f);
+        if (limit == 32)
+            CHECK_OK(launch(f, 2));
+        else
+            CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "is divergent: thread 33");
+    }
+    fixture *f = start(arena, 40);
+    shuffle(f, f->thread, 1);
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "a warp of only 8 lanes");
+    f = start(arena, 32);
+    shuffle(f, f->thread, 32);
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "distance outside 0 to 31");
+}
+
+ARENA_TEST(blocks_have_a_gpus_limits) {
+    CHECK_ERROR(launch(start(arena, 1025), 1), BR_ERROR_DEVICE, "1025 threads");
+    fixture *f = start(arena, 1024);
+    CHECK_ERROR(launch(f, 0), BR_ERROR_DEVICE, "0 blocks");
+    shared_array(f, 12 << 10);
+    CHECK_OK(launch(f, 1));
+    shared_array(f, 1);
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "bytes of shared memory");
+}
