@@ -1,0 +1,14 @@
+/* arrays.h: the arrays of the OpenMP and ISPC peers. Each page is first touched by the thread that
+ * will use it, and all of a workload's arrays are freed together. */
+#ifndef BENCH_ARRAYS_H
+#define BENCH_ARRAYS_H
+
+float *new_input(const float *values, long count);
+
+/* Full of NaN, so that an element that nobody writes fails the comparison. */
+float *new_output(long count);
+
+/* Reports the result, then frees every array. */
+void finish(const float *result, long count);
+
+#endif

@@ -1,0 +1,74 @@
+"""The rows of the benchmark: each workload with its size, its peers and its goals."""
+
+from dataclasses import dataclass, replace
+
+
+@dataclass(frozen=True)
+class Goal:
+    """Limits for the time of the fastest of `peers` over Brook's time."""
+
+    peers: tuple[str, ...]
+    must: float
+    aim: float
+
+
+@dataclass(frozen=True)
+class Row:
+    name: str
+    count: int
+    peers: tuple[str, ...]
+    goals: tuple[Goal, ...] = ()
+    steps: int = 0
+    place: str = ""
+    floats_per_element: int = 1
+    tolerance: float = 1e-4
+    cold: str = ""  # If set, this workload is timed once in each of several fresh processes.
+
+    def shrunk(self, factor: int) -> "Row":
+        return replace(self, count=max(self.count // factor, min(self.count, 4096)))
+
+
+def gpu_row(name: str, peers: tuple[str, ...], must: float, aim: float) -> Row:
+    return Row(name, 2**28, peers, (Goal(peers[:1], must, aim),))
+
+
+FRAMEWORKS = ("torch", "jax", "cupy")
+GPU_ROWS = [
+    gpu_row("saxpy", ("cuda", "torch", "cupy"), 0.97, 1.0),
+    gpu_row("chain", (*FRAMEWORKS, "cuda"), 0.97, 1.07),
+    gpu_row("black-scholes", (*FRAMEWORKS, "cuda"), 0.9, 1.1),
+    gpu_row("sum", ("cuda",), 0.95, 1.0),
+    gpu_row("distance", (*FRAMEWORKS, "cuda"), 0.97, 1.05),
+    replace(gpu_row("calls", ("cuda",), 2.0, 10), count=1024, steps=1000),
+    replace(gpu_row("first-call", ("jax", "torch"), 1.0, 2.0), count=2**24, cold="chain"),
+]
+
+NATIVE = ("c", "ispc")
+STREAMING = (Goal(NATIVE, 0.95, 1.3),)
+FUSING = (Goal(("c",), 2, 4),)
+COMPUTING = (Goal(("ispc",), 0.85, 1.25), Goal(("c",), 4, 10))
+IN, OUT = "in cache", "out of cache"
+
+# Rounding decides when a point near the set's edge escapes, so a few pixels differ by much.
+MANDELBROT = Row("mandelbrot", 2**20, NATIVE, COMPUTING, steps=256, place=IN, tolerance=1e-2)
+N_BODY = Row("n-body", 4096, NATIVE, COMPUTING, steps=4096, place=IN, floats_per_element=4)
+
+CPU_ROWS = [
+    Row("saxpy", 2**20, NATIVE, place=IN),
+    Row("saxpy", 2**28, NATIVE, STREAMING, place=OUT),
+    Row("chain", 2**20, NATIVE, place=IN),
+    Row("chain", 2**28, NATIVE, FUSING, place=OUT),
+    Row("black-scholes", 2**20, NATIVE, COMPUTING, place=IN),
+    Row("black-scholes", 2**28, NATIVE, COMPUTING, place=OUT),
+    Row("sum", 2**20, NATIVE, place=IN),
+    Row("sum", 2**28, NATIVE, STREAMING, place=OUT),
+    Row("distance", 2**20, NATIVE, place=IN),
+    Row("distance", 2**28, NATIVE, FUSING, place=OUT),
+    MANDELBROT,
+    replace(MANDELBROT, count=2**27, steps=32, place=OUT),
+    N_BODY,
+    replace(N_BODY, count=2**25, steps=32, place=OUT),
+]
+
+SCALING = replace(MANDELBROT, count=2**22, peers=())
+ROWS = {"cuda": GPU_ROWS, "cpu": CPU_ROWS}

@@ -1,0 +1,200 @@
+"""Runs Brook beside its peers, checks that the results agree, and prints a table and JSON.
+
+The exit status is 1 if a side failed or disagreed. A missed ratio does not change it.
+"""
+
+import argparse
+import json
+import os
+import platform
+import random
+import signal
+import sys
+import time
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from pathlib import Path
+
+import report
+from limits import LIMITS, Limits
+from measure import Entry, Table, at_once
+from report import Record
+from rows import ROWS, Row
+from sides import (
+    BENCH,
+    ISPC_TARGETS,
+    Absent,
+    Builder,
+    Failure,
+    execute,
+    processor_facts,
+    runnable_ispc_targets,
+)
+from workers import random_input
+
+ALL_ROWS = [row for rows in ROWS.values() for row in rows]
+WORKLOADS = list(dict.fromkeys([row.name for row in ALL_ROWS] + list(LIMITS["cpu"])))
+PEERS = list(dict.fromkeys(peer for row in ALL_ROWS for peer in row.peers))
+NATIVE_PEERS = ["c", "ispc", "cuda"]
+
+
+def some_of(choices: Collection[str]) -> Callable[[str], list[str]]:
+    def parse(text: str) -> list[str]:
+        words = text.split(",")
+        for word in words:
+            if word not in choices:
+                raise argparse.ArgumentTypeError(f"'{word}' is not one of {', '.join(choices)}")
+        return words
+
+    return parse
+
+
+def positive(text: str) -> int:
+    if not text.isdecimal() or int(text) < 1:
+        raise argparse.ArgumentTypeError(f"'{text}' is not a whole number above 0")
+    return int(text)
+
+
+def parse_options() -> argparse.Namespace:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("--device", type=some_of(ROWS), help="cuda,cpu (default: each that is there)")
+    add("--workloads", type=some_of(WORKLOADS), default=WORKLOADS, help=",".join(WORKLOADS))
+    add("--peers", type=some_of([*PEERS, "native", "none"]), default=PEERS,
+        help=f"{','.join(PEERS)}, or native, or none")  # fmt: skip
+    add("--place", choices=["in", "out"], help="only the CPU rows in, or out of, cache")
+    add("--threads", type=positive, default=len(os.sched_getaffinity(0)), help="on all sides")
+    add("--rounds", type=positive, default=5, help="turns that each side takes (default: 5)")
+    add("--shrink", type=int, choices=[2**i for i in range(17)], default=1, metavar="N",
+        help="divide the sizes by this power of two")  # fmt: skip
+    add("--seed", type=positive, default=random.randrange(1, 2**32), help="of the random input")
+    add("--build", type=Path, default=BENCH.parent / "build", help="Brook's build folder")
+    add("--json", type=Path, help="where to write the figures (default: BUILD/bench.json)")
+    add("--ispc-folder", type=Path, default=BENCH.parent / "build-ispc", help="ISPC's objects")
+    add("--ispc-targets", type=some_of(ISPC_TARGETS), help="default: all that run here")
+    add("--build-only", action="store_true", help="compile the native peers, and stop")
+    options = parser.parse_args()
+    if "native" in options.peers:
+        options.peers = [*options.peers, *NATIVE_PEERS]
+    return options
+
+
+def hardware(device: str, threads: int) -> str:
+    if device == "cpu":
+        return f"{processor_facts().get('model name', platform.machine())}, {threads} threads"
+    try:
+        query = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
+        return execute(query).strip().split("\n")[0].replace(", ", ", driver ")
+    except Failure as error:
+        return f"a GPU that nvidia-smi could not name ({error})"
+
+
+def chosen_rows(device: str, options: argparse.Namespace) -> list[Row]:
+    return [
+        row.shrunk(options.shrink)
+        for row in ROWS[device]
+        if row.name in options.workloads
+        and (not row.place or row.place.startswith(options.place or ""))
+    ]
+
+
+def sides_of(rows: list[Row], options: argparse.Namespace) -> list[str]:
+    peers = (peer for row in rows for peer in row.peers if peer in options.peers)
+    return ["brook", *dict.fromkeys(peers)]
+
+
+def run_rows(table: Table, rows: list[Row], options: argparse.Namespace, record: Record) -> None:
+    # Builds and imports happen side by side, and are over before anything is timed.
+    at_once(table.open, [Entry(side) for side in sides_of(rows, options)])
+    if rows:
+        print(report.HEADING.rstrip())
+    for row in rows:
+        entries = table.measure(row, sides_of([row], options))
+        record["rows"].append(report.row_record(row, entries))
+        report.print_row(record["rows"][-1])
+        record["failed"] |= any(entry.status == "failed" for entry in entries)
+        record["sides"] |= {e.side: f"absent: {e.note}" for e in entries if e.status == "absent"}
+    record["sides"] |= table.about
+    table.close()
+
+
+def run_limits(limits: Limits, options: argparse.Namespace, record: Record) -> None:
+    for name, measure in LIMITS[limits.device].items():
+        try:
+            for figure in measure(limits) if name in options.workloads else ():
+                record["figures"].append(report.figure_record(figure))
+                report.print_figure(record["figures"][-1])
+        except Failure as error:
+            print(f"  {name} failed: {error}")
+            record["failed"] = True
+
+
+def run_device(device: str, builder: Builder, data: str, options: argparse.Namespace) -> Record:
+    threads = str(options.threads)
+    settings = {"BENCH_DATA": data, "BROOK_THREADS": threads, "OMP_NUM_THREADS": threads}
+    rows, start = chosen_rows(device, options), time.perf_counter()
+    with ThreadPoolExecutor(len(PEERS) + 1) as pool:
+        builds = {name: pool.submit(builder.side, name, device) for name in sides_of(rows, options)}
+        with closing(Table(lambda name: builds[name].result(), settings, options.rounds)) as table:
+            record: Record = {"hardware": hardware(device, options.threads), "failed": False}
+            record |= {"sides": {}, "rows": [], "figures": []}
+            print(f"\n{device}: {record['hardware']}. A ratio is peer time / Brook time.")
+            run_rows(table, rows, options, record)
+            run_limits(Limits(table, builder.programs, device, options.shrink), options, record)
+    for name, about in record["sides"].items():
+        print(f"  {name}: {about}")
+    print(f"  This table took {time.perf_counter() - start:.0f} s.")
+    return record
+
+
+def find_devices(programs: Path) -> list[str]:
+    try:
+        execute([programs / "bench_footprint", "1", "1"], {"BROOK_DEVICE": "cuda"})
+    except Failure as error:
+        print(f"cuda is absent: {error}")
+        return ["cpu"]
+    return ["cuda", "cpu"]
+
+
+def build_peers(builder: Builder, peers: list[str]) -> bool:
+    def build(name: str) -> bool:
+        try:
+            builder.side(name, "")
+            print(f"{name}: built")
+        except (Absent, Failure) as error:
+            print(f"{name}: {'absent' if isinstance(error, Absent) else 'failed'}: {error}")
+            return isinstance(error, Absent)
+        return True
+
+    with ThreadPoolExecutor() as pool:
+        return all(list(pool.map(build, [peer for peer in NATIVE_PEERS if peer in peers])))
+
+
+def main() -> int:
+    # Unwinding ends the workers, which would otherwise stay suspended.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    options = parse_options()
+    programs = options.build.resolve() / "bench"
+    builder = Builder(
+        programs, options.ispc_folder, options.ispc_targets or runnable_ispc_targets()
+    )
+    if options.build_only:
+        return 0 if build_peers(builder, options.peers) else 1
+    if not (programs / "bench_workloads").exists():
+        sys.exit(f"{programs} has no benchmark programs; `make bench` builds them")
+    devices = options.device or find_devices(programs)
+    rows = [row for device in devices for row in chosen_rows(device, options)]
+    floats = max((row.count * row.floats_per_element for row in rows), default=1024)
+    output = options.json or options.build / "bench.json"
+    results: Record = {"seed": options.seed, "shrink": options.shrink, "devices": {}}
+    with random_input(programs / "bench_random", floats, options.seed) as data:
+        for device in devices:
+            results["devices"][device] = run_device(device, builder, data, options)
+            output.write_text(json.dumps(results, indent=2) + "\n")
+    print(f"\nWrote {output}")
+    return int(any(record["failed"] for record in results["devices"].values()))
+
+
+if __name__ == "__main__":
+    sys.exit(main())

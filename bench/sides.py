@@ -1,0 +1,161 @@
+"""Builds the peers, and says how to start each side of the benchmark."""
+
+import hashlib
+import importlib.util
+import os
+import shlex
+import shutil
+import subprocess
+import sys
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, field
+from pathlib import Path
+
+BENCH = Path(__file__).resolve().parent
+PEERS = BENCH / "peers"
+WORKER = BENCH / "worker.c"
+
+# Each ISPC target, and the processor flag that it needs.
+ISPC_TARGETS = {
+    "avx512skx-i32x8": "avx512vl",
+    "avx512skx-i32x16": "avx512vl",
+    "avx512skx-i16x32": "avx512vl",
+    "avx512skx-i8x64": "avx512vl",
+    "avx2-i32x8": "avx2",
+    "avx2-i32x16": "avx2",
+    "sse4-i32x8": "sse4_2",
+    "neon-i32x4": "asimd",
+    "neon-i32x8": "asimd",
+}
+
+# A thread that keeps its core keeps its cache.
+OPENMP_SETTINGS = {"OMP_PROC_BIND": "spread"}
+FRAMEWORK_SETTINGS = {
+    "XLA_PYTHON_CLIENT_PREALLOCATE": "false",
+    "TORCHINDUCTOR_COMPILE_THREADS": "1",  # Its pool of compilers takes seconds to start.
+}
+
+
+class Absent(Exception):
+    """The side is not installed."""
+
+
+class Failure(Exception):
+    """The side is installed, but does not build, run or agree."""
+
+
+@dataclass(frozen=True)
+class Side:
+    command: Sequence[str | Path]
+    settings: dict[str, str] = field(default_factory=dict)
+    variants: Sequence[str] = ("",)
+
+
+def last_error(output: str) -> str:
+    lines = [line.strip() for line in output.splitlines() if line.strip()]
+    errors = [line for line in lines if "error" in line.lower()]
+    return (errors or lines or ["no message"])[-1][:300]
+
+
+def execute(command: Sequence[str | Path], settings: dict[str, str] | None = None) -> str:
+    environment = {**os.environ, **(settings or {})}
+    try:
+        done = subprocess.run(command, capture_output=True, text=True, env=environment, check=False)
+    except OSError as error:
+        raise Failure(str(error)) from error
+    if done.returncode != 0:
+        raise Failure(f"{Path(command[0]).name}: {last_error(done.stdout + done.stderr)}")
+    return done.stdout
+
+
+def find_tool(variable: str, default: str) -> list[str]:
+    command = shlex.split(os.environ.get(variable) or default)
+    if not shutil.which(command[0]):
+        raise Absent(f"'{command[0]}' was not found; put it on PATH or set {variable}")
+    return command
+
+
+def processor_facts() -> dict[str, str]:
+    lines = Path("/proc/cpuinfo").read_text().splitlines()
+    return {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
+
+
+def runnable_ispc_targets() -> list[str]:
+    facts = processor_facts()
+    flags = facts.get("flags", facts.get("Features", "")).split()
+    targets = [target for target, flag in ISPC_TARGETS.items() if flag in flags]
+    return [target for target in targets if not target.startswith("sse")] or targets
+
+
+def fingerprint(files: Sequence[Path], *words: object) -> str:
+    content = b"".join(file.read_bytes() for file in files) + repr(words).encode()
+    return hashlib.sha256(content).hexdigest()[:12]
+
+
+def build_once(output: Path, command: Sequence[str | Path]) -> Path:
+    """Runs a compiler unless `output`, whose name holds a fingerprint, is already there."""
+    if not output.exists():
+        output.parent.mkdir(parents=True, exist_ok=True)
+        partial = output.with_name(f"partial-{output.name}")
+        execute([*command, "-o", partial])
+        partial.rename(output)
+    return output
+
+
+@dataclass
+class Builder:
+    programs: Path  # Where CMake put Brook's own programs; the peers join them.
+    ispc_folder: Path
+    ispc_targets: list[str]
+
+    def native(self, compiler: list[str], sources: list[Path], *flags: str) -> Path:
+        command: list[str | Path] = [*compiler, "-O3", "-D_GNU_SOURCE", *sources, WORKER, *flags]
+        files = [*sources, WORKER, *sorted(BENCH.rglob("*.h"))]
+        key = fingerprint(files, command, processor_facts().get("model name"))
+        return build_once(self.programs / "peers" / f"{sources[0].stem}-{key}", command)
+
+    def threaded(self, source: str) -> Path:
+        sources = [PEERS / source, PEERS / "arrays.c"]
+        flags = ["-march=native", "-fopenmp", "-lm", "-ldl"]
+        return self.native(find_tool("CC", "cc"), sources, *flags)
+
+    def c(self) -> Side:
+        return Side([self.threaded("openmp.c")], OPENMP_SETTINGS)
+
+    def ispc_library(self, target: str) -> Path:
+        source = PEERS / "kernels.ispc"
+        name = f"{target}-{fingerprint([source])}"
+        code = self.ispc_folder / f"{name}.o"
+        if not code.exists():
+            ispc = find_tool("ISPC", "ispc")
+            build_once(code, [*ispc, "-O3", "--pic", "--woff", f"--target={target}", source])
+        library = self.programs / "peers" / f"{name}-{fingerprint([code])}.so"
+        return build_once(library, [*find_tool("CC", "cc"), "-shared", code, "-lm"])
+
+    def ispc(self) -> Side:
+        with ThreadPoolExecutor() as pool:
+            builds = {name: pool.submit(self.ispc_library, name) for name in self.ispc_targets}
+        errors = {name: error for name, build in builds.items() if (error := build.exception())}
+        if len(errors) == len(builds):
+            raise next(iter(errors.values()), Absent("ISPC has no target for this processor"))
+        for name, error in errors.items():
+            print(f"ISPC's target {name} is left out: {error}")
+        libraries = {name: build.result() for name, build in builds.items() if name not in errors}
+        command = [self.threaded("ispc_threads.c"), *libraries.values()]
+        return Side(command, OPENMP_SETTINGS, list(libraries))
+
+    def cuda(self) -> Side:
+        # With no GPU in sight, nvcc takes `native` as its default architecture.
+        nvcc = find_tool("NVCC", "nvcc")
+        return Side([self.native(nvcc, [PEERS / "cuda.cu"], "-std=c++17", "-arch=native")])
+
+    def side(self, name: str, device: str) -> Side:
+        native: dict[str, Callable[[], Side]] = {"c": self.c, "ispc": self.ispc, "cuda": self.cuda}
+        if name in native:
+            return native[name]()
+        if name == "brook":
+            return Side([self.programs / "bench_workloads"], {"BROOK_DEVICE": device})
+        if not importlib.util.find_spec(name):
+            raise Absent(f"{sys.executable} has no package {name}")
+        return Side([sys.executable, PEERS / "frameworks.py", name, device], FRAMEWORK_SETTINGS)

@@ -1,0 +1,47 @@
+/* worker.h: what the native sides of the benchmark share: the clock and the line protocol that
+ * README.md describes. A workload sets up its data, does its work in `while (repeat())`, and ends
+ * with `report`. */
+#ifndef BENCH_WORKER_H
+#define BENCH_WORKER_H
+
+#include <stdbool.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+typedef struct job {
+    long count;         /* elements, pixels or bodies */
+    int steps;          /* calls, the iteration limit, or the bodies that attract */
+    const float *x, *y; /* random in [1, 10), the same on all sides */
+} job;
+
+typedef struct workload {
+    const char *name;
+    void (*run)(const job *);
+} workload;
+
+/* Answers the driver until it hangs up. `workloads` ends with a NULL name. */
+void serve(const char *about, const workload *workloads);
+
+/* Whether to do the work once more. The time between two calls is one sample. */
+bool repeat(void);
+
+/* Which of its builds this side should use now. */
+int variant(void);
+
+void report(const float *values, long count);
+
+/* The width of a nearly square image whose number of pixels is a power of two. */
+int image_width(long pixels);
+
+/* Host memory for `count` floats, in huge pages where the system has them. */
+float *allocate(long count);
+
+__attribute__((noreturn)) void give_up(const char *what, const char *why);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
