@@ -53,6 +53,8 @@ size_t br_error_count(const br_diagnostics *diagnostics) {
 }
 
 void br_error_at(br_diagnostics *diagnostics, const br_token *token, const char *format, ...) {
+    if (!diagnostics)
+        return;
     diagnostics->count++;
     diagnostics->dropped_last = diagnostics->errors.count == MOST_KEPT;
     for (size_t i = 0; i < diagnostics->errors.count && !diagnostics->dropped_last; i++)
@@ -68,7 +70,7 @@ void br_error_at(br_diagnostics *diagnostics, const br_token *token, const char 
 }
 
 void br_hint(br_diagnostics *diagnostics, const char *format, ...) {
-    if (diagnostics->dropped_last || diagnostics->errors.count == 0)
+    if (!diagnostics || diagnostics->dropped_last || diagnostics->errors.count == 0)
         return;
     br_text *notes = &diagnostics->errors.items[diagnostics->errors.count - 1].notes;
     br_text_add(notes, "\nnote: ");
@@ -110,17 +112,23 @@ static bool on_same_line(const br_token *a, const br_token *b) {
     return a->line == b->line && a->file == b->file;
 }
 
-/* The lexed tokens of the token's line, itself included, and its index among them. */
-static words lexed_words(const br_diagnostics *d, const br_token *token, size_t *index) {
-    const br_token *items = d->tokens.items;
-    size_t next = 0;
-    for (size_t high = d->tokens.count; next < high;) {
-        size_t middle = (next + high) / 2;
-        if ((uintptr_t)items[middle].text < (uintptr_t)token->text)
-            next = middle + 1;
+/* How many tokens start before `text`. */
+static size_t tokens_before(const br_diagnostics *d, const char *text) {
+    size_t count = 0;
+    for (size_t high = d->tokens.count; count < high;) {
+        size_t middle = (count + high) / 2;
+        if ((uintptr_t)d->tokens.items[middle].text < (uintptr_t)text)
+            count = middle + 1;
         else
             high = middle;
     }
+    return count;
+}
+
+/* The lexed tokens of the token's line, itself included, and its index among them. */
+static words lexed_words(const br_diagnostics *d, const br_token *token, size_t *index) {
+    const br_token *items = d->tokens.items;
+    size_t next = tokens_before(d, token->text);
     size_t first = next;
     while (first > 0 && on_same_line(&items[first - 1], token))
         first--;
@@ -197,10 +205,10 @@ static caret caret_in(br_bytes text, const char *at) {
 }
 
 static caret find_caret(br_diagnostics *d, const br_token *token) {
-    bool at_end = token->length == 0 && d->tokens.count > 0 &&
-                  token->text == d->tokens.items[d->tokens.count].text;
+    size_t before = tokens_before(d, token->text);
+    bool at_end = token->length == 0 && before > 0;
     if (at_end)
-        token = &d->tokens.items[d->tokens.count - 1];
+        token = &d->tokens.items[before - 1];
     br_bytes text = original_text(d, token->file);
     words written = written_words(d->arena, text, token->line);
     if (written.count > 0 && written.items[0].data[0] != '#') {

@@ -8,7 +8,8 @@
 /* Lines are quoted as the user wrote them: from `source`, or from the file that a token names. */
 br_diagnostics *br_diagnostics_create(br_arena *arena, const br_source *source);
 
-/* Records "file:line:column: error: ...". */
+/* Records "file:line:column: error: ...", once for each token. A token of length 0 points just
+ * past the one before it. With NULL for `diagnostics`, this and br_hint do nothing. */
 void br_error_at(br_diagnostics *diagnostics, const br_token *token, const char *format, ...)
     BR_PRINTF(3, 4);
 

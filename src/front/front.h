@@ -31,7 +31,7 @@ typedef struct br_unit {
     struct br_parser *parser;
 } br_unit;
 
-/* Errors go to `diagnostics`, and a kernel that has any gets no function. The status is a
+/* Errors go to `diagnostics`, and once it has any, no kernel gets a function. The status is a
  * failure only for a fault of Brook's own. */
 br_status br_unit_compile(br_arena *arena, const br_tokens *tokens, br_diagnostics *diagnostics,
                           br_unit *unit);

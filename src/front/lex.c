@@ -186,7 +186,7 @@ br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostic
                .end = text.data + text.size,
                .place = {.file = path, .line = 1}};
     BR_PUSH(arena, &l.files, (source_file){path, false});
-    bool starts_line = true;
+    bool starts_line = true, is_damaged = false;
     while (l.at < l.end) {
         br_piece piece = br_scan(l.at, l.end);
         br_token token = take(&l, piece);
@@ -198,11 +198,12 @@ br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostic
             read_directive(&l);
         else if (piece.kind == PIECE_TOKEN)
             BR_PUSH(arena, &l.tokens, token);
+        is_damaged |= piece.kind == PIECE_STRAY || piece.kind == PIECE_UNCLOSED;
         starts_line = piece.kind == PIECE_NEWLINE || (starts_line && piece.kind == PIECE_BLANK);
     }
     br_token last = l.tokens.count ? l.tokens.items[l.tokens.count - 1] : l.place;
     BR_PUSH(arena, &l.tokens, (br_token){.text = l.end, .file = last.file, .line = last.line});
-    br_tokens tokens = {text, l.tokens.items, l.tokens.count - 1};
+    br_tokens tokens = {text, l.tokens.items, l.tokens.count - 1, is_damaged};
     br_diagnostics_use_tokens(diagnostics, tokens);
     return tokens;
 }

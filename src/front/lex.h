@@ -28,6 +28,7 @@ typedef struct br_tokens {
     br_bytes text;
     const br_token *items; /* items[count] is TOKEN_END */
     size_t count;
+    bool is_damaged; /* bad characters were skipped */
 } br_tokens;
 
 typedef struct br_diagnostics br_diagnostics;

@@ -1,0 +1,99 @@
+/* check.h: the typing rules. Each function takes checked operands and gives a checked expression,
+ * which has the error type if it or an operand is at fault. Scalar constants are folded. */
+#ifndef BR_FRONT_CHECK_H
+#define BR_FRONT_CHECK_H
+
+#include "front/parser.h"
+
+static inline bool is_bad(const ast_expr *expr) {
+    return expr->type->kind == TYPE_ERROR;
+}
+
+typedef BR_LIST(ast_expr *) expr_list;
+
+/* Constants and conversions (check_convert.c) */
+
+/* The caller fills in its `count` operands. */
+ast_expr *br_new_expr(br_parser *p, expr_kind kind, const br_token *at, const ast_type *type,
+                      int count);
+ast_expr *br_constant(br_parser *p, const br_token *at, ir_type scalar, uint64_t bits);
+uint64_t br_convert_bits(ir_type to, ir_type from, uint64_t bits);
+
+/* Of an integer constant; INT64_MAX for anything larger. */
+int64_t br_integer_value(const ast_expr *constant);
+
+/* The scalars of a constant value. Otherwise NULL, and *culprit, if given, is the reason. */
+const uint64_t *br_constant_data(br_parser *p, const ast_expr *value, const ast_expr **culprit);
+
+/* Converts a scalar or a vector, keeping its width. */
+ast_expr *br_to_scalar_type(br_parser *p, ast_expr *number, ir_type scalar);
+
+/* For a place that offers no floating type: a flexible expression becomes a float. */
+ast_expr *br_settle(br_parser *p, ast_expr *expr);
+
+/* As in an assignment. */
+ast_expr *br_convert(br_parser *p, ast_expr *expr, const ast_type *type);
+
+/* The type in which an operation on these numbers is done. */
+typedef struct common_type {
+    ir_type scalar;
+    bool is_flexible;
+} common_type;
+
+common_type br_common_type(ast_expr *const *numbers, int count);
+ast_expr *br_to_common_type(br_parser *p, ast_expr *number, common_type common);
+
+/* The width of an operation on these, or 0 after reporting any that is not a number or whose
+ * width differs. `at` is the operator. */
+int br_common_width(br_parser *p, const br_token *at, ast_expr *const *operands, int count);
+
+/* Operators (check_operator.c). `at` is the operator's token. */
+
+ast_expr *br_check_unary(br_parser *p, const br_token *at, ast_expr *operand);
+
+/* `at` may also be the matching compound assignment, ++ or --. */
+ast_expr *br_check_binary(br_parser *p, const br_token *at, ast_expr *left, ast_expr *right);
+ast_expr *br_check_logical(br_parser *p, const br_token *at, ast_expr *left, ast_expr *right);
+ast_expr *br_check_comma(br_parser *p, const br_token *at, ast_expr *left, ast_expr *right);
+ast_expr *br_check_conditional(br_parser *p, const br_token *at, ast_expr *condition,
+                               ast_expr *then, ast_expr *otherwise);
+ast_expr *br_check_assignment(br_parser *p, const br_token *at, ast_expr *target, ast_expr *value);
+ast_expr *br_check_increment(br_parser *p, const br_token *at, ast_expr *target, bool gives_old);
+ast_expr *br_check_cast(br_parser *p, const br_token *at, const ast_type *type, ast_expr *operand);
+
+/* The scalar bool that a statement tests. */
+ast_expr *br_check_condition(br_parser *p, ast_expr *condition);
+
+/* Variables and their parts (check_access.c) */
+
+ast_expr *br_check_symbol(br_parser *p, const br_token *at, ast_symbol *symbol);
+
+/* NULL after reporting that there is none. */
+const ast_member *br_find_member(br_parser *p, const ast_type *type, const br_token *name);
+
+/* A member or a swizzle. */
+ast_expr *br_check_member(br_parser *p, ast_expr *base, const br_token *name);
+ast_expr *br_check_element_of(br_parser *p, const br_token *at, ast_expr *base, ast_expr *index);
+ast_expr *br_check_gather(br_parser *p, const br_token *at, ast_expr *gather, expr_list indices);
+
+/* Whether the expression may be written to; if not, the reason is reported. */
+bool br_check_target(br_parser *p, const ast_expr *target);
+
+/* Calls (check_call.c) */
+
+ast_expr *br_check_constructor(br_parser *p, const br_token *at, const ast_type *type,
+                               expr_list args);
+ast_expr *br_check_call(br_parser *p, const br_token *at, ast_function *function, expr_list args);
+
+/* `as_float`: it was spelt with the suffix f. */
+ast_expr *br_check_builtin(br_parser *p, const br_token *at, const struct builtin *builtin,
+                           bool as_float, expr_list args);
+
+/* instance(), instance_index() or indexof, which differ in their type. */
+ast_expr *br_check_position(br_parser *p, const br_token *at, const ast_type *type);
+
+/* Follows the calls of a function that has been parsed: finds recursion, missing definitions, and
+ * what a reduction may not do. */
+void br_check_calls(br_parser *p, ast_function *function);
+
+#endif

@@ -1,0 +1,107 @@
+/* generate.c: a kernel's parameters and results, and the limits on what it expands to. */
+#include "front/generate.h"
+
+enum { MAX_EXPANDED_NESTING = 500 };
+
+void br_gen_locate(generator *g, const br_token *at) {
+    g->at = at;
+    g->b.location = (ir_location){at->file, at->line};
+}
+
+bool br_gen_step(generator *g) {
+    if (g->failed)
+        return false;
+    int64_t size = br_max(g->b.function->id_count, ++g->steps / 4);
+    const char *name = g->kernel->name;
+    if (size > IR_MAX_INSTRUCTIONS) {
+        br_error_at(g->diagnostics, g->kernel_name,
+                    "'%s' expands to more than the limit of %d operations", name,
+                    IR_MAX_INSTRUCTIONS);
+        br_hint(g->diagnostics,
+                "each call of a helper is a copy of it; put repeated calls in a loop");
+    } else if (size > g->budget) {
+        br_error_at(g->diagnostics, g->kernel_name,
+                    "with '%s' the kernels of this file pass the limit of %d operations", name,
+                    MAX_UNIT_INSTRUCTIONS);
+        br_hint(g->diagnostics, "split the file");
+    } else if (g->depth > MAX_EXPANDED_NESTING || g->b.open.count > IR_MAX_DEPTH - 8) {
+        br_error_at(g->diagnostics, g->kernel_name,
+                    "'%s' is nested more than %d levels deep once its helpers are expanded", name,
+                    MAX_EXPANDED_NESTING);
+    } else {
+        return true;
+    }
+    g->failed = true;
+    return false;
+}
+
+static ir_inst *field(generator *g, ir_op op, int param, int scalar) {
+    ir_type type = ir_value_type(g->kernel->params[param].type->scalars[scalar].memory);
+    return br_ir_emit(&g->b, &(ir_inst){.op = op, .type = type, .field = {param, scalar}});
+}
+
+static void bind_parameter(generator *g, ast_symbol *param, int number) {
+    struct binding binding = {.gather = number};
+    if (param->role != IR_PARAM_GATHER) {
+        ir_inst **value = NULL;
+        if (param->role != IR_PARAM_OUTPUT) {
+            value = BR_NEW(g->arena, ir_inst *, param->type->scalars);
+            for (int i = 0; i < param->type->scalars; i++)
+                value[i] = field(g, IR_PARAM, number, i);
+        }
+        binding.place = br_gen_variable(g, param->name, param->type, value);
+    }
+    br_gen_bind(g, param, binding);
+}
+
+static void add_results(generator *g, ast_symbol *param, int number) {
+    ir_inst **value = br_gen_load(g, br_gen_symbol(g, param));
+    for (int i = 0; i < param->type->scalars && br_gen_step(g); i++) {
+        if (g->discarded) {
+            ir_inst *discarded = br_ir_get(&g->b, g->discarded);
+            value[i] = br_ir_ternary(&g->b, IR_SELECT, discarded, field(g, IR_PREVIOUS, number, i),
+                                     value[i]);
+        }
+        br_ir_emit(
+            &g->b,
+            &(ir_inst){.op = IR_RESULT, .arg_count = 1, .args = {value[i]}, .field = {number, i}});
+    }
+}
+
+bool br_generate(br_arena *arena, br_diagnostics *diagnostics, const ast_function *function,
+                 ir_kernel *kernel, ir_param *params, int64_t *budget) {
+    ir_function code = {.name = kernel->name};
+    generator g = {.arena = arena,
+                   .diagnostics = diagnostics,
+                   .kernel = kernel,
+                   .kernel_name = function->at,
+                   .b = br_ir_builder(arena, &code),
+                   .budget = *budget};
+    br_gen_locate(&g, function->at);
+    for (int i = 0; i < kernel->param_count; i++)
+        bind_parameter(&g, function->params.items[i], i);
+    if (function->discard) {
+        g.discarded = br_ir_var(&g.b, "discarded", br_ir_int(&g.b, IR_BOOL, 0));
+        g.kernel_exit = br_ir_block(&g.b);
+    }
+    br_gen_body(&g, function);
+    if (function->discard)
+        br_ir_end(&g.b);
+
+    br_gen_locate(&g, function->at);
+    for (int i = 0; i < kernel->param_count; i++) {
+        params[i].reads_previous = params[i].kind == IR_PARAM_OUTPUT && function->discard;
+        if (params[i].kind == IR_PARAM_OUTPUT || params[i].kind == IR_PARAM_ACCUMULATOR)
+            add_results(&g, function->params.items[i], i);
+    }
+    br_gen_step(&g);
+    *budget -= br_max(code.id_count, g.steps / 4);
+    if (g.failed)
+        return false;
+    if (g.prologue.last) {
+        g.prologue.last->next = code.body.first;
+        code.body.first = g.prologue.first;
+    }
+    kernel->function = code;
+    return true;
+}

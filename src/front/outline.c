@@ -1,0 +1,253 @@
+#include "front/outline.h"
+
+#include <string.h>
+
+static bool is(const br_parser *p, size_t i, const char *spelling) {
+    return i < p->tokens.count && br_token_is(&p->tokens.items[i], spelling);
+}
+
+/* The character of a one-character punctuator, else 0. */
+static char mark(const br_parser *p, size_t i) {
+    const br_token *token = &p->tokens.items[i];
+    return (char)(token->kind == TOKEN_PUNCTUATOR && token->length == 1 ? token->text[0] : 0);
+}
+
+static word_class word_at(br_parser *p, size_t i) {
+    return br_word_of(p, &p->tokens.items[i]);
+}
+
+static size_t skip_attributes(br_parser *p, size_t i) {
+    while (p->tokens.items[i].kind == TOKEN_NAME && mark(p, i + 1) == '(' &&
+           (word_at(p, i) == WORD_ATTRIBUTE || is(p, i, "asm") || is(p, i, "typeof")))
+        i = br_skip_group(p, i + 1, p->tokens.count);
+    return i;
+}
+
+/* From `struct`, `union` or `enum` to the token after the tag, which may open a body. */
+static size_t skip_tag(br_parser *p, size_t i) {
+    i = skip_attributes(p, i + 1);
+    return i + (word_at(p, i) == WORD_PLAIN);
+}
+
+static bool is_typedef_name(br_parser *p, size_t i) {
+    const file_name *global = br_name_of(p, &p->tokens.items[i])->global;
+    return global && global->kind == GLOBAL_TYPEDEF;
+}
+
+static bool is_kernel_word(const br_parser *p, size_t i) {
+    return is(p, i, "kernel") || is(p, i, "reduce");
+}
+
+/* Whether the words from `i` on begin a kernel. In plain C `kernel` and `reduce` can be only the
+ * last word, which is the declared name, or a type's name. */
+static bool starts_kernel(br_parser *p, size_t i) {
+    size_t keyword = SIZE_MAX, last = i;
+    int words = 0;
+    for (; p->tokens.items[i = skip_attributes(p, i)].kind == TOKEN_NAME; i++) {
+        word_class word = word_at(p, i);
+        if (is(p, i, "typedef"))
+            return false;
+        if (keyword == SIZE_MAX && is_kernel_word(p, i))
+            keyword = i;
+        if (word == WORD_TAG)
+            i = skip_tag(p, i) - 1;
+        words += word != WORD_QUALIFIER;
+        last = i;
+    }
+    return keyword < last && words >= (is_typedef_name(p, keyword) ? 3 : 2);
+}
+
+/* Whether `kernel T name(` stands here, which no kernel can contain. */
+static bool next_kernel_begins(br_parser *p, size_t i) {
+    if (!is_kernel_word(p, i) || !strchr(";{}", p->tokens.items[i - 1].text[0]))
+        return false;
+    size_t end = i;
+    while (p->tokens.items[end].kind == TOKEN_NAME)
+        end++;
+    return end >= i + 3 && mark(p, end) == '(';
+}
+
+/* A kernel with a brace missing ends where the next one begins. */
+static size_t skip_kernel(br_parser *p, size_t first) {
+    int depth = 0;
+    for (size_t i = first; i < p->tokens.count; i++) {
+        char c = mark(p, i);
+        depth += (c == '{') - (c == '}');
+        if ((c == '}' || c == ';') && depth <= 0)
+            return i + 1;
+        if (i > first && next_kernel_begins(p, i))
+            return i;
+    }
+    return p->tokens.count;
+}
+
+static file_name *add_name(br_parser *p, file_decl *decl, global_kind kind, size_t at) {
+    br_name *name = br_name_of(p, &p->tokens.items[at]);
+    file_name **slot = kind == GLOBAL_TAG ? &name->global_tag : &name->global;
+    if (*slot && ((*slot)->kind >= GLOBAL_TYPEDEF || kind < GLOBAL_TYPEDEF))
+        return NULL;
+    *slot = BR_NEW(p->arena, file_name, 1);
+    **slot = (file_name){.kind = kind, .decl = decl, .at = &p->tokens.items[at]};
+    if ((kind == GLOBAL_TYPEDEF || kind == GLOBAL_TAG) && !(*slot)->at->in_system_header)
+        BR_PUSH(p->arena, &p->type_names, *slot);
+    return *slot;
+}
+
+static void note_enumerators(br_parser *p, file_decl *decl, size_t open) {
+    size_t end = br_skip_group(p, open, p->tokens.count);
+    for (size_t i = open; i < end; i = mark(p, i) == '(' ? br_skip_group(p, i, end) : i + 1)
+        if ((i == open || mark(p, i) == ',') && word_at(p, i + 1) == WORD_PLAIN)
+            add_name(p, decl, GLOBAL_ENUMERATOR, i + 1);
+}
+
+static size_t skip_braces(br_parser *p, size_t open) {
+    size_t end = br_skip_group(p, open, p->tokens.count);
+    int depth = 0;
+    for (size_t i = open; i < end && end == p->tokens.count; i++)
+        depth += (mark(p, i) == '{') - (mark(p, i) == '}');
+    if (depth > 0)
+        br_reject(p, &p->tokens.items[open], "this '{' is never closed");
+    return end;
+}
+
+/* Notes the tags and enumerators that a struct, union or enum defines, and returns its end. */
+static size_t note_tagged(br_parser *p, file_decl *decl, size_t first) {
+    size_t end = skip_tag(p, first);
+    if (mark(p, end) != '{')
+        return end;
+    end = skip_braces(p, end);
+    for (size_t i = first; i < end; i++) {
+        size_t open = word_at(p, i) == WORD_TAG ? skip_tag(p, i) : i;
+        if (open == i || mark(p, open) != '{')
+            continue;
+        if (word_at(p, open - 1) == WORD_PLAIN)
+            add_name(p, decl, GLOBAL_TAG, open - 1);
+        if (is(p, i, "enum"))
+            note_enumerators(p, decl, open);
+    }
+    return end;
+}
+
+/* What has been seen of a declaration, and of its current declarator. */
+typedef struct sketch {
+    file_decl *decl;
+    bool is_typedef, is_const;
+    size_t name; /* plus 1, or 0 */
+    const br_token *pointer;
+    bool name_is_known, is_function, has_value;
+} sketch;
+
+static void end_declarator(br_parser *p, sketch *s) {
+    global_kind kind = s->is_typedef                 ? GLOBAL_TYPEDEF
+                       : s->is_const && s->has_value ? GLOBAL_CONSTANT
+                       : s->is_function              ? GLOBAL_FUNCTION
+                                                     : GLOBAL_VARIABLE;
+    file_name *global = s->name ? add_name(p, s->decl, kind, s->name - 1) : NULL;
+    if (global)
+        global->pointer = s->pointer;
+    *s = (sketch){.decl = s->decl, .is_typedef = s->is_typedef, .is_const = s->is_const};
+}
+
+static size_t note_word(br_parser *p, sketch *s, size_t i) {
+    size_t after = skip_attributes(p, i);
+    if (after > i)
+        return after;
+    br_name *name = br_name_of(p, &p->tokens.items[i]);
+    if (name->word == WORD_TAG)
+        return note_tagged(p, s->decl, i);
+    if (is(p, i, "__global__") || is(p, i, "__device__") || is(p, i, "__constant__")) {
+        br_reject(p, &p->tokens.items[i], "'%s' is not supported", name->text);
+        BR_HINT(p, "write a stream kernel: kernel void name(float x<>, out float y<>)");
+    }
+    bool is_const_type = name->global && name->global->kind == GLOBAL_TYPEDEF &&
+                         name->global->decl->specifiers.is_const;
+    s->is_typedef |= is(p, i, "typedef");
+    s->is_const |= is(p, i, "const") || is_const_type;
+    s->decl->specifiers.is_const = s->is_const;
+    if (name->word == WORD_PLAIN && !s->name_is_known)
+        s->name = i + 1;
+    return i + 1;
+}
+
+/* `out T name<>` is no C, so a function that has it was meant as a kernel. */
+static void check_host_parameters(br_parser *p, const sketch *s, size_t open, size_t end) {
+    for (size_t i = open + 1; i < end && s->name; i++) {
+        size_t after = i;
+        while (is(p, i, "out") && p->tokens.items[after].kind == TOKEN_NAME)
+            after++;
+        if (after >= i + 3 && mark(p, after) == '<') {
+            const br_token *name = &p->tokens.items[s->name - 1];
+            br_reject(p, name, "'%s' has an 'out' stream but is not a kernel",
+                      br_spelling(p, name));
+            BR_HINT(p, "start it with 'kernel void', or leave out 'out' if it is a host function");
+            return;
+        }
+    }
+}
+
+static size_t note_parenthesis(br_parser *p, sketch *s, size_t i) {
+    if (!s->name_is_known && mark(p, i + 1) == '*')
+        return i + 1;
+    size_t end = br_skip_group(p, i, p->tokens.count);
+    if (!s->name_is_known)
+        check_host_parameters(p, s, i, end);
+    s->is_function |= !s->name_is_known;
+    s->name_is_known = true;
+    return end;
+}
+
+static size_t note_declaration(br_parser *p, file_decl *decl, size_t i) {
+    sketch s = {.decl = decl};
+    while (i < p->tokens.count) {
+        char c = mark(p, i);
+        if (p->tokens.items[i].kind == TOKEN_NAME && !s.has_value) {
+            if (i > decl->span.first && next_kernel_begins(p, i)) {
+                br_seek(p, (br_span){i, p->tokens.count});
+                br_expect(p, ";");
+                br_seek(p, (br_span){i, p->tokens.count});
+                break;
+            }
+            i = note_word(p, &s, i);
+        } else if (c == '(') {
+            i = note_parenthesis(p, &s, i);
+        } else if (c == '{') {
+            i = skip_braces(p, i);
+            if (!s.has_value)
+                break;
+        } else if (c == ';' || c == '}') {
+            if (c == '}')
+                br_reject(p, &p->tokens.items[i], "this '}' closes nothing");
+            i++;
+            break;
+        } else {
+            if (c == ',')
+                end_declarator(p, &s);
+            else if (c == '*' && !s.name_is_known)
+                s.pointer = &p->tokens.items[i];
+            else
+                s.name_is_known = true;
+            s.has_value |= c == '=';
+            i = c == '[' ? br_skip_group(p, i, p->tokens.count) : i + 1;
+        }
+    }
+    end_declarator(p, &s);
+    return i;
+}
+
+void br_outline(br_parser *p) {
+    for (size_t i = 0; i < p->tokens.count;) {
+        if (is(p, i, "Attribute") && mark(p, i + 1) == '[') {
+            br_reject(p, &p->tokens.items[i], "thread groups are not supported");
+            i = br_skip_group(p, i + 1, p->tokens.count);
+        } else if (starts_kernel(p, i)) {
+            br_span span = {i, skip_kernel(p, i)};
+            BR_PUSH(p->arena, &p->kernel_spans, span);
+            i = span.end;
+        } else {
+            file_decl *decl = BR_NEW(p->arena, file_decl, 1);
+            decl->span.first = i;
+            decl->span.end = i = note_declaration(p, decl, i);
+            BR_PUSH(p->arena, &p->declarations, decl);
+        }
+    }
+}

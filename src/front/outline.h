@@ -1,0 +1,39 @@
+/* outline.h: one quick pass over a unit that finds its kernels, and notes where each file-scope
+ * name is declared. It understands little beyond brackets, so any host code passes. */
+#ifndef BR_FRONT_OUTLINE_H
+#define BR_FRONT_OUTLINE_H
+
+#include "front/parse.h"
+
+typedef struct file_decl {
+    br_span span;
+    visit_state state; /* of reading `specifiers` */
+    specifiers specifiers;
+} file_decl;
+
+typedef enum global_kind {
+    GLOBAL_FUNCTION, /* the first two are the host's alone */
+    GLOBAL_VARIABLE,
+    GLOBAL_TYPEDEF,
+    GLOBAL_CONSTANT,
+    GLOBAL_ENUMERATOR,
+    GLOBAL_TAG
+} global_kind;
+
+typedef struct file_name {
+    global_kind kind;
+    file_decl *decl;
+    const br_token *at;
+    const br_token *pointer; /* the `*` in its declarator, or NULL */
+    bool is_being_read;
+    ast_symbol *symbol; /* once it has been read */
+} file_name;
+
+/* Fills the parser's `declarations`, `type_names` and `kernel_spans`. */
+void br_outline(br_parser *p);
+
+/* Reads the declaration of a name that kernels may use, unless that has been done. The symbol has
+ * the error type if it is of no use; `use` is where it is needed. */
+ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use);
+
+#endif

@@ -1,0 +1,84 @@
+/* parse.h: the grammar of kernels, by recursive descent. Each rule stands above its function. */
+#ifndef BR_FRONT_PARSE_H
+#define BR_FRONT_PARSE_H
+
+#include "front/parser.h"
+
+/* Types (parse_type.c) */
+
+typedef struct specifiers {
+    const ast_type *type;
+    bool is_const, is_typedef;
+    const br_token *static_word, *extern_word;
+    const br_token *kernel_word, *reduce_word, *out_word;
+} specifiers;
+
+/* `in_signature` makes keywords of kernel, reduce, out, vout and iter. */
+specifiers br_parse_specifiers(br_parser *p, bool in_signature);
+
+/* Whether the token is a type's name, or a keyword that begins a type. */
+bool br_starts_type(br_parser *p, const br_token *token);
+
+/* Whether a type begins `ahead` tokens on, and is not that of a constructor: `float2(x, y)`. */
+bool br_sees_type(br_parser *p, size_t ahead);
+
+typedef struct declarator {
+    const br_token *name;
+    const ast_type *type;
+    bool is_unsized; /* it is an array of `type`, as long as its initializer */
+} declarator;
+
+/* The name is NULL if `what` is, which means that none is wanted, or if the parser is lost. */
+declarator br_parse_declarator(br_parser *p, const ast_type *base, const char *what);
+
+/* Reports each `*` that stands next, and says whether there was one. */
+bool br_reject_pointers(br_parser *p);
+
+/* Says whether all are harmless; those that change a layout are reported. */
+bool br_parse_attributes(br_parser *p);
+
+/* The error type, after a report, if the array passes a limit. */
+const ast_type *br_checked_array(br_parser *p, const br_token *at, const ast_type *element,
+                                 int64_t count);
+
+/* Whether the type can be that of a stream's elements; if not, the reason is reported. */
+bool br_check_element(br_parser *p, const br_token *at, const ast_type *type);
+
+/* Structs and enums (parse_tagged.c) */
+
+const ast_type *br_parse_tagged(br_parser *p, bool in_typedef);
+
+/* Declarations (parse_declaration.c, parse_initializer.c) */
+
+/* Adds a statement to `list` for each variable. */
+void br_parse_declaration(br_parser *p, ast_list *list);
+
+/* The value has the declarator's type, made complete. */
+ast_expr *br_parse_initializer(br_parser *p, declarator target);
+
+/* Expressions (parse_expression.c, literal.c) */
+
+ast_expr *br_parse_expression(br_parser *p);
+ast_expr *br_parse_assignment(br_parser *p);
+
+/* An integer constant; `what` names it in messages. */
+ast_expr *br_parse_integer(br_parser *p, const char *what);
+
+ast_expr *br_literal(br_parser *p, const br_token *token);
+
+/* INFINITY, M_PI, INT_MAX and the like, for code with no headers. NULL for other names. */
+ast_expr *br_named_constant(br_parser *p, const br_token *token);
+
+/* Statements and kernels (parse_statement.c, parse_kernel.c) */
+
+ast_stmt *br_add_statement(br_parser *p, ast_list *list, stmt_kind kind, const br_token *at);
+
+/* The statements between braces, in the current scope. */
+void br_parse_block(br_parser *p, ast_list *list);
+
+/* Reads up to the body, and fills `decl` but for its kernel. NULL if no name was found. */
+ast_function *br_parse_signature(br_parser *p, br_span span, br_kernel_decl *decl);
+
+void br_parse_body(br_parser *p, ast_function *function, br_span span);
+
+#endif

@@ -1,0 +1,179 @@
+/* parse_kernel.c: the signatures and bodies of kernels, reductions and helpers. */
+#include "base/text.h"
+#include "front/check.h"
+#include "front/parse.h"
+
+typedef BR_LIST(br_span) span_list;
+
+/* stream-mark: '<' '>' */
+static bool accept_stream_mark(br_parser *p) {
+    if (!br_accept(p, "<"))
+        return false;
+    if (!br_accept(p, ">")) {
+        br_reject(p, br_peek(p, 0), "expected '>': a stream parameter is written 'name<>'");
+        BR_HINT(p, "it takes its shape from the argument");
+        br_lose_track(p);
+    }
+    return true;
+}
+
+/* gather-mark: ('[' ... ']')*
+ * The stream that is passed gives the extents, so what stands in the brackets has no effect. */
+static int parse_gather_mark(br_parser *p) {
+    int rank = 0;
+    for (; br_accept(p, "["); rank++) {
+        while (!br_sees(p, "]") && !br_sees(p, "{") && br_peek(p, 0)->kind != TOKEN_END)
+            br_next(p);
+        br_expect(p, "]");
+    }
+    return rank;
+}
+
+/* Gives the parameter its role; the error type if its marks contradict each other. */
+static const ast_type *apply_marks(br_parser *p, ast_symbol *param, const specifiers *s) {
+    int rank = parse_gather_mark(p);
+    bool is_stream = accept_stream_mark(p);
+    param->role = s->out_word      ? IR_PARAM_OUTPUT
+                  : s->reduce_word ? IR_PARAM_ACCUMULATOR
+                  : rank > 0       ? IR_PARAM_GATHER
+                  : is_stream      ? IR_PARAM_INPUT
+                                   : IR_PARAM_CONSTANT;
+    if (param->type->kind == TYPE_ERROR)
+        return param->type;
+    if (rank > 0 && s->out_word) {
+        br_reject(p, param->at, "scatter outputs are not supported");
+        BR_HINT(p, "write '%s<>' for a stream; to pass an array to a helper, put it in a struct",
+                param->name);
+        return &br_error_type;
+    }
+    if ((s->out_word && s->reduce_word) || (rank > 0 && (is_stream || s->reduce_word)) ||
+        s->kernel_word || s->is_typedef)
+        return br_reject(p, param->at, "'%s' is declared as two kinds of parameter", param->name)
+            ->type;
+    if (rank > BR_MAX_RANK)
+        return br_reject(p, param->at, "a gather has at most %d axes", BR_MAX_RANK)->type;
+    if (!br_check_element(p, param->at, param->type))
+        return &br_error_type;
+    return rank > 0 ? br_gather_type(p->arena, param->type, rank) : param->type;
+}
+
+/* parameter: specifiers name? (stream-mark | gather-mark) */
+static void parse_parameter(br_parser *p, ast_function *function, span_list *types) {
+    br_span spelling = {.first = p->now.at};
+    const br_token *first = br_peek(p, 0);
+    specifiers s = br_parse_specifiers(p, true);
+    spelling.end = p->now.at;
+    BR_PUSH(p->arena, types, spelling);
+    if (br_reject_pointers(p))
+        s.type = &br_error_type;
+    const br_token *name = br_word_of(p, br_peek(p, 0)) == WORD_PLAIN ? br_next(p) : NULL;
+    ast_symbol *param = br_new_symbol(p, SYMBOL_PARAMETER, name ? name : first, s.type);
+    if (!name)
+        param->name = br_format(p->arena, "#%zu", types->count);
+    param->is_const = s.is_const;
+    param->type = apply_marks(p, param, &s);
+    br_parse_attributes(p);
+    function->has_bad_signature |= param->type->kind == TYPE_ERROR;
+    function->is_reduction |= param->role == IR_PARAM_ACCUMULATOR;
+    BR_PUSH(p->arena, &function->params, param);
+}
+
+/* parameters: '(' ('void' | parameter (',' parameter)*)? ')' */
+static void parse_parameters(br_parser *p, ast_function *function, br_kernel_decl *decl) {
+    span_list types = {0};
+    br_expect(p, "(");
+    if (br_sees(p, "void") && br_token_is(br_peek(p, 1), ")"))
+        br_next(p);
+    for (bool more = !br_sees(p, ")"); more; more = br_accept(p, ",")) {
+        if (function->params.count == IR_MAX_PARAMS) {
+            br_reject(p, br_peek(p, 0), "a kernel has at most %d parameters", IR_MAX_PARAMS);
+            BR_HINT(p, "group them in structs");
+            br_lose_track(p);
+            break;
+        }
+        parse_parameter(p, function, &types);
+    }
+    if (!br_accept(p, ")"))
+        br_expected(p, "',' or ')'");
+    decl->param_types = types.items;
+}
+
+static int count_role(const ast_function *function, ir_param_kind role, const ast_symbol **last) {
+    int count = 0;
+    for (size_t i = 0; i < function->params.count; i++) {
+        if (function->params.items[i]->role == role) {
+            *last = function->params.items[i];
+            count++;
+        }
+    }
+    return count;
+}
+
+static bool check_reduction(br_parser *p, const ast_function *function) {
+    const ast_symbol *input = NULL, *accumulator = NULL, *output = NULL;
+    int inputs = count_role(function, IR_PARAM_INPUT, &input);
+    int accumulators = count_role(function, IR_PARAM_ACCUMULATOR, &accumulator);
+    count_role(function, IR_PARAM_OUTPUT, &output);
+    if (function->result->kind != TYPE_VOID || output || inputs != 1 || accumulators != 1) {
+        br_reject(
+            p, output ? output->at : function->at,
+            "a reduction is void, with one input stream, one 'reduce' parameter and no 'out'");
+        BR_HINT(p, "write it as: reduce void %s(float v<>, reduce float total)", function->name);
+        return false;
+    }
+    if (input->type != accumulator->type) {
+        br_reject(p, accumulator->at, "a reduction needs one type, but has '%s' and '%s'",
+                  input->type->name, accumulator->type->name);
+        BR_HINT(p, "convert the elements in a kernel that runs before it; the two are fused");
+    }
+    return input->type == accumulator->type;
+}
+
+/* kernel: specifiers name parameters attributes (block | ';') */
+ast_function *br_parse_signature(br_parser *p, br_span span, br_kernel_decl *decl) {
+    br_seek(p, span);
+    specifiers s = br_parse_specifiers(p, true);
+    if (br_reject_pointers(p))
+        s.type = &br_error_type;
+    const br_token *name = br_expect_name(p, "the kernel's name");
+    if (!name)
+        return NULL;
+    if (s.type->kind == TYPE_ARRAY || s.out_word)
+        s.type = br_reject(p, name, "a helper returns a scalar, a vector or a struct")->type;
+    ast_function *function = BR_NEW(p->arena, ast_function, 1);
+    *function = (ast_function){.name = br_spelling(p, name),
+                               .at = name,
+                               .result = s.type,
+                               .is_reduction = s.reduce_word != NULL,
+                               .is_static = s.static_word != NULL,
+                               .has_bad_signature = s.type->kind == TYPE_ERROR};
+    parse_parameters(p, function, decl);
+    br_parse_attributes(p);
+    if (br_sees(p, "{"))
+        function->body_at = p->now.at;
+    else if (!br_accept(p, ";"))
+        br_expected(p, "'{' or ';'");
+    function->has_bad_signature |= p->now.is_lost;
+    if (function->is_reduction && !function->has_bad_signature)
+        function->has_bad_signature = !check_reduction(p, function);
+    decl->span = span;
+    decl->name = name;
+    decl->is_static = function->is_static;
+    decl->is_definition = function->body_at != 0;
+    return function;
+}
+
+void br_parse_body(br_parser *p, ast_function *function, br_span span) {
+    br_seek(p, (br_span){function->body_at, span.end});
+    p->now.function = function;
+    p->returns = 0;
+    size_t scope = br_open_scope(p);
+    for (size_t i = 0; i < function->params.count; i++)
+        if (function->params.items[i]->name[0] != '#')
+            br_declare(p, function->params.items[i]);
+    br_parse_block(p, &function->body);
+    br_close_scope(p, scope);
+    p->now.function = NULL;
+    const ast_stmt *last = function->body.last;
+    function->returns_early = p->returns > (last && last->kind == STMT_RETURN);
+}

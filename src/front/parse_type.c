@@ -1,0 +1,327 @@
+/* parse_type.c: specifiers and declarators. */
+#include "front/check.h"
+#include "front/outline.h"
+
+#include <string.h>
+
+/* Brook's own definition of a vector stands in for the struct that the host's header has. */
+static bool means_builtin(const br_name *name) {
+    const file_name *global = name->global;
+    return name->builtin_type && (!global || global->kind != GLOBAL_TYPEDEF ||
+                                  global->at->in_system_header || name->builtin_type->count > 1);
+}
+
+static bool is_type_name(br_parser *p, const br_name *name) {
+    const ast_symbol *local = br_find_local(p, name, false);
+    if (local)
+        return local->kind == SYMBOL_TYPEDEF;
+    return !name->function &&
+           (name->builtin_type || (name->global && name->global->kind == GLOBAL_TYPEDEF));
+}
+
+bool br_starts_type(br_parser *p, const br_token *token) {
+    word_class word = br_word_of(p, token);
+    if (word == WORD_PLAIN)
+        return is_type_name(p, br_name_of(p, token));
+    return word != WORD_RESERVED;
+}
+
+bool br_sees_type(br_parser *p, size_t ahead) {
+    size_t after = ahead;
+    for (; br_starts_type(p, br_peek(p, after)); after++) {
+        word_class word = br_word_of(p, br_peek(p, after));
+        if (word != WORD_PLAIN && word != WORD_TYPE)
+            return true;
+    }
+    return after > ahead &&
+           (!br_token_is(br_peek(p, after), "(") || br_token_is(br_peek(p, after + 1), "*"));
+}
+
+static bool changes_layout(const br_token *token) {
+    static const char *const words[] = {
+        "packed",          "__packed__", "aligned",  "__aligned__",     "vector_size",
+        "__vector_size__", "mode",       "__mode__", "ext_vector_type", "scalar_storage_order"};
+    for (size_t i = 0; i < BR_COUNTOF(words); i++)
+        if (br_token_is(token, words[i]))
+            return true;
+    return false;
+}
+
+/* attributes: (attribute-word '(' ... ')')* */
+bool br_parse_attributes(br_parser *p) {
+    bool harmless = true;
+    while (br_word_of(p, br_peek(p, 0)) == WORD_ATTRIBUTE) {
+        const br_token *word = br_next(p);
+        const br_token *culprit = strncmp(word->text, "__attr", 6) == 0 ? NULL : word;
+        size_t end = br_sees(p, "(") ? br_skip_group(p, p->now.at, p->now.end) : p->now.at;
+        for (; p->now.at < end; p->now.at++)
+            if (!culprit && changes_layout(br_peek(p, 0)))
+                culprit = br_peek(p, 0);
+        if (culprit) {
+            br_reject(p, culprit, "'%s' is not supported in kernels or in their types",
+                      br_spelling(p, culprit));
+            harmless = false;
+        }
+    }
+    return harmless;
+}
+
+/* The words of a type such as `unsigned long int`. */
+typedef struct type_words {
+    const br_token *sign;
+    int shorts, longs;
+    const ast_type *base;
+    bool is_named, is_bad; /* named: the base is a typedef's or a tag's, and takes no modifier */
+} type_words;
+
+static bool has_type(const type_words *w) {
+    return w->base || w->sign || w->shorts || w->longs;
+}
+
+static void set_base(br_parser *p, type_words *w, const br_token *at, const ast_type *type) {
+    if (w->base && w->base->kind != TYPE_ERROR) {
+        br_reject(p, at, "'%s' follows another type", br_spelling(p, at));
+        BR_HINT(p, "a name or a ';' may be missing before it");
+    }
+    w->is_bad |= w->base != NULL;
+    w->base = type;
+}
+
+static void read_type_word(br_parser *p, type_words *w) {
+    const br_token *at = br_next(p);
+    const br_name *name = br_name_of(p, at);
+    if (strstr(name->text, "signed"))
+        w->sign = at;
+    else if (br_token_is(at, "short"))
+        w->shorts++;
+    else if (br_token_is(at, "long"))
+        w->longs++;
+    else if (br_token_is(at, "void"))
+        set_base(p, w, at, &br_void_type);
+    else
+        set_base(p, w, at, name->builtin_type ? name->builtin_type : br_number_type(IR_BOOL, 1));
+}
+
+static ir_type without_sign(ir_type scalar) {
+    switch (scalar) {
+    case IR_I8: return IR_U8;
+    case IR_I16: return IR_U16;
+    case IR_I32: return IR_U32;
+    default: return IR_U64;
+    }
+}
+
+static const ast_type *combine(br_parser *p, const type_words *w, const br_token *at) {
+    const ast_type *base = w->base ? w->base : br_number_type(IR_I32, 1);
+    if (w->is_bad || base->kind == TYPE_ERROR)
+        return &br_error_type;
+    if (!w->sign && !w->shorts && !w->longs)
+        return base;
+    ir_type scalar = base->scalar;
+    if (scalar == IR_F64 && w->longs) {
+        br_reject(p, at, "'long double' is not supported in kernels");
+        BR_HINT(p, "use double");
+        return &br_error_type;
+    }
+    bool resizes = w->shorts || w->longs;
+    if (w->is_named || !ir_is_signed(scalar) || (resizes && scalar != IR_I32) ||
+        2 * w->shorts + w->longs > 2)
+        return br_reject(p, at, "these words do not make a type")->type;
+    scalar = w->shorts ? IR_I16 : w->longs ? IR_I64 : scalar;
+    bool is_unsigned = w->sign && w->sign->text[0] == 'u';
+    return br_number_type(is_unsigned ? without_sign(scalar) : scalar, base->count);
+}
+
+static void read_qualifier(br_parser *p, specifiers *s) {
+    const br_token *at = br_next(p);
+    s->is_const |= strstr(br_spelling(p, at), "const") != NULL;
+    s->is_typedef |= br_token_is(at, "typedef");
+    if (br_token_is(at, "static"))
+        s->static_word = at;
+    if (br_token_is(at, "extern"))
+        s->extern_word = at;
+}
+
+/* Brook's words are keywords only where C could not have them: before more of the declaration. */
+static bool read_brook_word(br_parser *p, specifiers *s, type_words *w) {
+    const br_token *at = br_peek(p, 0);
+    bool has_bound = br_token_is(at, "vout") && br_token_is(&at[1], "[") && !has_type(w);
+    if (!has_bound && (at[1].kind != TOKEN_NAME ||
+                       (!has_type(w) && br_starts_type(p, at) && !br_starts_type(p, &at[1]))))
+        return false;
+    if (br_token_is(at, "kernel")) {
+        s->kernel_word = at;
+    } else if (br_token_is(at, "reduce")) {
+        s->reduce_word = at;
+    } else if (br_token_is(at, "out")) {
+        s->out_word = at;
+    } else if (br_token_is(at, "vout") || br_token_is(at, "iter")) {
+        br_reject(p, at, "'%s' streams are not supported", br_spelling(p, at));
+        BR_HINT(p, "%s",
+                at->text[0] == 'i' ? "compute the value from instance()"
+                                   : "write one element, and a flag if need be, to 'out' streams");
+        w->is_bad = true;
+    } else {
+        return false;
+    }
+    p->now.at = has_bound ? br_skip_group(p, p->now.at + 1, p->now.end) : p->now.at + 1;
+    return true;
+}
+
+static void read_type_name(br_parser *p, specifiers *s, type_words *w) {
+    const br_token *at = br_next(p);
+    br_name *name = br_name_of(p, at);
+    w->is_named = true;
+    if (!is_type_name(p, name)) {
+        w->base = br_reject_name(p, at, USE_TYPE)->type;
+        /* It may have been meant as a qualifier. */
+        while (br_starts_type(p, br_peek(p, 0)) && br_peek(p, 1)->kind == TOKEN_NAME)
+            br_next(p);
+        return;
+    }
+    const ast_symbol *symbol = br_find_local(p, name, false);
+    if (!symbol && !means_builtin(name))
+        symbol = br_resolve(p, name->global, at);
+    w->base = symbol ? symbol->type : name->builtin_type;
+    s->is_const |= symbol && symbol->is_const;
+}
+
+/* Reads a word that is no keyword of C, if it belongs to the specifiers. */
+static bool read_plain_word(br_parser *p, specifiers *s, type_words *w, bool in_signature) {
+    const ast_type *builtin = br_name_of(p, br_peek(p, 0))->builtin_type;
+    if (in_signature && read_brook_word(p, s, w))
+        return true;
+    if (w->sign && !w->base && builtin && builtin->count > 1 && ir_is_signed(builtin->scalar)) {
+        br_next(p); /* unsigned int4 */
+        w->base = builtin;
+        return true;
+    }
+    if (has_type(w))
+        return false;
+    read_type_name(p, s, w);
+    return true;
+}
+
+/* specifiers: (qualifier | attributes | type-word | tagged-type | type-name)+ */
+specifiers br_parse_specifiers(br_parser *p, bool in_signature) {
+    specifiers s = {0};
+    type_words w = {0};
+    const br_token *first = br_peek(p, 0);
+    for (bool more = true; more;) {
+        const br_token *at = br_peek(p, 0);
+        switch (br_word_of(p, at)) {
+        case WORD_QUALIFIER: read_qualifier(p, &s); break;
+        case WORD_ATTRIBUTE: w.is_bad |= !br_parse_attributes(p); break;
+        case WORD_TYPE: read_type_word(p, &w); break;
+        case WORD_TAG:
+            set_base(p, &w, at, br_parse_tagged(p, s.is_typedef));
+            w.is_named = true;
+            break;
+        case WORD_FOREIGN:
+            br_next(p);
+            w.base = br_reject(p, at, "'%s' is not supported in kernels", br_spelling(p, at))->type;
+            w.is_bad = true;
+            break;
+        case WORD_PLAIN:
+            if (s.kernel_word || s.reduce_word) /* the kernel's name, if the type is missing */
+                more = !br_token_is(&at[1], "(");
+            more = more && read_plain_word(p, &s, &w, in_signature);
+            break;
+        default: more = false;
+        }
+    }
+    if (!has_type(&w) && !w.is_bad) {
+        br_reject(p, br_peek(p, 0)->kind == TOKEN_END ? first : br_peek(p, 0), "expected a type");
+        if (s.kernel_word)
+            BR_HINT(p, "a kernel starts with 'kernel void'");
+        if (br_word_of(p, br_peek(p, 0)) != WORD_PLAIN)
+            br_lose_track(p);
+        w.is_bad = true;
+    }
+    s.type = combine(p, &w, first);
+    return s;
+}
+
+bool br_reject_pointers(br_parser *p) {
+    bool is_nested = br_sees(p, "(") && br_token_is(br_peek(p, 1), "*");
+    if (!is_nested && !br_sees(p, "*") && !br_sees(p, "&"))
+        return false;
+    br_reject(p, br_peek(p, is_nested), "kernels and their types cannot have %s",
+              br_sees(p, "&") ? "references" : "pointers");
+    BR_HINT(p, "read arrays through a gather, 'float g[]', and give results through 'out'");
+    if (is_nested)
+        br_lose_track(p);
+    while (br_sees(p, "*") || br_sees(p, "&") || br_word_of(p, br_peek(p, 0)) == WORD_QUALIFIER)
+        br_next(p);
+    return true;
+}
+
+const ast_type *br_checked_array(br_parser *p, const br_token *at, const ast_type *element,
+                                 int64_t count) {
+    if (element->kind == TYPE_ERROR)
+        return element;
+    if (element->kind == TYPE_VOID)
+        return br_reject(p, at, "an array's elements cannot be void")->type;
+    if (count <= 0)
+        return br_reject(p, at, "an array needs at least one element")->type;
+    if (count > MAX_ARRAY_SCALARS / element->scalars) {
+        br_reject(p, at, "this array holds more than the limit of %d scalars", MAX_ARRAY_SCALARS);
+        BR_HINT(p, "keep large data in a stream, and read it through a gather");
+        return &br_error_type;
+    }
+    if (element->depth >= MAX_TYPE_DEPTH)
+        return br_reject(p, at, "types are nested more than %d deep", MAX_TYPE_DEPTH)->type;
+    return br_array_type(p->arena, element, (int)count);
+}
+
+/* dimensions: ('[' integer ']')* */
+static const ast_type *parse_dimensions(br_parser *p, const ast_type *element) {
+    if (!br_accept(p, "["))
+        return element;
+    br_descend(p);
+    const ast_expr *count = br_parse_integer(p, "an array's size");
+    br_expect(p, "]");
+    element = parse_dimensions(p, element);
+    p->nesting--;
+    if (is_bad(count))
+        return count->type;
+    return br_checked_array(p, count->at, element, br_integer_value(count));
+}
+
+/* declarator: name? ('[' ']')? dimensions attributes */
+declarator br_parse_declarator(br_parser *p, const ast_type *base, const char *what) {
+    if (br_reject_pointers(p))
+        base = &br_error_type;
+    declarator d = {.name = what ? br_expect_name(p, what) : NULL};
+    d.is_unsized = br_sees(p, "[") && br_token_is(br_peek(p, 1), "]");
+    p->now.at += d.is_unsized ? 2 : 0;
+    d.type = parse_dimensions(p, base);
+    if (d.name && (br_sees(p, "(") || br_sees(p, "<"))) {
+        br_reject(p, d.name, "a %s cannot be declared in a kernel or in its types",
+                  br_sees(p, "(") ? "function" : "stream");
+        br_lose_track(p);
+    }
+    if (!br_parse_attributes(p) || p->now.is_lost)
+        d.type = &br_error_type;
+    return d;
+}
+
+bool br_check_element(br_parser *p, const br_token *at, const ast_type *type) {
+    if (type->kind == TYPE_ERROR)
+        return false;
+    if (type->kind != TYPE_NUMBER && type->kind != TYPE_STRUCT) {
+        br_reject(p, at, "'%s' cannot be the type of an element or a parameter", type->name);
+        if (type->kind == TYPE_ARRAY)
+            BR_HINT(p, "put the array in a struct");
+        return false;
+    }
+    if (type->kind == TYPE_STRUCT && !type->tag) {
+        br_reject(p, at, "a struct needs a name to be the type of an element or a parameter");
+        BR_HINT(p, "declare it at file scope, with a tag or a typedef");
+        return false;
+    }
+    if (type->scalars > IR_MAX_SCALARS)
+        br_reject(p, at, "'%s' has %d scalars, and an element may have at most %d", type->name,
+                  type->scalars, IR_MAX_SCALARS);
+    return type->scalars <= IR_MAX_SCALARS;
+}
