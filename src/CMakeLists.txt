@@ -2,7 +2,17 @@ set(library_folders base ir front lower emit device plan api)
 list(TRANSFORM library_folders APPEND "/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns})
 
-add_library(brook_objects OBJECT ${library_sources})
+# The templates of generated code's own library become strings.
+set(embedded "#include \"emit/library.h\"\n")
+foreach(name scalar vector)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS emit/library/${name}.txt)
+  file(READ emit/library/${name}.txt bytes HEX)
+  string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
+  string(APPEND embedded "const char br_library_${name}[] = {${bytes}0};\n")
+endforeach()
+file(CONFIGURE OUTPUT library_text.c CONTENT "${embedded}" @ONLY)
+
+add_library(brook_objects OBJECT ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/library_text.c)
 target_include_directories(brook_objects PRIVATE . ${PROJECT_SOURCE_DIR}/include)
 set_target_properties(brook_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 

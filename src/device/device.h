@@ -20,6 +20,7 @@ typedef struct br_launch {
     int64_t blocks; /* 1 to INT32_MAX */
     const br_binding *buffers;
     const uint64_t *scalars; /* as constants' bits */
+    int64_t grain;           /* on a CPU, how many blocks are worth handing to a thread */
 } br_launch;
 
 /* One argument of a call, whole and packed in host memory. An output holds its previous elements
@@ -77,7 +78,6 @@ struct br_device {
     br_target target;
     bool shares_host_memory;
     bool is_reference;
-    int workers;      /* how many blocks of a CPU launch run at once */
     int64_t compiles; /* programs that were not in the disk cache */
     void *state;
 };
@@ -91,6 +91,9 @@ typedef struct br_property {
 struct br_properties {
     BR_LIST(br_property) list;
 };
+
+void br_add_text(br_arena *arena, br_properties *properties, const char *key, const char *text);
+void br_add_number(br_arena *arena, br_properties *properties, const char *key, int64_t number);
 
 extern const br_driver br_cpu_driver, br_cuda_driver, br_check_driver;
 

@@ -5,6 +5,9 @@
 #include "base/file.h"
 #include "ir/ir.h"
 
+/* The first call chooses the library, and prefers a major version that the driver can run. */
+br_status br_nvrtc_open(int driver_major);
+
 /* Gives major * 1000 + minor * 10, or BR_ERROR_COMPILER if NVRTC is missing. */
 br_status br_nvrtc_version(int *version);
 

@@ -220,7 +220,6 @@ enum { IR_MAX_ENTRIES = 2 };
 
 /* What a device compiles as one unit. All entries take the same buffers and scalars. */
 typedef struct ir_program {
-    const char *title; /* the kernels that it runs */
     BR_LIST(ir_buffer_slot) buffers;
     BR_LIST(ir_scalar_slot) scalars;
     ir_function entries[IR_MAX_ENTRIES];

@@ -40,7 +40,7 @@ static br_status launch(fixture *f, int64_t blocks) {
     CHECK_OK(br_ir_verify_program(f->b.arena, &f->program, "the test"));
     CHECK_OK(br_code_translate(f->b.arena, &f->program.entries[0], &f->program, true, &code));
     BR_TRY(br_grid_check_limits(&code));
-    return br_grid_run(&code, &(br_launch){0, blocks, &f->binding, &f->scalar});
+    return br_grid_run(&code, &(br_launch){0, blocks, &f->binding, &f->scalar, 1});
 }
 
 static ir_inst *number(fixture *f, int value) {

@@ -32,7 +32,6 @@ static br_status check_open(br_device *device, int index) {
     device->is_reference = !debug->gpu_schedule;
     /* As a GPU it keeps to its own memory, so that the copies are tested too. */
     device->shares_host_memory = device->is_reference;
-    device->workers = 1;
     return BR_OK;
 }
 

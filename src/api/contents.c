@@ -1,0 +1,188 @@
+/* contents.c: what a stream holds: copying it in and out, syncing, swapping and assigning. */
+#include "api/handles.h"
+#include "plan/compute.h"
+#include "plan/storage.h"
+
+#include <inttypes.h>
+
+void br_stream_replace(br_stream *stream, br_value *value) {
+    br_value *old = stream->contents.value;
+    br_wrap *wrap = stream->contents.wrap;
+    if (old->destination == wrap)
+        old->destination = NULL;
+    if (value && wrap)
+        value->destination = wrap;
+    stream->contents.value = value;
+    br_value_drop(&stream->context->graph, old);
+}
+
+static br_status check_size(const br_stream *stream, const void *data, int64_t size) {
+    int64_t bytes = br_value_bytes(stream->contents.value);
+    if (size != bytes)
+        return BR_FAIL(BR_ERROR_SHAPE,
+                       "%s is %s%s, which is %" PRId64 " bytes, but the size given is %" PRId64,
+                       br_stream_phrase(stream).text, stream->type->name,
+                       br_shape_phrase(stream).text, bytes, size);
+    if (!data && size > 0)
+        return BR_FAIL(BR_ERROR_ARGUMENT, "the host's data for %s is NULL",
+                       br_stream_phrase(stream).text);
+    return BR_OK;
+}
+
+static bool is_unshared(const br_value *value) {
+    return value->streams == 1 && value->readers == 0;
+}
+
+static bool can_overwrite(const br_stream *stream) {
+    const br_value *value = stream->contents.value;
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next)
+        if (holding->wrap && holding->wrap != stream->contents.wrap)
+            return false;
+    return is_unshared(value) && value->holdings;
+}
+
+static br_status replace_with_data(br_stream *stream, const void *data) {
+    br_graph *graph = &stream->context->graph;
+    br_value *old = stream->contents.value;
+    if (can_overwrite(stream))
+        return br_value_upload(graph, old, data);
+    br_value *value = br_value_create(&old->shape, old->element_size);
+    if (!value)
+        return BR_FAIL_MEMORY();
+    value->destination = stream->contents.wrap;
+    br_status status = br_value_upload(graph, value, data);
+    if (status == BR_OK)
+        br_stream_replace(stream, value);
+    else
+        br_value_drop(graph, value);
+    return status;
+}
+
+static br_status upload(br_stream *stream, const void *data, int64_t size) {
+    br_graph *graph = &stream->context->graph;
+    BR_TRY(check_size(stream, data, size));
+    if (size == 0)
+        return BR_OK;
+    if (!can_overwrite(stream))
+        br_relieve_memory(graph, stream->contents.value);
+    br_status status = replace_with_data(stream, data);
+    if (status == BR_ERROR_MEMORY && graph->pending > 0) {
+        br_compute_all(graph);
+        status = replace_with_data(stream, data);
+    }
+    if (status != BR_OK)
+        return BR_FAIL(status, "cannot fill %s: %s", br_stream_phrase(stream).text,
+                       br_error_message());
+    return BR_OK;
+}
+
+br_status br_stream_upload(br_stream *stream, const void *data, int64_t size) {
+    BR_REQUIRE(stream);
+    BR_RETURN_LOCKED(stream->context, upload(stream, data, size));
+}
+
+static br_status download(br_stream *stream, void *data, int64_t size) {
+    br_graph *graph = &stream->context->graph;
+    br_value *value = stream->contents.value;
+    BR_TRY(check_size(stream, data, size));
+    br_compute(graph, value);
+    BR_TRY(br_value_status(value));
+    return br_value_download(graph, value, data);
+}
+
+br_status br_stream_download(br_stream *stream, void *data, int64_t size) {
+    BR_REQUIRE(stream);
+    BR_RETURN_LOCKED(stream->context, download(stream, data, size));
+}
+
+/* Puts the stream's elements in its wrapped memory. The caller may then change them, so the
+ * stream gets a value that nothing else refers to, and that has no copy elsewhere. */
+static br_status hand_back(br_stream *stream) {
+    br_graph *graph = &stream->context->graph;
+    br_wrap *wrap = stream->contents.wrap;
+    br_value *value = stream->contents.value;
+    bool is_there = wrap->occupant == value;
+    if (is_there && is_unshared(value) && !value->holdings->next)
+        return BR_OK;
+
+    if (!is_there || !is_unshared(value))
+        BR_TRY(br_wrap_vacate(graph, wrap));
+    if (!is_there)
+        BR_TRY(br_value_copy_to_wrap(graph, value, wrap));
+    br_value *fresh = br_value_create(&value->shape, value->element_size);
+    if (!fresh)
+        return BR_FAIL_MEMORY();
+    br_stream_replace(stream, fresh);
+    br_box whole = br_whole_box(fresh);
+    br_holding *holding;
+    br_status status = br_value_add_holding(graph, fresh, &whole, wrap, &holding);
+    if (status != BR_OK)
+        br_value_mark_failed(fresh, status);
+    return status;
+}
+
+br_status br_stream_sync_locked(br_stream *stream) {
+    br_graph *graph = &stream->context->graph;
+    br_value *value = stream->contents.value;
+    br_wrap *wrap = stream->contents.wrap;
+    if (wrap && wrap->occupant != value)
+        br_compute_readers(graph, wrap); /* first, so that the new value can take their place */
+    br_compute(graph, value);
+    if (wrap)
+        br_compute_readers(graph, wrap);
+    br_status status = br_value_status(value);
+    if (status == BR_OK && wrap)
+        status = hand_back(stream);
+    if (graph->device.driver->wait)
+        BR_TRY(graph->device.driver->wait(&graph->device));
+    return status;
+}
+
+br_status br_stream_sync(br_stream *stream) {
+    BR_REQUIRE(stream);
+    BR_RETURN_LOCKED(stream->context, br_stream_sync_locked(stream));
+}
+
+static br_status check_pair(const char *verb, const br_stream *a, const br_stream *b) {
+    if (a->context != b->context)
+        return BR_FAIL(BR_ERROR_ARGUMENT, "cannot %s streams of different contexts", verb);
+    if (!br_same_layout(a->type, b->type))
+        return BR_FAIL(BR_ERROR_TYPE,
+                       "cannot %s streams of different types: %s holds '%s' and %s holds '%s'",
+                       verb, *a->label ? br_stream_phrase(a).text : "the first", a->type->name,
+                       *b->label ? br_stream_phrase(b).text : "the second", b->type->name);
+    return BR_OK;
+}
+
+static br_status swap(br_stream *a, br_stream *b) {
+    br_contents first = a->contents;
+    a->contents = b->contents;
+    b->contents = first;
+    return BR_OK;
+}
+
+br_status br_stream_swap(br_stream *a, br_stream *b) {
+    BR_REQUIRE(a);
+    BR_REQUIRE(b);
+    BR_TRY(check_pair("swap", a, b));
+    BR_RETURN_LOCKED(a->context, swap(a, b));
+}
+
+static br_status assign(br_stream *target, br_stream *source) {
+    br_value *value = source->contents.value;
+    if (target->contents.wrap && !br_shape_equal(&target->contents.value->shape, &value->shape))
+        return BR_FAIL(BR_ERROR_SHAPE, "%s wraps memory of shape %s, and cannot take the shape %s",
+                       br_stream_phrase(target).text, br_shape_phrase(target).text,
+                       br_shape_phrase(source).text);
+    value->streams++;
+    target->contents.rank = source->contents.rank;
+    br_stream_replace(target, value);
+    return BR_OK;
+}
+
+br_status br_stream_assign(br_stream *target, br_stream *source) {
+    BR_REQUIRE(target);
+    BR_REQUIRE(source);
+    BR_TRY(check_pair("assign", target, source));
+    BR_RETURN_LOCKED(target->context, assign(target, source));
+}

@@ -1,0 +1,211 @@
+/* context.c: contexts, and what becomes of them at a fork and at exit. */
+#include "api/handles.h"
+#include "plan/compute.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Taken in this order, and before any context's lock. */
+static pthread_mutex_t shared_lock = PTHREAD_MUTEX_INITIALIZER;
+static pthread_mutex_t list_lock = PTHREAD_MUTEX_INITIALIZER;
+static br_context *_Atomic shared_context;
+static br_context *contexts;
+static pthread_once_t handlers_once = PTHREAD_ONCE_INIT;
+
+const char *br_version(void) {
+    return BR_VERSION;
+}
+
+const char *br_last_error(void) {
+    return br_error_message();
+}
+
+br_status br_check_reserved(const uint64_t reserved[16], const char *descriptor) {
+    for (int i = 0; i < 16; i++)
+        if (reserved[i])
+            return BR_FAIL(BR_ERROR_ARGUMENT,
+                           "%s has a reserved field that is not zero; start it from {0}, or use a "
+                           "release of Brook that is as new as the program",
+                           descriptor);
+    return BR_OK;
+}
+
+static br_stats stats_of(const br_context *context) {
+    const br_graph *graph = &context->graph;
+    return (br_stats){.calls = graph->calls,
+                      .launches = graph->launches,
+                      .compiles = graph->device.compiles,
+                      .bytes = graph->pool.held,
+                      .peak_bytes = graph->pool.peak_held};
+}
+
+static void report(br_context *context) {
+    if (!context->settings.stats || context->has_reported)
+        return;
+    context->has_reported = true;
+    br_stats stats = stats_of(context);
+    fprintf(stderr,
+            "brook: device=%s calls=%" PRId64 " launches=%" PRId64 " compiles=%" PRId64
+            " peak_bytes=%" PRId64 "\n",
+            context->graph.device.name, stats.calls, stats.launches, stats.compiles,
+            stats.peak_bytes);
+}
+
+static void report_at_exit(void) {
+    pthread_mutex_lock(&list_lock);
+    for (br_context *context = contexts; context; context = context->next) {
+        if (context->settings.stats) {
+            pthread_mutex_lock(&context->lock);
+            report(context);
+            pthread_mutex_unlock(&context->lock);
+        }
+    }
+    pthread_mutex_unlock(&list_lock);
+}
+
+/* A fork waits for calls in progress, so the child gets every context in a whole state. */
+static void before_fork(void) {
+    pthread_mutex_lock(&shared_lock);
+    pthread_mutex_lock(&list_lock);
+    for (br_context *context = contexts; context; context = context->next)
+        pthread_mutex_lock(&context->lock);
+}
+
+static void after_fork(void) {
+    for (br_context *context = contexts; context; context = context->next)
+        pthread_mutex_unlock(&context->lock);
+    pthread_mutex_unlock(&list_lock);
+    pthread_mutex_unlock(&shared_lock);
+}
+
+static void after_fork_in_child(void) {
+    for (br_context *context = contexts; context; context = context->next)
+        if (context->graph.device.driver->forked)
+            context->graph.device.driver->forked(&context->graph.device);
+    after_fork();
+}
+
+static void install_handlers(void) {
+    pthread_atfork(before_fork, after_fork, after_fork_in_child);
+    atexit(report_at_exit);
+}
+
+typedef struct opening {
+    const br_context_desc *desc;
+    br_context *context;
+} opening;
+
+static br_status open_context(br_arena *arena, void *data) {
+    const br_context_desc *desc = ((opening *)data)->desc;
+    br_context *context = ((opening *)data)->context;
+    BR_TRY(br_check_reserved(desc->reserved, "br_context_desc"));
+    if ((unsigned)desc->fuse > BR_OFF || (unsigned)desc->stats > BR_OFF)
+        return BR_FAIL(BR_ERROR_ARGUMENT, "fuse and stats must be BR_DEFAULT, BR_ON or BR_OFF");
+    context->settings = (br_settings){.device = desc->device,
+                                      .cache_dir = desc->cache_dir,
+                                      .compiler = desc->compiler,
+                                      .memory_limit = desc->memory_limit,
+                                      .threads = desc->threads,
+                                      .fuse = desc->fuse == BR_ON,
+                                      .stats = desc->stats == BR_ON};
+    BR_TRY(br_settings_resolve(arena, &context->settings, desc->fuse != BR_DEFAULT,
+                               desc->stats != BR_DEFAULT, desc->debug));
+    return br_graph_open(&context->graph, &context->settings);
+}
+
+br_status br_context_create(const br_context_desc *desc, br_context **context) {
+    BR_REQUIRE(context);
+    *context = NULL;
+    br_context *made = calloc(1, sizeof *made);
+    if (!made)
+        return BR_FAIL_MEMORY();
+    static const br_context_desc defaults;
+    br_status status =
+        br_arena_run(&made->arena, open_context, &(opening){desc ? desc : &defaults, made});
+    if (status != BR_OK) {
+        br_arena_release(&made->arena);
+        free(made);
+        return status;
+    }
+    pthread_mutex_init(&made->lock, NULL);
+    pthread_once(&handlers_once, install_handlers);
+    pthread_mutex_lock(&list_lock);
+    made->next = contexts;
+    contexts = made;
+    pthread_mutex_unlock(&list_lock);
+    *context = made;
+    return BR_OK;
+}
+
+void br_context_destroy(br_context *context) {
+    if (!context || context == shared_context)
+        return;
+    pthread_mutex_lock(&list_lock);
+    br_context **link = &contexts;
+    while (*link != context)
+        link = &(*link)->next;
+    *link = context->next;
+    pthread_mutex_unlock(&list_lock);
+
+    /* Wrapped streams go last, so that their syncs compute nothing for the others. */
+    for (br_stream *stream = context->streams, *next; stream; stream = next) {
+        next = stream->next;
+        if (!stream->contents.wrap)
+            br_stream_release_locked(stream);
+    }
+    while (context->streams)
+        br_stream_release_locked(context->streams);
+    report(context);
+    br_graph_close(&context->graph);
+    br_arena_release(&context->arena);
+    pthread_mutex_destroy(&context->lock);
+    free(context);
+}
+
+br_status br_context_shared(br_context **context) {
+    BR_REQUIRE(context);
+    br_status status = BR_OK;
+    if (!(*context = shared_context)) {
+        pthread_once(&handlers_once, install_handlers);
+        pthread_mutex_lock(&shared_lock);
+        if (!(*context = shared_context) && (status = br_context_create(NULL, context)) == BR_OK)
+            shared_context = *context;
+        pthread_mutex_unlock(&shared_lock);
+    }
+    return status;
+}
+
+const char *br_context_device(const br_context *context) {
+    return context ? context->graph.device.name : NULL;
+}
+
+static br_status sync_all(br_context *context) {
+    br_compute_all(&context->graph);
+    br_status status = BR_OK;
+    for (br_stream *stream = context->streams; stream; stream = stream->next) {
+        br_status synced = stream->contents.wrap ? br_stream_sync_locked(stream)
+                                                 : br_value_status(stream->contents.value);
+        if (synced != BR_OK)
+            status = synced;
+    }
+    br_device *device = &context->graph.device;
+    if (device->driver->wait)
+        BR_TRY(device->driver->wait(device));
+    return status;
+}
+
+br_status br_context_sync(br_context *context) {
+    BR_REQUIRE(context);
+    BR_RETURN_LOCKED(context, sync_all(context));
+}
+
+br_status br_context_stats(br_context *context, br_stats *stats) {
+    BR_REQUIRE(context);
+    BR_REQUIRE(stats);
+    pthread_mutex_lock(&context->lock);
+    *stats = stats_of(context);
+    pthread_mutex_unlock(&context->lock);
+    return BR_OK;
+}

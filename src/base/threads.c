@@ -1,0 +1,191 @@
+#include "base/threads.h"
+
+#include "base/float_mode.h"
+
+#include <limits.h>
+#include <linux/futex.h>
+#include <pthread.h>
+#include <sched.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/syscall.h>
+#include <time.h>
+#include <unistd.h>
+
+enum {
+    LINE = 128,                /* keeps counters that different threads write apart */
+    SPIN_NANOSECONDS = 300000, /* waking a sleeper costs more than a small launch */
+    SPINS_PER_YIELD = 256
+};
+
+typedef struct worker {
+    _Alignas(LINE) _Atomic int64_t next; /* in its share of the tasks */
+    int64_t end;
+    br_threads *pool;
+    pthread_t thread;
+} worker;
+
+struct br_threads {
+    /* Odd while a job is open. The caller never waits for a worker that has not yet joined. */
+    _Alignas(LINE) atomic_uint epoch;
+    atomic_int wanted; /* workers that the job has shares for */
+    atomic_bool stopping;
+    int64_t grain;
+    br_task_range *run;
+    void *data;
+    int count, started;
+    _Alignas(LINE) atomic_int working;
+    _Alignas(LINE) atomic_int sleeping;
+    worker workers[];
+};
+
+int br_usable_cpus(void) {
+    cpu_set_t allowed;
+    int64_t count = sched_getaffinity(0, sizeof allowed, &allowed) == 0
+                        ? CPU_COUNT(&allowed)
+                        : sysconf(_SC_NPROCESSORS_ONLN);
+    FILE *limits = fopen("/sys/fs/cgroup/cpu.max", "re");
+    char line[64];
+    if (limits && fgets(line, sizeof line, limits)) {
+        char *rest;
+        int64_t quota = strtol(line, &rest, 10), period = strtol(rest, NULL, 10);
+        if (quota > 0 && period > 0)
+            count = br_min(count, br_ceil_div(quota, period));
+    }
+    if (limits)
+        fclose(limits);
+    return (int)br_min(br_max(count, 1), BR_MAX_THREADS);
+}
+
+static void relax(int spins) {
+    if (spins % SPINS_PER_YIELD == 0)
+        sched_yield();
+#if defined(__x86_64__)
+    __builtin_ia32_pause();
+#endif
+}
+
+static int64_t nanoseconds(void) {
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return now.tv_sec * (int64_t)1000000000 + now.tv_nsec;
+}
+
+static void work(br_threads *pool, int self, int shares) {
+    for (int i = 0; i < shares; i++) {
+        worker *share = &pool->workers[(self + i) % shares];
+        while (atomic_load_explicit(&share->next, memory_order_relaxed) < share->end) {
+            int64_t first = atomic_fetch_add(&share->next, pool->grain);
+            if (first < share->end)
+                pool->run(pool->data, first, br_min(first + pool->grain, share->end), self);
+        }
+    }
+}
+
+static unsigned await_change(br_threads *pool, unsigned seen) {
+    int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
+    for (int spins = 1;; spins++) {
+        unsigned epoch = atomic_load(&pool->epoch);
+        if (epoch != seen)
+            return epoch;
+        relax(spins);
+        if (spins % SPINS_PER_YIELD == 0 && nanoseconds() > deadline) {
+            pool->sleeping++;
+            syscall(SYS_futex, &pool->epoch, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
+            pool->sleeping--;
+        }
+    }
+}
+
+static void *serve(void *data) {
+    worker *self = data;
+    br_threads *pool = self->pool;
+    int index = (int)(self - pool->workers);
+    br_enter_ieee_mode();
+    for (unsigned seen = 0; !pool->stopping;) {
+        seen = await_change(pool, seen);
+        if (seen % 2 == 0 || index >= pool->wanted)
+            continue;
+        pool->working++;
+        if (pool->epoch == seen)
+            work(pool, index, pool->wanted);
+        pool->working--;
+    }
+    return NULL;
+}
+
+/* If the system refuses a thread, the others take over its share. */
+static void start_workers(br_threads *pool, int wanted) {
+    sigset_t all, hosts;
+    sigfillset(&all);
+    pthread_sigmask(SIG_SETMASK, &all, &hosts); /* the host's signals go to its own threads */
+    for (; pool->started < wanted; pool->started++) {
+        worker *added = &pool->workers[pool->started];
+        added->pool = pool;
+        if (pthread_create(&added->thread, NULL, serve, added) != 0)
+            break;
+    }
+    pthread_sigmask(SIG_SETMASK, &hosts, NULL);
+}
+
+static void announce(br_threads *pool) {
+    pool->epoch++;
+    if (pool->sleeping > 0)
+        syscall(SYS_futex, &pool->epoch, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
+}
+
+void br_threads_run(br_threads *pool, int64_t tasks, int64_t grain, br_task_range *run,
+                    void *data) {
+    int64_t grains = br_ceil_div(tasks, grain);
+    int wanted = (int)br_min(pool->count, grains);
+    if (wanted <= 1) {
+        run(data, 0, tasks, 0);
+        return;
+    }
+    if (pool->started < wanted)
+        start_workers(pool, wanted);
+    for (int i = 0; i < wanted; i++) {
+        atomic_store_explicit(&pool->workers[i].next, grains * i / wanted * grain,
+                              memory_order_relaxed);
+        pool->workers[i].end = br_min(grains * (i + 1) / wanted * grain, tasks);
+    }
+    pool->wanted = wanted;
+    pool->grain = grain;
+    pool->run = run;
+    pool->data = data;
+    announce(pool);
+    work(pool, 0, wanted);
+    pool->epoch++;
+    for (int spins = 1; pool->working > 0; spins++)
+        relax(spins);
+}
+
+br_threads *br_threads_create(int count) {
+    size_t size = sizeof(br_threads) + (size_t)count * sizeof(worker);
+    br_threads *pool = aligned_alloc(LINE, size);
+    if (pool) {
+        memset(pool, 0, size);
+        pool->count = count;
+        pool->started = 1;
+    }
+    return pool;
+}
+
+void br_threads_destroy(br_threads *pool) {
+    if (!pool)
+        return;
+    pool->wanted = 0;
+    pool->stopping = true;
+    announce(pool);
+    for (int i = 1; i < pool->started; i++)
+        pthread_join(pool->workers[i].thread, NULL);
+    free(pool);
+}
+
+void br_threads_forget(br_threads *pool) {
+    pool->started = 1;
+    pool->working = pool->sleeping = 0;
+}

@@ -1,0 +1,116 @@
+#include "device/cpu/compiler.h"
+
+#include "base/error.h"
+#include "base/process.h"
+#include "base/text.h"
+#include "device/cache.h"
+#include "device/cpu/features.h"
+
+#include <dlfcn.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+static const char common_flags[] =
+    "-O2 -shared -fPIC -nostdlib -pipe -w -s -fwrapv -fno-strict-aliasing "
+    "-fno-math-errno -fno-trapping-math -fno-stack-protector";
+
+typedef struct build {
+    br_command command;
+    br_bytes source, image;
+    void *library;
+} build;
+
+static br_status compile_in(br_arena *arena, const char *folder, void *data) {
+    build *job = data;
+    const char *compiler = job->command.words.items[0];
+    const char *output = br_format(arena, "%s/kernel.so", folder);
+    br_command_add_words(&job->command, "-x c - -x none -lm -o");
+    br_command_add(&job->command, output);
+    br_process_result result;
+    BR_TRY(br_command_run(&job->command, job->source, &result));
+    if (result.exit_status != 0)
+        return BR_FAIL(BR_ERROR_COMPILER, "the C compiler '%s' failed with status %d%s%.4000s",
+                       compiler, result.exit_status, result.errors.size ? ":\n" : "",
+                       result.errors.data);
+    if (br_read_file(arena, output, BR_CACHE_MAX_BYTES, &job->image) != BR_OK)
+        return BR_FAIL(BR_ERROR_COMPILER, "the C compiler '%s' made no library%s%.4000s", compiler,
+                       result.errors.size ? ":\n" : "", result.errors.data);
+    return BR_OK;
+}
+
+/* Loads the very bytes that were checked, and works where folders are mounted noexec. */
+static void *load_from_memory(br_bytes image) {
+    char self[32] = "";
+    int fd = memfd_create("brook-kernel", MFD_CLOEXEC);
+    struct stat status;
+    void *library = NULL;
+    if (fd >= 0 && br_write_all(fd, image.data, image.size) && fstat(fd, &status) == 0 &&
+        readlink("/proc/self", self, sizeof self - 1) > 0) {
+        /* dlopen takes a path that it has seen for the same library, and descriptors are reused.
+         * So the path spells the file's inode, in steps that lead nowhere. */
+        char path[256];
+        int length = snprintf(path, sizeof path, "/proc/%s/fd", self);
+        for (ino_t bits = status.st_ino; bits; bits >>= 1)
+            length += snprintf(path + length, 3, bits & 1 ? "/." : "//");
+        snprintf(path + length, sizeof path - (size_t)length, "/%d", fd);
+        library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    }
+    if (fd >= 0)
+        close(fd);
+    return library;
+}
+
+static br_status load_from_file(br_arena *arena, const char *folder, void *data) {
+    build *job = data;
+    const char *path = br_format(arena, "%s/kernel.so", folder);
+    BR_TRY(br_write_file(path, job->image.data, job->image.size));
+    job->library = dlopen(path, RTLD_NOW | RTLD_LOCAL);
+    return job->library
+               ? BR_OK
+               : BR_FAIL(BR_ERROR_COMPILER, "cannot load the compiled kernel: %s", dlerror());
+}
+
+static br_status load(br_arena *arena, build *job) {
+    job->library = load_from_memory(job->image);
+    return job->library ? BR_OK : br_with_temp_dir(arena, load_from_file, job);
+}
+
+/* A program's size and time stand for its version, which would cost a process to ask for. */
+static br_bytes cache_key(br_arena *arena, const build *job) {
+    br_text key = {.arena = arena};
+    for (size_t i = 0; i < job->command.words.count; i++) {
+        const char *word = job->command.words.items[i];
+        struct stat status;
+        br_text_printf(&key, "%s\n", word);
+        if (word[0] != '-' && stat(word, &status) == 0)
+            br_text_printf(&key, "%lld %lld.%ld\n", (long long)status.st_size,
+                           (long long)status.st_mtim.tv_sec, status.st_mtim.tv_nsec);
+    }
+    br_text_append(&key, job->source.data, job->source.size);
+    return (br_bytes){key.data, key.length};
+}
+
+br_status br_cpu_build(br_device *device, br_arena *arena, br_bytes source, bool fast_math,
+                       void **library) {
+    build job = {.source = source};
+    BR_TRY(br_compiler_command(arena, device->settings->compiler, &job.command));
+    br_command_add_words(&job.command, common_flags);
+    br_command_add_words(&job.command,
+                         fast_math ? "-ffp-contract=fast -freciprocal-math" : "-ffp-contract=off");
+    br_command_add_words(&job.command, br_cpu_flags(&device->target));
+
+    const char *cache = device->settings->cache_dir;
+    br_bytes key = cache_key(arena, &job);
+    /* An entry from a machine with a newer glibc may not load here, and is then made again. */
+    if (!br_cache_load(arena, cache, key, &job.image) || load(arena, &job) != BR_OK) {
+        BR_TRY(br_with_temp_dir(arena, compile_in, &job));
+        device->compiles++;
+        br_cache_store(arena, cache, key, job.image);
+        BR_TRY(load(arena, &job));
+    }
+    *library = job.library;
+    return BR_OK;
+}

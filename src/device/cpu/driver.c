@@ -1,0 +1,198 @@
+/* driver.c: the `cpu` device. A launch is a call of compiled SIMD code for each block, spread
+ * over a pool of threads, and is finished when it returns. */
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/library.h"
+#include "base/process.h"
+#include "base/threads.h"
+#include "device/cpu/compiler.h"
+#include "device/cpu/features.h"
+#include "device/host_memory.h"
+#include "emit/emit.h"
+
+#include <stdio.h>
+#include <stdlib.h>
+#include <unistd.h>
+
+enum { COPY_PIECE = 1 << 20 };
+
+typedef struct cpu {
+    br_threads *threads;
+    char *scratch; /* for arrays too large for a thread's stack; an equal part for each thread */
+    int64_t scratch_bytes;
+} cpu;
+
+typedef struct cpu_code {
+    void *library;
+    br_cpu_entry *entries[IR_MAX_ENTRIES];
+    int64_t scratch_bytes;
+    size_t buffer_count;
+    uintptr_t buffers[];
+} cpu_code;
+
+static br_status open_cpu(br_device *device, int index) {
+    (void)index;
+    const br_settings *settings = device->settings;
+    cpu *state = calloc(1, sizeof *state);
+    if (!state || !(state->threads = br_threads_create(settings->threads))) {
+        free(state);
+        return BR_FAIL_MEMORY();
+    }
+    device->state = state;
+    device->target =
+        br_cpu_target(settings->debug.limits_simd ? settings->debug.simd : BR_SIMD_AVX512);
+    device->shares_host_memory = true;
+    snprintf(device->name, sizeof device->name, "cpu");
+    return BR_OK;
+}
+
+static void release_scratch(br_device *device) {
+    cpu *state = device->state;
+    br_host_release(device, state->scratch, state->scratch_bytes);
+    state->scratch = NULL;
+    state->scratch_bytes = 0;
+}
+
+static void close_cpu(br_device *device) {
+    cpu *state = device->state;
+    br_threads_destroy(state->threads);
+    release_scratch(device);
+    free(state);
+}
+
+static void forked(br_device *device) {
+    br_threads_forget(((cpu *)device->state)->threads);
+}
+
+static void describe(br_device *device, br_arena *arena, br_properties *properties) {
+    const br_target *target = &device->target;
+    br_command compiler;
+    bool has_compiler = br_compiler_command(arena, device->settings->compiler, &compiler) == BR_OK;
+    const char *compiler_text =
+        has_compiler ? compiler.words.items[0] : br_format(arena, "%s", br_error_message());
+    bool has_libmvec = target->has_vector_math && target->has_vector_math("_ZGVbN4v_sinf");
+    br_add_text(arena, properties, "model", br_cpu_model(arena));
+    br_add_text(arena, properties, "simd", br_simd_name(target->simd));
+    br_add_number(arena, properties, "threads", device->settings->threads);
+    br_add_number(arena, properties, "memory_bytes",
+                  sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
+    br_add_number(arena, properties, "cache_bytes", target->cache_bytes);
+    br_add_text(arena, properties, "compiler", compiler_text);
+    br_add_text(arena, properties, "math",
+                has_libmvec ? "libmvec" : "libm, a lane at a time, for want of libmvec");
+}
+
+/* Large copies are spread too: one thread reaches a fraction of the memory's bandwidth. */
+typedef struct transfer {
+    char *to;
+    const char *from; /* NULL for zeros */
+    int64_t size;
+} transfer;
+
+static void transfer_pieces(void *data, int64_t first, int64_t end, int worker) {
+    (void)worker;
+    const transfer *job = data;
+    int64_t start = first * COPY_PIECE;
+    size_t size = (size_t)(br_min(end * COPY_PIECE, job->size) - start);
+    if (job->from)
+        memcpy(job->to + start, job->from + start, size);
+    else
+        memset(job->to + start, 0, size);
+}
+
+static br_status copy(br_device *device, br_direction direction, void *to, const void *from,
+                      int64_t size) {
+    (void)direction;
+    br_threads_run(((cpu *)device->state)->threads, br_ceil_div(size, COPY_PIECE), 1,
+                   transfer_pieces, &(transfer){to, from, size});
+    return BR_OK;
+}
+
+static br_status zero(br_device *device, void *memory, int64_t size) {
+    return copy(device, BR_WITHIN_DEVICE, memory, NULL, size);
+}
+
+static void unload(br_device *device, void *compiled) {
+    (void)device;
+    dlclose(((cpu_code *)compiled)->library);
+    free(compiled);
+}
+
+static br_status compile(br_device *device, br_arena *arena, const ir_program *program,
+                         void **compiled) {
+    br_text source = {.arena = arena};
+    int64_t scratch_bytes = br_emit_cpu(&source, &device->target, &program, 1);
+    void *library;
+    BR_TRY(br_cpu_build(device, arena, (br_bytes){source.data, source.length}, program->fast_math,
+                        &library));
+    cpu_code *code = calloc(1, sizeof *code + program->buffers.count * sizeof(uintptr_t));
+    if (!code) {
+        dlclose(library);
+        return BR_FAIL_MEMORY();
+    }
+    code->library = library;
+    code->scratch_bytes = scratch_bytes;
+    code->buffer_count = program->buffers.count;
+    for (int i = 0; i < program->entry_count; i++) {
+        const char *name = program->entries[i].name;
+        if (br_bind_symbols(library, &(br_symbol){name, &code->entries[i]}, 1)) {
+            unload(device, code);
+            return BR_FAIL(BR_ERROR_COMPILER, "the C compiler's output lacks the function '%s'",
+                           name);
+        }
+    }
+    *compiled = code;
+    return BR_OK;
+}
+
+typedef struct running {
+    const cpu_code *code;
+    const br_launch *work;
+    char *scratch;
+} running;
+
+static void run_blocks(void *data, int64_t first, int64_t end, int worker) {
+    const running *job = data;
+    char *scratch = job->scratch ? job->scratch + worker * job->code->scratch_bytes : NULL;
+    for (int64_t block = first; block < end; block++)
+        job->code->entries[job->work->entry](job->code->buffers, job->work->scalars, (int)block,
+                                             scratch);
+#if defined(__x86_64__)
+    __builtin_ia32_sfence(); /* stores that bypass the cache are not ordered otherwise */
+#endif
+}
+
+static br_status launch(br_device *device, void *compiled, const br_launch *work) {
+    cpu *state = device->state;
+    cpu_code *code = compiled;
+    int64_t scratch_bytes = code->scratch_bytes * device->settings->threads;
+    if (scratch_bytes > state->scratch_bytes) {
+        void *scratch;
+        release_scratch(device);
+        BR_TRY(br_host_allocate(device, scratch_bytes, &scratch));
+        state->scratch = scratch;
+        state->scratch_bytes = scratch_bytes;
+    }
+    for (size_t i = 0; i < code->buffer_count; i++)
+        code->buffers[i] = (uintptr_t)work->buffers[i].memory + (uintptr_t)work->buffers[i].offset;
+    fenv_t hosts = br_enter_ieee_mode();
+    br_threads_run(state->threads, work->blocks, work->grain, run_blocks,
+                   &(running){code, work, state->scratch});
+    br_leave_ieee_mode(&hosts);
+    return BR_OK;
+}
+
+const br_driver br_cpu_driver = {
+    .name = "cpu",
+    .open = open_cpu,
+    .close = close_cpu,
+    .describe = describe,
+    .allocate = br_host_allocate,
+    .release = br_host_release,
+    .zero = zero,
+    .copy = copy,
+    .compile = compile,
+    .unload = unload,
+    .launch = launch,
+    .forked = forked,
+};

@@ -1,0 +1,75 @@
+#include "device/cpu/features.h"
+
+#include "base/file.h"
+
+#include <dlfcn.h>
+#include <pthread.h>
+#include <string.h>
+#include <unistd.h>
+
+enum { USUAL_CACHE_BYTES = 16 << 20, CPUINFO_LIMIT = 16 << 20 };
+
+static void *libmvec;
+static pthread_once_t libmvec_once = PTHREAD_ONCE_INIT;
+
+static void open_libmvec(void) {
+    libmvec = dlopen("libmvec.so.1", RTLD_LAZY | RTLD_LOCAL);
+}
+
+static bool has_vector_math(const char *symbol) {
+    pthread_once(&libmvec_once, open_libmvec);
+    return libmvec && dlsym(libmvec, symbol);
+}
+
+static br_simd widest_simd(void) {
+#if defined(__x86_64__)
+    __builtin_cpu_init();
+    if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("fma"))
+        return BR_SIMD_SSE2;
+    bool has_avx512 = __builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512dq") &&
+                      __builtin_cpu_supports("avx512bw") && __builtin_cpu_supports("avx512vl");
+    return has_avx512 ? BR_SIMD_AVX512 : BR_SIMD_AVX2;
+#else
+    return BR_SIMD_PORTABLE;
+#endif
+}
+
+static bool has_fma(br_simd simd) {
+#if defined(__x86_64__)
+    return simd != BR_SIMD_SSE2 && widest_simd() >= BR_SIMD_AVX2;
+#elif defined(__FP_FAST_FMAF) || defined(__aarch64__)
+    return simd == BR_SIMD_PORTABLE;
+#else
+    return simd != BR_SIMD_PORTABLE;
+#endif
+}
+
+br_target br_cpu_target(br_simd widest) {
+    br_simd simd = (br_simd)br_min(widest, widest_simd());
+    int64_t cache = 0;
+#ifdef _SC_LEVEL3_CACHE_SIZE
+    cache = br_max(sysconf(_SC_LEVEL3_CACHE_SIZE), sysconf(_SC_LEVEL2_CACHE_SIZE));
+#endif
+    return (br_target){.kind = BR_TARGET_CPU,
+                       .has_fma = has_fma(simd),
+                       .simd = simd,
+                       .cache_bytes = cache > 0 ? cache : USUAL_CACHE_BYTES,
+                       .has_vector_math = simd == BR_SIMD_PORTABLE ? NULL : has_vector_math};
+}
+
+const char *br_cpu_flags(const br_target *target) {
+    if (target->simd == BR_SIMD_AVX512)
+        return "-mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mprefer-vector-width=512";
+    if (target->simd == BR_SIMD_AVX2)
+        return "-mavx2 -mfma";
+    return target->has_fma && widest_simd() != BR_SIMD_PORTABLE ? "-mfma" : "";
+}
+
+const char *br_cpu_model(br_arena *arena) {
+    br_bytes info;
+    if (br_read_file(arena, "/proc/cpuinfo", CPUINFO_LIMIT, &info) != BR_OK)
+        return "unknown";
+    const char *line = strstr(info.data, "model name");
+    const char *model = line ? strstr(line, ": ") : NULL;
+    return model ? br_arena_string(arena, model + 2, strcspn(model + 2, "\n")) : "unknown";
+}

@@ -1,0 +1,240 @@
+/* memory.c: loads and stores as text. Lanes that are adjacent move as whole vectors, fields of
+ * adjacent small elements are shuffled out of or into them, and the rest go lane by lane. */
+#include "emit/printer.h"
+
+enum { MAX_INTERLEAVED = 8, MAX_LANES = 16 };
+
+static bool is_store(const ir_inst *access) {
+    return access->op == IR_STORE;
+}
+
+static const ir_inst *moved_value(const ir_inst *access) {
+    return is_store(access) ? access->args[1] : access;
+}
+
+static const ir_inst *mask_of(const ir_inst *access) {
+    return access->arg_count > 1 + is_store(access) ? access->args[access->arg_count - 1] : NULL;
+}
+
+static const char *memory_name(const br_printer *p, const ir_inst *access) {
+    return access->ref->op == IR_BUFFER ? p->buffer_names[access->ref->slot]
+                                        : p->names[access->ref->id];
+}
+
+/* The address `offset` bytes after the uniform index, or after the start if the index varies. */
+static const char *address(br_printer *p, const ir_inst *access, int offset) {
+    br_text text = {.arena = p->arena};
+    br_text_printf(&text, "%s%s", access->ref->op == IR_ARRAY ? "(char *)" : "",
+                   memory_name(p, access));
+    if (!access->args[0]->varying)
+        br_text_printf(&text, " + %s * %dll", br_operand_text(p, access->args[0], 0),
+                       access->access.stride);
+    if (offset != 0)
+        br_text_printf(&text, " + %d", offset);
+    return text.data;
+}
+
+const char *br_place_text(br_printer *p, const ir_inst *access) {
+    const char *type = br_ir_type_name(access->access.memory),
+               *qualifier = is_store(access) ? "" : "const ";
+    const char *index = br_value_text(p, access->args[0], 0);
+    if (access->ref->op == IR_ARRAY && access->ref->array.space != IR_TABLE)
+        return br_format(p->arena, "%s[%s]", memory_name(p, access), index);
+    if (access->access.stride == br_ir_type_size(access->access.memory) &&
+        access->access.offset == 0)
+        return br_format(p->arena, "((%s%s *)%s)[%s]", qualifier, type, memory_name(p, access),
+                         index);
+    return br_format(p->arena, "*(%s%s *)(%s)", qualifier, type,
+                     address(p, access, access->access.offset));
+}
+
+/* A varying access with a uniform index. */
+typedef struct sequence {
+    const ir_inst *access;
+    const char *type;
+    int size, step;   /* in bytes, of a lane's scalar and from lane to lane */
+    int parts, lanes; /* the lanes of one part */
+} sequence;
+
+static sequence sequence_of(const br_printer *p, const ir_inst *access) {
+    int parts = br_part_count(p, moved_value(access));
+    return (sequence){access,
+                      br_ir_type_name(access->access.memory),
+                      br_ir_type_size(access->access.memory),
+                      access->access.lane_step * access->access.stride,
+                      parts,
+                      p->function->threads / parts};
+}
+
+static bool is_interleaved(const sequence *s) {
+    return s->size >= 4 && s->step > s->size && s->step % s->size == 0 &&
+           s->step <= MAX_INTERLEAVED * s->size;
+}
+
+/* A vector whose lane i is lane wanted[i] % lanes of source wanted[i] / lanes. */
+static const char *shuffle(br_printer *p, const sequence *s, const char *const *sources, int count,
+                           const int *wanted) {
+    const char *result = sources[0];
+    for (int source = 1; source < count; source++) {
+        br_text text = {.arena = p->arena};
+        br_text_printf(&text, "SHUFFLE(vi%d, %s, %s", 8 * s->size, result, sources[source]);
+        for (int i = 0; i < s->lanes; i++) {
+            int from = wanted[i] / s->lanes, lane = wanted[i] % s->lanes;
+            br_text_printf(&text, ", %d",
+                           from == source             ? s->lanes + lane
+                           : source == 1 && from == 0 ? lane
+                                                      : i);
+        }
+        br_text_add(&text, ")");
+        result = text.data;
+    }
+    return result;
+}
+
+/* The vectors start at the element, so that all its fields share them. The last is moved back if
+ * it would pass the last lane's element. */
+static const char *load_interleaved(br_printer *p, const sequence *s, int part) {
+    const ir_access *access = &s->access->access;
+    int count = s->step / s->size, field = access->offset / s->size;
+    int last_start = (s->lanes - 1) * count + access->stride / s->size - s->lanes;
+    const char *sources[MAX_INTERLEAVED] = {0};
+    int wanted[MAX_LANES];
+    for (int i = 0; i < count; i++) {
+        int start = (int)br_min(i * s->lanes, last_start);
+        sources[i] = br_format(p->arena, "load_v%s(%s)", s->type,
+                               address(p, s->access, part * s->lanes * s->step + start * s->size));
+    }
+    for (int i = 0; i < s->lanes; i++) {
+        int at = i * count + field, source = at / s->lanes;
+        wanted[i] = source * s->lanes + at - (int)br_min(source * s->lanes, last_start);
+    }
+    return br_format(p->arena, "(v%s)%s", s->type, shuffle(p, s, sources, count, wanted));
+}
+
+static const char *load_part(br_printer *p, const sequence *s, int part) {
+    if (is_interleaved(s) && s->access->access.stride % s->size == 0 &&
+        s->access->access.offset % s->size == 0)
+        return load_interleaved(p, s, part);
+    const char *start = address(p, s->access, s->access->access.offset + part * s->lanes * s->step);
+    return s->step == s->size
+               ? br_format(p->arena, "load_v%s(%s)", s->type, start)
+               : br_format(p->arena, "load_apart_v%s(%s, %d)", s->type, start, s->step);
+}
+
+static const char *store_verb(const ir_inst *store) {
+    return store->access.streaming ? "stream" : "store";
+}
+
+/* Finds the stores from `first` on that fill whole elements between them. */
+static bool find_fields(const sequence *s, ir_inst *first, ir_inst **fields) {
+    ir_inst *store = first;
+    for (int i = 0; i < s->step / s->size; i++, store = store->next) {
+        if (!store || store->op != IR_STORE || store->ref != first->ref ||
+            store->args[0] != first->args[0] || mask_of(store) ||
+            store->access.offset != i * s->size || br_ir_type_size(store->access.memory) != s->size)
+            return false;
+        fields[i] = store;
+    }
+    return first->access.lane_step == 1;
+}
+
+static void store_interleaved(br_printer *p, const sequence *s, ir_inst *const *fields) {
+    int count = s->step / s->size;
+    for (int part = 0; part < s->parts; part++) {
+        const char *sources[MAX_INTERLEAVED] = {0};
+        for (int i = 0; i < count; i++)
+            sources[i] = br_value_text(p, fields[i]->args[1], part);
+        for (int vector = 0; vector < count; vector++) {
+            int wanted[MAX_LANES];
+            for (int i = 0, at = vector * s->lanes; i < s->lanes; i++, at++)
+                wanted[i] = at % count * s->lanes + at / count;
+            br_print_line(p, "%s_vi%d(%s, %s);", store_verb(s->access), 8 * s->size,
+                          address(p, s->access, (part * count + vector) * s->lanes * s->size),
+                          shuffle(p, s, sources, count, wanted));
+        }
+    }
+}
+
+static ir_inst *store_sequence(br_printer *p, ir_inst *store) {
+    sequence s = sequence_of(p, store);
+    ir_inst *fields[MAX_INTERLEAVED] = {0};
+    if (is_interleaved(&s) && find_fields(&s, store, fields)) {
+        store_interleaved(p, &s, fields);
+        return fields[s.step / s.size - 1];
+    }
+    for (int part = 0; part < s.parts; part++) {
+        const char *start = address(p, store, store->access.offset + part * s.lanes * s.step);
+        const char *value = br_value_text(p, store->args[1], part);
+        if (s.step == s.size)
+            br_print_line(p, "%s_v%s(%s, %s);", store_verb(store), s.type, start, value);
+        else
+            br_print_line(p, "store_apart_v%s(%s, %d, %s);", s.type, start, s.step, value);
+    }
+    return store;
+}
+
+static const char *parts_as_array(br_printer *p, const ir_inst *value) {
+    br_text text = {.arena = p->arena};
+    br_text_printf(&text, "(%s[]){", br_type_text(p, value));
+    for (int part = 0; part < br_part_count(p, value); part++)
+        br_text_printf(&text, "%s%s", part ? ", " : "", br_value_text(p, value, part));
+    br_text_add(&text, "}");
+    return text.data;
+}
+
+static const char *lane_bits(br_printer *p, const ir_inst *mask) {
+    if (!mask)
+        return br_format(p->arena, "~0ull >> %d", 64 - p->function->threads);
+    br_text text = {.arena = p->arena};
+    for (int part = 0; part < br_part_count(p, mask); part++)
+        br_text_printf(&text, "%slane_bits(%s) << %d", part ? " | " : "",
+                       br_value_text(p, mask, part), part * br_simd_lanes(p->target->simd));
+    return text.data;
+}
+
+/* Moves between memory and `values`, an array of the parts. */
+static void move_lanes(br_printer *p, const ir_inst *access, const char *values) {
+    const ir_inst *index = access->args[0];
+    const char *function = br_format(p->arena, "%s_lanes_%s", br_ir_ops[access->op].name,
+                                     br_ir_type_name(access->access.memory));
+    const char *start = address(p, access, access->access.offset),
+               *bits = lane_bits(p, mask_of(access));
+    if (index->varying)
+        br_print_line(p, "%s_by_%s(%s, %s, %d, %s, %s);", function, br_ir_type_name(index->type),
+                      values, start, access->access.stride, bits, parts_as_array(p, index));
+    else
+        br_print_line(p, "%s(%s, %s, %d, %s);", function, values, start,
+                      access->access.lane_step * access->access.stride, bits);
+}
+
+static void print_load(br_printer *p, const ir_inst *load) {
+    const ir_inst *index = load->args[0];
+    sequence s = sequence_of(p, load);
+    const char *parts[BR_MAX_PARTS], *array = NULL;
+    if (mask_of(load) || (index->varying && (index->type != IR_I32 || s.size == 8))) {
+        array = br_fresh_name(p, "lanes");
+        br_print_line(p, "%s %s[%d] = {0};", br_type_text(p, load), array, s.parts);
+        move_lanes(p, load, array);
+    }
+    for (int part = 0; part < s.parts; part++) {
+        if (array)
+            parts[part] = br_format(p->arena, "%s[%d]", array, part);
+        else if (index->varying)
+            parts[part] = br_format(p->arena, "gather_v%s(%s, %s * %d)", s.type,
+                                    address(p, load, load->access.offset),
+                                    br_operand_text(p, index, part), load->access.stride);
+        else
+            parts[part] = load_part(p, &s, part);
+    }
+    br_print_declaration(p, load, parts);
+}
+
+ir_inst *br_print_vector_access(br_printer *p, ir_inst *access) {
+    if (!is_store(access))
+        print_load(p, access);
+    else if (!mask_of(access) && !access->args[0]->varying)
+        return store_sequence(p, access);
+    else
+        move_lanes(p, access, parts_as_array(p, access->args[1]));
+    return access;
+}

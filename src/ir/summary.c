@@ -1,0 +1,82 @@
+#include "ir/summary.h"
+
+#include "base/hash.h"
+
+#include <string.h>
+
+enum { GUESSED_TRIPS = 32, MAX_WEIGHT = 1 << 15 };
+
+static void measure(ir_summary *summary, const ir_kernel *kernel, const ir_list *list,
+                    int64_t weight) {
+    IR_EACH (inst, list) {
+        summary->size += br_ir_ops[inst->op].cost;
+        summary->work += br_ir_ops[inst->op].cost * weight;
+        summary->has_loop |= inst->op == IR_LOOP;
+        summary->uses_position |= inst->op == IR_POSITION;
+        if (inst->op == IR_PARAM)
+            summary->constants += kernel->params[inst->field.param].kind == IR_PARAM_CONSTANT;
+        if (inst->op == IR_ARRAY && inst->array.space == IR_PRIVATE)
+            summary->private_bytes += inst->array.count * br_ir_type_size(inst->array.element);
+        if (inst->op == IR_GATHER) {
+            summary->gathers++;
+            summary->gathered[inst->field.param / 64] |= (uint64_t)1 << inst->field.param % 64;
+        }
+        measure(summary, kernel, &inst->body,
+                inst->op == IR_LOOP ? br_min(weight * GUESSED_TRIPS, MAX_WEIGHT) : weight);
+        measure(summary, kernel, &inst->otherwise, weight);
+    }
+}
+
+/* The proof gives every value a fingerprint, once as written and once with the two operands of
+ * the reduction exchanged. Fingerprints are SHA-256 digests, so equal ones mean equal terms. */
+typedef struct term {
+    uint64_t op_and_type, detail;
+    br_digest args[IR_MAX_OPERANDS];
+} term;
+
+static br_digest fingerprint(const ir_kernel *kernel, const ir_inst *inst, const br_digest *known,
+                             bool exchanged) {
+    term t = {.op_and_type = (uint64_t)inst->op << 8 | inst->type};
+    if (inst->op == IR_CONST) {
+        t.detail = inst->bits;
+    } else if (inst->op == IR_PARAM || inst->op == IR_GATHER) {
+        ir_param_kind kind = kernel->params[inst->field.param].kind;
+        bool is_operand = kind == IR_PARAM_INPUT || kind == IR_PARAM_ACCUMULATOR;
+        int who = is_operand ? IR_MAX_PARAMS + ((kind == IR_PARAM_INPUT) != exchanged)
+                             : inst->field.param;
+        t.detail = (uint64_t)who << 32 | (uint64_t)inst->field.scalar;
+    }
+    for (int i = 0; i < inst->arg_count; i++)
+        t.args[i] = known[inst->args[i]->id];
+    bool commutes =
+        br_ir_ops[inst->op].kind == IR_CLASS_COMMUTES || inst->op == IR_EQ || inst->op == IR_NE;
+    if (commutes && memcmp(&t.args[0], &t.args[1], sizeof(br_digest)) > 0) {
+        t.args[0] = t.args[1];
+        t.args[1] = known[inst->args[0]->id];
+    }
+    return br_sha256(&t, sizeof t);
+}
+
+static bool commutes(br_arena *arena, const ir_kernel *kernel) {
+    br_digest *written = BR_NEW(arena, br_digest, kernel->function.id_count);
+    br_digest *exchanged = BR_NEW(arena, br_digest, kernel->function.id_count);
+    IR_EACH (inst, &kernel->function.body) {
+        if (inst->op == IR_RESULT) {
+            int result = inst->args[0]->id;
+            if (memcmp(&written[result], &exchanged[result], sizeof(br_digest)) != 0)
+                return false;
+        } else if (ir_is_pure(inst->op)) {
+            written[inst->id] = fingerprint(kernel, inst, written, false);
+            exchanged[inst->id] = fingerprint(kernel, inst, exchanged, true);
+        } else {
+            return false;
+        }
+    }
+    return true;
+}
+
+ir_summary br_ir_summarise(br_arena *arena, const ir_kernel *kernel) {
+    ir_summary summary = {.commutes = kernel->is_reduction && commutes(arena, kernel)};
+    measure(&summary, kernel, &kernel->function.body, 1);
+    return summary;
+}

@@ -1,0 +1,21 @@
+/* summary.h: the facts about a kernel that planning and lowering decide by. */
+#ifndef BR_IR_SUMMARY_H
+#define BR_IR_SUMMARY_H
+
+#include "ir/ir.h"
+
+typedef struct ir_summary {
+    int64_t size; /* of the code, in rough machine instructions */
+    int64_t work; /* the same for one element, with a guess at how often loops repeat */
+    int64_t private_bytes;
+    int constants; /* scalars of constant parameters that it reads */
+    int gathers;
+    bool has_loop, uses_position;
+    bool commutes; /* a reduction whose operands can be exchanged, provably */
+    uint64_t gathered[IR_MAX_PARAMS / 64]; /* a bit for each parameter that it gathers from */
+} ir_summary;
+
+/* The kernel should be simplified, or fewer reductions are proved to commute. */
+ir_summary br_ir_summarise(br_arena *arena, const ir_kernel *kernel);
+
+#endif

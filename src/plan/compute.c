@@ -1,0 +1,173 @@
+#include "plan/compute.h"
+
+#include "base/error.h"
+#include "base/hash.h"
+#include "plan/launch.h"
+#include "plan/plans.h"
+#include "plan/storage.h"
+
+#include <stdlib.h>
+
+/* How far the inputs of pending calls may outweigh their results. */
+enum { PINNED_ALLOWANCE = 32 << 20 };
+
+br_status br_graph_open(br_graph *graph, const br_settings *settings) {
+    *graph = (br_graph){.pool.device = &graph->device, .wiring = malloc(sizeof(br_wiring))};
+    br_status status = graph->wiring ? br_device_open(&graph->device, settings->device, settings)
+                                     : BR_FAIL_MEMORY();
+    if (status != BR_OK)
+        free(graph->wiring);
+    return status;
+}
+
+void br_graph_close(br_graph *graph) {
+    br_plans_release(graph);
+    br_pool_trim(&graph->pool, 0);
+    br_device_close(&graph->device);
+    free(graph->wiring);
+}
+
+/* Ends the wait of values that were run for. Each is held by something besides those calls, so
+ * settling one cannot free another. */
+static void settle(br_graph *graph, br_value *const *values, int count, br_status status) {
+    for (int i = 0; i < count && status != BR_OK; i++) {
+        br_value_clear(graph, values[i]);
+        br_value_mark_failed(values[i], status);
+    }
+    for (int i = 0; i < count; i++)
+        br_value_settle(graph, values[i]);
+    if (status == BR_OK)
+        graph->launches++;
+    else
+        br_graph_spread_failures(graph);
+}
+
+static bool run_group(br_graph *graph, br_node *const *nodes, int count) {
+    br_wiring *wiring = graph->wiring;
+    br_wire_group(graph, nodes, count, wiring);
+    br_status status = br_launch_group(graph, wiring);
+    for (int i = 0; i < count; i++)
+        nodes[i]->has_run = true;
+
+    int stored = 0;
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (wiring->wires[i].role == BR_WIRE_OUTPUT)
+            wiring->values[stored++] = wiring->values[i];
+    if (wiring->result)
+        wiring->values[stored++] = wiring->result;
+    settle(graph, wiring->values, stored, status);
+    return status == BR_OK;
+}
+
+typedef void target_chooser(br_graph *graph, const void *data);
+
+/* A failure ends some pending calls, so the rest is planned afresh. */
+static void compute(br_graph *graph, target_chooser *choose, const void *data) {
+    for (bool is_done = false; !is_done && graph->first;) {
+        br_partition partition;
+        br_plan_begin(graph);
+        choose(graph, data);
+        br_partition_calls(graph, &partition);
+        is_done = true;
+        for (int i = 0, start = 0; i < partition.group_count && is_done;
+             start = partition.ends[i++])
+            is_done = run_group(graph, partition.nodes + start, partition.ends[i] - start);
+    }
+}
+
+static void target_held_outputs(br_graph *graph, const br_node *node) {
+    for (int i = 0; i < br_operand_count(node); i++) {
+        br_value *written = node->operands[i].written;
+        if (written && written->streams > 0)
+            br_notes(graph, written)->is_target = true;
+    }
+}
+
+static void choose_one(br_graph *graph, const void *value) {
+    br_notes(graph, (br_value *)value)->is_target = true;
+}
+
+static void choose_all(br_graph *graph, const void *data) {
+    (void)data;
+    for (const br_node *node = graph->first; node; node = node->later)
+        target_held_outputs(graph, node);
+}
+
+/* Until planning starts, a call's `group` is free to say that it depends on the memory. */
+static void choose_readers(br_graph *graph, const void *wrap) {
+    const br_value *occupant = ((const br_wrap *)wrap)->occupant;
+    for (br_node *node = graph->first; node; node = node->later) {
+        node->group = false;
+        for (int i = 0; i < br_operand_count(node); i++) {
+            const br_value *read = node->operands[i].read;
+            node->group |= read && (read == occupant || (read->producer && read->producer->group));
+        }
+        if (node->group)
+            target_held_outputs(graph, node);
+    }
+}
+
+void br_compute(br_graph *graph, br_value *value) {
+    if (!value->producer)
+        return;
+    compute(graph, choose_one, value);
+    br_relieve_memory(graph, NULL);
+}
+
+void br_compute_all(br_graph *graph) {
+    compute(graph, choose_all, NULL);
+}
+
+void br_compute_readers(br_graph *graph, const br_wrap *wrap) {
+    if (wrap->occupant && wrap->occupant->readers > 0)
+        compute(graph, choose_readers, wrap);
+}
+
+void br_relieve_memory(br_graph *graph, br_value *leaving) {
+    int64_t limit = graph->device.settings->memory_limit;
+    int64_t allowance = limit ? br_min(limit / 16, PINNED_ALLOWANCE) : PINNED_ALLOWANCE;
+    if (graph->pool.used <= allowance)
+        return;
+    int64_t excess = 0;
+    br_plan_begin(graph);
+    for (const br_node *node = graph->first; node; node = node->later) {
+        for (int i = 0; i < br_operand_count(node); i++) {
+            br_value *read = node->operands[i].read, *written = node->operands[i].written;
+            if (read && read->holdings && read->streams == (read == leaving) &&
+                br_notes(graph, read)->reads++ == 0)
+                excess += br_value_bytes(read);
+            if (written && written->streams > 0)
+                excess = br_max(excess - br_value_bytes(written), INT64_MIN / 2);
+        }
+    }
+    if (excess > allowance)
+        br_compute_all(graph);
+}
+
+/* A full window is emptied just before the same call as last time, if that comes soon. So each
+ * window of a host loop starts at the same step, and has the same plans. */
+void br_make_room_for_call(br_graph *graph, const br_kernel *kernel, int line) {
+    if (graph->pending < BR_WINDOW)
+        return;
+    uint64_t call = br_hash_word(kernel->id << 32, (uint64_t)line);
+    if (graph->anchor && call != graph->anchor && graph->pending < BR_MAX_PENDING - 1)
+        return;
+    graph->anchor = call;
+    br_compute_all(graph);
+}
+
+void br_record_call(br_graph *graph, br_node *node) {
+    br_node_add(graph, node);
+    br_value *outputs[IR_MAX_PARAMS];
+    int count = 0;
+    bool reads_failure = false;
+    for (int i = 0; i < br_operand_count(node); i++) {
+        reads_failure |= node->operands[i].read && node->operands[i].read->failure;
+        if (node->operands[i].written)
+            outputs[count++] = node->operands[i].written;
+    }
+    if (reads_failure)
+        br_graph_spread_failures(graph);
+    else if (graph->device.is_reference)
+        settle(graph, outputs, count, br_interpret_node(graph, node));
+}

@@ -1,0 +1,189 @@
+/* A call joins the last group that it can: one of its shape, no later than its readers, and
+ * earlier than any call that gathers from it. Going backwards puts a producer beside its consumer,
+ * so the stream between them need not be stored. */
+#include "plan/fuse.h"
+
+/* Bounds on one group. They keep compiles short and registers sufficient, and past them a launch
+ * gains little from fusing. A single call may exceed them. */
+enum { MAX_SIZE = 1024, MAX_CONSTANTS = 384, MAX_STREAMS = 48, MAX_PRIVATE_BYTES = 4096 };
+
+/* Above these, recomputing a fused value would cost more than storing it now. */
+enum { MAX_RECIPE_WORK = 400, MAX_RECIPE_GATHERS = 2 };
+
+/* A reduction has one block for each leaf, which in this range is too few for heavy work. */
+enum { FEW_LEAVES_FROM = 256, FEW_LEAVES_TO = 1 << 20 };
+
+enum { UNNEEDED = -1 };
+
+typedef struct load {
+    int64_t size, private_bytes;
+    int constants, streams, params;
+} load;
+
+typedef struct group {
+    const br_node *last;
+    load load;
+    int count;
+} group;
+
+void br_plan_begin(br_graph *graph) {
+    graph->stamp++;
+}
+
+br_value_notes *br_notes(const br_graph *graph, br_value *value) {
+    if (value->notes.stamp != graph->stamp)
+        value->notes = (br_value_notes){
+            .stamp = graph->stamp, .latest_group = BR_MAX_PENDING, .wired_group = -1};
+    return &value->notes;
+}
+
+/* The lowest-numbered group that the call may join, or UNNEEDED. */
+static int first_choice(const br_graph *graph, const br_node *node) {
+    int choice = UNNEEDED;
+    for (int i = 0; i < br_operand_count(node); i++) {
+        br_value *written = node->operands[i].written;
+        const br_value_notes *notes = written ? br_notes(graph, written) : NULL;
+        if (notes && (notes->is_target || notes->reads > 0))
+            choice = (int)br_max(choice, notes->earliest_group);
+    }
+    return choice;
+}
+
+static load load_with(const br_graph *graph, const group *candidate, int number,
+                      const br_node *node) {
+    const ir_summary *summary = &node->kernel->summary;
+    load sum = candidate->load;
+    sum.size += summary->size + 1;
+    sum.private_bytes += summary->private_bytes;
+    sum.constants += summary->constants;
+    sum.params += br_operand_count(node);
+    for (int i = 0; i < br_operand_count(node); i++) {
+        br_value *read = node->operands[i].read, *written = node->operands[i].written;
+        if (read)
+            sum.streams += br_notes(graph, read)->latest_group != number;
+        if (written) {
+            const br_value_notes *notes = br_notes(graph, written);
+            sum.streams += notes->is_target - (notes->latest_group == number);
+        }
+    }
+    return sum;
+}
+
+static bool can_join(const br_graph *graph, const group *candidate, int number,
+                     const br_node *node) {
+    const br_node *last = candidate->last;
+    if (!graph->device.settings->fuse || node->kernel->source->is_reduction ||
+        !br_shape_equal(&node->shape, &last->shape) ||
+        node->kernel->module->fast_math != last->kernel->module->fast_math)
+        return false;
+    int64_t count = br_shape_count(&node->shape);
+    if (last->kernel->source->is_reduction && node->kernel->summary.has_loop &&
+        count > FEW_LEAVES_FROM && count < FEW_LEAVES_TO)
+        return false;
+    load sum = load_with(graph, candidate, number, node);
+    return sum.size <= MAX_SIZE && sum.constants <= MAX_CONSTANTS && sum.streams <= MAX_STREAMS &&
+           sum.params <= BR_MAX_GROUP_PARAMS && sum.private_bytes <= MAX_PRIVATE_BYTES;
+}
+
+static void note_reads(const br_graph *graph, const br_node *node) {
+    for (int i = 0; i < br_operand_count(node); i++) {
+        if (!node->operands[i].read)
+            continue;
+        br_value_notes *notes = br_notes(graph, node->operands[i].read);
+        bool gathers = node->kernel->source->params[i].kind == IR_PARAM_GATHER;
+        notes->reads++;
+        notes->earliest_group = (int)br_max(notes->earliest_group, node->group + gathers);
+        notes->latest_group = (int)br_min(notes->latest_group, node->group);
+    }
+}
+
+static int assign_groups(br_graph *graph, group *groups) {
+    int count = 0;
+    for (br_node *node = graph->last; node; node = node->earlier) {
+        int number = node->group = first_choice(graph, node);
+        if (number == UNNEEDED)
+            continue;
+        while (number < count && !can_join(graph, &groups[number], number, node))
+            number++;
+        if (number >= count)
+            groups[number = count++] = (group){.last = node};
+        groups[number].load = load_with(graph, &groups[number], number, node);
+        groups[number].count++;
+        node->group = number;
+        note_reads(graph, node);
+    }
+    return count;
+}
+
+/* Whether the call could stay pending, to be run again if one of its outputs is read. */
+static void weigh_recipe(const br_graph *graph, br_node *node) {
+    const ir_summary *summary = &node->kernel->summary;
+    node->recipe_work = summary->work;
+    node->recipe_pins = 0;
+    node->can_be_recipe =
+        !node->has_run && !summary->has_loop && summary->gathers <= MAX_RECIPE_GATHERS;
+    for (int i = 0; i < br_operand_count(node) && node->can_be_recipe; i++) {
+        br_value *read = node->operands[i].read;
+        if (!read)
+            continue;
+        if (read->producer && !br_notes(graph, read)->is_stored) {
+            node->can_be_recipe = read->producer->can_be_recipe;
+            node->recipe_work += read->producer->recipe_work;
+            node->recipe_pins =
+                br_min(node->recipe_pins + read->producer->recipe_pins, INT64_MAX / 4);
+        } else if (read->streams == 0) {
+            /* Wrapped memory that its stream has moved on from is wanted for the new value. */
+            node->can_be_recipe = !read->holdings || !read->holdings->wrap;
+            node->recipe_pins = br_min(node->recipe_pins + br_value_bytes(read), INT64_MAX / 4);
+        }
+    }
+    node->can_be_recipe &= node->recipe_work <= MAX_RECIPE_WORK;
+}
+
+static bool is_wanted_later(const br_value *value) {
+    return value->streams > 0 || value->readers > value->notes.reads;
+}
+
+static void choose_stores(const br_graph *graph, br_node *node) {
+    weigh_recipe(graph, node);
+    for (int i = 0; i < br_operand_count(node); i++) {
+        br_value *value = node->operands[i].written;
+        if (!value)
+            continue;
+        br_value_notes *notes = br_notes(graph, value);
+        bool has_cheap_recipe = graph->device.settings->fuse && node->can_be_recipe &&
+                                node->recipe_pins <= br_value_bytes(value) && !value->destination;
+        notes->is_stored = notes->is_target || notes->latest_group < node->group ||
+                           (is_wanted_later(value) && (!has_cheap_recipe || notes->reads == 0));
+    }
+}
+
+static void note_kept_inputs(const br_graph *graph, const br_node *node) {
+    bool stays = false;
+    for (int i = 0; i < br_operand_count(node); i++) {
+        const br_value *value = node->operands[i].written;
+        stays |=
+            value && !value->notes.is_stored && (value->notes.is_kept || is_wanted_later(value));
+    }
+    for (int i = 0; i < br_operand_count(node) && stays; i++)
+        if (node->operands[i].read)
+            br_notes(graph, node->operands[i].read)->is_kept = true;
+}
+
+void br_partition_calls(br_graph *graph, br_partition *partition) {
+    group groups[BR_MAX_PENDING];
+    int count = partition->group_count = assign_groups(graph, groups);
+    for (int i = 0, start = 0; i < count; i++) {
+        partition->ends[i] = start;
+        start += groups[count - 1 - i].count;
+    }
+    for (br_node *node = graph->first; node; node = node->later) {
+        if (node->group != UNNEEDED) {
+            choose_stores(graph, node);
+            partition->nodes[partition->ends[count - 1 - node->group]++] = node;
+        }
+    }
+    for (br_node *node = graph->last; node; node = node->earlier)
+        if (node->group != UNNEEDED)
+            note_kept_inputs(graph, node);
+}

@@ -1,0 +1,26 @@
+/* fuse.h: which pending calls must run for some values, in which groups, and what they store. */
+#ifndef BR_PLAN_FUSE_H
+#define BR_PLAN_FUSE_H
+
+#include "plan/graph.h"
+
+/* The most parameters that the calls of one group have together. */
+enum { BR_MAX_GROUP_PARAMS = 1024 };
+
+typedef struct br_partition {
+    br_node *nodes[BR_MAX_PENDING]; /* group by group, in the order to run */
+    int ends[BR_MAX_PENDING];       /* where each group ends in `nodes` */
+    int group_count;
+} br_partition;
+
+/* Starts a round of planning, in which no value is a target yet. */
+void br_plan_begin(br_graph *graph);
+
+/* The value's notes for this round. */
+br_value_notes *br_notes(const br_graph *graph, br_value *value);
+
+/* Groups the calls that the targets need. It notes on each of their outputs whether to store it,
+ * and on each of their inputs whether a recipe keeps it alive afterwards. */
+void br_partition_calls(br_graph *graph, br_partition *partition);
+
+#endif

@@ -1,0 +1,131 @@
+/* graph.h: immutable values, and the pending calls that will compute some of them.
+ *
+ * A value lives while a stream holds it or a pending call reads it. A call is pending while one
+ * of its outputs lives and has no elements yet, so work that nobody can read vanishes by itself.
+ * A value with no producer, no holding and no failure is all zeros. */
+#ifndef BR_PLAN_GRAPH_H
+#define BR_PLAN_GRAPH_H
+
+#include "device/pool.h"
+#include "plan/module.h"
+
+typedef struct br_value br_value;
+typedef struct br_node br_node;
+
+/* The caller's memory under a wrapped stream. */
+typedef struct br_wrap {
+    void *memory;
+    bool off_device;    /* host memory that the device cannot reach */
+    br_value *occupant; /* the value whose elements are there, if that still lives */
+} br_wrap;
+
+/* One box of a value's elements, packed, in a pooled buffer or in wrapped memory. */
+typedef struct br_holding {
+    br_box box;
+    br_buffer *buffer;
+    br_wrap *wrap;
+    struct br_holding *next;
+} br_holding;
+
+typedef struct br_failure {
+    int references;
+    br_status status;
+    char message[];
+} br_failure;
+
+/* What planning notes about a value. It is valid while `stamp` is the graph's. */
+typedef struct br_value_notes {
+    uint64_t stamp;
+    int reads;          /* by the calls being planned */
+    int earliest_group; /* groups are numbered from the last to run */
+    int latest_group;
+    bool is_target, is_stored, is_kept;
+    /* For the group that is being put together: */
+    int wired_group, wire, gather_wire, group_reads;
+} br_value_notes;
+
+struct br_value {
+    br_shape shape;
+    int element_size;
+    int streams, readers;
+    br_node *producer;
+    br_holding *holdings;
+    br_failure *failure;
+    br_wrap *destination; /* where its stream would like it to be computed */
+    br_value_notes notes;
+};
+
+/* A parameter's values. `read` is an input, a gather, or the previous value of an output. */
+typedef struct br_operand {
+    br_value *read;
+    br_value *written; /* NULL once it is stored or dead */
+} br_operand;
+
+struct br_node {
+    br_node *earlier, *later;
+    br_kernel *kernel;
+    br_shape shape;
+    ir_location site;
+    int pending_outputs;
+    bool has_run; /* fused into a reader, and kept as the recipe of an output */
+    char *constants;
+
+    /* Planning's notes. */
+    int group;
+    bool can_be_recipe;
+    int64_t recipe_work, recipe_pins;
+
+    br_operand operands[];
+};
+
+/* Pending calls run once there are this many, or at the latest twice as many. */
+enum { BR_WINDOW = 128, BR_MAX_PENDING = 2 * BR_WINDOW + 1 };
+
+typedef struct br_graph {
+    br_device device;
+    br_pool pool;
+    br_node *first, *last;
+    int pending;
+    uint64_t stamp;
+    uint64_t anchor; /* the call before which the window was last emptied */
+    int64_t calls, launches;
+    struct br_plans *plans;
+    struct br_wiring *wiring;
+} br_graph;
+
+static inline int64_t br_value_bytes(const br_value *value) {
+    return br_shape_count(&value->shape) * value->element_size;
+}
+
+static inline int br_operand_count(const br_node *node) {
+    return node->kernel->source->param_count;
+}
+
+/* Zeros, held by one stream. NULL if out of memory. */
+br_value *br_value_create(const br_shape *shape, int element_size);
+
+/* A stream lets go of the value. */
+void br_value_drop(br_graph *graph, br_value *value);
+
+/* A call that is not yet in the graph: fill in its operands and constants, then add it. */
+br_node *br_node_create(br_kernel *kernel, const br_shape *shape, ir_location site);
+void br_node_add(br_graph *graph, br_node *node);
+
+/* The value has its elements, or has failed, and no longer needs its producer. That may end the
+ * producer and any call or value that only it needed. */
+void br_value_settle(br_graph *graph, br_value *value);
+
+/* Marks the value with the thread's error. If it is pending, the error is that of its producer,
+ * and br_value_settle must follow. */
+void br_value_mark_failed(br_value *value, br_status status);
+
+/* Passes failures on to all that depends on them. */
+void br_graph_spread_failures(br_graph *graph);
+
+/* BR_OK, or the value's failure as the thread's error. */
+br_status br_value_status(const br_value *value);
+
+/* The thread's error becomes "file:line: in the call of 'name': <the error>". */
+br_status br_blame_call(br_status status, const char *kernel, ir_location site);
+
+#endif

@@ -1,0 +1,96 @@
+#include "plan/module.h"
+
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/text.h"
+#include "ir/simplify.h"
+#include "ir/verify.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel *kernel) {
+    static _Atomic uint64_t last_id;
+    *kernel = (br_kernel){.id = ++last_id, .source = source, .simplified = *source};
+    br_ir_simplify(arena, &kernel->simplified.function);
+    BR_TRY(br_ir_verify_kernel(arena, &kernel->simplified, "simplifying"));
+    kernel->summary = br_ir_summarise(arena, &kernel->simplified);
+
+    int *offsets = BR_NEW(arena, int, source->param_count);
+    for (int i = 0; i < source->param_count; i++) {
+        offsets[i] = kernel->constant_bytes;
+        if (source->params[i].kind == IR_PARAM_CONSTANT)
+            kernel->constant_bytes += source->params[i].type->size;
+    }
+    kernel->constant_offsets = offsets;
+    return BR_OK;
+}
+
+typedef struct loading {
+    const br_source *source;
+    br_module *module;
+} loading;
+
+static br_status compile(br_arena *arena, void *data) {
+    br_module *module = ((loading *)data)->module;
+    br_source source = *((loading *)data)->source;
+    /* Names in the IR may point into these two. */
+    source.path = br_format(arena, "%s", source.path);
+    if (source.text)
+        source.text = br_arena_string(arena, source.text, strlen(source.text));
+
+    br_bytes text;
+    BR_TRY(br_preprocess(arena, &source, &text));
+    br_diagnostics *diagnostics = br_diagnostics_create(arena, &source);
+    br_tokens tokens = br_lex(arena, source.path, text, diagnostics);
+    br_unit unit = {0};
+    BR_TRY(br_unit_compile(arena, &tokens, diagnostics, &unit));
+    BR_TRY(br_diagnostics_status(diagnostics));
+
+    for (size_t i = 0; i < unit.kernels.count; i++) {
+        const br_kernel_decl *decl = &unit.kernels.items[i];
+        if (!decl->is_definition)
+            continue;
+        if (!decl->kernel) {
+            BR_PUSH(arena, &module->helpers,
+                    br_arena_string(arena, decl->name->text, (size_t)decl->name->length));
+            continue;
+        }
+        br_kernel kernel;
+        BR_TRY(br_kernel_prepare(arena, decl->kernel, &kernel));
+        kernel.module = module;
+        BR_PUSH(arena, &module->kernels, kernel);
+    }
+    size_t type_count;
+    const br_named_type *types = br_unit_types(&unit, &type_count);
+    for (size_t i = 0; i < type_count; i++)
+        BR_PUSH(arena, &module->types, types[i]);
+    return BR_OK;
+}
+
+br_status br_module_compile(const br_source *source, bool fast_math, br_module **module) {
+    br_module *made = calloc(1, sizeof *made);
+    if (!made)
+        return BR_FAIL_MEMORY();
+    made->references = 1;
+    made->fast_math = fast_math;
+    fenv_t hosts = br_enter_ieee_mode();
+    br_status status = br_arena_run(&made->arena, compile, &(loading){source, made});
+    br_leave_ieee_mode(&hosts);
+    if (status == BR_OK)
+        *module = made;
+    else
+        br_module_drop(made);
+    return status;
+}
+
+void br_module_hold(br_module *module) {
+    atomic_fetch_add_explicit(&module->references, 1, memory_order_relaxed);
+}
+
+void br_module_drop(br_module *module) {
+    if (module && atomic_fetch_sub(&module->references, 1) == 1) {
+        br_arena_release(&module->arena);
+        free(module);
+    }
+}

@@ -1,0 +1,36 @@
+/* module.h: loaded kernel source. A module never changes, and is shared by counting references. */
+#ifndef BR_PLAN_MODULE_H
+#define BR_PLAN_MODULE_H
+
+#include "front/front.h"
+#include "ir/summary.h"
+
+#include <stdatomic.h>
+
+struct br_kernel {
+    br_module *module;
+    uint64_t id;             /* never reused, so that it can stand for the kernel in a plan's key */
+    const ir_kernel *source; /* as the front end made it */
+    ir_kernel simplified;
+    ir_summary summary;
+    const int *constant_offsets; /* of each constant parameter, within a call's constants */
+    int constant_bytes;
+};
+
+struct br_module {
+    atomic_int references;
+    br_arena arena;
+    bool fast_math;
+    BR_LIST(br_kernel) kernels;
+    BR_LIST(const char *) helpers; /* names of what only kernels can call */
+    BR_LIST(br_named_type) types;
+};
+
+br_status br_module_compile(const br_source *source, bool fast_math, br_module **module);
+void br_module_hold(br_module *module);
+void br_module_drop(br_module *module);
+
+/* Fills in all of `kernel` but its module. */
+br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel *kernel);
+
+#endif

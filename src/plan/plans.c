@@ -1,0 +1,138 @@
+#include "plan/plans.h"
+
+#include "base/error.h"
+#include "base/float_mode.h"
+#include "base/hash.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* Past MAX_PLANS the least recently used plan is unloaded. The disk cache still has its code. */
+enum {
+    MAX_PLANS = 512,
+    BUCKETS = 1024,
+    MAX_KEY = 1 + BR_MAX_PENDING + BR_MAX_GROUP_PARAMS + BR_MAX_WIRES
+};
+
+typedef struct entry {
+    br_plan plan;
+    struct entry *next;
+    uint64_t hash, last_use;
+    size_t key_length;
+    uint64_t key[]; /* followed by the plan's arrays */
+} entry;
+
+typedef struct br_plans {
+    entry *buckets[BUCKETS];
+    int count;
+    uint64_t clock;
+    uint64_t key[MAX_KEY];
+    size_t key_length;
+} br_plans;
+
+_Static_assert(sizeof(br_shape_class) == sizeof(uint64_t), "the class is one word of the key");
+
+static uint64_t make_key(br_plans *plans, const br_wiring *wiring) {
+    const br_group *group = &wiring->group;
+    uint64_t *word = plans->key;
+    memcpy(word++, &group->shapes, sizeof *word);
+    for (int i = 0; i < group->call_count; i++)
+        *word++ = wiring->nodes[i]->kernel->id << 16 | (uint64_t)group->call_count;
+    for (int i = 0; i < wiring->port_count; i++)
+        *word++ =
+            (uint64_t)(uint32_t)wiring->ports[i].wire << 32 | (uint32_t)wiring->ports[i].previous;
+    for (int i = 0; i < group->wire_count; i++)
+        *word++ = (uint64_t)group->wires[i].role << 1 | group->wires[i].in_place;
+    plans->key_length = (size_t)(word - plans->key);
+    return br_hash_bytes(0, plans->key, plans->key_length * sizeof *word);
+}
+
+static void remove_entry(br_graph *graph, entry **link) {
+    entry *removed = *link;
+    *link = removed->next;
+    graph->plans->count--;
+    graph->device.driver->unload(&graph->device, removed->plan.code);
+    free(removed);
+}
+
+static void evict_oldest(br_graph *graph) {
+    entry **oldest = NULL;
+    for (int i = 0; i < BUCKETS; i++)
+        for (entry **link = &graph->plans->buckets[i]; *link; link = &(*link)->next)
+            if (!oldest || (*link)->last_use < (*oldest)->last_use)
+                oldest = link;
+    if (oldest)
+        remove_entry(graph, oldest);
+}
+
+static entry *create_entry(const br_plans *plans, const br_schedule *schedule, void *code) {
+    size_t scalars = schedule->sources.count, buffers = schedule->program.buffers.count;
+    entry *made = calloc(1, sizeof *made + (plans->key_length + scalars) * sizeof(uint64_t) +
+                                buffers * sizeof(br_binding) + scalars * sizeof(br_scalar_source));
+    if (!made)
+        return NULL;
+    made->key_length = plans->key_length;
+    memcpy(made->key, plans->key, plans->key_length * sizeof(uint64_t));
+    made->plan = (br_plan){.code = code, .tiling = schedule->tiling, .scalar_count = scalars};
+    made->plan.scalars = made->key + made->key_length;
+    made->plan.buffers = (br_binding *)(made->plan.scalars + scalars);
+    made->plan.sources = memcpy(made->plan.buffers + buffers, schedule->sources.items,
+                                scalars * sizeof(br_scalar_source));
+    return made;
+}
+
+typedef struct request {
+    br_graph *graph;
+    const br_group *group;
+    entry *made;
+} request;
+
+static br_status compile(br_arena *arena, void *data) {
+    request *job = data;
+    br_device *device = &job->graph->device;
+    br_schedule schedule;
+    void *code;
+    BR_TRY(br_lower(arena, &device->target, job->group, &schedule));
+    BR_TRY(device->driver->compile(device, arena, &schedule.program, &code));
+    job->made = create_entry(job->graph->plans, &schedule, code);
+    if (job->made)
+        return BR_OK;
+    device->driver->unload(device, code);
+    return BR_FAIL_MEMORY();
+}
+
+br_status br_plan_for(br_graph *graph, const br_wiring *wiring, br_plan **plan) {
+    if (!graph->plans && !(graph->plans = calloc(1, sizeof(br_plans))))
+        return BR_FAIL_MEMORY();
+    br_plans *plans = graph->plans;
+    uint64_t hash = make_key(plans, wiring);
+    entry *found = plans->buckets[hash % BUCKETS];
+    while (found && (found->hash != hash || found->key_length != plans->key_length ||
+                     memcmp(found->key, plans->key, plans->key_length * sizeof(uint64_t)) != 0))
+        found = found->next;
+    if (!found) {
+        request job = {.graph = graph, .group = &wiring->group};
+        fenv_t hosts = br_enter_ieee_mode();
+        br_status status = br_with_arena(compile, &job);
+        br_leave_ieee_mode(&hosts);
+        BR_TRY(status);
+        if (plans->count == MAX_PLANS)
+            evict_oldest(graph);
+        found = job.made;
+        found->hash = hash;
+        found->next = plans->buckets[hash % BUCKETS];
+        plans->buckets[hash % BUCKETS] = found;
+        plans->count++;
+    }
+    found->last_use = ++plans->clock;
+    *plan = &found->plan;
+    return BR_OK;
+}
+
+void br_plans_release(br_graph *graph) {
+    for (int i = 0; graph->plans && i < BUCKETS; i++)
+        while (graph->plans->buckets[i])
+            remove_entry(graph, &graph->plans->buckets[i]);
+    free(graph->plans);
+    graph->plans = NULL;
+}

@@ -1,0 +1,71 @@
+#include "plan/show.h"
+
+#include "device/cpu/features.h"
+#include "emit/emit.h"
+#include "ir/print.h"
+#include "lower/lower.h"
+#include "plan/module.h"
+
+static br_wire_role role_of(ir_param_kind kind) {
+    return kind == IR_PARAM_GATHER   ? BR_WIRE_GATHER
+           : kind == IR_PARAM_OUTPUT ? BR_WIRE_OUTPUT
+                                     : BR_WIRE_INPUT;
+}
+
+static br_status lower_alone(br_arena *arena, const br_target *target, const br_kernel *kernel,
+                             br_schedule *schedule) {
+    const ir_kernel *source = &kernel->simplified;
+    br_port *ports = BR_NEW(arena, br_port, source->param_count);
+    br_wire *wires = BR_NEW(arena, br_wire, 2 * source->param_count);
+    br_group group = {.calls = &(br_group_call){source, &kernel->summary, ports},
+                      .wires = wires,
+                      .call_count = 1,
+                      .shapes = {.rank = kernel->summary.uses_position ? 2 : 1,
+                                 .row_multiple = 16,
+                                 .dense = true,
+                                 .aligned = true,
+                                 .large = target->kind == BR_TARGET_GPU}};
+    for (int i = 0; i < source->param_count; i++) {
+        const ir_param *param = &source->params[i];
+        ports[i] = (br_port){BR_NO_WIRE, BR_NO_WIRE};
+        if (param->reads_previous)
+            wires[ports[i].previous = group.wire_count++] =
+                (br_wire){.role = BR_WIRE_INPUT, .param = param};
+        if (param->kind != IR_PARAM_CONSTANT && param->kind != IR_PARAM_ACCUMULATOR)
+            wires[ports[i].wire = group.wire_count++] =
+                (br_wire){.role = role_of(param->kind), .param = param};
+        if (kernel->summary.uses_position)
+            group.shapes.rank = (uint8_t)br_max(group.shapes.rank, param->rank);
+    }
+    return br_lower(arena, target, &group, schedule);
+}
+
+br_status br_show_kernels(br_text *out, const ir_kernel *const *kernels, size_t count,
+                          br_show_target shown) {
+    br_arena *arena = out->arena;
+    br_target target = shown == BR_SHOW_C ? br_cpu_target(BR_SIMD_AVX512)
+                                          : (br_target){.kind = BR_TARGET_GPU, .has_fma = true};
+    const ir_program **programs = BR_NEW(arena, const ir_program *, count);
+    for (size_t i = 0; i < count; i++) {
+        br_kernel kernel;
+        BR_TRY(br_kernel_prepare(arena, kernels[i], &kernel));
+        if (shown == BR_SHOW_IR) {
+            br_text_add(out, i ? "\n" : "");
+            br_ir_print_kernel(out, &kernel.simplified);
+            continue;
+        }
+        br_schedule *schedule = BR_NEW(arena, br_schedule, 1);
+        BR_TRY(lower_alone(arena, &target, &kernel, schedule));
+        programs[i] = &schedule->program;
+    }
+    if (shown == BR_SHOW_C) {
+        br_text_printf(out,
+                       "/* Compile with -fwrapv -fno-strict-aliasing -ffp-contract=off %s */\n",
+                       br_cpu_flags(&target));
+        br_emit_cpu(out, &target, programs, count);
+    } else if (shown == BR_SHOW_CUDA) {
+        br_text_add(out, "/* Compile with --fmad=false */\n");
+        br_emit_cuda(out, programs, count);
+    }
+    return BR_OK;
+}

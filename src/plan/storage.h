@@ -1,0 +1,45 @@
+/* storage.h: where a value's elements are, and moving them to where they are needed. */
+#ifndef BR_PLAN_STORAGE_H
+#define BR_PLAN_STORAGE_H
+
+#include "plan/graph.h"
+
+static inline void *br_holding_memory(const br_holding *holding) {
+    return holding->wrap ? holding->wrap->memory : holding->buffer->memory;
+}
+
+static inline br_box br_whole_box(const br_value *value) {
+    return (br_box){.shape = value->shape};
+}
+
+/* Adds an unwritten holding to the value: `wrap`, which must be vacant, or else a new buffer. */
+br_status br_value_add_holding(br_graph *graph, br_value *value, const br_box *box, br_wrap *wrap,
+                               br_holding **holding);
+
+/* Adds an unwritten holding on the device: the value's destination if the box is whole and that
+ * is free, or else a new buffer. */
+br_status br_value_allocate(br_graph *graph, br_value *value, const br_box *box,
+                            br_holding **holding);
+
+/* Moves a holding from one value to another. */
+void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding);
+
+/* Releases all of the value's holdings. */
+void br_value_clear(br_graph *graph, br_value *value);
+
+/* A holding on the device that contains `box`. If there is none, one is put together from the
+ * value's other holdings, or from zeros. The value must not be pending. */
+br_status br_value_on_device(br_graph *graph, br_value *value, const br_box *box,
+                             br_holding **holding);
+
+/* Copies the whole value to host memory, or fills it from there, replacing its holdings. */
+br_status br_value_download(br_graph *graph, br_value *value, void *data);
+br_status br_value_upload(br_graph *graph, br_value *value, const void *data);
+
+/* Copies the whole value into `wrap`, which must be vacant, without making that a holding. */
+br_status br_value_copy_to_wrap(br_graph *graph, br_value *value, br_wrap *wrap);
+
+/* Moves the wrapped memory's occupant, if any, to the pool. */
+br_status br_wrap_vacate(br_graph *graph, br_wrap *wrap);
+
+#endif

@@ -1,0 +1,94 @@
+#include "plan/wiring.h"
+
+static br_value_notes *wire_notes(const br_graph *graph, br_value *value, const br_node *node) {
+    br_value_notes *notes = br_notes(graph, value);
+    if (notes->wired_group != node->group) {
+        notes->wired_group = node->group;
+        notes->wire = notes->gather_wire = BR_NO_WIRE;
+        notes->group_reads = 0;
+    }
+    return notes;
+}
+
+static int add_wire(br_wiring *wiring, br_wire_role role, const ir_param *param, br_value *value) {
+    int wire = wiring->group.wire_count++;
+    wiring->wires[wire] = (br_wire){.role = role, .param = param};
+    wiring->values[wire] = value;
+    wiring->holdings[wire] = NULL;
+    return wire;
+}
+
+static bool is_gathered_from(const br_kernel *kernel, int param) {
+    return kernel->summary.gathered[param / 64] >> param % 64 & 1;
+}
+
+static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *node, int index) {
+    const ir_param *param = &node->kernel->source->params[index];
+    br_value *read = node->operands[index].read, *written = node->operands[index].written;
+    int source = BR_NO_WIRE;
+    if (read) {
+        br_value_notes *notes = wire_notes(graph, read, node);
+        bool gathers = param->kind == IR_PARAM_GATHER;
+        int *wire = gathers ? &notes->gather_wire : &notes->wire;
+        if (*wire == BR_NO_WIRE && (!gathers || is_gathered_from(node->kernel, index)))
+            *wire = add_wire(wiring, gathers ? BR_WIRE_GATHER : BR_WIRE_INPUT, param, read);
+        notes->group_reads++;
+        source = *wire;
+    }
+    if (param->kind == IR_PARAM_ACCUMULATOR)
+        wiring->result = written;
+    if (param->kind != IR_PARAM_OUTPUT)
+        return (br_port){source, BR_NO_WIRE};
+    if (!written)
+        return (br_port){BR_NO_WIRE, source};
+    br_value_notes *notes = wire_notes(graph, written, node);
+    notes->wire =
+        add_wire(wiring, notes->is_stored ? BR_WIRE_OUTPUT : BR_WIRE_FUSED, param, written);
+    return (br_port){notes->wire, source};
+}
+
+void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring) {
+    wiring->group = (br_group){.calls = wiring->calls, .wires = wiring->wires, .call_count = count};
+    wiring->nodes = nodes;
+    wiring->result = NULL;
+    wiring->uses_position = false;
+    wiring->port_count = 0;
+    for (int i = 0; i < count; i++) {
+        const br_kernel *kernel = nodes[i]->kernel;
+        wiring->calls[i] = (br_group_call){&kernel->simplified, &kernel->summary,
+                                           &wiring->ports[wiring->port_count]};
+        wiring->uses_position |= kernel->summary.uses_position;
+        for (int param = 0; param < br_operand_count(nodes[i]); param++)
+            wiring->ports[wiring->port_count++] = connect(graph, wiring, nodes[i], param);
+    }
+}
+
+static bool can_overwrite(const br_wiring *wiring, int input, const br_value *output) {
+    const br_value *value = wiring->values[input];
+    if (wiring->wires[input].role != BR_WIRE_INPUT || wiring->wires[input].in_place)
+        return false;
+    bool dies =
+        value->streams == 0 && value->readers == value->notes.group_reads && !value->notes.is_kept;
+    const br_wrap *wanted = output->destination;
+    const br_holding *holding = wiring->holdings[input];
+    /* An output that can go straight to its wrapped memory saves a copy by going there. */
+    bool is_reachable =
+        wanted && !wanted->off_device && (!wanted->occupant || wanted->occupant == value);
+    return dies && value->notes.gather_wire == BR_NO_WIRE &&
+           value->element_size == output->element_size &&
+           holding->wrap == (is_reachable ? wanted : NULL);
+}
+
+void br_wire_in_place(br_wiring *wiring) {
+    for (int output = 0; output < wiring->group.wire_count; output++) {
+        if (wiring->wires[output].role != BR_WIRE_OUTPUT)
+            continue;
+        for (int input = 0; input < wiring->group.wire_count; input++) {
+            if (can_overwrite(wiring, input, wiring->values[output])) {
+                wiring->wires[input].in_place = wiring->wires[output].in_place = true;
+                wiring->donors[output] = input;
+                break;
+            }
+        }
+    }
+}

@@ -1,0 +1,34 @@
+/* wiring.h: a group of pending calls, described by its structure alone so that it can share a
+ * compiled plan with every group like it. */
+#ifndef BR_PLAN_WIRING_H
+#define BR_PLAN_WIRING_H
+
+#include "lower/lower.h"
+#include "plan/fuse.h"
+
+enum { BR_MAX_WIRES = 2 * BR_MAX_GROUP_PARAMS };
+
+typedef struct br_wiring {
+    br_group group;
+    br_node *const *nodes;
+    br_value *result; /* of the reduction, if the group ends in one */
+    bool uses_position;
+
+    br_group_call calls[BR_MAX_PENDING];
+    br_port ports[BR_MAX_GROUP_PARAMS];
+    /* For each wire: */
+    br_wire wires[BR_MAX_WIRES];
+    br_value *values[BR_MAX_WIRES];
+    br_holding *holdings[BR_MAX_WIRES]; /* for the launch at hand */
+    int donors[BR_MAX_WIRES];           /* the input that an in-place output overwrites */
+    int port_count;
+} br_wiring;
+
+/* Wires up one group of a partition. Its shape class is left for each launch to fill in. */
+void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring);
+
+/* Lets outputs overwrite inputs that die with the group and that it reads element by element.
+ * The inputs' holdings must be set. */
+void br_wire_in_place(br_wiring *wiring);
+
+#endif
