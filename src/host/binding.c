@@ -1,0 +1,192 @@
+/* binding.c: the C header and source of `brook compile`.
+ * People keep these files, so they depend on the public API alone. They embed the kernels' source,
+ * which later releases still read. */
+#include "host/translate.h"
+
+#include "base/hash.h"
+#include "host/header_types.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct binding {
+    br_arena *arena;
+    br_translation *translation;
+    header_types types;
+    const char *prefix; /* the files' name, as a C name */
+    BR_LIST(const ir_kernel *) kernels;
+} binding;
+
+static const char *as_identifier(br_arena *arena, const char *name) {
+    char *word = br_format(arena, "%s%s", name[0] >= '0' && name[0] <= '9' ? "brook_" : "", name);
+    for (char *c = word; *c; c++) {
+        bool is_letter = (*c | 0x20) >= 'a' && (*c | 0x20) <= 'z';
+        if (!is_letter && (*c < '0' || *c > '9'))
+            *c = '_';
+    }
+    return word;
+}
+
+static br_status collect_kernels(binding *b) {
+    br_translation *t = b->translation;
+    for (size_t i = 0; i < t->unit.kernels.count; i++) {
+        const br_kernel_decl *decl = &t->unit.kernels.items[i];
+        if (!decl->kernel || !decl->is_definition || decl->is_static)
+            continue;
+        BR_PUSH(b->arena, &b->kernels, decl->kernel);
+        if (br_is_c_library_name(decl->kernel->name)) {
+            br_error_at(t->diagnostics, decl->name,
+                        "kernel '%s' cannot become a C function: the C library has that name",
+                        decl->kernel->name);
+            br_hint(t->diagnostics, "rename the kernel");
+        }
+    }
+    return br_diagnostics_status(t->diagnostics);
+}
+
+static const char *header_name(binding *b, const char *name) {
+    bool is_taken = br_is_cpp_keyword(name) || br_scope_find_type(&b->types.host->scopes, name);
+    return br_format(b->arena, "%s%s", name, is_taken ? "_" : "");
+}
+
+/* The source numbers its parameters, so that no name of the user's can meet a macro there. */
+static void add_heading(binding *b, br_text *out, const ir_kernel *kernel, bool is_numbered) {
+    br_text_printf(out, "br_status %s(", kernel->name);
+    for (int i = 0; i < kernel->param_count; i++) {
+        const ir_param *param = &kernel->params[i];
+        bool is_value = param->kind == IR_PARAM_CONSTANT;
+        bool is_stream = !is_value && param->kind != IR_PARAM_ACCUMULATOR;
+        br_text_printf(out, "%s%s %s%s", i ? ", " : "",
+                       is_stream ? "br_stream" : br_header_type(&b->types, param->type),
+                       is_value ? "" : "*",
+                       is_numbered ? br_format(b->arena, "br_%d", i) : header_name(b, param->name));
+    }
+    br_text_add(out, ")");
+}
+
+static void add_prototype(binding *b, br_text *out, const ir_kernel *kernel) {
+    br_text_printf(out, "/* %s void %s(", kernel->is_reduction ? "reduce" : "kernel", kernel->name);
+    for (int i = 0; i < kernel->param_count; i++) {
+        const ir_param *param = &kernel->params[i];
+        br_text_printf(out, "%s%s%s %s", i ? ", " : "",
+                       param->kind == IR_PARAM_OUTPUT        ? "out "
+                       : param->kind == IR_PARAM_ACCUMULATOR ? "reduce "
+                                                             : "",
+                       br_header_type(&b->types, param->type), param->name);
+        if (param->kind == IR_PARAM_INPUT || param->kind == IR_PARAM_OUTPUT)
+            br_text_add(out, "<>");
+        for (int axis = 0; param->kind == IR_PARAM_GATHER && axis < param->rank; axis++)
+            br_text_add(out, "[]");
+    }
+    br_text_add(out, ") */\n");
+    add_heading(b, out, kernel, false);
+    br_text_add(out, ";\n\n");
+}
+
+static void add_header(binding *b, br_text *out) {
+    br_text functions = {.arena = b->arena};
+    for (size_t i = 0; i < b->kernels.count; i++)
+        add_prototype(b, &functions, b->kernels.items[i]);
+    br_text_printf(
+        &functions,
+        "/* The module of these kernels, for br_stream_desc.module. Do not release it. */\n"
+        "br_status %s_module(br_module **module);\n\n",
+        b->prefix);
+    const char *guard = br_format(b->arena, "BR_KERNELS_%016" PRIX64,
+                                  br_hash_bytes(0, functions.data, functions.length));
+    br_text_printf(out,
+                   BR_BINDING_MARK ". Each function calls its kernel on the context of its\n"
+                                   " * streams. After a failure, br_last_error() says why. */\n"
+                                   "#ifndef %s\n#define %s\n\n#include <brook/brook.h>\n%s\n",
+                   guard, guard, b->types.needs_vectors ? "#include <brook/vectors.h>\n" : "");
+    br_header_declarations(&b->types, out);
+    br_text_printf(out,
+                   "#ifdef __cplusplus\nextern \"C\" {\n#endif\n\n%s"
+                   "#ifdef __cplusplus\n}\n#endif\n\n#endif\n",
+                   functions.data);
+}
+
+static void add_kernel_source(br_text *out, const char *source) {
+    br_text_add(out, "static const char br_source[] =");
+    do {
+        size_t length = strcspn(source, "\n");
+        length += strspn(source + length, "\n");
+        br_text_add(out, "\n    ");
+        br_text_c_literal(out, source, length);
+        source += length;
+    } while (*source);
+    br_text_add(out, ";\n\n");
+}
+
+static void add_loader(binding *b, br_text *out, bool fast_math) {
+    br_text_printf(out,
+                   "br_status %s_module(br_module **module) {\n"
+                   "    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n"
+                   "    static br_module_desc desc;\n"
+                   "    static br_module *loaded;\n"
+                   "    br_status status = BR_OK;\n"
+                   "    pthread_mutex_lock(&lock);\n"
+                   "    if (!loaded) {\n"
+                   "        desc.source = br_source;\n"
+                   "        desc.fast_math = %s;\n"
+                   "        status = br_module_load(&desc, &loaded);\n"
+                   "    }\n"
+                   "    *module = loaded;\n"
+                   "    pthread_mutex_unlock(&lock);\n"
+                   "    return status;\n"
+                   "}\n",
+                   b->prefix, fast_math ? "true" : "false");
+    if (b->kernels.count == 0)
+        return;
+    br_text_printf(out,
+                   "\nstatic br_status br_call_named(const char *name, const br_arg *args, "
+                   "size_t count) {\n"
+                   "    br_module *module = NULL;\n"
+                   "    br_kernel *kernel = NULL;\n"
+                   "    br_status status = %s_module(&module);\n"
+                   "    if (status == BR_OK)\n"
+                   "        status = br_module_kernel(module, name, &kernel);\n"
+                   "    return status == BR_OK ? br_call(kernel, args, count) : status;\n"
+                   "}\n",
+                   b->prefix);
+}
+
+static void add_function(binding *b, br_text *out, const ir_kernel *kernel) {
+    br_text_add(out, "\n");
+    add_heading(b, out, kernel, true);
+    br_text_add(out, " {\n    const br_arg br_args[] = {\n");
+    for (int i = 0; i < kernel->param_count; i++) {
+        if (kernel->params[i].kind == IR_PARAM_CONSTANT)
+            br_text_printf(out, "        br_arg_data(&br_%d, sizeof br_%d),\n", i, i);
+        else if (kernel->params[i].kind == IR_PARAM_ACCUMULATOR)
+            br_text_printf(out, "        br_arg_result(br_%d, sizeof *br_%d),\n", i, i);
+        else
+            br_text_printf(out, "        br_arg_stream(br_%d),\n", i);
+    }
+    br_text_add(out, "    };\n    return br_call_named(");
+    br_text_c_literal(out, kernel->name, strlen(kernel->name));
+    br_text_printf(out, ", br_args, %d);\n}\n", kernel->param_count);
+}
+
+br_status br_translation_binding(br_translation *translation, const char *name, bool fast_math,
+                                 br_text *header, br_text *source) {
+    br_arena *arena = header->arena;
+    binding b = {.arena = arena,
+                 .translation = translation,
+                 .types.host = translation->host,
+                 .prefix = as_identifier(arena, name)};
+    BR_TRY(collect_kernels(&b));
+    add_header(&b, header);
+    br_text_printf(source,
+                   BR_BINDING_MARK
+                   ". Link with -lbrook. */\n"
+                   "#include \"%s.h\"\n\n#include <pthread.h>\n\n"
+                   "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
+                   "#endif\n\n",
+                   name);
+    add_kernel_source(source, br_unit_source(&translation->unit));
+    add_loader(&b, source, fast_math);
+    for (size_t i = 0; i < b.kernels.count; i++)
+        add_function(&b, source, b.kernels.items[i]);
+    return BR_OK;
+}

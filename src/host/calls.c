@@ -1,0 +1,235 @@
+/* calls.c: calls of kernels, host functions and vector constructors, and their arguments. */
+#include "host/walk.h"
+
+#include <string.h>
+
+static const char *written(const walker *w, const c_value *value) {
+    return br_span_written(&w->edits, value->span);
+}
+
+bool br_walk_is_type(const walker *w, const c_type *type, const ir_layout *layout) {
+    if (type->kind != C_NUMBER && type->kind != C_RECORD)
+        return false;
+    if (type->layout)
+        return br_layouts_equal(type->layout, layout);
+    const c_symbol *symbol = br_scope_find_type(&w->scopes, layout->name);
+    return type->record && symbol && symbol->type->record == type->record;
+}
+
+bool br_walk_expect_stream(walker *w, const c_value *value, const ir_layout *element,
+                           const char *role) {
+    const c_type *type = value->type;
+    bool is_stream = type->kind == C_STREAM;
+    if (value->span.first == value->span.end) {
+        WALK_ERROR(w, value->span.first, "%s is missing", role);
+        return false;
+    }
+    if (is_stream ? !element || !type->layout || br_layouts_equal(type->layout, element)
+                  : br_c_may_be_stream(type))
+        return true;
+    const char *wanted = element ? br_format(w->arena, " of '%s'", element->name) : "";
+    WALK_ERROR(w, value->span.first, "%s must be a stream%s, but '%s' is %s", role, wanted,
+               written(w, value), br_c_describe(w->arena, type));
+    if (is_stream)
+        br_hint(w->diagnostics, "streams do not convert; declare it with that element type, or "
+                                "convert it in a kernel");
+    else if (br_c_pointee(type) && br_c_pointee(type)->kind == C_STREAM)
+        br_hint(w->diagnostics, "pick the stream itself, with '*' or '[]'");
+    else
+        br_hint(w->diagnostics, "declare a stream like '%s s<n>', and fill it with streamRead",
+                element ? element->name : "float");
+    return false;
+}
+
+void br_walk_convert(walker *w, const c_value *value, const c_type *target) {
+    const c_type *from = value->type, *pointee = br_c_pointee(target);
+    if (value->is_malloc && pointee && br_c_holds_streams(pointee))
+        br_edit_replace(&w->edits, value->span.first, "br_host_zeroed");
+    if (from->kind == C_STREAM && value->symbol)
+        value->symbol->may_change = true;
+
+    const c_type *held = br_c_pointee(from);
+    bool mixes_elements = held && pointee && held->kind == C_STREAM && pointee->kind == C_STREAM &&
+                          held->layout && pointee->layout &&
+                          !br_layouts_equal(held->layout, pointee->layout);
+    if (!mixes_elements && (from->kind != C_STREAM || br_c_may_be_stream(target)))
+        return;
+    WALK_ERROR(w, value->span.first, "'%s' is %s, where %s is needed", written(w, value),
+               br_c_describe(w->arena, from), br_c_describe(w->arena, target));
+    if (pointee && pointee->kind == C_STREAM && !mixes_elements)
+        br_hint(w->diagnostics, "take its address with '&'");
+    else if (!mixes_elements)
+        br_hint(w->diagnostics, "streamWrite copies its elements out, and streamCount counts them");
+}
+
+/* Kernels */
+
+static void pass_constant(walker *w, const c_value *value, const ir_layout *layout,
+                          const char *role) {
+    const c_type *type = value->type;
+    bool is_scalar = br_layout_is_builtin(layout) && layout->scalar_count == 1;
+    if (type->kind == C_UNKNOWN || (is_scalar && type->kind == C_NUMBER) ||
+        br_walk_is_type(w, type, layout))
+        return;
+    WALK_ERROR(w, value->span.first, "%s must be a value of type '%s', but '%s' is %s", role,
+               layout->name, written(w, value), br_c_describe(w->arena, type));
+    if (type->kind == C_STREAM)
+        br_hint(w->diagnostics, "a parameter takes a stream if it is declared with '<>' or '[]'");
+    else if (!is_scalar && br_layout_is_builtin(layout))
+        br_hint(w->diagnostics, "make one with %s(...)", layout->name);
+}
+
+static bool check_target(walker *w, const c_value *value, const ir_layout *layout,
+                         const char *role) {
+    const c_type *type = value->type, *pointee = br_c_pointee(type);
+    size_t at = value->span.first;
+    if (type->kind != C_UNKNOWN && (value->is_lvalue || pointee) &&
+        !br_walk_is_type(w, type, layout)) {
+        WALK_ERROR(w, at, "%s must be a variable of type '%s', but '%s' is %s", role, layout->name,
+                   written(w, value), br_c_describe(w->arena, type));
+        if (is_at(w, at, "&"))
+            br_hint(w->diagnostics, "pass the variable by name, without '&'");
+        else if (pointee)
+            br_hint(w->diagnostics, "pass the element itself, with '*' or '[]'");
+        else
+            br_hint(w->diagnostics, "reduce into a '%s', and convert that", layout->name);
+        return false;
+    }
+    if ((!value->is_lvalue && type->kind != C_UNKNOWN) || type->is_const || at == value->span.end) {
+        WALK_ERROR(w, at, "%s receives the result, but '%s' cannot be assigned to", role,
+                   written(w, value));
+        return false;
+    }
+    return true;
+}
+
+/* A reduction's entry takes its target as two arguments: a stream, and an address. */
+static void pass_target(walker *w, const c_value *value, const ir_layout *layout,
+                        const char *role) {
+    if (value->type->kind != C_UNKNOWN && br_c_may_be_stream(value->type)) {
+        if (br_walk_expect_stream(w, value, layout, role))
+            br_edit_after(&w->edits, value->span.end - 1, ", 0");
+        return;
+    }
+    if (!check_target(w, value, layout, role))
+        return;
+    if (value->symbol && is_at(w, value->symbol->storage, "register"))
+        br_edit_replace(&w->edits, value->symbol->storage, "");
+    if (value->type->kind != C_UNKNOWN) {
+        br_edit_wrap(&w->edits, value->span, "0, (void *)&(", ")");
+        return;
+    }
+    br_edit_wrap(
+        &w->edits, value->span, "0, __extension__({ __auto_type br_target = &(",
+        br_format(w->arena,
+                  "); _Static_assert(__builtin_types_compatible_p(__typeof__(*br_target), "
+                  "%s), \"the target of this reduction must have type %s\"); br_target; })",
+                  br_layout_c_name(layout), layout->name));
+}
+
+static void report_count(walker *w, size_t name, const ir_kernel *kernel, size_t count) {
+    WALK_ERROR(w, name, "'%s' takes %d argument%s, not %zu", kernel->name, kernel->param_count,
+               kernel->param_count == 1 ? "" : "s", count);
+    br_text names = {.arena = w->arena};
+    for (int i = 0; i < kernel->param_count; i++)
+        br_text_printf(&names, "%s%s", i ? ", " : "", kernel->params[i].name);
+    br_hint(w->diagnostics, "call it as %s(%s)", kernel->name, br_text_string(&names));
+}
+
+c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl) {
+    const ir_kernel *kernel = decl->kernel;
+    size_t name = w->at - 1;
+    c_values arguments = br_walk_list(w);
+    c_value nothing = {.type = &br_c_void};
+    if (arguments.count != (size_t)kernel->param_count) {
+        report_count(w, name, kernel, arguments.count);
+        return nothing;
+    }
+    for (size_t i = 0; i < arguments.count; i++) {
+        const ir_param *param = &kernel->params[i];
+        const char *role = br_format(w->arena, "argument '%s' of '%s'", param->name, kernel->name);
+        if (param->kind == IR_PARAM_CONSTANT)
+            pass_constant(w, &arguments.items[i], param->type, role);
+        else if (param->kind == IR_PARAM_ACCUMULATOR)
+            pass_target(w, &arguments.items[i], param->type, role);
+        else
+            br_walk_expect_stream(w, &arguments.items[i], param->type, role);
+    }
+    const br_token *token = &w->tokens->items[name];
+    br_text start = {.arena = w->arena};
+    br_text_add(&start, "(");
+    br_text_c_literal(&start, token->file, strlen(token->file));
+    br_text_printf(&start, ", %d, ", token->line);
+    br_edit_replace(&w->edits, name, br_kernel_entry_name(w->arena, kernel->name));
+    br_edit_replace(&w->edits, name + 1, start.data);
+    return nothing;
+}
+
+/* Host functions and constructors */
+
+c_value br_walk_host_call(walker *w, const c_value *function) {
+    const c_type *type =
+        function->type->kind == C_POINTER ? function->type->target : function->type;
+    size_t known = type->kind == C_FUNCTION ? type->params.count : 0;
+    c_values arguments = br_walk_list(w);
+    for (size_t i = 0; i < arguments.count; i++) {
+        const c_value *argument = &arguments.items[i];
+        const c_type *parameter = i < known ? type->params.items[i].type : &br_c_unknown;
+        if (parameter->kind != C_STREAM) {
+            br_walk_convert(w, argument, parameter);
+            continue;
+        }
+        const char *role = br_format(w->arena, "argument %zu of '%s'", i + 1, written(w, function));
+        if (br_walk_expect_stream(w, argument, parameter->layout, role))
+            br_walk_lend(w, argument);
+    }
+    return (c_value){.type = type->kind == C_FUNCTION ? type->target : &br_c_unknown,
+                     .is_malloc = function->symbol && is_at(w, function->span.first, "malloc")};
+}
+
+static bool is_constant(const walker *w, br_span span) {
+    for (size_t i = span.first; i < span.end && w->scopes.depth > DEPTH_FILE; i++) {
+        const c_symbol *symbol = symbol_at(w, i);
+        if (symbol && symbol->kind == SYMBOL_OBJECT)
+            return false;
+    }
+    return true;
+}
+
+/* float4(x) evaluates x once. A constant is repeated instead, to suit a static initialiser. */
+static void spread(walker *w, br_span call, const c_value *scalar, size_t width) {
+    const char *type = text_of(w, token_at(w, call.first));
+    bool repeats = is_constant(w, scalar->span);
+    const char *each = repeats ? br_span_edited(&w->edits, scalar->span) : "br_each";
+    br_text end = {.arena = w->arena};
+    if (!repeats) {
+        br_edit_replace(&w->edits, call.first, "(__extension__(");
+        br_edit_after(&w->edits, call.first + 1, " __auto_type br_each = +(");
+        br_text_printf(&end, "); (%s){br_each", type);
+    }
+    for (size_t i = 1; i < width; i++)
+        br_text_printf(&end, ", %s", each);
+    br_text_add(&end, repeats ? "})" : "}; }))");
+    br_edit_replace(&w->edits, call.end - 1, end.data);
+}
+
+c_value br_walk_constructor(walker *w, const c_type *vector) {
+    size_t name = w->at - 1, width = vector->record->members.count;
+    const char *type = text_of(w, token_at(w, name));
+    c_values arguments = br_walk_list(w);
+    bool are_scalars = true;
+    for (size_t i = 0; i < arguments.count; i++) {
+        c_kind kind = arguments.items[i].type->kind;
+        are_scalars &= kind == C_NUMBER || kind == C_UNKNOWN;
+    }
+    if ((arguments.count != width && arguments.count != 1) || !are_scalars) {
+        WALK_ERROR(w, name, "in host code '%s' takes %zu numbers, or one for all", type, width);
+        br_hint(w->diagnostics, "write out each component");
+    }
+    br_edit_replace(&w->edits, name, br_format(w->arena, "(__extension__(%s)", type));
+    br_edit_replace(&w->edits, name + 1, "{");
+    br_edit_replace(&w->edits, w->at - 1, "})");
+    if (arguments.count == 1)
+        spread(w, (br_span){name, w->at}, &arguments.items[0], width);
+    return (c_value){.type = vector};
+}

@@ -1,0 +1,182 @@
+/* declaration.c: declarations of variables, types, functions and members.
+ * A stream has another base type in C than its neighbours, so `float s<n>, x;` is cut in two. */
+#include "host/walk.h"
+
+/* One declaration, as its declarators go by. */
+typedef struct declaration {
+    c_specifiers specifiers;
+    const char *written; /* the specifiers, for a declarator that must start afresh */
+    bool needs_restart;  /* the specifiers no longer hold for the next declarator */
+    bool was_cut;
+} declaration;
+
+static void skip_designators(walker *w) {
+    if (token_at(w, w->at)->kind == TOKEN_NAME && is_at(w, w->at + 1, ":"))
+        w->at += 2;
+    for (;;) {
+        if (next_is(w, "["))
+            br_walk_list(w);
+        else if (next_is(w, ".") && token_at(w, w->at + 1)->kind == TOKEN_NAME)
+            w->at += 2;
+        else
+            break;
+    }
+    take(w, "=");
+}
+
+int64_t br_walk_initialiser_list(walker *w) {
+    size_t close = w->partner[w->at++];
+    int64_t count = 0;
+    bool is_designated = false;
+    while (w->at < close && br_walk_deeper(w)) {
+        size_t start = w->at;
+        skip_designators(w);
+        is_designated |= w->at != start;
+        if (next_is(w, "{"))
+            br_walk_initialiser_list(w);
+        else
+            br_walk_assignment(w);
+        w->depth--;
+        count++;
+        if (!take(w, ",") && w->at == start)
+            w->at = after(w, w->at);
+    }
+    w->at = close + 1;
+    return is_designated ? C_COUNT_UNKNOWN : count;
+}
+
+static void initialiser(walker *w, const c_specifiers *specifiers, c_symbol *symbol) {
+    int64_t count = C_COUNT_UNKNOWN;
+    if (next_is(w, "{")) {
+        count = br_walk_initialiser_list(w);
+    } else {
+        c_value value = br_walk_assignment(w);
+        const c_type *pointee = br_c_pointee(value.type);
+        if (specifiers->is_auto_type && value.type->kind != C_STREAM)
+            symbol->type = pointee ? br_c_derive(w->arena, C_POINTER, pointee) : value.type;
+        else if (symbol->type->kind != C_STREAM)
+            br_walk_convert(w, &value, symbol->type);
+    }
+    if (symbol->type->kind == C_ARRAY && symbol->type->count == C_COUNT_MISSING) {
+        c_type *array = br_c_derive(w->arena, C_ARRAY, symbol->type->target);
+        /* Without their own braces, several items may make one larger element. */
+        array->count = array->target->kind == C_NUMBER && count > 1 ? count : C_COUNT_UNKNOWN;
+        symbol->type = array;
+    }
+}
+
+static c_symbol *declare(walker *w, const c_specifiers *specifiers,
+                         const c_declarator *declarator) {
+    size_t name = (size_t)(declarator->name - w->tokens->items);
+    c_symbol *earlier = symbol_at(w, name);
+    /* A header for C files may declare a kernel once more, as the function that it is to them. */
+    if (earlier && earlier->kind == SYMBOL_KERNEL && earlier->kernel->kernel &&
+        declarator->type->kind == C_FUNCTION)
+        return earlier;
+
+    c_symbol *symbol = br_walk_declare(w, specifiers->is_typedef ? SYMBOL_TYPEDEF : SYMBOL_OBJECT,
+                                       declarator->name, declarator->type);
+    symbol->storage = specifiers->storage;
+    symbol->has_value = declarator->rank > 0 && declarator->count >= 0;
+    symbol->value = declarator->count;
+    symbol->may_change =
+        specifiers->is_extern || (w->scopes.depth == DEPTH_FILE && !specifiers->is_static);
+    c_record *record = declarator->type->record;
+    if (specifiers->is_typedef && record && !record->name) {
+        record->name = text_of(w, declarator->name);
+        record->spelling = (br_span){name, name + 1};
+    }
+    return symbol;
+}
+
+/* The specifiers again, without defining a struct twice. */
+static const char *repeat_specifiers(walker *w, const c_specifiers *specifiers) {
+    br_span head = specifiers->span, tail = {head.end, head.end};
+    for (size_t i = head.first; i < head.end && specifiers->has_body; i = after(w, i)) {
+        if (is_at(w, i, "{")) {
+            tail.first = after(w, i);
+            head.end = i;
+        }
+    }
+    return br_format(w->arena, "%s %s", br_span_edited(&w->edits, head),
+                     br_span_edited(&w->edits, tail));
+}
+
+static void separate(walker *w, declaration *whole, const c_declarator *declarator) {
+    bool is_first = declarator->span.first == whole->specifiers.span.end;
+    if (declarator->open || whole->needs_restart) {
+        if (!whole->written)
+            whole->written = repeat_specifiers(w, &whole->specifiers);
+        br_walk_respecify(w, &whole->specifiers, declarator, whole->written);
+        whole->was_cut |= !is_first;
+    }
+    whole->needs_restart = declarator->open != 0;
+}
+
+static bool starts_definition(const walker *w, const c_declarator *declarator) {
+    const c_type *type = declarator->type;
+    if (type->kind != C_FUNCTION)
+        return false;
+    bool has_bare_names = type->params.count > 0 && type->params.items[0].type == &br_c_unknown;
+    return next_is(w, "{") || (has_bare_names && br_walk_starts_type(w, w->at));
+}
+
+static void definition(walker *w, const c_declarator *declarator) {
+    if (!w->first_function && !declarator->name->in_system_header)
+        w->first_function = declarator->name;
+    br_walk_function_body(w, declarator->type);
+}
+
+/* declaration = specifiers (declarator ("=" initialiser)? ("," ...)*)? ";"
+ *             | specifiers declarator block */
+bool br_walk_declaration(walker *w) {
+    if (take(w, "_Static_assert")) {
+        br_walk_expression(w);
+        return false;
+    }
+    declaration whole = {.specifiers = br_walk_specifiers(w)};
+    do {
+        c_declarator declarator = br_walk_declarator(w, &whole.specifiers);
+        if (!declarator.name)
+            break;
+        c_symbol *symbol = declare(w, &whole.specifiers, &declarator);
+        if (starts_definition(w, &declarator)) {
+            definition(w, &declarator);
+            return false;
+        }
+        separate(w, &whole, &declarator);
+        if (br_walk_stream_variable(w, &whole.specifiers, &declarator, next_is(w, "=")))
+            whole.needs_restart = whole.was_cut = true;
+        if (take(w, "="))
+            initialiser(w, &whole.specifiers, symbol);
+    } while (take(w, ","));
+    take(w, ";");
+    return whole.was_cut;
+}
+
+static void add_member(walker *w, c_record *record, const br_token *name, const c_type *type) {
+    BR_PUSH(w->arena, &record->members, (c_field){name, type});
+    record->holds_streams |= br_c_holds_streams(type);
+}
+
+void br_walk_members(walker *w, c_record *record) {
+    declaration whole = {.specifiers = br_walk_specifiers(w)};
+    const c_type *base = whole.specifiers.type;
+    if (next_is(w, ";") && base->kind == C_RECORD && base->record->is_defined)
+        add_member(w, record, NULL, base);
+    do {
+        c_declarator declarator = br_walk_declarator(w, &whole.specifiers);
+        if (declarator.rank > 0) {
+            WALK_ERROR(w, declarator.open, "a member cannot have extents");
+            br_hint(w->diagnostics, "declare it with '<>', and give it a shape with streamCreate");
+        }
+        br_walk_drop_extents(w, &declarator);
+        separate(w, &whole, &declarator);
+        if (declarator.name)
+            add_member(w, record, declarator.name, declarator.type);
+        if (take(w, ":"))
+            br_walk_conditional(w);
+        br_walk_attributes(w);
+    } while (take(w, ","));
+    take(w, ";");
+}

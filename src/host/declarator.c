@@ -1,0 +1,187 @@
+/* declarator.c: C's declarators, with one more suffix: `<extents>` makes a stream. */
+#include "host/walk.h"
+
+static const c_type *suffixes(walker *w, const c_specifiers *specifiers, c_declarator *declarator,
+                              const c_type *type);
+
+c_field br_walk_typed_name(walker *w) {
+    c_specifiers specifiers = br_walk_specifiers(w);
+    c_declarator declarator = br_walk_declarator(w, &specifiers);
+    if (declarator.open) {
+        br_walk_drop_extents(w, &declarator);
+        br_walk_respecify(w, &specifiers, &declarator, NULL);
+    }
+    return (c_field){declarator.name, declarator.type};
+}
+
+/* Later parameters may use the names of earlier ones, so the list has a scope. */
+static c_fields parameters(walker *w) {
+    c_fields list = {0};
+    size_t close = w->partner[w->at++];
+    br_scope_enter(&w->scopes);
+    while (w->at < close) {
+        if (br_walk_starts_declaration(w)) {
+            c_field parameter = br_walk_typed_name(w);
+            if (parameter.type->kind == C_ARRAY)
+                parameter.type = br_c_derive(w->arena, C_POINTER, parameter.type->target);
+            if (parameter.name)
+                br_walk_declare(w, SYMBOL_OBJECT, parameter.name, parameter.type);
+            BR_PUSH(w->arena, &list, parameter);
+        } else if (token_at(w, w->at)->kind == TOKEN_NAME) {
+            BR_PUSH(w->arena, &list, (c_field){token_at(w, w->at), &br_c_unknown});
+        }
+        while (w->at < close && !take(w, ","))
+            w->at = after(w, w->at);
+    }
+    br_scope_leave(&w->scopes);
+    w->at = close + 1;
+    return list;
+}
+
+static int64_t array_count(walker *w) {
+    c_values size = br_walk_list(w);
+    if (size.count == 0)
+        return C_COUNT_MISSING;
+    const c_value *count = &size.items[0];
+    return size.count == 1 && count->has_value && count->value >= 0 ? count->value
+                                                                    : C_COUNT_UNKNOWN;
+}
+
+/* The `>` that closes the extents at the next token, or 0 after a report. */
+static size_t find_close(walker *w) {
+    static const char *const stops[] = {">", ">=", ">>", ";", ")", "]", "}", "{"};
+    size_t at = w->at + 1, stop = BR_COUNTOF(stops);
+    for (; token_at(w, at)->kind != TOKEN_END; at = after(w, at)) {
+        for (stop = 0; stop < BR_COUNTOF(stops) && !is_at(w, at, stops[stop]); stop++) {
+        }
+        if (stop < BR_COUNTOF(stops))
+            break;
+    }
+    const br_token *next = token_at(w, at + 1);
+    const c_symbol *word = symbol_at(w, at + 1);
+    bool continues = next->kind == TOKEN_NUMBER || (word && word->kind <= SYMBOL_ENUMERATOR);
+    if (stop == 0 && !(continues && next->line == next[-1].line))
+        return at;
+    if (stop <= 2) {
+        WALK_ERROR(w, at, "an extent that contains '>' needs parentheses");
+        br_hint(w->diagnostics, "write it like 'float s<(n >> 1)>'");
+    } else {
+        WALK_ERROR(w, w->at, "these extents have no closing '>'");
+    }
+    return 0;
+}
+
+/* extents = "<" (conditional ("," conditional)*)? ">" */
+static bool extents(walker *w, c_declarator *declarator) {
+    size_t open = w->at, close = find_close(w), outer = w->extents_end;
+    if (!close)
+        return false;
+    w->extents_end = close;
+    int rank = 0;
+    int64_t count = 1;
+    bool is_whole = true;
+    for (w->at++; w->at < close && is_whole; rank++) {
+        c_value extent = br_walk_assignment(w);
+        is_whole = w->at > extent.span.first && (w->at == close || (take(w, ",") && w->at < close));
+        br_walk_convert(w, &extent, &br_c_number);
+        if (extent.has_value && extent.value < 0)
+            WALK_ERROR(w, extent.span.first, "an extent cannot be negative");
+        if (!extent.has_value || count < 0 || __builtin_mul_overflow(count, extent.value, &count))
+            count = C_COUNT_UNKNOWN;
+    }
+    if (!is_whole && !w->gave_up)
+        WALK_ERROR(w, (size_t)br_min((int64_t)w->at, (int64_t)close),
+                   "expected extents with commas between them, as in '<rows, cols>'");
+    if (rank > BR_MAX_RANK)
+        WALK_ERROR(w, open, "a stream has at most %d extents, not %d", BR_MAX_RANK, rank);
+    w->extents_end = outer;
+    w->at = close + 1;
+    declarator->open = open;
+    declarator->close = close;
+    declarator->rank = rank;
+    declarator->count = count;
+    return true;
+}
+
+static const c_type *suffix(walker *w, const c_specifiers *specifiers, c_declarator *declarator,
+                            const c_type *type) {
+    size_t open = w->at;
+    if (next_is(w, "<")) {
+        if (!extents(w, declarator))
+            return &br_c_unknown;
+        return br_walk_stream_type(w, specifiers, suffixes(w, specifiers, declarator, type), open);
+    }
+    c_type *derived = br_c_derive(w->arena, next_is(w, "[") ? C_ARRAY : C_FUNCTION, NULL);
+    if (derived->kind == C_ARRAY)
+        derived->count = array_count(w);
+    else
+        derived->params = parameters(w);
+    derived->target = suffixes(w, specifiers, declarator, type);
+    if (derived->kind == C_FUNCTION && derived->target->kind == C_STREAM) {
+        WALK_ERROR(w, open, "a function cannot return a stream");
+        br_hint(w->diagnostics, "take the result as a parameter, and use streamAssign");
+    }
+    return derived;
+}
+
+/* suffixes = ("[" size? "]" | "(" parameters ")" | extents)* */
+static const c_type *suffixes(walker *w, const c_specifiers *specifiers, c_declarator *declarator,
+                              const c_type *type) {
+    bool is_array = next_is(w, "[") && !is_at(w, w->at + 1, "[");
+    if (!(is_array || next_is(w, "(") || next_is(w, "<")) || !br_walk_deeper(w))
+        return type;
+    type = suffix(w, specifiers, declarator, type);
+    w->depth--;
+    return type;
+}
+
+static const c_type *pointers(walker *w, const c_type *type) {
+    for (;;) {
+        br_walk_attributes(w);
+        const c_symbol *word = symbol_at(w, w->at);
+        if (next_is(w, "*"))
+            type = br_c_derive(w->arena, C_POINTER, type);
+        else if (!word || word->kind != SYMBOL_QUALIFIER)
+            return type;
+        w->at++;
+    }
+}
+
+/* Whether the next `(` holds a declarator, rather than the parameters of one with no name. */
+static bool is_nested(const walker *w) {
+    const c_symbol *word = symbol_at(w, w->at + 1);
+    if (!next_is(w, "(") || is_at(w, w->at + 1, ")"))
+        return false;
+    return !br_walk_starts_type(w, w->at + 1) || word->kind == SYMBOL_ATTRIBUTE;
+}
+
+/* declarator = "*"* (name | "(" declarator ")")? suffixes */
+static const c_type *derive(walker *w, const c_specifiers *specifiers, c_declarator *declarator,
+                            const c_type *type) {
+    type = pointers(w, type);
+    if (!is_nested(w)) {
+        if (token_at(w, w->at)->kind == TOKEN_NAME)
+            declarator->name = token_at(w, w->at++);
+        return suffixes(w, specifiers, declarator, type);
+    }
+    size_t open = w->at;
+    w->at = after(w, open);
+    type = suffixes(w, specifiers, declarator, type);
+    size_t end = w->at;
+    if (br_walk_deeper(w)) {
+        w->at = open + 1;
+        type = derive(w, specifiers, declarator, type);
+        w->depth--;
+    }
+    w->at = end;
+    return type;
+}
+
+c_declarator br_walk_declarator(walker *w, const c_specifiers *specifiers) {
+    c_declarator declarator = {.span.first = w->at};
+    declarator.type = derive(w, specifiers, &declarator, specifiers->type);
+    if (!br_walk_attributes(w))
+        declarator.type = &br_c_unknown;
+    declarator.span.end = w->at;
+    return declarator;
+}

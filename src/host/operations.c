@@ -1,0 +1,202 @@
+/* operations.c: streamRead and its kin. Each becomes a call to the runtime. */
+#include "host/walk.h"
+
+#include <string.h>
+
+typedef struct operation_call {
+    const struct operation *operation;
+    size_t name;
+    c_values arguments;
+} operation_call;
+
+typedef struct operation {
+    const char *name;
+    /* Gives the type of the result. NULL for an operation that is not supported. */
+    const c_type *(*rewrite)(walker *w, const operation_call *call);
+    const char *function;
+    size_t streams, least, most; /* the arguments that are streams come first */
+    const char *usage;
+} operation;
+
+bool br_walk_is_handle(const c_value *value) {
+    return value->type->kind == C_STREAM && value->is_lvalue &&
+           !(value->symbol && value->symbol->is_parameter);
+}
+
+static const char *site_of(walker *w, size_t token, const c_value *stream) {
+    const ir_layout *element = stream->type->kind == C_STREAM ? stream->type->layout : NULL;
+    return br_walk_site(w, token, br_span_written(&w->edits, stream->span), element);
+}
+
+static void pass_through(walker *w, const c_value *stream, const char *function) {
+    if (stream->symbol)
+        stream->symbol->may_change = true;
+    if (br_walk_is_handle(stream))
+        br_edit_wrap(
+            &w->edits, stream->span,
+            br_format(w->arena, "%s(%s, &(", function, site_of(w, stream->span.first, stream)),
+            "))");
+}
+
+void br_walk_lend(walker *w, const c_value *value) {
+    pass_through(w, value, "br_host_lend");
+}
+
+/* Messages from the runtime will name the argument `subject`. */
+static void call_runtime(walker *w, const operation_call *call, const char *function,
+                         size_t subject) {
+    const char *site = site_of(w, call->name, &call->arguments.items[subject]);
+    br_edit_replace(&w->edits, call->name, function);
+    br_edit_replace(&w->edits, call->name + 1, br_format(w->arena, "(%s, ", site));
+}
+
+/* These two need the type of the elements, which only a declaration with `<>` gives. */
+static bool require_declared(walker *w, const operation_call *call) {
+    const c_value *stream = &call->arguments.items[0];
+    if (stream->type->kind == C_STREAM && stream->is_lvalue)
+        return true;
+    WALK_ERROR(w, stream->span.first, "%s needs a stream that was declared with '<>'",
+               call->operation->name);
+    br_hint(w->diagnostics, "name the variable, member or element itself; for a 'br_stream *', "
+                            "use the C API");
+    return false;
+}
+
+static const c_type *rewrite_copy(walker *w, const operation_call *call) {
+    const c_value *arguments = call->arguments.items;
+    const char *size = br_walk_check_copy(w, call->operation->name, &arguments[0], &arguments[1]);
+    call_runtime(w, call, call->operation->function, 0);
+    br_edit_replace(&w->edits, w->at - 1, br_format(w->arena, ", %s)", size));
+    return &br_c_void;
+}
+
+static const c_type *rewrite_create(walker *w, const operation_call *call) {
+    const c_value *arguments = call->arguments.items;
+    int rank = (int)call->arguments.count - 1;
+    if (!require_declared(w, call))
+        return &br_c_void;
+    for (int i = 1; i <= rank; i++)
+        br_walk_convert(w, &arguments[i], &br_c_number);
+    pass_through(w, &arguments[0], arguments[0].is_indirect ? "br_host_claim" : "br_host_lend");
+    br_edit_after(&w->edits, arguments[0].span.end - 1, br_format(w->arena, ", %d", rank));
+    call_runtime(w, call, call->operation->function, 0);
+    br_edit_replace(&w->edits, w->at - 1, br_format(w->arena, "%s)", br_walk_padding(rank)));
+    return &br_c_void;
+}
+
+static const c_type *rewrite_release(walker *w, const operation_call *call) {
+    const c_value *stream = &call->arguments.items[0];
+    if (!require_declared(w, call))
+        return &br_c_void;
+    if (stream->symbol)
+        stream->symbol->may_change = true;
+    if (br_walk_is_handle(stream))
+        br_edit_wrap(&w->edits, stream->span, "&(", ")");
+    call_runtime(w, call, br_walk_is_handle(stream) ? "br_host_drop" : "br_host_clear", 0);
+    return &br_c_void;
+}
+
+static const c_type *rewrite_assign(walker *w, const operation_call *call) {
+    br_walk_lend(w, &call->arguments.items[0]);
+    call_runtime(w, call, call->operation->function, 1);
+    return &br_c_void;
+}
+
+static const c_type *rewrite_swap(walker *w, const operation_call *call) {
+    br_walk_lend(w, &call->arguments.items[1]);
+    return rewrite_assign(w, call);
+}
+
+static const c_type *rewrite_sync(walker *w, const operation_call *call) {
+    call_runtime(w, call, call->operation->function, 0);
+    return &br_c_void;
+}
+
+static const c_type *rewrite_count(walker *w, const operation_call *call) {
+    br_edit_replace(&w->edits, call->name, call->operation->function);
+    return br_c_builtin(w->arena, "long");
+}
+
+static const c_type *pointer_to(walker *w, const char *name) {
+    const c_symbol *tag = br_scope_find_type(&w->scopes, name);
+    return tag ? br_c_derive(w->arena, C_POINTER, tag->type) : &br_c_unknown;
+}
+
+static const c_type *rewrite_handle(walker *w, const operation_call *call) {
+    br_walk_convert(w, &call->arguments.items[0], &br_c_unknown);
+    br_edit_replace(&w->edits, call->name, call->operation->function);
+    return pointer_to(w, "struct br_stream");
+}
+
+static const c_type *rewrite_context(walker *w, const operation_call *call) {
+    br_edit_replace(&w->edits, call->name, call->operation->function);
+    br_edit_after(&w->edits, call->name + 1, br_walk_site(w, call->name, NULL, NULL));
+    return pointer_to(w, "struct br_context");
+}
+
+static const operation operations[] = {
+    {"streamRead", rewrite_copy, "br_host_read", 1, 2, 2, "stream, pointer"},
+    {"streamWrite", rewrite_copy, "br_host_write", 1, 2, 2, "stream, pointer"},
+    {"streamCreate", rewrite_create, "br_host_create", 1, 2, 5, "stream, 1 to 4 extents"},
+    {"streamRelease", rewrite_release, NULL, 1, 1, 1, "stream"},
+    {"streamAssign", rewrite_assign, "br_host_assign", 2, 2, 2, "dst, src"},
+    {"streamSwap", rewrite_swap, "br_host_swap", 2, 2, 2, "a, b"},
+    {"streamSync", rewrite_sync, "br_host_sync", 1, 1, 1, "stream"},
+    {"streamCount", rewrite_count, "br_host_count", 1, 1, 1, "stream"},
+    {"streamHandle", rewrite_handle, "br_host_handle", 1, 1, 1, "stream"},
+    {"streamContext", rewrite_context, "br_host_context", 0, 0, 0, ""},
+    {.name = "streamSize"},
+    {.name = "streamPrint"},
+    {.name = "streamScan"},
+    {.name = "streamScanExclusive"},
+    {.name = "streamSort"},
+    {.name = "streamSortByKey"},
+    {.name = "streamScatterOp"},
+    {.name = "streamGatherOp"},
+};
+
+void br_walk_provide_operations(walker *w) {
+    for (size_t i = 0; i < BR_COUNTOF(operations); i++) {
+        const char *name = operations[i].name;
+        br_scope_add(&w->scopes, SYMBOL_OPERATION, name, strlen(name))->value = (int64_t)i;
+    }
+}
+
+static bool check_arguments(walker *w, const operation_call *call) {
+    const operation *op = call->operation;
+    const c_values *arguments = &call->arguments;
+    bool fits = arguments->count >= op->least && arguments->count <= op->most;
+    for (size_t i = 0; i < arguments->count; i++)
+        fits &= arguments->items[i].span.first < arguments->items[i].span.end;
+    if (!fits) {
+        WALK_ERROR(w, call->name, "wrong number of arguments to %s", op->name);
+        br_hint(w->diagnostics, "call it as %s(%s)", op->name, op->usage);
+        return false;
+    }
+    const ir_layout *element = NULL;
+    for (size_t i = 0; i < op->streams && i < arguments->count; i++) {
+        const c_value *stream = &arguments->items[i];
+        const char *role = br_format(w->arena, "argument %zu of %s", i + 1, op->name);
+        if (!br_walk_expect_stream(w, stream, element, role))
+            return false;
+        element = stream->type->kind == C_STREAM ? stream->type->layout : NULL;
+    }
+    return true;
+}
+
+c_value br_walk_operation(walker *w, const c_symbol *symbol) {
+    operation_call call = {.operation = &operations[symbol->value], .name = w->at - 1};
+    const operation *op = call.operation;
+    c_value value = {.type = &br_c_unknown};
+    if (!op->rewrite) {
+        br_walk_unsupported(w, call.name, br_format(w->arena, "'%s' is", op->name));
+        w->at = next_is(w, "(") ? after(w, w->at) : w->at;
+    } else if (!next_is(w, "(")) {
+        WALK_ERROR(w, call.name, "%s can only be called", op->name);
+    } else {
+        call.arguments = br_walk_list(w);
+        if (check_arguments(w, &call))
+            value.type = op->rewrite(w, &call);
+    }
+    return value;
+}

@@ -1,0 +1,187 @@
+/* postfix.c: names, literals, members, subscripts and the start of calls. */
+#include "host/walk.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+static c_value number(walker *w) {
+    const char *text = text_of(w, token_at(w, w->at++));
+    char *suffix = NULL;
+    unsigned long long value = strtoull(text, &suffix, 0);
+    bool is_integer = suffix[strspn(suffix, "lL")] == '\0' && value <= INT32_MAX;
+    return (c_value){.type = &br_c_number, .has_value = is_integer, .value = (int64_t)value};
+}
+
+static const br_kernel_decl *find_kernel(const walker *w, const char *name) {
+    for (size_t i = 0; i < w->unit->kernels.count; i++)
+        if (br_token_is(w->unit->kernels.items[i].name, name))
+            return &w->unit->kernels.items[i];
+    return NULL;
+}
+
+/* C would guess at the kernel's declaration, and the guess would be wrong. */
+static void check_undeclared_call(walker *w, size_t at) {
+    const char *name = text_of(w, token_at(w, at));
+    const br_kernel_decl *kernel = find_kernel(w, name);
+    if (kernel && kernel->kernel) {
+        WALK_ERROR(w, at, "kernel '%s' is called before it is declared", name);
+        br_hint(w->diagnostics, "move it above this call, or put its prototype there");
+    }
+}
+
+static c_value undeclared_name(walker *w, size_t at) {
+    if (is_at(w, at, "true") || is_at(w, at, "false")) {
+        br_edit_replace(&w->edits, at, is_at(w, at, "true") ? "1" : "0");
+        return (c_value){.type = &br_c_number};
+    }
+    if (is_at(w, at, "__builtin_offsetof") && next_is(w, "(")) {
+        w->at++;
+        br_walk_typed_name(w);
+        w->at = after(w, at + 1);
+        return (c_value){.type = &br_c_number};
+    }
+    if (next_is(w, "(") && !token_at(w, at)->in_system_header)
+        check_undeclared_call(w, at);
+    return (c_value){.type = &br_c_unknown, .is_lvalue = true};
+}
+
+static c_value kernel_name(walker *w, size_t at, const br_kernel_decl *decl) {
+    const char *name = text_of(w, decl->name);
+    if (next_is(w, "<<") && is_at(w, w->at + 1, "<")) {
+        br_walk_unsupported(w, w->at, "a launch with '<<<' is");
+        br_hint(w->diagnostics, "call a stream kernel like a function");
+        while (!at_end(w) && !next_is(w, ";") && !next_is(w, "}"))
+            w->at = after(w, w->at);
+    } else if (!decl->kernel && !w->kernels_failed) {
+        WALK_ERROR(w, at, "'%s' can be called only from kernels", name);
+        br_hint(w->diagnostics, "the host calls reductions, and kernels that return void and have "
+                                "an 'out' stream");
+    } else if (decl->kernel && next_is(w, "(")) {
+        return br_walk_kernel_call(w, decl);
+    }
+    br_edit_replace(&w->edits, at, br_kernel_plain_name(w->arena, name));
+    return (c_value){.type = &br_c_unknown};
+}
+
+static c_value name(walker *w) {
+    size_t at = w->at++;
+    c_symbol *symbol = symbol_at(w, at);
+    if (!symbol)
+        return undeclared_name(w, at);
+    if (symbol->kind == SYMBOL_KERNEL)
+        return kernel_name(w, at, symbol->kernel);
+    if (symbol->kind == SYMBOL_OPERATION)
+        return br_walk_operation(w, symbol);
+    if (symbol->kind == SYMBOL_ENUMERATOR)
+        return (c_value){
+            .type = symbol->type, .has_value = symbol->has_value, .value = symbol->value};
+    if (symbol->kind == SYMBOL_OBJECT)
+        return (c_value){.type = symbol->type, .symbol = symbol, .is_lvalue = true};
+    if (symbol->kind == SYMBOL_TYPEDEF && symbol->type->kind == C_RECORD && next_is(w, "(") &&
+        (symbol->type->layout || br_ir_builtin_layout(text_of(w, token_at(w, at))))) {
+        symbol->is_used = true;
+        return br_walk_constructor(w, symbol->type);
+    }
+    return (c_value){.type = &br_c_unknown};
+}
+
+static c_value parenthesised(walker *w) {
+    size_t close = w->partner[w->at++];
+    c_value value = {.type = &br_c_unknown};
+    if (next_is(w, "{") && br_walk_deeper(w)) {
+        br_walk_block(w);
+        w->depth--;
+    } else if (br_walk_deeper(w)) {
+        value = br_walk_expression(w);
+        w->depth--;
+    }
+    if (w->at != close) {
+        w->at = w->at > close ? close : w->at;
+        value = (c_value){.type = &br_c_unknown};
+    }
+    while (w->at < close) {
+        size_t start = w->at;
+        br_walk_expression(w);
+        w->at = w->at == start ? after(w, start) : w->at;
+    }
+    w->at = close + 1;
+    value.is_malloc = false;
+    return value;
+}
+
+c_value br_walk_primary(walker *w) {
+    size_t first = w->at;
+    br_token_kind kind = token_at(w, first)->kind;
+    c_value value = {.type = &br_c_unknown};
+    if (kind == TOKEN_NAME) {
+        value = name(w);
+    } else if (kind == TOKEN_NUMBER || kind == TOKEN_CHARACTER) {
+        value = number(w);
+    } else if (kind == TOKEN_STRING) {
+        value.type = br_c_derive(w->arena, C_POINTER, &br_c_number);
+        while (token_at(w, w->at)->kind == TOKEN_STRING)
+            w->at++;
+    } else if (next_is(w, "(")) {
+        value = parenthesised(w);
+    }
+    value.span = (br_span){first, w->at};
+    return value;
+}
+
+c_value br_walk_dereference(const c_value *pointer) {
+    const c_type *target = br_c_pointee(pointer->type);
+    if (pointer->type->kind == C_FUNCTION)
+        target = pointer->type;
+    return (c_value){.type = target ? target : &br_c_unknown,
+                     .span = pointer->span,
+                     .is_lvalue = true,
+                     .is_indirect = pointer->type->kind != C_ARRAY || pointer->is_indirect};
+}
+
+static c_value subscript(walker *w, const c_value *array) {
+    if (array->type->kind == C_STREAM) {
+        WALK_ERROR(w, w->at, "host code cannot index a stream");
+        br_hint(w->diagnostics, "copy it to an array with streamWrite, and index that");
+    }
+    c_values index = br_walk_list(w);
+    bool is_reversed = array->type->kind == C_NUMBER && index.count == 1;
+    return br_walk_dereference(is_reversed ? &index.items[0] : array);
+}
+
+static c_value member(walker *w, const c_value *owner) {
+    c_value value = next_is(w, "->") ? br_walk_dereference(owner) : *owner;
+    size_t at = ++w->at;
+    const br_token *field = token_at(w, at);
+    w->at += field->kind == TOKEN_NAME;
+    if (owner->type->kind == C_STREAM && is_at(w, at, "domain")) {
+        br_walk_unsupported(w, at, "'domain' is");
+    } else if (owner->type->kind == C_STREAM) {
+        WALK_ERROR(w, at - 1, "a stream has no members in host code");
+        br_hint(w->diagnostics, "streamCount gives its size, and streamWrite copies it out");
+    }
+    const c_type *type = value.type->record ? br_c_member(value.type->record, field) : NULL;
+    if (type && value.type->is_const)
+        type = br_c_const(w->arena, type);
+    return (c_value){.type = type ? type : &br_c_unknown,
+                     .is_lvalue = value.is_lvalue,
+                     .is_indirect = value.is_indirect};
+}
+
+c_value br_walk_postfix(walker *w, c_value value) {
+    for (size_t first = value.span.first; w->at > first; value.span = (br_span){first, w->at}) {
+        if (next_is(w, "[")) {
+            value = subscript(w, &value);
+        } else if (next_is(w, "(")) {
+            value = br_walk_host_call(w, &value);
+        } else if (next_is(w, ".") || next_is(w, "->")) {
+            value = member(w, &value);
+        } else if (next_is(w, "++") || next_is(w, "--")) {
+            br_walk_convert(w, &value, &br_c_number);
+            value = (c_value){.type = value.type};
+            w->at++;
+        } else {
+            break;
+        }
+    }
+    return value;
+}

@@ -1,0 +1,31 @@
+/* runtime.h: what the parts of libbrook_host.a share. That archive is linked into .br programs,
+ * and uses only the public API of libbrook. */
+#ifndef BR_HOST_RUNTIME_H
+#define BR_HOST_RUNTIME_H
+
+#include "base/util.h"
+#include "brook/brook.h"
+#include "brook/host.h"
+
+/* Prints "file:line: error: ..." and ends the program with status 1. */
+_Noreturn void br_host_fail(br_host_at site, const char *format, ...) BR_PRINTF(2, 3);
+
+/* The same with the library's message, unless `status` is BR_OK. */
+void br_host_require(br_host_at site, br_status status);
+
+/* The module of the site's unit, or NULL if it names none. */
+br_module *br_host_module(br_host_at site);
+
+/* Whether a handle was never created, or was released. */
+bool br_host_is_empty(br_stream *stream);
+
+/* Which handle holds which stream. This tells a live handle from the leftovers in fresh memory,
+ * without following the pointer. */
+typedef enum br_holding { BR_HOLDS_NOTHING, BR_OWNS, BR_BORROWS } br_holding;
+
+void br_holders_add(br_host_at site, const br_host_stream *handle, br_stream *stream,
+                    br_holding holding);
+br_holding br_holders_find(const br_host_stream *handle);
+void br_holders_forget(const br_stream *stream);
+
+#endif

@@ -1,0 +1,293 @@
+/* specifiers.c: the part of a declaration that all its declarators share. */
+#include "host/walk.h"
+
+#include <string.h>
+
+/* How often each of C's type keywords was seen. */
+typedef struct type_words {
+    int total, longs;
+    bool is_unsigned, is_exotic;
+    const char *base; /* "void", "char", "short", "float", "double" or "bool"; NULL for int */
+} type_words;
+
+static bool has_comma(const walker *w, size_t open) {
+    for (size_t i = open + 1; i < w->partner[open]; i = after(w, i))
+        if (is_at(w, i, ","))
+            return true;
+    return false;
+}
+
+bool br_walk_starts_type(const walker *w, size_t index) {
+    const c_symbol *symbol = symbol_at(w, index);
+    if (!symbol || symbol->kind != SYMBOL_TYPEDEF)
+        return symbol && symbol->kind >= SYMBOL_STORAGE;
+    /* float2(1, 2) is a constructor, and float2 (*f)(void) is a declaration. */
+    if (!is_at(w, index + 1, "(") || symbol->type->kind != C_RECORD)
+        return true;
+    const c_symbol *inside = symbol_at(w, index + 2);
+    bool names_value = inside && inside->kind <= SYMBOL_ENUMERATOR && symbol->type->layout;
+    return !has_comma(w, index + 1) && !names_value && !is_at(w, index + 2, "-") &&
+           token_at(w, index + 2)->kind != TOKEN_NUMBER;
+}
+
+/* Two names in a row can only be a declaration, though the first is no type that we know. */
+static bool is_unknown_type(const walker *w, size_t index) {
+    static const char *const others[] = {"sizeof",   "asm",      "__asm",       "__asm__",
+                                         "__real__", "__imag__", "__label__",   "__extension__",
+                                         "__real",   "__imag",   "__alignof__", "_Alignof"};
+    for (size_t i = 0; i < BR_COUNTOF(others); i++)
+        if (is_at(w, index, others[i]))
+            return false;
+    return token_at(w, index)->kind == TOKEN_NAME && !symbol_at(w, index) &&
+           token_at(w, index + 1)->kind == TOKEN_NAME;
+}
+
+bool br_walk_starts_declaration(const walker *w) {
+    size_t index = w->at;
+    while (is_at(w, index, "__extension__"))
+        index++;
+    return br_walk_starts_type(w, index) || is_unknown_type(w, index);
+}
+
+static bool changes_type(const walker *w, size_t open) {
+    static const char *const names[] = {"vector_size", "__vector_size__", "ext_vector_type", "mode",
+                                        "__mode__"};
+    for (size_t i = open; i < w->partner[open]; i++)
+        for (size_t n = 0; n < BR_COUNTOF(names); n++)
+            if (is_at(w, i, names[n]))
+                return true;
+    return false;
+}
+
+bool br_walk_attributes(walker *w) {
+    bool keeps_type = true;
+    for (;;) {
+        const c_symbol *symbol = symbol_at(w, w->at);
+        bool is_word = symbol ? symbol->kind == SYMBOL_ATTRIBUTE
+                              : next_is(w, "asm") || next_is(w, "__asm") || next_is(w, "__asm__");
+        if (is_word && is_at(w, w->at + 1, "("))
+            w->at++;
+        else if (!next_is(w, "[") || !is_at(w, w->at + 1, "["))
+            return keeps_type;
+        keeps_type &= !changes_type(w, w->at);
+        w->at = after(w, w->at);
+    }
+}
+
+/* enumerators = name ("=" constant)? ("," ...)* */
+static void enumerators(walker *w) {
+    size_t close = w->partner[w->at++];
+    c_value next = {.has_value = true};
+    while (w->at < close) {
+        const br_token *name = token_at(w, w->at);
+        w->at = after(w, w->at);
+        if (name->kind != TOKEN_NAME)
+            continue;
+        br_walk_attributes(w);
+        if (take(w, "="))
+            next = br_walk_conditional(w);
+        c_symbol *symbol = br_walk_declare(w, SYMBOL_ENUMERATOR, name, &br_c_number);
+        symbol->has_value = next.has_value;
+        symbol->value = next.value;
+        next.has_value = next.has_value && !__builtin_add_overflow(next.value, 1, &next.value);
+    }
+    w->at = close + 1;
+}
+
+static void members(walker *w, c_record *record) {
+    size_t close = w->partner[w->at++];
+    while (w->at < close && br_walk_deeper(w)) {
+        size_t start = w->at;
+        br_walk_members(w, record);
+        w->depth--;
+        if (w->at == start)
+            w->at = after(w, w->at);
+    }
+    record->is_defined = true;
+    w->at = close + 1;
+}
+
+static const c_type *new_tagged_type(walker *w, size_t keyword, size_t tag) {
+    if (is_at(w, keyword, "enum"))
+        return br_c_builtin(w->arena, "int");
+    c_type *type = br_c_derive(w->arena, C_RECORD, NULL);
+    type->record = BR_NEW(w->arena, c_record, 1);
+    type->record->is_local = w->scopes.depth > DEPTH_FILE;
+    if (tag) {
+        type->record->name = br_format(w->arena, "%s %s", text_of(w, token_at(w, keyword)),
+                                       text_of(w, token_at(w, tag)));
+        type->record->spelling = (br_span){keyword, tag + 1};
+    }
+    return type;
+}
+
+/* tagged = ("struct" | "union" | "enum") name? ("{" ... "}")? */
+static const c_type *tagged_type(walker *w, c_specifiers *specifiers) {
+    size_t keyword = w->at++;
+    br_walk_attributes(w);
+    const br_token *name = token_at(w, w->at);
+    size_t tag = name->kind == TOKEN_NAME ? w->at++ : 0;
+    bool has_body = next_is(w, "{");
+
+    c_symbol *symbol = NULL;
+    if (tag)
+        symbol = br_scope_find(&w->scopes, name->text, (size_t)name->length, true, w->scopes.depth);
+    if (symbol && has_body && symbol->depth != w->scopes.depth)
+        symbol = NULL;
+    const c_type *type = symbol ? symbol->type : new_tagged_type(w, keyword, tag);
+    if (tag && !symbol)
+        symbol = br_walk_declare(w, SYMBOL_TAG, name, type);
+    if (symbol && has_body)
+        symbol->declaration = w->declaration;
+
+    specifiers->has_body = has_body;
+    if (!has_body)
+        specifiers->spelling = (br_span){keyword, w->at};
+    else if (type->record && !type->record->is_defined)
+        members(w, type->record);
+    else
+        enumerators(w);
+    return type;
+}
+
+/* typeof(type), typeof(expression) or _Atomic(type) */
+static const c_type *type_of(walker *w) {
+    w->at++;
+    if (!next_is(w, "("))
+        return &br_c_unknown;
+    c_values items = br_walk_list(w);
+    return items.count == 1 ? items.items[0].type : &br_c_unknown;
+}
+
+static const c_type *named_type(walker *w, c_specifiers *specifiers, c_symbol *symbol) {
+    symbol->is_used = true;
+    if (symbol->depth <= DEPTH_FILE)
+        specifiers->spelling = (br_span){w->at, w->at + 1};
+    else if (symbol->storage) {
+        /* Its only uses may be streams, where it does not reach the C compiler. */
+        br_edit_replace(&w->edits, symbol->storage, "typedef __attribute__((unused))");
+    }
+    w->at++;
+    return symbol->type;
+}
+
+static void note_storage(walker *w, c_specifiers *specifiers) {
+    specifiers->is_typedef |= next_is(w, "typedef");
+    specifiers->is_static |= next_is(w, "static");
+    specifiers->is_extern |= next_is(w, "extern");
+    if (next_is(w, "_Thread_local") || next_is(w, "__thread"))
+        specifiers->is_thread_local = true;
+    else
+        specifiers->storage = w->at;
+    w->at++;
+}
+
+static void note_type_word(walker *w, c_specifiers *specifiers, type_words *words) {
+    static const char *const bases[] = {"void", "char", "short", "float", "double"};
+    for (size_t i = 0; i < BR_COUNTOF(bases); i++)
+        if (next_is(w, bases[i]))
+            words->base = bases[i];
+    if (next_is(w, "_Bool"))
+        words->base = "bool";
+    words->longs += next_is(w, "long");
+    words->is_unsigned |= next_is(w, "unsigned");
+    specifiers->is_auto_type |= next_is(w, "__auto_type");
+    words->is_exotic |= specifiers->is_auto_type || next_is(w, "_Complex") ||
+                        next_is(w, "__complex__") || next_is(w, "__int128");
+    if (words->total++ == 0)
+        specifiers->spelling.first = w->at;
+    specifiers->spelling.end = ++w->at;
+}
+
+static const c_type *type_of_words(walker *w, const type_words *words) {
+    const char *base = words->base ? words->base : words->longs ? "long" : "int";
+    if (strcmp(base, "void") == 0)
+        return &br_c_void;
+    if (words->is_unsigned)
+        base = br_format(w->arena, "u%s", base);
+    if (words->is_exotic || (words->base && words->longs) || !br_ir_builtin_layout(base))
+        return &br_c_unknown;
+    return br_c_builtin(w->arena, base);
+}
+
+/* `unsigned int4 v` is another spelling of `uint4 v`. */
+static c_symbol *unsigned_vector(walker *w) {
+    const c_symbol *vector = symbol_at(w, w->at + 1);
+    if (!next_is(w, "unsigned") || !vector || vector->depth != DEPTH_PROVIDED ||
+        vector->type->kind != C_RECORD ||
+        (token_at(w, w->at + 2)->kind != TOKEN_NAME && !is_at(w, w->at + 2, "*")))
+        return NULL;
+    const char *name = br_format(w->arena, "u%s", vector->type->layout->name);
+    c_symbol *symbol = br_scope_find_type(&w->scopes, name);
+    if (symbol) {
+        br_edit_replace(&w->edits, w->at++, "");
+        br_edit_replace(&w->edits, w->at, name);
+    }
+    return symbol;
+}
+
+/* Passes over a word that Brook reserves only where a type follows it. */
+static bool misplaced_word(walker *w) {
+    if (symbol_at(w, w->at) || !br_walk_starts_type(w, w->at + 1))
+        return false;
+    if (next_is(w, "iter")) {
+        br_walk_unsupported(w, w->at, "iterator streams are");
+    } else if (next_is(w, "kernel") || next_is(w, "reduce") || next_is(w, "out")) {
+        WALK_ERROR(w, w->at, "'%s' cannot be used in host code", text_of(w, token_at(w, w->at)));
+        br_hint(w->diagnostics, "kernels are declared at file scope and start with 'kernel' or "
+                                "'reduce'; a host function takes a stream as 'float s<>'");
+    }
+    w->at++;
+    return true;
+}
+
+/* Reads one specifier that gives a type, if the next is one. */
+static const c_type *type_specifier(walker *w, c_specifiers *specifiers) {
+    c_symbol *symbol = unsigned_vector(w);
+    symbol = symbol ? symbol : symbol_at(w, w->at);
+    if (!symbol && is_unknown_type(w, w->at)) {
+        specifiers->spelling = (br_span){w->at, w->at + 1};
+        w->at++;
+        return &br_c_unknown;
+    }
+    if (!symbol)
+        return NULL;
+    if (symbol->kind == SYMBOL_TYPEOF || (next_is(w, "_Atomic") && is_at(w, w->at + 1, "(")))
+        return type_of(w);
+    if (symbol->kind == SYMBOL_TAG_WORD)
+        return tagged_type(w, specifiers);
+    return symbol->kind == SYMBOL_TYPEDEF ? named_type(w, specifiers, symbol) : NULL;
+}
+
+c_specifiers br_walk_specifiers(walker *w) {
+    while (take(w, "__extension__")) {
+    }
+    c_specifiers specifiers = {.span.first = w->at};
+    type_words words = {0};
+    const c_type *type = NULL;
+    bool is_const = false, is_plain = true;
+    for (;;) {
+        is_plain &= br_walk_attributes(w);
+        if (!type && !words.total && (misplaced_word(w) || (type = type_specifier(w, &specifiers))))
+            continue;
+        const c_symbol *symbol = symbol_at(w, w->at);
+        c_symbol_kind kind = symbol ? symbol->kind : SYMBOL_OBJECT;
+        if (kind == SYMBOL_STORAGE) {
+            note_storage(w, &specifiers);
+        } else if (kind == SYMBOL_TYPE_WORD) {
+            note_type_word(w, &specifiers, &words);
+        } else if (kind == SYMBOL_QUALIFIER) {
+            is_const |= next_is(w, "const");
+            w->at++;
+        } else if (words.is_exotic && symbol && symbol->depth == DEPTH_PROVIDED &&
+                   symbol->name[0] == '_') {
+            w->at++; /* _Complex _Float32 */
+        } else {
+            break;
+        }
+    }
+    specifiers.span.end = w->at;
+    type = !is_plain ? &br_c_unknown : type ? type : type_of_words(w, &words);
+    specifiers.type = is_const ? br_c_const(w->arena, type) : type;
+    return specifiers;
+}

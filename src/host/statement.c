@@ -1,0 +1,188 @@
+/* statement.c: blocks, statements and function bodies, with their scopes. */
+#include "host/walk.h"
+
+static void statement(walker *w);
+
+static const live_stream *enter(walker *w) {
+    br_scope_enter(&w->scopes);
+    return w->jumps.live;
+}
+
+static void leave(walker *w, const live_stream *live) {
+    br_scope_leave(&w->scopes);
+    w->jumps.live = live;
+}
+
+static void statements(walker *w) {
+    size_t close = w->partner[w->at++];
+    while (w->at < close) {
+        size_t start = w->at;
+        statement(w);
+        if (w->at == start)
+            w->at = after(w, start);
+    }
+    w->at = close + 1;
+}
+
+void br_walk_block(walker *w) {
+    const live_stream *live = enter(w);
+    statements(w);
+    leave(w, live);
+}
+
+static void condition(walker *w) {
+    if (next_is(w, "("))
+        br_walk_primary(w);
+}
+
+static void labels(walker *w) {
+    for (;;) {
+        size_t at = w->at;
+        if (take(w, "case") || take(w, "default")) {
+            br_walk_check_case(w, at);
+            br_walk_conditional(w);
+            if (take(w, "..."))
+                br_walk_conditional(w);
+            take(w, ":");
+        } else if (token_at(w, at)->kind == TOKEN_NAME && is_at(w, at + 1, ":")) {
+            br_walk_mark(w, &w->jumps.labels, at);
+            w->at += 2;
+        } else {
+            return;
+        }
+    }
+}
+
+/* A chain of `else if` is a loop, so that its length does not count as depth. */
+static void if_statement(walker *w) {
+    do {
+        condition(w);
+        statement(w);
+        if (!take(w, "else"))
+            return;
+    } while (take(w, "if"));
+    statement(w);
+}
+
+/* `for (a; b;` cannot hold two declarations, so those become `{ a; for (; b;`. */
+static void for_statement(walker *w) {
+    size_t keyword = w->at - 1, open = w->at;
+    if (!take(w, "("))
+        return;
+    const live_stream *live = enter(w);
+    bool is_hoisted = br_walk_starts_declaration(w) && br_walk_declaration(w);
+    if (is_hoisted) {
+        br_edit_replace(&w->edits, keyword, "{");
+        br_edit_replace(&w->edits, open, "");
+        br_edit_after(&w->edits, w->at - 1, " for (;");
+    }
+    while (w->at < w->partner[open]) {
+        size_t start = w->at;
+        br_walk_expression(w);
+        w->at = w->at == start ? after(w, start) : w->at;
+    }
+    w->at = after(w, open);
+    statement(w);
+    if (is_hoisted && !w->gave_up)
+        br_edit_after(&w->edits, w->at - 1, " }");
+    leave(w, live);
+}
+
+static void switch_statement(walker *w) {
+    condition(w);
+    const live_stream *outer = w->jumps.live_at_switch;
+    w->jumps.live_at_switch = w->jumps.live;
+    statement(w);
+    w->jumps.live_at_switch = outer;
+}
+
+static void goto_statement(walker *w) {
+    if (token_at(w, w->at)->kind == TOKEN_NAME) {
+        br_walk_mark(w, &w->jumps.gotos, w->at++);
+    } else {
+        br_walk_mark(w, &w->jumps.computed_gotos, w->at - 1);
+        br_walk_expression(w);
+    }
+    take(w, ";");
+}
+
+static void simple_statement(walker *w) {
+    if (next_is(w, "asm") || next_is(w, "__asm") || next_is(w, "__asm__")) {
+        while (token_at(w, w->at)->kind == TOKEN_NAME)
+            w->at++;
+    } else {
+        take(w, "return");
+    }
+    br_walk_expression(w);
+    take(w, ";");
+}
+
+static void unlabelled_statement(walker *w) {
+    if (next_is(w, "{")) {
+        br_walk_block(w);
+    } else if (take(w, "if")) {
+        if_statement(w);
+    } else if (take(w, "for")) {
+        for_statement(w);
+    } else if (take(w, "switch")) {
+        switch_statement(w);
+    } else if (take(w, "while")) {
+        condition(w);
+        statement(w);
+    } else if (take(w, "do")) {
+        statement(w);
+        take(w, "while");
+        simple_statement(w);
+    } else if (take(w, "goto")) {
+        goto_statement(w);
+    } else if (!next_is(w, "return") && !next_is(w, "else") && br_walk_starts_declaration(w)) {
+        br_walk_declaration(w);
+    } else {
+        simple_statement(w);
+    }
+}
+
+static void statement(walker *w) {
+    labels(w);
+    if (br_walk_deeper(w)) {
+        unlabelled_statement(w);
+        w->depth--;
+    }
+}
+
+/* The declarations between `f(a, b)` and the body, in C's oldest style. */
+static void old_style_parameters(walker *w) {
+    while (br_walk_starts_type(w, w->at)) {
+        size_t start = w->at;
+        c_specifiers specifiers = br_walk_specifiers(w);
+        do
+            br_walk_declarator(w, &specifiers);
+        while (take(w, ","));
+        if (!take(w, ";") || w->at == start)
+            return;
+    }
+}
+
+void br_walk_function_body(walker *w, const c_type *function) {
+    old_style_parameters(w);
+    if (!next_is(w, "{"))
+        return;
+    const br_token *open = token_at(w, w->at);
+    if (open->in_system_header && open[-1].in_system_header) {
+        w->at = after(w, w->at);
+        return;
+    }
+    function_jumps outer = w->jumps;
+    w->jumps = (function_jumps){0};
+    br_scope_enter(&w->scopes);
+    for (size_t i = 0; i < function->params.count; i++) {
+        const c_field *parameter = &function->params.items[i];
+        if (parameter->name)
+            br_walk_declare(w, SYMBOL_OBJECT, parameter->name, parameter->type)->is_parameter =
+                true;
+    }
+    statements(w);
+    br_scope_leave(&w->scopes);
+    br_walk_check_gotos(w);
+    w->jumps = outer;
+}

@@ -1,0 +1,164 @@
+#include "host/translate.h"
+
+#include "host/walk.h"
+
+#include <string.h>
+
+static const char *const *host_options(br_arena *arena, const char *const *given,
+                                       const char *include_dir, bool with_api) {
+    BR_LIST(const char *) options = {0};
+    if (with_api)
+        BR_PUSH(arena, &options, "-DBR_HOST_WITH_API");
+    BR_PUSH(arena, &options, "-D__BROOK__=1");
+    BR_PUSH(arena, &options, "-include");
+    BR_PUSH(arena, &options, br_format(arena, "%s/brook/host.h", include_dir));
+    for (; given && *given; given++)
+        BR_PUSH(arena, &options, *given);
+    BR_PUSH(arena, &options, br_format(arena, "-I%s", include_dir));
+    BR_PUSH(arena, &options, NULL);
+    return options.items;
+}
+
+static bool names_api(const br_token *token) {
+    static const char *const starts[] = {"br_arg",    "br_call",    "br_context",    "br_kernel",
+                                         "br_module", "br_stat",    "br_stream",     "br_version",
+                                         "BR_OK",     "BR_VERSION", "br_last_error", "BR_ERROR_"};
+    for (size_t i = 0; i < BR_COUNTOF(starts) && token->kind == TOKEN_NAME; i++)
+        if (strncmp(token->text, starts[i], strlen(starts[i])) == 0)
+            return true;
+    return false;
+}
+
+static size_t last_token_of_host_header(const br_tokens *tokens) {
+    size_t last = 0;
+    while (last + 1 < tokens->count &&
+           strcmp(tokens->items[last + 1].file, tokens->items[0].file) == 0)
+        last++;
+    return last;
+}
+
+/* Whether the C API is named before its header has been seen. */
+static bool lacks_api(const br_tokens *tokens) {
+    for (size_t i = last_token_of_host_header(tokens) + 1; i < tokens->count; i++)
+        if (names_api(&tokens->items[i]))
+            return !strstr(tokens->items[i].file, "brook/types.h");
+    return false;
+}
+
+static br_status read_tokens(br_arena *arena, br_translation *t, const char *const *options) {
+    br_bytes text;
+    t->source.options = options;
+    BR_TRY(br_preprocess(arena, &t->source, &text));
+    t->diagnostics = br_diagnostics_create(arena, &t->source);
+    t->tokens = br_lex(arena, t->source.path, text, t->diagnostics);
+    return BR_OK;
+}
+
+br_status br_translate(br_arena *arena, const br_source *source, const char *include_dir,
+                       br_translation **translation) {
+    br_translation *t = *translation = BR_NEW(arena, br_translation, 1);
+    t->source = *source;
+    BR_TRY(read_tokens(arena, t, host_options(arena, source->options, include_dir, false)));
+    if (lacks_api(&t->tokens))
+        BR_TRY(read_tokens(arena, t, host_options(arena, source->options, include_dir, true)));
+    BR_TRY(br_unit_compile(arena, &t->tokens, t->diagnostics, &t->unit));
+    t->host = BR_NEW(arena, walker, 1);
+    *t->host = (walker){
+        .arena = arena, .tokens = &t->tokens, .unit = &t->unit, .diagnostics = t->diagnostics};
+    br_walk_unit(t->host);
+    return br_diagnostics_status(t->diagnostics);
+}
+
+const br_token *br_translation_host_function(const br_translation *translation) {
+    return translation->host->first_function;
+}
+
+/* Whether the program lets Brook's type of this name stand, or has used it before its own. */
+static bool needs_type(const walker *w, const char *name) {
+    const c_symbol *provided = br_scope_find(&w->scopes, name, strlen(name), false, DEPTH_PROVIDED);
+    return provided->kind == SYMBOL_TYPEDEF &&
+           (provided->is_used || provided == br_scope_find_type(&w->scopes, name));
+}
+
+/* The same types as brook/vectors.h declares. */
+static void add_provided_types(const walker *w, br_text *out) {
+    static const char components[] = "x, y, z, w";
+    for (size_t i = 0; i < C_SCALAR_COUNT; i++) {
+        const c_scalar_name *scalar = &br_c_scalars[i];
+        if (needs_type(w, scalar->brook))
+            br_text_printf(out, " typedef %s %s;", scalar->c, scalar->brook);
+        for (int width = 2; width <= 4; width++) {
+            const char *name = br_format(w->arena, "%s%d", scalar->brook, width);
+            if (needs_type(w, name))
+                br_text_printf(out, " typedef struct br_%s { %s %.*s; } %s;", name, scalar->c,
+                               3 * width - 2, components, name);
+        }
+    }
+}
+
+/* Data that only kernels read has no use left in the C. */
+static void mark_kernel_data_unused(walker *w) {
+    size_t count = 0;
+    const br_span *needed = br_unit_needed(w->unit, &count);
+    for (size_t i = 0; i < count; i++)
+        for (size_t at = needed[i].first; at < needed[i].end; at = after(w, at))
+            if (is_at(w, at, "static"))
+                br_edit_replace(&w->edits, at, "static __attribute__((unused))");
+}
+
+void br_translation_program(br_translation *translation, bool fast_math, br_text *out) {
+    walker *w = translation->host;
+    const char *kernels = br_unit_source(w->unit);
+    br_text prelude = {.arena = w->arena};
+    add_provided_types(w, &prelude);
+    br_text_add(&prelude, " __attribute__((unused)) static struct br_host_unit br_this_unit = {");
+    br_text_c_literal(&prelude, kernels, strlen(kernels));
+    br_text_printf(&prelude, ", %d, 0};", fast_math);
+    br_edit_after(&w->edits, last_token_of_host_header(w->tokens), prelude.data);
+    mark_kernel_data_unused(w);
+    br_edits_apply(&w->edits, out);
+}
+
+static bool same_parameters(const ir_kernel *a, const ir_kernel *b) {
+    if (a->param_count != b->param_count)
+        return false;
+    for (int i = 0; i < a->param_count; i++)
+        if (a->params[i].kind != b->params[i].kind ||
+            !br_layouts_equal(a->params[i].type, b->params[i].type))
+            return false;
+    return true;
+}
+
+static bool is_external(const br_kernel_decl *decl) {
+    return decl->kernel && !decl->is_static;
+}
+
+/* `earlier` is another file of the same program. */
+static void compare_kernel(br_translation *t, const br_kernel_decl *decl,
+                           const br_translation *earlier) {
+    const char *name = decl->kernel->name;
+    const c_symbol *symbol = br_scope_find_type(&earlier->host->scopes, name);
+    if (!symbol || symbol->kind != SYMBOL_KERNEL || !is_external(symbol->kernel))
+        return;
+    const br_kernel_decl *other = symbol->kernel;
+    if (decl->is_definition && other->is_definition) {
+        br_error_at(t->diagnostics, decl->name, "kernel '%s' is also defined at %s:%d, for %s",
+                    name, other->name->file, other->name->line, earlier->source.path);
+        br_hint(t->diagnostics, "keep one definition and use a prototype, or make both 'static'");
+    } else if (!same_parameters(decl->kernel, other->kernel)) {
+        br_error_at(t->diagnostics, decl->name, "kernel '%s' has other parameters at %s:%d", name,
+                    other->name->file, other->name->line);
+        br_hint(t->diagnostics, "put its prototype in a header that both files include");
+    }
+}
+
+br_status br_translations_agree(br_translation *const *translations, size_t count) {
+    for (size_t i = 1; i < count; i++) {
+        br_translation *t = translations[i];
+        for (size_t k = 0; k < t->unit.kernels.count; k++)
+            for (size_t j = 0; j < i && is_external(&t->unit.kernels.items[k]); j++)
+                compare_kernel(t, &t->unit.kernels.items[k], translations[j]);
+        BR_TRY(br_diagnostics_status(t->diagnostics));
+    }
+    return BR_OK;
+}

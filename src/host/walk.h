@@ -1,0 +1,272 @@
+/* walk.h: one pass over host code, which follows declarations and types and records edits.
+ *
+ * It is not a judge of C. It reports only mistakes that involve streams and kernels, and passes
+ * over whatever it does not understand, for the C compiler to take or refuse. Brackets are paired
+ * beforehand, so it always finds its place again. */
+#ifndef BR_HOST_WALK_H
+#define BR_HOST_WALK_H
+
+#include "host/edits.h"
+#include "host/scope.h"
+
+enum { WALK_MAX_DEPTH = 2000 };
+
+/* A stream that is set up where it is declared, and the one that was in scope before it. */
+typedef struct live_stream {
+    const br_token *name;
+    const struct live_stream *outer;
+    int depth;
+} live_stream;
+
+/* A label or a goto. */
+typedef struct jump_point {
+    const br_token *token;
+    const live_stream *live;
+} jump_point;
+
+typedef BR_LIST(jump_point) jump_points;
+
+typedef struct function_jumps {
+    const live_stream *live, *live_at_switch;
+    jump_points labels, gotos, computed_gotos, taken_labels;
+} function_jumps;
+
+/* A copy between a stream and an array that is too small for the stream's declared shape. */
+typedef struct short_copy {
+    size_t array;
+    const c_symbol *stream;
+    int64_t array_bytes, stream_bytes;
+} short_copy;
+
+typedef struct walker {
+    br_arena *arena;
+    const br_tokens *tokens;
+    br_unit *unit;
+    br_diagnostics *diagnostics;
+    br_edits edits;
+    c_scopes scopes;
+    size_t *partner;    /* for each opening bracket, the closing one */
+    size_t at;          /* the next token */
+    size_t extents_end; /* the `>` that is no operator, while extents are read */
+    size_t declaration; /* the start of the file-scope declaration being read */
+    int depth;
+    bool gave_up;
+    bool kernels_failed;            /* the front end has reported errors */
+    int constructor_count;          /* one for each file-scope stream */
+    const br_token *first_function; /* the first host function defined outside system headers */
+    function_jumps jumps;
+    BR_LIST(short_copy) short_copies;
+} walker;
+
+typedef struct c_value {
+    const c_type *type;
+    br_span span;
+    c_symbol *symbol; /* if the expression is just a name */
+    bool is_lvalue;
+    bool is_indirect; /* an lvalue that is reached through a pointer */
+    bool is_malloc;   /* a call of malloc, which starts at span.first */
+    bool has_value;   /* an integer constant */
+    int64_t value;
+} c_value;
+
+typedef BR_LIST(c_value) c_values;
+
+typedef struct c_specifiers {
+    br_span span;
+    br_span spelling; /* the type's own name among them; empty if it has none at file scope */
+    const c_type *type;
+    size_t storage; /* the storage class other than a thread's, or 0 */
+    bool is_typedef, is_static, is_extern, is_thread_local, is_auto_type, has_body;
+} c_specifiers;
+
+typedef struct c_declarator {
+    br_span span;
+    const br_token *name; /* may be NULL */
+    const c_type *type;
+    size_t open, close; /* its `<` and `>`, or 0 */
+    int rank;
+    int64_t count; /* the product of the extents, or C_COUNT_UNKNOWN */
+} c_declarator;
+
+/* Tokens */
+
+static inline const br_token *token_at(const walker *w, size_t index) {
+    return &w->tokens->items[index < w->tokens->count && !w->gave_up ? index : w->tokens->count];
+}
+
+static inline bool is_at(const walker *w, size_t index, const char *spelling) {
+    return br_token_is(token_at(w, index), spelling);
+}
+
+static inline bool next_is(const walker *w, const char *spelling) {
+    return is_at(w, w->at, spelling);
+}
+
+static inline bool take(walker *w, const char *spelling) {
+    bool found = next_is(w, spelling);
+    w->at += found;
+    return found;
+}
+
+static inline bool at_end(const walker *w) {
+    return token_at(w, w->at)->kind == TOKEN_END;
+}
+
+/* The index after a token, or after the whole group that it opens. */
+static inline size_t after(const walker *w, size_t index) {
+    return (index < w->tokens->count && w->partner[index] ? w->partner[index] : index) + 1;
+}
+
+static inline const char *text_of(const walker *w, const br_token *token) {
+    return br_arena_string(w->arena, token->text, (size_t)token->length);
+}
+
+static inline c_symbol *symbol_at(const walker *w, size_t index) {
+    const br_token *token = token_at(w, index);
+    if (token->kind != TOKEN_NAME)
+        return NULL;
+    return br_scope_find(&w->scopes, token->text, (size_t)token->length, false, w->scopes.depth);
+}
+
+#define WALK_ERROR(w, index, ...)                                                                  \
+    br_error_at((w)->diagnostics, &(w)->tokens->items[index], __VA_ARGS__)
+
+/* walk.c */
+
+/* Walks the whole unit. The fields up to `diagnostics` are set, and the rest are zero. */
+void br_walk_unit(walker *w);
+
+/* Counts a level of recursion, which the caller takes off again. False past the limit. */
+bool br_walk_deeper(walker *w);
+
+c_symbol *br_walk_declare(walker *w, c_symbol_kind kind, const br_token *name, const c_type *type);
+
+/* A C expression for a br_host_at. `name` and `element` may be NULL. */
+const char *br_walk_site(walker *w, size_t token, const char *name, const ir_layout *element);
+
+void br_walk_unsupported(walker *w, size_t token, const char *what);
+
+/* specifiers.c */
+
+bool br_walk_starts_type(const walker *w, size_t index);
+bool br_walk_starts_declaration(const walker *w);
+c_specifiers br_walk_specifiers(walker *w);
+
+/* Skips attributes and assembler names. Returns false if one of them changes the type. */
+bool br_walk_attributes(walker *w);
+
+/* declarator.c */
+
+c_declarator br_walk_declarator(walker *w, const c_specifiers *specifiers);
+
+/* A parameter or a type name: specifiers and one declarator. */
+c_field br_walk_typed_name(walker *w);
+
+/* declaration.c */
+
+/* A declaration or function definition. Returns whether it became several declarations. */
+bool br_walk_declaration(walker *w);
+
+/* One declaration of members. */
+void br_walk_members(walker *w, c_record *record);
+
+/* A list in braces. Returns the number of its items, or C_COUNT_UNKNOWN with designators. */
+int64_t br_walk_initialiser_list(walker *w);
+
+/* stream_declaration.c */
+
+/* The type for a declarator's `<...>`, which is at `open`. */
+const c_type *br_walk_stream_type(walker *w, const c_specifiers *specifiers, const c_type *element,
+                                  size_t open);
+
+/* Gives a declarator the specifiers that it needs in C, in a declaration of its own unless it is
+ * the first. */
+void br_walk_respecify(walker *w, const c_specifiers *specifiers, const c_declarator *declarator,
+                       const char *written);
+
+/* Sets up and releases a variable that is or holds streams. Returns whether that took a further
+ * declaration. */
+bool br_walk_stream_variable(walker *w, const c_specifiers *specifiers,
+                             const c_declarator *declarator, bool has_initialiser);
+
+void br_walk_drop_extents(walker *w, const c_declarator *declarator);
+
+/* Follows the extents of a call to the runtime, up to its closing parenthesis. */
+const char *br_walk_padding(int rank);
+
+/* expression.c */
+
+c_value br_walk_expression(walker *w);
+c_value br_walk_assignment(walker *w);
+c_value br_walk_conditional(walker *w);
+
+/* The comma-separated items in the brackets at the next token. */
+c_values br_walk_list(walker *w);
+
+/* postfix.c */
+
+c_value br_walk_postfix(walker *w, c_value value);
+c_value br_walk_primary(walker *w);
+
+/* The lvalue that a pointer or an array leads to. */
+c_value br_walk_dereference(const c_value *pointer);
+
+/* statement.c */
+
+void br_walk_block(walker *w);
+void br_walk_function_body(walker *w, const c_type *function);
+
+/* jumps.c */
+
+void br_walk_mark(walker *w, jump_points *points, size_t token);
+void br_walk_stream_begins(walker *w, const br_token *name);
+void br_walk_check_case(walker *w, size_t token);
+void br_walk_check_gotos(walker *w);
+
+/* calls.c */
+
+/* These start at the `(` after the name, or after the function's expression. */
+c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl);
+c_value br_walk_host_call(walker *w, const c_value *function);
+c_value br_walk_constructor(walker *w, const c_type *vector);
+
+/* Checks a value that is assigned or passed to a `target`. */
+void br_walk_convert(walker *w, const c_value *value, const c_type *target);
+
+/* Reports an argument that cannot be a stream of `element`, which may be NULL for any. */
+bool br_walk_expect_stream(walker *w, const c_value *value, const ir_layout *element,
+                           const char *role);
+
+/* Whether this is the type that the front end calls `layout`. */
+bool br_walk_is_type(const walker *w, const c_type *type, const ir_layout *layout);
+
+/* operations.c */
+
+void br_walk_provide_operations(walker *w);
+c_value br_walk_operation(walker *w, const c_symbol *symbol);
+
+/* Whether the value is a handle of the program's own, rather than a parameter or a pointer. */
+bool br_walk_is_handle(const c_value *value);
+
+/* Lets what receives the value change the stream, even if it is an empty handle. */
+void br_walk_lend(walker *w, const c_value *value);
+
+/* copies.c */
+
+/* Checks the host's side of a streamRead or streamWrite, and gives a C expression for its size. */
+const char *br_walk_check_copy(walker *w, const char *operation, const c_value *stream,
+                               const c_value *memory);
+void br_walk_report_short_copies(walker *w);
+
+/* stubs.c */
+
+/* Replaces a kernel with the C functions that call it. */
+void br_walk_kernel(walker *w, const br_kernel_decl *decl);
+
+/* The function that .br code calls, and the one that C code calls. */
+const char *br_kernel_entry_name(br_arena *arena, const char *kernel);
+const char *br_kernel_plain_name(br_arena *arena, const char *kernel);
+
+bool br_is_c_library_name(const char *name);
+
+#endif
