@@ -1,0 +1,80 @@
+# What .br programs call. It is apart from libbrook because it prints and exits.
+file(GLOB runtime_sources CONFIGURE_DEPENDS ../host/runtime/*.c)
+add_library(brook_host STATIC ${runtime_sources})
+target_link_libraries(brook_host PRIVATE brook_internal)
+set_target_properties(brook_host PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(GLOB command_sources CONFIGURE_DEPENDS *.c ../host/*.c)
+add_executable(brook ${command_sources})
+target_link_libraries(brook PRIVATE brook_internal)
+add_dependencies(brook brook_host)
+set_target_properties(brook PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+file(RELATIVE_PATH include_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
+file(RELATIVE_PATH library_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
+set(sanitizer_flags "")
+if(BROOK_SANITIZE)
+  set(sanitizer_flags
+      "-fsanitize=${BROOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer")
+endif()
+target_compile_definitions(brook PRIVATE
+  "BR_INCLUDE_FROM_BIN=\"${include_from_bin}\""
+  "BR_LIBRARY_FROM_BIN=\"${library_from_bin}\""
+  "BR_SANITIZER_FLAGS=\"${sanitizer_flags}\"")
+
+# With its own copy of the headers, a build folder works wherever it is moved.
+file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/brook/*.h)
+file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/brook)
+foreach(header ${public_headers})
+  configure_file(${header} ${PROJECT_BINARY_DIR}/include/brook COPYONLY)
+endforeach()
+
+install(TARGETS brook brook_host)
+
+# brook_add_program(NAME SOURCES file... [LIBRARIES library...] [OPTIONS word...])
+# Adds the target NAME, which builds ${CMAKE_CURRENT_BINARY_DIR}/NAME with `brook build`.
+# A library is a CMake target, a path, or a name for -l. The program is built again when Brook
+# changes, or a source, or a header in the folder of one.
+function(brook_add_program name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES;OPTIONS")
+  set(words -g -Wall -Wextra)
+  if(BROOK_WERROR)
+    list(APPEND words -Werror)
+  endif()
+  list(APPEND words ${arg_OPTIONS})
+  set(inputs brook brook_host brook_static)
+
+  foreach(source ${arg_SOURCES})
+    get_filename_component(source ${source} ABSOLUTE)
+    get_filename_component(folder ${source} DIRECTORY)
+    file(GLOB headers ${folder}/*.h ${folder}/*.brh)
+    list(APPEND words ${source})
+    list(APPEND inputs ${source} ${headers})
+  endforeach()
+
+  foreach(library ${arg_LIBRARIES})
+    if(TARGET ${library})
+      set(folders "$<TARGET_PROPERTY:${library},INTERFACE_INCLUDE_DIRECTORIES>")
+      list(APPEND words "$<$<BOOL:${folders}>:-I$<JOIN:${folders},$<SEMICOLON>-I>>"
+                        $<TARGET_LINKER_FILE:${library}>)
+      list(APPEND inputs $<TARGET_LINKER_FILE:${library}>)
+    elseif(library MATCHES "^[-/]")
+      list(APPEND words ${library})
+    else()
+      list(APPEND words -l${library})
+    endif()
+  endforeach()
+
+  # Ninja cannot have a file and a target of one name, so a stamp stands for the program.
+  set(program ${CMAKE_CURRENT_BINARY_DIR}/${name})
+  add_custom_command(
+    OUTPUT ${program}.stamp
+    COMMAND ${CMAKE_COMMAND} -E env BROOK_CC=${CMAKE_C_COMPILER}
+            $<TARGET_FILE:brook> build ${words} -o ${program}
+    COMMAND ${CMAKE_COMMAND} -E touch ${program}.stamp
+    DEPENDS ${inputs}
+    COMMENT "Building Brook program ${name}"
+    COMMAND_EXPAND_LISTS VERBATIM)
+  add_custom_target(${name} ALL DEPENDS ${program}.stamp)
+  set_property(DIRECTORY APPEND PROPERTY ADDITIONAL_CLEAN_FILES ${program})
+endfunction()

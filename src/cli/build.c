@@ -1,0 +1,39 @@
+/* build.c: `brook build`. */
+#include "cli/cli.h"
+
+#include <string.h>
+
+/* `-o a.br b.br` is a slip that would cost a source file. */
+static bool is_source_name(const char *path) {
+    static const char *const extensions[] = {".br", ".brh", ".c", ".h", ".cu"};
+    for (size_t i = 0; i < BR_COUNTOF(extensions); i++)
+        if (strcasecmp(br_cli_extension(path), extensions[i]) == 0)
+            return true;
+    return false;
+}
+
+static br_status build(br_arena *arena, br_invocation *invocation) {
+    const char *output = invocation->output;
+    if (!output && invocation->operands.count > 0)
+        return BR_MISUSE(invocation, "name the output with '-o PROGRAM'");
+    if (output && is_source_name(output))
+        return BR_FAIL(BR_ERROR_ARGUMENT,
+                       "the output '%s' is named like a source file, and might overwrite one",
+                       output);
+    if (invocation->object_only && invocation->operands.count > 1)
+        return BR_MISUSE(invocation, "'-c' takes one file");
+    return br_cli_make_program(arena, invocation, output, NULL);
+}
+
+const br_subcommand br_cli_build = {
+    .name = "build",
+    .summary = "build an executable",
+    .help = "usage: brook build [OPTION...] FILE... -o PROGRAM\n\n"
+            "Builds an executable from .br, .c, .o and .a files. Brook is linked into it, so it\n"
+            "starts from any folder.\n\n"
+            "  -o PROGRAM       the file to write\n"
+            "  -c               make an object file from one source file\n" BR_HELP_FAST_MATH
+                BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
+    .takes = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_OUTPUT | TAKES_OBJECT,
+    .run = build,
+};

@@ -1,0 +1,101 @@
+/* cli.h: what the subcommands of `brook` share. */
+#ifndef BR_CLI_CLI_H
+#define BR_CLI_CLI_H
+
+#include "base/error.h"
+#include "base/process.h"
+#include "host/translate.h"
+
+/* The options that a subcommand takes. */
+enum {
+    TAKES_PREPROCESSOR = 1 << 0, /* -D, -I and so on */
+    TAKES_COMPILER = 1 << 1,     /* every other option of the C compiler */
+    TAKES_FAST_MATH = 1 << 2,
+    TAKES_OUTPUT = 1 << 3,
+    TAKES_OBJECT = 1 << 4, /* -c */
+    TAKES_TARGET = 1 << 5,
+    TAKES_JSON = 1 << 6,
+    TAKES_PROGRAM_ARGUMENTS = 1 << 7
+};
+
+typedef BR_LIST(const char *) br_words;
+
+/* A file, or an option for the linker: their order among each other matters. */
+typedef struct br_link_item {
+    const char *word;
+    bool is_file;
+} br_link_item;
+
+typedef struct br_invocation {
+    const struct br_subcommand *subcommand;
+    br_words operands;
+    br_words preprocessor_options, compiler_options;
+    BR_LIST(br_link_item) link_items;
+    const char *output, *target;
+    bool wants_help, fast_math, object_only, json;
+    char **program_arguments; /* those after `--`, ending with NULL */
+    bool is_misused;          /* the failure is in the command line */
+} br_invocation;
+
+typedef struct br_subcommand {
+    const char *name, *summary, *help;
+    unsigned takes;
+    br_status (*run)(br_arena *arena, br_invocation *invocation);
+} br_subcommand;
+
+extern const br_subcommand br_cli_run, br_cli_build, br_cli_compile, br_cli_emit, br_cli_devices,
+    br_cli_cache;
+
+#define BR_MISUSE(invocation, ...)                                                                 \
+    ((invocation)->is_misused = true, BR_FAIL(BR_ERROR_ARGUMENT, __VA_ARGS__))
+
+#define BR_HELP_PREPROCESSOR                                                                       \
+    "  -D NAME[=VALUE]  define a macro, for host code and kernels\n"                               \
+    "  -U NAME          undefine a macro\n"                                                        \
+    "  -I FOLDER        look for headers there\n"
+#define BR_HELP_FAST_MATH "  --fast-math      let kernels trade exact results for speed\n"
+#define BR_HELP_COMPILER                                                                           \
+    "  -L FOLDER        look for libraries there\n"                                                \
+    "  -l NAME          link a library; libm is always linked\n"                                   \
+    "  -O.. -g -W.. -f.. -m.. -std=..\n"                                                           \
+    "                   for the C compiler, after the defaults -O2 -ffp-contract=off\n"
+
+/* options.c */
+
+/* `words` follow the subcommand's name, and end with NULL. */
+br_status br_cli_parse(br_arena *arena, char **words, br_invocation *invocation);
+
+/* installation.c */
+
+typedef struct br_installation {
+    const char *include_dir, *library_dir;
+} br_installation;
+
+br_status br_cli_find_installation(br_arena *arena, br_installation *installation);
+
+/* files.c */
+
+/* What follows the last dot of the file's name, dot included; or "". */
+const char *br_cli_extension(const char *path);
+
+const char *br_cli_file_name(const char *path);
+bool br_cli_same_file(const char *a, const char *b);
+
+br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, const char *path,
+                           br_translation **translation);
+
+/* The same for a subcommand that takes exactly one file. */
+br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,
+                                   br_translation **translation);
+
+/* Fails if writing `output` would destroy the file or a header that it includes. */
+br_status br_cli_spare_source(const br_translation *translation, const char *output);
+
+/* program.c */
+
+/* Compiles and links the invocation's files. With no `output`, the program is made in a temporary
+ * folder, and `executable` gets a descriptor that outlives it. */
+br_status br_cli_make_program(br_arena *arena, br_invocation *invocation, const char *output,
+                              int *executable);
+
+#endif

@@ -1,0 +1,63 @@
+/* files.c: reads the .br files of a command line, and keeps outputs off its inputs. */
+#include "cli/cli.h"
+
+#include <string.h>
+#include <sys/stat.h>
+
+const char *br_cli_file_name(const char *path) {
+    const char *slash = strrchr(path, '/');
+    return slash ? slash + 1 : path;
+}
+
+const char *br_cli_extension(const char *path) {
+    const char *dot = strrchr(br_cli_file_name(path), '.');
+    return dot ? dot : "";
+}
+
+bool br_cli_same_file(const char *a, const char *b) {
+    struct stat first, second;
+    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
+           first.st_ino == second.st_ino;
+}
+
+br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, const char *path,
+                           br_translation **translation) {
+    if (strcmp(br_cli_extension(path), ".cu") == 0)
+        return BR_FAIL(BR_ERROR_ARGUMENT,
+                       "'%s': CUDA C programs are not supported in this version of Brook", path);
+    br_installation installation;
+    BR_TRY(br_cli_find_installation(arena, &installation));
+
+    /* The compiler's options define macros too. */
+    br_command options = {.arena = arena};
+    if (invocation->subcommand->takes & TAKES_COMPILER)
+        br_command_add(&options, "-O2");
+    for (size_t i = 0; i < invocation->compiler_options.count; i++)
+        br_command_add(&options, invocation->compiler_options.items[i]);
+    for (size_t i = 0; i < invocation->preprocessor_options.count; i++)
+        br_command_add(&options, invocation->preprocessor_options.items[i]);
+    br_command_add(&options, NULL);
+    br_source source = {.path = path, .options = options.words.items};
+    return br_translate(arena, &source, installation.include_dir, translation);
+}
+
+br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,
+                                   br_translation **translation) {
+    if (invocation->operands.count != 1)
+        return BR_MISUSE(invocation, "'brook %s' takes one .br file, and was given %zu",
+                         invocation->subcommand->name, invocation->operands.count);
+    return br_cli_translate(arena, invocation, invocation->operands.items[0], translation);
+}
+
+br_status br_cli_spare_source(const br_translation *translation, const char *output) {
+    const br_tokens *tokens = &translation->tokens;
+    const char *file = translation->source.path;
+    for (size_t i = 0; !br_cli_same_file(file, output); file = tokens->items[i].file) {
+        while (i < tokens->count && tokens->items[i].file == file)
+            i++;
+        if (i == tokens->count)
+            return BR_OK;
+    }
+    return BR_FAIL(BR_ERROR_ARGUMENT, "the output '%s' would overwrite the input '%s'", output,
+                   file);
+}

@@ -1,0 +1,93 @@
+/* main.c: the `brook` command. It picks the subcommand, and turns its status into a message and an
+ * exit status: 1 for a failure, 2 for a mistake in the command line. */
+#include "cli/cli.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { EXIT_FAILED = 1, EXIT_MISUSED = 2 };
+
+static const br_subcommand *const subcommands[] = {&br_cli_run,  &br_cli_build,   &br_cli_compile,
+                                                   &br_cli_emit, &br_cli_devices, &br_cli_cache};
+
+typedef struct command_line {
+    char **words;
+    br_invocation invocation;
+} command_line;
+
+static void print_overview(FILE *to) {
+    fputs("usage: brook COMMAND [OPTION...] [FILE...]\n\n"
+          "Brook is C with streams and kernels, for GPUs and SIMD CPUs.\n\n",
+          to);
+    for (size_t i = 0; i < BR_COUNTOF(subcommands); i++)
+        fprintf(to, "  %-9s%s\n", subcommands[i]->name, subcommands[i]->summary);
+    fputs("\n'brook COMMAND --help' describes a command, and 'brook --version' gives the version.\n"
+          "BROOK_DEVICE chooses where programs run: auto, cpu, cuda, cuda:N or check.\n",
+          to);
+}
+
+static br_status find_subcommand(br_invocation *invocation, const char *name) {
+    for (size_t i = 0; i < BR_COUNTOF(subcommands); i++) {
+        if (strcmp(name, subcommands[i]->name) == 0) {
+            invocation->subcommand = subcommands[i];
+            return BR_OK;
+        }
+    }
+    if (strcmp(br_cli_extension(name), ".br") == 0)
+        return BR_MISUSE(invocation, "a command must come first, as in 'brook run %s'", name);
+    if (strcmp(name, "roofline") == 0 || strcmp(name, "explain") == 0)
+        return BR_MISUSE(invocation, "'%s' is not supported in this version of Brook", name);
+    return BR_MISUSE(invocation, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
+}
+
+static br_status dispatch(br_arena *arena, void *data) {
+    command_line *line = data;
+    br_invocation *invocation = &line->invocation;
+    const char *first = line->words[0];
+    bool asks_help =
+        strcmp(first, "--help") == 0 || strcmp(first, "-h") == 0 || strcmp(first, "help") == 0;
+    if (strcmp(first, "--version") == 0) {
+        puts("brook " BR_VERSION);
+        return BR_OK;
+    }
+    if (asks_help && !line->words[1]) {
+        print_overview(stdout);
+        return BR_OK;
+    }
+    BR_TRY(find_subcommand(invocation, line->words[asks_help]));
+    if (!asks_help)
+        BR_TRY(br_cli_parse(arena, line->words + 1, invocation));
+    if (asks_help || invocation->wants_help) {
+        fputs(invocation->subcommand->help, stdout);
+        return BR_OK;
+    }
+    return invocation->subcommand->run(arena, invocation);
+}
+
+static int report(br_status status, const br_invocation *invocation) {
+    const char *message = br_error_message();
+    /* Diagnostics name their own place, and a compiler that failed has already spoken. */
+    if (status != BR_ERROR_SOURCE)
+        fprintf(stderr, "brook: error: %s\n", message);
+    else if (*message)
+        fprintf(stderr, "%s%s", message, message[strlen(message) - 1] == '\n' ? "" : "\n");
+    if (!invocation->is_misused)
+        return EXIT_FAILED;
+    const br_subcommand *subcommand = invocation->subcommand;
+    fprintf(stderr, "Try 'brook %s%s--help'.\n", subcommand ? subcommand->name : "",
+            subcommand ? " " : "");
+    return EXIT_MISUSED;
+}
+
+int main(int argc, char **argv) {
+    if (argc < 2) {
+        print_overview(stderr);
+        return EXIT_MISUSED;
+    }
+    command_line line = {.words = argv + 1};
+    br_status status = br_with_arena(dispatch, &line);
+    if (status == BR_OK && (fflush(stdout) != 0 || ferror(stdout)))
+        status = BR_FAIL(BR_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));
+    return status == BR_OK ? 0 : report(status, &line.invocation);
+}

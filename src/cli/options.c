@@ -1,0 +1,150 @@
+/* options.c: sorts a command line into Brook's own options, files, and words for the C compiler. */
+#include "cli/cli.h"
+
+#include <string.h>
+
+typedef enum stage { PREPROCESSOR, COMPILER, LINKER } stage;
+
+typedef enum form {
+    EXACT,
+    PREFIX,
+    VALUE /* a prefix, whose value may also be the next word */
+} form;
+
+typedef struct compiler_option {
+    const char *spelling;
+    form form;
+    stage stage;
+} compiler_option;
+
+/* The first row that matches counts. */
+static const compiler_option compiler_options[] = {
+    {"-D", VALUE, PREPROCESSOR},
+    {"-U", VALUE, PREPROCESSOR},
+    {"-I", VALUE, PREPROCESSOR},
+    {"-include", VALUE, PREPROCESSOR},
+    {"-isystem", VALUE, PREPROCESSOR},
+    {"-iquote", VALUE, PREPROCESSOR},
+    {"-Wp,", PREFIX, PREPROCESSOR},
+    {"-idirafter", VALUE, PREPROCESSOR},
+    {"-L", VALUE, LINKER},
+    {"-l", VALUE, LINKER},
+    {"-Wl,", PREFIX, LINKER},
+    {"-Xlinker", VALUE, LINKER},
+    {"-static", PREFIX, LINKER},
+    {"-shared", EXACT, LINKER},
+    {"-rdynamic", EXACT, LINKER},
+    {"-s", EXACT, LINKER},
+    {"-pie", EXACT, LINKER},
+    {"-no-pie", EXACT, LINKER},
+    {"-fuse-ld=", PREFIX, LINKER},
+    {"-O", PREFIX, COMPILER},
+    {"-g", PREFIX, COMPILER},
+    {"-W", PREFIX, COMPILER},
+    {"-f", PREFIX, COMPILER},
+    {"-m", PREFIX, COMPILER},
+    {"-std=", PREFIX, COMPILER},
+    {"-ansi", EXACT, COMPILER},
+    {"-pedantic", PREFIX, COMPILER},
+    {"-pthread", EXACT, COMPILER},
+    {"-w", EXACT, COMPILER},
+    {"-pipe", EXACT, COMPILER},
+    {"-pg", EXACT, COMPILER},
+    {"--coverage", EXACT, COMPILER},
+    {"--param", VALUE, COMPILER},
+};
+
+typedef struct parser {
+    br_arena *arena;
+    char **next;
+    br_invocation *invocation;
+    unsigned takes;
+} parser;
+
+static bool starts_with(const char *word, const char *prefix) {
+    return strncmp(word, prefix, strlen(prefix)) == 0;
+}
+
+static br_status take_value(parser *p, const char *option, const char **value) {
+    if (!*p->next || !**p->next)
+        return BR_MISUSE(p->invocation, "'%s' needs a value", option);
+    *value = *p->next++;
+    return BR_OK;
+}
+
+static void add_for_stage(parser *p, stage to, const char *word) {
+    br_invocation *invocation = p->invocation;
+    if (to == LINKER)
+        BR_PUSH(p->arena, &invocation->link_items, (br_link_item){word, false});
+    else if (to == COMPILER)
+        BR_PUSH(p->arena, &invocation->compiler_options, word);
+    else
+        BR_PUSH(p->arena, &invocation->preprocessor_options, word);
+}
+
+static br_status compiler_word(parser *p, const char *word) {
+    for (size_t i = 0; i < BR_COUNTOF(compiler_options); i++) {
+        const compiler_option *option = &compiler_options[i];
+        bool is_exact = strcmp(word, option->spelling) == 0;
+        if (option->form == EXACT ? !is_exact : !starts_with(word, option->spelling))
+            continue;
+        bool is_for_source = option->stage == PREPROCESSOR || starts_with(word, "-std=");
+        if (!(p->takes & (is_for_source ? TAKES_PREPROCESSOR : TAKES_COMPILER)))
+            break;
+        add_for_stage(p, option->stage, word);
+        if (option->form == VALUE && is_exact) {
+            BR_TRY(take_value(p, word, &word));
+            add_for_stage(p, option->stage, word);
+        }
+        return BR_OK;
+    }
+    if (strcmp(word, "--std=brookgpu") == 0 || strcmp(word, "--profile") == 0)
+        return BR_MISUSE(p->invocation, "'%s' is not supported in this version of Brook", word);
+    return BR_MISUSE(p->invocation, "'brook %s' has no option '%s'%s",
+                     p->invocation->subcommand->name, word,
+                     p->takes & TAKES_PROGRAM_ARGUMENTS ? "; the program's own go after '--'" : "");
+}
+
+static bool is_flag(const parser *p, const char *word, const char *spelling, unsigned needed) {
+    return (p->takes & needed) && strcmp(word, spelling) == 0;
+}
+
+static br_status option(parser *p, const char *word) {
+    br_invocation *invocation = p->invocation;
+    if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
+        invocation->wants_help = true;
+    else if (is_flag(p, word, "--fast-math", TAKES_FAST_MATH))
+        invocation->fast_math = true;
+    else if (is_flag(p, word, "--json", TAKES_JSON))
+        invocation->json = true;
+    else if (is_flag(p, word, "-c", TAKES_OBJECT))
+        invocation->object_only = true;
+    else if (is_flag(p, word, "-o", TAKES_OUTPUT))
+        return take_value(p, word, &invocation->output);
+    else if (is_flag(p, word, "--target", TAKES_TARGET))
+        return take_value(p, word, &invocation->target);
+    else if ((p->takes & TAKES_OUTPUT) && starts_with(word, "-o"))
+        invocation->output = word + strlen("-o");
+    else if ((p->takes & TAKES_TARGET) && starts_with(word, "--target="))
+        invocation->target = word + strlen("--target=");
+    else
+        return compiler_word(p, word);
+    return BR_OK;
+}
+
+br_status br_cli_parse(br_arena *arena, char **words, br_invocation *invocation) {
+    parser p = {arena, words, invocation, invocation->subcommand->takes};
+    while (*p.next) {
+        const char *word = *p.next++;
+        if (is_flag(&p, word, "--", TAKES_PROGRAM_ARGUMENTS))
+            break;
+        if (word[0] == '-') {
+            BR_TRY(option(&p, word));
+        } else {
+            BR_PUSH(arena, &invocation->operands, word);
+            BR_PUSH(arena, &invocation->link_items, (br_link_item){word, true});
+        }
+    }
+    invocation->program_arguments = p.next;
+    return BR_OK;
+}
