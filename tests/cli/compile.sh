@@ -1,0 +1,26 @@
+# `brook compile`: two bindings that share a struct, used from C and from C++.
+. "$(dirname "$0")/support.sh"
+strict="-Wall -Wextra -pedantic -Werror -I. -I$BUILD/include ${SANITIZE:+-fsanitize=$SANITIZE}"
+libraries="$BUILD/libbrook.a -lpthread -ldl -lm"
+
+prints "" "$brook" compile "$data/motion.br" -o motion
+prints "" "$brook" compile "$data/weights.br" -o weights
+prints "" "$brook" compile "$data/weights.br" -o "$work/weights.c"
+! grep -E 'hidden|FILE|printf' motion.h motion.c weights.h || fail "they hold too much"
+
+prints "" cc $strict -std=c11 -c motion.c weights.c
+prints "" cc $strict -std=c11 -x c "$data/use_bindings.txt" -x none motion.o weights.o $libraries -o from_c
+prints "7 9 1;7 9 1;" ./from_c
+prints "" cc $strict -fsyntax-only -include "$data/body.h" -x c "$data/use_bindings.txt"
+
+echo 'int precious;' >mine.c
+says 1 "will not overwrite 'mine.c'" "$brook" compile "$data/motion.br" -o mine
+prints "int precious;" cat mine.c
+says 1 "cannot write 'absent/k.h'" "$brook" compile "$data/motion.br" -o absent/k
+says 0 "host code such as 'main' is left out" "$brook" compile "$data/scale.br" -o scale
+echo 'kernel void exp(out float r<>) { r = 1; }' >clash.br
+says 1 "the C library has that name" "$brook" compile clash.br -o clash
+
+command -v c++ >/dev/null || skip "the C part passed, but there is no C++ compiler"
+prints "" c++ $strict -std=c++11 -x c++ "$data/use_bindings.txt" -x none motion.o weights.o $libraries -o from_cpp
+prints "7 9 1;7 9 1;" ./from_cpp

@@ -1,0 +1,9 @@
+# An installed copy works after it is moved, and through a link.
+. "$(dirname "$0")/support.sh"
+
+says 0 "" "$CMAKE" --install "$BUILD/src" --prefix "$work/first"
+mv first "moved 'here'"
+ln -s "moved 'here'/bin/brook" link
+prints 20 ./link run "$data/scale.br"
+cp link alone
+says 1 "cannot find Brook's headers and libraries" ./alone run "$data/scale.br"
