@@ -9,6 +9,7 @@ import os
 import platform
 import random
 import signal
+import statistics
 import sys
 import time
 from collections.abc import Callable, Collection
@@ -88,6 +89,16 @@ def hardware(device: str, threads: int) -> str:
         return execute(query).strip().split("\n")[0].replace(", ", ", driver ")
     except Failure as error:
         return f"a GPU that nvidia-smi could not name ({error})"
+
+
+def runnable_tasks() -> float:
+    """How many others want a CPU now. The load average would still show our own build."""
+
+    def count() -> int:
+        time.sleep(0.01)
+        return int(Path("/proc/loadavg").read_text().split()[3].split("/")[0]) - 1
+
+    return statistics.median(count() for _ in range(9))
 
 
 def chosen_rows(device: str, options: argparse.Namespace) -> list[Row]:
@@ -183,11 +194,14 @@ def main() -> int:
         return 0 if build_peers(builder, options.peers) else 1
     if not (programs / "bench_workloads").exists():
         sys.exit(f"{programs} has no benchmark programs; `make bench` builds them")
+    load = runnable_tasks()
+    if load > 0.5:
+        print(f"Other work wants {load:.0f} CPUs, so the times below mean little.")
     devices = options.device or find_devices(programs)
     rows = [row for device in devices for row in chosen_rows(device, options)]
     floats = max((row.count * row.floats_per_element for row in rows), default=1024)
     output = options.json or options.build / "bench.json"
-    results: Record = {"seed": options.seed, "shrink": options.shrink, "devices": {}}
+    results: Record = {"seed": options.seed, "shrink": options.shrink, "load": load, "devices": {}}
     with random_input(programs / "bench_random", floats, options.seed) as data:
         for device in devices:
             results["devices"][device] = run_device(device, builder, data, options)
