@@ -30,6 +30,8 @@ if(BROOK_SANITIZE)
 endif()
 
 add_subdirectory(src)
+add_subdirectory(examples)
+add_subdirectory(bench)
 
 include(CTest)
 if(BUILD_TESTING)

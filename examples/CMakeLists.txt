@@ -1,0 +1,25 @@
+brook_add_program(example_pi SOURCES pi.br)
+brook_add_program(example_life SOURCES life.br)
+
+add_executable(example_saxpy saxpy.c)
+target_link_libraries(example_saxpy PRIVATE brook_static)
+
+add_custom_command(
+  OUTPUT statistics.c statistics.h
+  COMMAND brook compile ${CMAKE_CURRENT_SOURCE_DIR}/compiled/statistics.br -o statistics
+  DEPENDS brook compiled/statistics.br
+  VERBATIM)
+add_executable(example_compiled compiled/main.c statistics.c)
+target_include_directories(example_compiled PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_link_libraries(example_compiled PRIVATE brook_static)
+
+find_package(PNG QUIET)
+if(PNG_FOUND)
+  add_library(edges_host STATIC edges/main.c edges/picture.c edges/plain.c)
+  target_link_libraries(edges_host PRIVATE PNG::PNG brook_static)
+  set_source_files_properties(edges/plain.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
+  brook_add_program(example_edges SOURCES edges/edges.br edges/scene.br
+                    LIBRARIES edges_host PNG::PNG ZLIB::ZLIB)
+else()
+  message(STATUS "libpng's headers were not found, so the example `edges` is left out")
+endif()
