@@ -1,0 +1,60 @@
+# A thin layer over CMake. Each goal first installs what it needs and does not find.
+#
+#   make                  the command and the libraries, in build/
+#   make run              finds the edges in IMAGE=photo.png, and writes OUTPUT=build/edges.png
+#   make test             ARGS go to ctest, as in ARGS='-R examples'
+#   make bench            ARGS go to bench/run.py, as in ARGS='--device cpu'
+#   make install          into PREFIX=/usr/local, under DESTDIR
+#   make lint, make format, make clean
+#
+# BUILD names the build folder, CMAKE_FLAGS go to CMake, and SETUP=off forbids installing.
+
+BUILD := build
+OUTPUT := $(BUILD)/edges.png
+PREFIX ?= /usr/local
+PYTHON ?= python3
+JOBS ?= $(shell nproc 2>/dev/null || echo 2)
+
+# Paths reach the recipes through the environment, so that any character in them stays text.
+override IMAGE := $(value IMAGE)
+override OUTPUT := $(value OUTPUT)
+export BUILD CMAKE_FLAGS IMAGE JOBS OUTPUT PREFIX PYTHON SETUP
+MAKEOVERRIDES :=
+
+.PHONY: all run test bench install lint format clean
+.NOTPARALLEL:
+
+all:
+	@scripts/setup.sh build
+	@scripts/build.sh brook brook_static brook_shared
+
+run:
+	@scripts/setup.sh run
+	@scripts/build.sh example_edges
+	@"$$BUILD/examples/example_edges" -o "$$OUTPUT" $${IMAGE:+"$$IMAGE"}
+
+test:
+	@scripts/setup.sh test
+	@scripts/build.sh all
+	@scripts/test.sh $(ARGS)
+
+bench:
+	@scripts/setup.sh bench
+	@scripts/build.sh bench_programs
+	@"$$PYTHON" -u bench/run.py --build "$$BUILD" $(ARGS)
+
+install: all
+	@cmake --install "$$BUILD" --prefix "$$PREFIX"
+
+lint:
+	@scripts/setup.sh lint
+	@scripts/build.sh all
+	@scripts/lint.sh
+
+format:
+	@scripts/setup.sh lint
+	@scripts/lint.sh --fix
+
+clean:
+	@if [ -f "$$BUILD/CMakeCache.txt" ] && [ ! -f "$$BUILD/CMakeLists.txt" ]; then \
+		echo "Removing $$BUILD"; rm -rf -- "$$BUILD"; fi
