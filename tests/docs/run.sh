@@ -1,0 +1,115 @@
+#!/usr/bin/env bash
+# run.sh PAGE.md: runs the page's examples and follows its relative links. The info string of a
+# fenced block says what it is:
+#
+#   c run, brook run   a whole program, which prints exactly the `output` block after it
+#   brook check        kernels that compile
+#   brook error        a file example.br, whose diagnostics are the `output` block after it
+#   sh, text, cmake    commands and synopses, which are not run
+set -uo pipefail
+# shellcheck source=tests/examples/common.sh
+source "$(dirname "$0")/../examples/common.sh"
+skip_without_device
+
+page=$(realpath "$1")
+enter_scratch_folder
+problems=0 examples=0
+
+problem() {
+    echo "$page:$1: $2"
+    problems=$((problems + 1))
+}
+
+# Writes block N to N.txt, "N LINE INFO" to blocks, and "LINE TARGET" to links.
+split_page() {
+    touch blocks links
+    awk 'fence != "" && $0 ~ "^ *" fence "`* *$" { fence = ""; close(file); next }
+        fence != "" { print substr($0, indent + 1) > file; next }
+        match($0, /^ *```+/) {
+            indent = index($0, "`") - 1
+            fence = substr($0, indent + 1, RLENGTH - indent)
+            file = ++count ".txt"
+            printf "" > file
+            print count, NR, substr($0, RLENGTH + 1) > "blocks"
+            next
+        }
+        /^\[[^]]+\]: / { print NR, $2 > "links" }
+        {
+            gsub(/`[^`]*`/, "")
+            for (rest = $0; match(rest, /\]\([^) ]+/); rest = substr(rest, RSTART + RLENGTH))
+                print NR, substr(rest, RSTART + 2, RLENGTH - 2) > "links"
+        }
+        END { exit fence != "" }' "$page"
+}
+
+anchors_of() {
+    awk '/^ *```/ { inside = !inside } !inside && sub(/^#+ +/, "") {
+        $0 = tolower($0); gsub(/[^a-z0-9_ -]/, ""); gsub(/ /, "-"); print }' "$1"
+}
+
+follow_link() {
+    local line=$1 target=$2 file=$page
+    [[ $target =~ ^[a-z]+: ]] && return
+    [[ $target == \#* ]] || file=${page%/*}/${target%%#*}
+    if [[ ! -e $file ]]; then
+        problem "$line" "the link '$target' leads to no file"
+    elif [[ $target == *\#* ]] && ! grep -qxF -- "${target#*#}" <<<"$(anchors_of "$file")"; then
+        problem "$line" "the link '$target' leads to no heading"
+    fi
+}
+
+# Each leaves what the reader would see in `seen`.
+run_c() {
+    cp "$1" example.c
+    "$CC" -std=c11 -Wall -Wextra -Werror ${SANITIZE:+"-fsanitize=$SANITIZE"} -I"$INCLUDE" example.c \
+        "$LIBRARY" -pthread -ldl -lm -o example && ./example >seen
+}
+run_brook() { cp "$1" example.br && "$BROOK" run example.br >seen; }
+check_brook() { cp "$1" example.br && "$BROOK" emit --target=ir example.br >seen; }
+refuse_brook() {
+    cp "$1" example.br
+    "$BROOK" compile example.br -o example 2>seen
+    [[ $? == 1 ]]
+}
+
+try_block() {
+    local n=$1 line=${lines[$1]} info=${infos[$1]} action
+    case $info in
+    'c run') action=run_c ;;
+    'brook run') action=run_brook ;;
+    'brook error') action=refuse_brook ;;
+    'brook check') action=check_brook ;;
+    sh | text | cmake) return ;;
+    output)
+        [[ ${infos[n - 1]:-} =~ \ (run|error)$ ]] || problem "$line" "this output follows no program"
+        return
+        ;;
+    *)
+        problem "$line" "a block marked '$info' is not tested; tests/docs/run.sh lists the marks"
+        return
+        ;;
+    esac
+    examples=$((examples + 1))
+    if [[ $info != 'brook check' && ${infos[n + 1]:-} != output ]]; then
+        problem "$line" "this example needs an output block after it"
+    elif ! $action "$n.txt" </dev/null; then
+        problem "$line" "this example does not behave as '$info' says"
+    elif [[ $info != 'brook check' ]] && ! diff -u "$((n + 1)).txt" seen; then
+        problem "$line" "this example prints something else"
+    fi
+}
+
+split_page || problem "$(wc -l <"$page")" "a fenced block is not closed"
+lines=() infos=()
+while read -r n line info; do
+    lines[n]=$line infos[n]=$info
+done <blocks
+for n in "${!infos[@]}"; do
+    try_block "$n"
+done
+while read -r line target; do
+    follow_link "$line" "$target"
+done <links
+
+echo "$examples examples, $(wc -l <links) links, $problems problems"
+((problems == 0))
