@@ -1,0 +1,20 @@
+add_executable(test_random main.c compare.c expression.c kernels.c run.c script.c statement.c
+                           types.c)
+target_include_directories(test_random PRIVATE ../support)
+target_link_libraries(test_random PRIVATE brook_internal)
+
+# random_test(NAME LABEL FIRST_SEED COUNT VARIANT...)
+# Compiling takes most of the time, so each entry has seeds of its own.
+function(random_test name label)
+  brook_test(random/${name} COMMAND test_random ${ARGN})
+  set_tests_properties(random/${name} PROPERTIES LABELS ${label})
+endfunction()
+
+random_test(schedule schedule 1000 100 schedule schedule-unfused schedule-large schedule-pieces)
+random_test(nvrtc schedule 2000 8 nvrtc)
+random_test(cpu cpu 3000 6 cpu cpu-threads cpu-unfused cpu-pieces)
+random_test(clang cpu 4000 6 clang)
+random_test(avx2 avx2 5000 6 avx2)
+random_test(sse2 sse2 6000 6 sse2)
+random_test(portable portable 7000 6 portable)
+random_test(cuda cuda 8000 16 cuda cuda-unfused cuda-large cuda-pieces)

@@ -1,0 +1,191 @@
+/* main.c: the random-program test. Each seed's program runs on the reference and on the named
+ * variants, and all must see the same. */
+#include "run.h"
+#include "test.h"
+
+#include "base/process.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <stdlib.h>
+
+typedef struct variant {
+    const char *name;
+    const char *model; /* variants of one model agree in every bit, inexact results included */
+    br_context_desc desc;
+} variant;
+
+#define PIECES "pieces=3,size=large,index=64"
+
+static const variant variants[] = {
+    {"cpu", "cpu", {.device = "cpu", .debug = "", .threads = 1}},
+    {"cpu-threads", "cpu", {.device = "cpu", .debug = "", .threads = 5}},
+    {"cpu-unfused", "cpu", {.device = "cpu", .debug = "", .fuse = BR_OFF}},
+    {"cpu-large", "cpu", {.device = "cpu", .debug = "size=large", .threads = 3}},
+    {"cpu-pieces", "cpu", {.device = "cpu", .debug = PIECES}},
+    {"clang", "cpu", {.device = "cpu", .debug = "", .compiler = "clang"}},
+    {"avx2", "avx2", {.device = "cpu", .debug = "simd=avx2"}},
+    {"avx2-pieces", "avx2", {.device = "cpu", .debug = "simd=avx2," PIECES}},
+    {"sse2", "sse2", {.device = "cpu", .debug = "simd=sse2"}},
+    {"portable", "portable", {.device = "cpu", .debug = "simd=portable"}},
+    {"schedule", "schedule", {.device = "check", .debug = "schedule=gpu"}},
+    {"schedule-unfused", "schedule", {.device = "check", .debug = "schedule=gpu", .fuse = BR_OFF}},
+    {"schedule-large", "schedule", {.device = "check", .debug = "schedule=gpu,size=large"}},
+    {"schedule-pieces", "schedule", {.device = "check", .debug = "schedule=gpu," PIECES}},
+    {"nvrtc", "schedule", {.device = "check", .debug = "schedule=gpu,size=large,nvrtc=1"}},
+    {"cuda", "cuda", {.device = "cuda", .debug = ""}},
+    {"cuda-unfused", "cuda", {.device = "cuda", .debug = "", .fuse = BR_OFF}},
+    {"cuda-large", "cuda", {.device = "cuda", .debug = "size=large"}},
+    {"cuda-pieces", "cuda", {.device = "cuda", .debug = PIECES}},
+};
+
+enum { MAX_CHOSEN = BR_COUNTOF(variants) };
+
+typedef struct trial {
+    uint64_t seed;
+    const variant *chosen[MAX_CHOSEN];
+    int chosen_count;
+    bool failed;
+} trial;
+
+static br_context_desc describe(const variant *v) {
+    br_context_desc desc = v->desc;
+    if (desc.fuse == BR_DEFAULT)
+        desc.fuse = BR_ON;
+    return desc;
+}
+
+/* Whether a*b + c is one operation on this variant. */
+static bool has_fma(const variant *v) {
+#ifdef __x86_64__
+    if (strcmp(v->desc.device, "cpu") == 0)
+        return strcmp(v->model, "sse2") != 0 && __builtin_cpu_supports("avx2") &&
+               __builtin_cpu_supports("fma");
+#endif
+    return strcmp(v->model, "sse2") != 0;
+}
+
+static const char *run_reference(const program *p, br_module *module, bool fma, transcript *seen) {
+    /* Random code divides by zero all the time, and the warnings would bury a failure. */
+    FILE *loud = stderr, *quiet = fopen("/dev/null", "w");
+    stderr = quiet ? quiet : loud;
+    br_context_desc desc = {.device = "check", .debug = fma ? "" : "simd=sse2"};
+    const char *problem = run_program(p, module, &desc, true, seen);
+    stderr = loud;
+    if (quiet)
+        fclose(quiet);
+    return problem;
+}
+
+static void report(trial *t, const program *p, const char *who, const char *problem) {
+    if (!t->failed)
+        print_program(p);
+    printf("FAILED: seed %" PRIu64 ", %s: %s\n", t->seed, who, problem);
+    t->failed = true;
+}
+
+static void try_variants(trial *t, const program *p, br_module *module) {
+    transcript references[2] = {0}, seen[MAX_CHOSEN] = {0};
+    bool have_reference[2] = {0}, passed[MAX_CHOSEN] = {0};
+    for (int i = 0; i < t->chosen_count; i++) {
+        const variant *v = t->chosen[i];
+        bool fma = has_fma(v);
+        const char *problem =
+            have_reference[fma] ? NULL : run_reference(p, module, fma, &references[fma]);
+        if (problem) {
+            report(t, p, "the reference", problem);
+            return;
+        }
+        have_reference[fma] = true;
+
+        const char *who = v->name;
+        br_context_desc desc = describe(v);
+        problem = run_program(p, module, &desc, false, &seen[i]);
+        if (!problem)
+            problem = compare_transcripts(p->arena, &seen[i], &references[fma], false);
+        for (int k = 0; k < i && !problem; k++)
+            if (passed[k] && strcmp(t->chosen[k]->model, v->model) == 0) {
+                who = br_format(p->arena, "%s against %s", v->name, t->chosen[k]->name);
+                problem = compare_transcripts(p->arena, &seen[i], &seen[k], true);
+            }
+        passed[i] = !problem;
+        if (problem)
+            report(t, p, who, problem);
+    }
+}
+
+static br_status try_seed(br_arena *arena, void *data) {
+    trial *t = data;
+    const program *p = random_program(arena, t->seed);
+    if (t->chosen_count == 0) {
+        print_program(p);
+        return BR_OK;
+    }
+    br_module *module;
+    br_module_desc desc = {.source = br_text_string(&p->source), .path = "random.br"};
+    if (br_module_load(&desc, &module) != BR_OK) {
+        report(t, p, "the front end", br_last_error());
+        return BR_OK;
+    }
+    try_variants(t, p, module);
+    br_module_release(module);
+    return BR_OK;
+}
+
+static br_status find_compiler(br_arena *arena, void *name) {
+    return br_compiler_command(arena, name, &(br_command){.arena = arena});
+}
+
+static bool is_missing(const variant *v) {
+    if (v->desc.compiler && br_with_arena(find_compiler, (void *)v->desc.compiler) != BR_OK)
+        return true;
+    br_context *context = NULL;
+    br_status status = br_context_create(&v->desc, &context);
+    br_context_destroy(context);
+    return status == BR_ERROR_UNAVAILABLE;
+}
+
+static int usage(void) {
+    printf("usage: test_random FIRST_SEED COUNT [VARIANT...]\n"
+           "With no variant it prints the programs. The variants are:\n");
+    for (size_t i = 0; i < BR_COUNTOF(variants); i++)
+        printf("  %s\n", variants[i].name);
+    return 2;
+}
+
+static bool parse_number(const char *text, uint64_t *number) {
+    char *end;
+    *number = strtoull(text, &end, 10);
+    return *text >= '0' && *text <= '9' && *end == '\0';
+}
+
+int main(int argc, char **argv) {
+    trial t = {0};
+    uint64_t first, count, failures = 0;
+    if (argc < 3 || argc - 3 > MAX_CHOSEN || !parse_number(argv[1], &first) ||
+        !parse_number(argv[2], &count) || count == 0)
+        return usage();
+    for (int a = 3; a < argc; a++) {
+        const variant *v = variants;
+        while (strcmp(v->name, argv[a]) != 0)
+            if (++v == variants + BR_COUNTOF(variants))
+                return usage();
+        if (is_missing(v)) {
+            printf("SKIPPED: %s: %s\n", v->name, br_last_error());
+            return TEST_SKIPPED;
+        }
+        t.chosen[t.chosen_count++] = v;
+    }
+
+    for (t.seed = first; t.seed - first < count; t.seed++) {
+        /* Said first, so that a crash leaves its seed behind. */
+        printf("// seed %" PRIu64 "\n", t.seed);
+        fflush(stdout);
+        t.failed = false;
+        if (br_with_arena(try_seed, &t) != BR_OK || t.failed)
+            failures++;
+    }
+    if (t.chosen_count > 0)
+        printf("%" PRIu64 " of %" PRIu64 " programs failed\n", failures, count);
+    return failures > 0;
+}

@@ -1,0 +1,79 @@
+/* program.h: a random program is kernel source and a script of API calls, both made from a seed. */
+#ifndef PROGRAM_H
+#define PROGRAM_H
+
+#include "types.h"
+
+typedef enum accuracy {
+    EXACT,    /* all devices agree */
+    BOUNDED,  /* one inexact step from exact values, so it is near the reference */
+    DRIFTING, /* only runs on one device model can be compared */
+} accuracy;
+
+typedef enum role { CONSTANT, INPUT, GATHER, OUTPUT, RESULT } role;
+
+typedef struct parameter {
+    role role;
+    const type *type;
+    int rank; /* of a gather */
+} parameter;
+
+enum { MAX_PARAMETERS = 10, PALETTE_SIZE = 3, MAX_STREAMS = 128 };
+
+typedef struct kernel {
+    const char *name;
+    parameter parameters[MAX_PARAMETERS];
+    int parameter_count;
+    accuracy accuracy;
+    bool discards;
+} kernel;
+
+typedef struct shape {
+    int rank;
+    int64_t extents[BR_MAX_RANK], count; /* slowest first */
+} shape;
+
+typedef enum verb {
+    CREATE,
+    WRAP,
+    UPLOAD,
+    DOWNLOAD,
+    SYNC, /* of a wrapped stream, the host then reads the memory and writes it anew */
+    SYNC_ALL,
+    SWAP,
+    ASSIGN,
+    RELEASE,
+    CALL,
+    REPEAT
+} verb;
+
+typedef struct action {
+    verb verb;
+    int streams[MAX_PARAMETERS]; /* a call's are in the places of their parameters */
+    uint64_t seed;               /* of data and constants */
+    const kernel *kernel;
+    const type *type; /* CREATE and WRAP */
+    const shape *shape;
+    int misalignment;  /* WRAP: bytes past a multiple of 64 */
+    int length, times; /* REPEAT: the next `length` actions run this many times */
+} action;
+
+typedef struct program {
+    br_arena *arena;
+    dice dice;
+    shape shapes[2];                   /* most calls have the first */
+    const type *palette[PALETTE_SIZE]; /* so few stream types that calls feed one another */
+    br_text source;
+    BR_LIST(kernel) maps, reductions;
+    kernel step; /* a map so small that hundreds of calls are cheap, from a type to itself */
+    BR_LIST(action) actions;
+} program;
+
+program *random_program(br_arena *arena, uint64_t seed);
+
+/* Fills in the palette, the source and the kernels, once the shapes are chosen. */
+void write_kernels(program *p);
+
+void print_program(const program *p);
+
+#endif
