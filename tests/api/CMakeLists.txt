@@ -1,0 +1,35 @@
+add_library(api_fixture STATIC fixture.c scratch.c)
+target_link_libraries(api_fixture PUBLIC test_support)
+target_compile_definitions(api_fixture PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
+
+# api_test(NAME [CONFIGS config...]) for the program NAME.c
+function(api_test name)
+  brook_c_test(api/${name} SOURCES ${name}.c ${ARGN})
+  target_link_libraries(test_api_${name} PRIVATE api_fixture)
+endfunction()
+
+api_test(order CONFIGS ${MAIN_CONFIGS} cpu-pieces cuda-pieces)
+api_test(shapes CONFIGS ${ALL_CONFIGS})
+api_test(reductions CONFIGS ${ALL_CONFIGS})
+api_test(wrap CONFIGS ${MAIN_CONFIGS} cpu-pieces cuda-pieces)
+api_test(fusion CONFIGS schedule cpu cuda)
+api_test(memory CONFIGS check schedule cpu cuda)
+api_test(arguments CONFIGS check cpu cuda)
+api_test(host_process CONFIGS check schedule cpu cuda)
+api_test(huge CONFIGS cpu cuda)
+api_test(settings)
+api_test(cache CONFIGS cpu)
+api_test(compiler CONFIGS cpu)
+api_test(cuda_memory CONFIGS cuda cuda-unfused)
+
+# Where the toolkit is installed, its header vouches for the test's own driver declarations.
+find_path(CUDA_HEADER_DIR cuda.h PATHS /usr/local/cuda/include)
+if(CUDA_HEADER_DIR)
+  target_include_directories(test_api_cuda_memory SYSTEM PRIVATE ${CUDA_HEADER_DIR})
+  target_compile_definitions(test_api_cuda_memory PRIVATE HAVE_CUDA_H)
+endif()
+
+brook_test(api/symbols COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/symbols.sh ${CMAKE_NM}
+           $<TARGET_FILE:brook_shared> $<TARGET_FILE:brook_static> ${PROJECT_SOURCE_DIR}/include)
+brook_test(api/headers COMMAND sh ${CMAKE_CURRENT_SOURCE_DIR}/headers.sh ${CMAKE_C_COMPILER}
+           ${PROJECT_SOURCE_DIR}/include)

@@ -1,0 +1,84 @@
+/* fixture.h: the context and the module kernels.br that the API tests work on, and short ways to
+ * make, call and read. A function that returns no status checks it. */
+#ifndef FIXTURE_H
+#define FIXTURE_H
+
+#include "brook/brook.h"
+#include "test.h"
+
+extern br_context *context;
+extern br_module *module;
+
+/* Replaces the context, and so frees its streams. Skips the program if the device is missing. */
+void open_context(br_context_desc desc);
+
+/* The same with the test configuration's settings alone. */
+#define FRESH_CONTEXT() open_context((br_context_desc){0})
+
+bool device_is(const char *prefix);
+br_stats stats(void);
+
+/* Zeroed memory that lasts as long as the context. */
+void *host_memory(int64_t count, size_t size);
+
+/* A description of this type with these extents, slowest first. */
+#define SHAPED(name, ...)                                                                          \
+    (&(br_stream_desc){.type = (name),                                                             \
+                       .module = module,                                                           \
+                       .rank = sizeof((int64_t[]){__VA_ARGS__}) / sizeof(int64_t),                 \
+                       .shape = {__VA_ARGS__}})
+
+/* `data` may be NULL, for zeros. */
+br_stream *new_stream(const br_stream_desc *desc, const void *data);
+br_stream *wrap_host(const br_stream_desc *desc, void *memory);
+br_stream *zeros(int64_t count);
+
+/* 0, 1, 2, ... as floats. */
+float *ramp(int64_t count);
+
+#define FLOATS(...)                                                                                \
+    new_stream(SHAPED("float", sizeof((float[]){__VA_ARGS__}) / sizeof(float)),                    \
+               (float[]){__VA_ARGS__})
+
+/* The stream's elements, in host_memory. */
+void *elements(br_stream *stream);
+
+void check_floats(const char *file, int line, const float *got, const float *expected,
+                  size_t count);
+#define CHECK_ARRAY(got, ...)                                                                      \
+    check_floats(__FILE__, __LINE__, got, (float[]){__VA_ARGS__},                                  \
+                 sizeof((float[]){__VA_ARGS__}) / sizeof(float))
+#define CHECK_STREAM(stream, ...)                                                                  \
+    (CHECK(br_stream_bytes(stream) == sizeof((float[]){__VA_ARGS__})),                             \
+     CHECK_ARRAY(elements(stream), __VA_ARGS__))
+
+/* Every element i of a float stream is scale * i + offset. */
+void check_line(const char *file, int line, br_stream *stream, double scale, double offset);
+#define CHECK_LINE(stream, scale, offset) check_line(__FILE__, __LINE__, stream, scale, offset)
+
+br_kernel *kernel_named(const char *name);
+
+#define S(stream) br_arg_stream(stream)
+#define R(value) br_arg_real(value)
+#define INTO(variable) br_arg_result(&(variable), sizeof(variable))
+
+#define CALL_AT(file, line, name, ...)                                                             \
+    br_call_at(kernel_named(name), (br_arg[]){__VA_ARGS__},                                        \
+               sizeof((br_arg[]){__VA_ARGS__}) / sizeof(br_arg), file, line)
+#define TRY_CALL(name, ...) CALL_AT(__FILE__, __LINE__, name, __VA_ARGS__)
+#define CALL(name, ...) CHECK_OK(TRY_CALL(name, __VA_ARGS__))
+
+/* A new stream of x's shape that holds scale * x + offset. */
+br_stream *affine(float scale, float offset, br_stream *x);
+float sum(br_stream *x);
+
+/* Runs one small map and checks its result. */
+void check_context_works(void);
+
+/* Starts a process that runs `work` and then ends with status 0. */
+int start_child(void (*work)(void));
+
+/* Its exit status, or 128 + the signal that ended it. */
+int wait_for_child(int pid);
+
+#endif

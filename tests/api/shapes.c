@@ -1,0 +1,160 @@
+/* shapes.c: every element is reached and nothing beyond them is, whatever the shape. */
+#include "fixture.h"
+
+#include <limits.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+TEST(empty_streams_run_nothing) {
+    FRESH_CONTEXT();
+    br_stream *x = new_stream(SHAPED("float", 3, 0), NULL), *y = affine(2, 1, x);
+    CALL("add_transpose", S(y), S(x), S(y));
+    CHECK_OK(br_stream_upload(x, NULL, 0));
+    CHECK_OK(br_stream_download(y, NULL, 0));
+    CHECK_OK(br_context_sync(context));
+    CHECK(br_stream_count(y) == 0 && br_stream_rank(y) == 2 && br_stream_extent(y, 0) == 3);
+    CHECK_EQUAL(stats().launches, 0);
+}
+
+TEST(needing_an_element_of_an_empty_stream_is_an_error) {
+    FRESH_CONTEXT();
+    br_stream *y = FLOATS(4, 5);
+    float total = 6;
+    CHECK_ERROR(TRY_CALL("shift", br_arg_int(0), S(zeros(0)), S(y)), BR_ERROR_SHAPE, "empty");
+    CHECK_ERROR(TRY_CALL("sum", S(zeros(0)), INTO(total)), BR_ERROR_SHAPE, "empty");
+    CHECK_EQUAL(total, 6);
+    CHECK_STREAM(y, 4, 5);
+}
+
+TEST(long_axes_are_covered_wherever_they_stand) {
+    static const int64_t shapes[][4] = {
+        {1, 1, 70000, 1}, {1, 1, 1, 70000}, {1, 3, 70000, 2}, {70000, 1, 1, 2}, {3, 5, 7, 11}};
+    for (size_t s = 0; s < BR_COUNTOF(shapes); s++) {
+        FRESH_CONTEXT();
+        const int64_t *n = shapes[s];
+        br_stream *position = new_stream(SHAPED("int4", n[0], n[1], n[2], n[3]), NULL);
+        br_stream *index = new_stream(SHAPED("long", n[0], n[1], n[2], n[3]), NULL);
+        CALL("locate", S(position), S(index));
+        const int *p = elements(position);
+        const int64_t *got = elements(index);
+        for (int64_t i = 0, count = br_stream_count(index); i < count; i++, p += 4)
+            CHECK(got[i] == i && p[0] == i % n[3] && p[1] == i / n[3] % n[2] &&
+                  p[2] == i / n[3] / n[2] % n[1] && p[3] == i / n[3] / n[2] / n[1]);
+    }
+}
+
+TEST(leading_extents_of_one_do_not_count) {
+    FRESH_CONTEXT();
+    br_stream *y = new_stream(SHAPED("float", 1, 1, 3), NULL);
+    CALL("affine", R(2), R(0), S(FLOATS(1, 2, 3)), S(y));
+    CHECK_STREAM(y, 2, 4, 6);
+    CHECK_EQUAL(br_stream_rank(y), 3);
+}
+
+static int64_t clamped(int64_t index, int64_t extent) {
+    return br_max(0, br_min(index, extent - 1));
+}
+
+TEST(a_stencil_clamps_at_every_border) {
+    static const int sizes[][2] = {{1, 1}, {1, 9}, {9, 1}, {2, 2}, {5, 33}, {40, 3}, {19, 300}};
+    FRESH_CONTEXT();
+    for (size_t s = 0; s < BR_COUNTOF(sizes); s++) {
+        int rows = sizes[s][0], columns = sizes[s][1];
+        br_stream *x = new_stream(SHAPED("float", rows, columns), ramp(rows * columns));
+        CALL("cross_sum", S(x), S(x));
+        const float *got = elements(x);
+        for (int r = 0; r < rows; r++)
+            for (int c = 0; c < columns; c++)
+                CHECK_EQUAL(got[r * columns + c],
+                            (clamped(r - 1, rows) + clamped(r + 1, rows) + 2 * r) * columns +
+                                clamped(c - 1, columns) + clamped(c + 1, columns) + 2 * c);
+    }
+}
+
+TEST(gathers_clamp_each_axis_and_take_lower_ranks) {
+    FRESH_CONTEXT();
+    const int64_t far = (INT64_C(1) << 32) + 1;
+    const int64_t at[][4] = {
+        {1, 2, 1, 1}, {-1, 9, 0, 0}, {far, 0, -far, far}, {INT64_MAX, INT64_MIN, INT64_MAX, 0}};
+    br_stream *indices = new_stream(SHAPED("long4", 4), at), *y = zeros(4);
+    CALL("look_up", S(indices), S(new_stream(SHAPED("float", 2, 3, 4, 5), ramp(120))), S(y));
+    CHECK_STREAM(y, 91, 15, 64, 44);
+    CALL("look_up", S(indices), S(new_stream(SHAPED("float", 4, 5), ramp(20))), S(y));
+    CHECK_STREAM(y, 11, 15, 4, 4);
+}
+
+TEST(idle_lanes_do_not_trap) {
+    FRESH_CONTEXT();
+    br_stream *a = new_stream(SHAPED("int", 3), (int[]){9, 9, INT_MIN});
+    CALL("divide", S(a), S(new_stream(SHAPED("int", 3), (int[]){3, 0, -1})), S(a));
+    CHECK(memcmp(elements(a), (int[]){3, -1, INT_MIN}, 3 * sizeof(int)) == 0);
+}
+
+TEST(structs_have_the_hosts_layout) {
+    FRESH_CONTEXT();
+    struct {
+        float a[3];
+        unsigned char b;
+        double c;
+    } values[37];
+    memset(values, 0xff, sizeof values);
+    for (int i = 0; i < 37; i++) {
+        values[i].a[0] = 1, values[i].a[1] = (float)i, values[i].a[2] = 3;
+        values[i].b = 250 + i, values[i].c = i;
+    }
+    br_stream *x = new_stream(SHAPED("Padded", 37), values);
+    CALL("turn", S(x), S(x));
+    CHECK_OK(br_stream_download(x, values, sizeof values));
+    for (int i = 0; i < 37; i++) {
+        CHECK_ARRAY(values[i].a, i, 3, 1);
+        CHECK(values[i].b == (251 + i) % 256 && values[i].c == i / 2.0);
+    }
+}
+
+/* Pages that may be used, each between two that may not. */
+enum { GUARDED_PAGES = 6 };
+
+static void *in_page(char *pages, int index, size_t size, bool at_end) {
+    size_t page = (size_t)sysconf(_SC_PAGESIZE);
+    char *start = pages + (2 * index + 1) * page;
+    CHECK(mprotect(start, page, PROT_READ | PROT_WRITE) == 0);
+    return at_end ? start + page - size : start;
+}
+
+static void run_between_guards(char *pages, int n, bool at_end) {
+    uint8_t *a = in_page(pages, 0, n * sizeof *a, at_end);
+    float(*b)[3] = in_page(pages, 1, n * sizeof *b, at_end);
+    double *g = in_page(pages, 2, n * sizeof *g, at_end);
+    int16_t *c = in_page(pages, 3, n * sizeof *c, at_end);
+    float(*d)[3] = in_page(pages, 4, n * sizeof *d, at_end);
+    float *terms = in_page(pages, 5, n * sizeof *terms, at_end);
+    for (int i = 0; i < n; i++) {
+        a[i] = i, g[i] = 3 * i, terms[i] = (float)i;
+        b[i][0] = 1, b[i][1] = 2, b[i][2] = (float)n;
+    }
+    br_stream *s[] = {wrap_host(SHAPED("uchar", n), a),  wrap_host(SHAPED("float3", n), b),
+                      wrap_host(SHAPED("double", n), g), wrap_host(SHAPED("short", n), c),
+                      wrap_host(SHAPED("float3", n), d), wrap_host(SHAPED("float", n), terms)};
+    CALL("mixed_widths", S(s[0]), S(s[1]), S(s[2]), S(s[3]), S(s[4]));
+    CHECK_OK(br_context_sync(context));
+    if (n > 0)
+        CHECK_EQUAL(2 * sum(s[5]), n * (n - 1));
+    for (size_t i = 0; i < BR_COUNTOF(s); i++)
+        CHECK_OK(br_stream_release(s[i]));
+    for (int i = 0; i < n; i++) {
+        CHECK_EQUAL(c[i], i - 3 * clamped(i + 1, n));
+        CHECK_ARRAY(d[i], n + i, 1 + i, 2 + i);
+    }
+}
+
+TEST(tails_stop_at_guard_pages) {
+    FRESH_CONTEXT();
+    size_t size = (2 * GUARDED_PAGES + 1) * (size_t)sysconf(_SC_PAGESIZE);
+    char *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED);
+    for (int n = 0; n <= 65; n++) {
+        run_between_guards(pages, n, true);
+        run_between_guards(pages, n, false);
+    }
+    munmap(pages, size);
+}
