@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+enum { MOST_FILES_REMEMBERED = 4096 }; /* they are searched one by one */
+
 typedef struct source_file {
     const char *name;
     bool is_system;
@@ -87,6 +89,8 @@ static void enter_file(lexer *l, const br_token *literal, bool flagged) {
     while (i > 0 && strcmp(l->files.items[i - 1].name, name) != 0)
         i--;
     if (i == 0) {
+        if (l->files.count == MOST_FILES_REMEMBERED)
+            l->files.count = 1;
         BR_PUSH(l->arena, &l->files, (source_file){name, flagged});
         i = l->files.count;
     }

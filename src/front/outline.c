@@ -100,14 +100,13 @@ static void note_enumerators(br_parser *p, file_decl *decl, size_t open) {
             add_name(p, decl, GLOBAL_ENUMERATOR, i + 1);
 }
 
-static size_t skip_braces(br_parser *p, size_t open) {
-    size_t end = br_skip_group(p, open, p->tokens.count);
-    int depth = 0;
-    for (size_t i = open; i < end && end == p->tokens.count; i++)
-        depth += (mark(p, i) == '{') - (mark(p, i) == '}');
-    if (depth > 0)
-        br_reject(p, &p->tokens.items[open], "this '{' is never closed");
-    return end;
+/* A bracket that is never closed would hide all the kernels after it. */
+static size_t skip_brackets(br_parser *p, size_t open) {
+    size_t end = br_skip_group(p, open, p->tokens.count + 1);
+    if (end <= p->tokens.count)
+        return end;
+    br_reject(p, &p->tokens.items[open], "this '%c' is never closed", mark(p, open));
+    return p->tokens.count;
 }
 
 /* Notes the tags and enumerators that a struct, union or enum defines, and returns its end. */
@@ -115,7 +114,7 @@ static size_t note_tagged(br_parser *p, file_decl *decl, size_t first) {
     size_t end = skip_tag(p, first);
     if (mark(p, end) != '{')
         return end;
-    end = skip_braces(p, end);
+    end = skip_brackets(p, end);
     for (size_t i = first; i < end; i++) {
         size_t open = word_at(p, i) == WORD_TAG ? skip_tag(p, i) : i;
         if (open == i || mark(p, open) != '{')
@@ -188,7 +187,7 @@ static void check_host_parameters(br_parser *p, const sketch *s, size_t open, si
 static size_t note_parenthesis(br_parser *p, sketch *s, size_t i) {
     if (!s->name_is_known && mark(p, i + 1) == '*')
         return i + 1;
-    size_t end = br_skip_group(p, i, p->tokens.count);
+    size_t end = skip_brackets(p, i);
     if (!s->name_is_known)
         check_host_parameters(p, s, i, end);
     s->is_function |= !s->name_is_known;
@@ -211,7 +210,7 @@ static size_t note_declaration(br_parser *p, file_decl *decl, size_t i) {
         } else if (c == '(') {
             i = note_parenthesis(p, &s, i);
         } else if (c == '{') {
-            i = skip_braces(p, i);
+            i = skip_brackets(p, i);
             if (!s.has_value)
                 break;
         } else if (c == ';' || c == '}') {
@@ -227,7 +226,7 @@ static size_t note_declaration(br_parser *p, file_decl *decl, size_t i) {
             else
                 s.name_is_known = true;
             s.has_value |= c == '=';
-            i = c == '[' ? br_skip_group(p, i, p->tokens.count) : i + 1;
+            i = c == '[' ? skip_brackets(p, i) : i + 1;
         }
     }
     end_declarator(p, &s);

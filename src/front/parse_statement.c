@@ -291,7 +291,8 @@ static void parse_any_statement(br_parser *p, ast_list *list) {
         size_t scope = br_open_scope(p);
         br_parse_block(p, &br_add_statement(p, list, STMT_BLOCK, at)->body);
         br_close_scope(p, scope);
-    } else if (br_sees(p, "discard") && br_token_is(br_peek(p, 1), ";")) {
+    } else if (br_sees(p, "discard") && br_token_is(br_peek(p, 1), ";") &&
+               !br_find_local(p, br_name_of(p, at), false)) {
         br_add_statement(p, list, STMT_DISCARD, br_next(p));
         p->now.function->discard = p->now.function->discard ? p->now.function->discard : at;
         br_next(p);

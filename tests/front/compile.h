@@ -1,0 +1,34 @@
+/* compile.h: runs the front end alone, for its tests. */
+#ifndef TESTS_FRONT_COMPILE_H
+#define TESTS_FRONT_COMPILE_H
+
+#include "base/text.h"
+#include "front/front.h"
+#include "test.h"
+
+typedef struct compiled {
+    br_tokens tokens;
+    br_diagnostics *diagnostics;
+    br_unit unit;
+} compiled;
+
+/* `result` may be NULL. */
+br_status compile(br_arena *arena, br_source source, compiled *result);
+
+/* Compiles text, as the file test.br, in an arena of its own. */
+br_status compile_text(const char *text);
+
+/* The IR of all kernels, which must compile. */
+const char *ir_of(br_arena *arena, br_source source);
+
+void run_with_arena(void (*body)(br_arena *));
+
+/* A test whose body has an `arena`. */
+#define TEST_WITH_ARENA(name)                                                                      \
+    static void name##_body(br_arena *arena);                                                      \
+    TEST(name) {                                                                                   \
+        run_with_arena(name##_body);                                                               \
+    }                                                                                              \
+    static void name##_body(br_arena *arena)
+
+#endif
