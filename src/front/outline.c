@@ -188,7 +188,7 @@ static size_t note_parenthesis(br_parser *p, sketch *s, size_t i) {
     if (!s->name_is_known && mark(p, i + 1) == '*')
         return i + 1;
     size_t end = skip_brackets(p, i);
-    if (!s->name_is_known)
+    if (!s->name_is_known && end < p->tokens.count)
         check_host_parameters(p, s, i, end);
     s->is_function |= !s->name_is_known;
     s->name_is_known = true;
