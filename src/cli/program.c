@@ -69,6 +69,20 @@ static br_status translate_files(br_arena *arena, program *p) {
     return br_translations_agree(p->translations.items, p->translations.count);
 }
 
+/* The linker's own message for a file that holds only kernels does not help. */
+static br_status check_main(const program *p) {
+    const br_invocation *invocation = p->invocation;
+    if (invocation->object_only || invocation->link_items.count > p->translations.count)
+        return BR_OK;
+    for (size_t i = 0; i < p->translations.count; i++)
+        if (br_translation_declares(p->translations.items[i], "main"))
+            return BR_OK;
+    return BR_FAIL(BR_ERROR_ARGUMENT,
+                   "'%s' has no function 'main'; add the file that has it, or turn its kernels "
+                   "into C functions with 'brook compile'",
+                   invocation->operands.items[0]);
+}
+
 static void add_all(br_command *command, const br_words *words) {
     for (size_t i = 0; i < words->count; i++)
         br_command_add(command, words->items[i]);
@@ -176,6 +190,7 @@ br_status br_cli_make_program(br_arena *arena, br_invocation *invocation, const 
         BR_TRY(check_file(&p, invocation->operands.items[i]));
     BR_TRY(br_cli_find_installation(arena, &p.installation));
     BR_TRY(translate_files(arena, &p));
+    BR_TRY(check_main(&p));
     BR_TRY(compile_and_clean_up(arena, &p));
     if (executable)
         *executable = p.executable;

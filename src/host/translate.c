@@ -73,6 +73,10 @@ const br_token *br_translation_host_function(const br_translation *translation) 
     return translation->host->first_function;
 }
 
+bool br_translation_declares(const br_translation *translation, const char *name) {
+    return br_scope_find_type(&translation->host->scopes, name) != NULL;
+}
+
 /* Whether the program lets Brook's type of this name stand, or has used it before its own. */
 static bool needs_type(const walker *w, const char *name) {
     const c_symbol *provided = br_scope_find(&w->scopes, name, strlen(name), false, DEPTH_PROVIDED);

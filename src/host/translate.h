@@ -35,4 +35,7 @@ br_status br_translation_binding(br_translation *translation, const char *name, 
 /* The first host function that the file defines, which a binding leaves out; or NULL. */
 const br_token *br_translation_host_function(const br_translation *translation);
 
+/* Whether the file's scope has this name. */
+bool br_translation_declares(const br_translation *translation, const char *name);
+
 #endif

@@ -20,6 +20,7 @@ says 2 "takes one .br file" "$brook" emit --target=c
 says 2 "unknown target 'metal'" "$brook" emit --target=metal a.br
 says 2 "unknown action 'purge'" "$brook" cache purge
 says 1 "cannot read 'absent.br': No such file" "$brook" run absent.br
+says 1 "has no function 'main'" "$brook" run "$data/weights.br"
 
 echo 'int main() {}' >prog.cu
 says 1 "not supported" "$brook" run prog.cu

@@ -15,7 +15,7 @@ host_program(plain_c plain_c.br)
 host_program(files files_main.br files_kernels.br files_caller.c)
 
 brook_add_program(host_failures SOURCES programs/failures.br)
-brook_test(host/failures CONFIGS ${MAIN_CONFIGS}
+brook_test(host/failures CONFIGS ${MAIN_CONFIGS} ENVIRONMENT BROOK_MEMORY=1M
   COMMAND sh ${here}/on_device.sh $<TARGET_FILE:brook>
           sh ${here}/expect_failures.sh ${CMAKE_CURRENT_BINARY_DIR}/host_failures
           ${here}/programs/failures.br)
