@@ -20,8 +20,6 @@ has_libpng() {
     compiles '#include <png.h>'
 }
 
-has_locale_sources() { has localedef && [[ -f /usr/share/i18n/locales/de_DE ]]; }
-
 has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
 # need 'PACKAGE...' PROBE... and want 'PACKAGE...' PROBE...: a goal can do without what it wants.
@@ -46,7 +44,6 @@ list_missing() {
         $add libpng-dev has_libpng
         $add g++ has g++
         $add clang has clang
-        $add locales has_locale_sources
         ;;
     bench)
         need python3 has "${PYTHON:-python3}"
