@@ -86,7 +86,7 @@ ast_expr *br_check_constructor(br_parser *p, const br_token *at, const ast_type 
 ast_expr *br_check_call(br_parser *p, const br_token *at, ast_function *function, expr_list args);
 
 /* `as_float`: it was spelt with the suffix f. */
-ast_expr *br_check_builtin(br_parser *p, const br_token *at, const struct builtin *builtin,
+ast_expr *br_check_builtin(br_parser *p, const br_token *at, const struct builtin *function,
                            bool as_float, expr_list args);
 
 /* instance(), instance_index() or indexof, which differ in their type. */

@@ -20,6 +20,34 @@ ast_expr *br_check_symbol(br_parser *p, const br_token *at, ast_symbol *symbol) 
     return expr;
 }
 
+/* The scalars of a part of `const` data, or NULL. */
+static const uint64_t *data_of(const ast_expr *expr) {
+    if (expr->kind == EXPR_VARIABLE)
+        return expr->symbol->is_const ? expr->symbol->data : NULL;
+    int64_t first = -1;
+    if (expr->kind == EXPR_MEMBER) {
+        first = expr->member->first_scalar;
+    } else if (expr->kind == EXPR_SWIZZLE && expr->type->count == 1) {
+        first = expr->components[0];
+    } else if (expr->kind == EXPR_ELEMENT && expr->operands[1]->is_constant &&
+               !ir_is_float(expr->operands[1]->type->scalar)) {
+        int64_t index =
+            br_min(br_integer_value(expr->operands[1]), expr->operands[0]->type->count - 1);
+        first = br_max(index, 0) * expr->type->scalars;
+    }
+    const uint64_t *whole = first >= 0 ? data_of(expr->operands[0]) : NULL;
+    return whole ? whole + first : NULL;
+}
+
+/* Where a constant is needed, a scalar of `const` data is one. */
+static ast_expr *folded(const br_parser *p, ast_expr *part) {
+    const uint64_t *data =
+        p->now.needs_constant && type_is_scalar(part->type) ? data_of(part) : NULL;
+    part->is_constant = data != NULL;
+    part->bits = data ? *data : 0;
+    return part;
+}
+
 static void hint_at_members(br_parser *p, const ast_type *type) {
     enum { MOST_LISTED = 8 };
     br_text list = {.arena = p->arena};
@@ -66,7 +94,7 @@ static ast_expr *check_swizzle(br_parser *p, ast_expr *base, const br_token *nam
         br_new_expr(p, EXPR_SWIZZLE, name, br_number_type(type->scalar, name->length), 1);
     expr->operands[0] = base;
     memcpy(expr->components, components, sizeof components);
-    return expr;
+    return folded(p, expr);
 }
 
 ast_expr *br_check_member(br_parser *p, ast_expr *base, const br_token *name) {
@@ -80,7 +108,7 @@ ast_expr *br_check_member(br_parser *p, ast_expr *base, const br_token *name) {
     ast_expr *expr = br_new_expr(p, EXPR_MEMBER, name, member->type, 1);
     expr->operands[0] = base;
     expr->member = member;
-    return expr;
+    return folded(p, expr);
 }
 
 static ast_expr *check_index(br_parser *p, ast_expr *index, bool may_be_vector) {
@@ -115,7 +143,7 @@ ast_expr *br_check_element_of(br_parser *p, const br_token *at, ast_expr *base, 
     ast_expr *expr = br_new_expr(p, EXPR_ELEMENT, at, base->type->element, 2);
     expr->operands[0] = base;
     expr->operands[1] = index;
-    return expr;
+    return folded(p, expr);
 }
 
 ast_expr *br_check_gather(br_parser *p, const br_token *at, ast_expr *gather, expr_list indices) {

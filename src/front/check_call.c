@@ -151,11 +151,13 @@ static ast_expr *check_second_result(br_parser *p, const br_token *at, ast_expr 
     return arg;
 }
 
-/* Only the operations that give the same bits on every device may be done now. */
-static void fold_builtin(ast_expr *call) {
+/* In a kernel only the operations that give the same bits on every device may be done now. Data at
+ * file scope is the host's too, and so comes from the host's math library. */
+static void fold_builtin(const br_parser *p, ast_expr *call) {
+    ir_class last_folded = p->now.function ? IR_CLASS_COMMUTES : IR_CLASS_LIBRARY;
     ir_op op = call->builtin->op;
     uint64_t x[3] = {0};
-    if (op == IR_CONST || br_ir_ops[op].kind > IR_CLASS_COMMUTES)
+    if (op == IR_CONST || br_ir_ops[op].kind > last_folded)
         return;
     for (int i = 0; i < call->count; i++) {
         if (!call->operands[i]->is_constant)
@@ -193,7 +195,7 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const builtin *func
         return expr;
     expr->builtin = function;
     expr->is_flexible = common.is_flexible;
-    fold_builtin(expr);
+    fold_builtin(p, expr);
     return expr;
 }
 

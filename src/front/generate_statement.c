@@ -120,8 +120,10 @@ static void gen_switch(generator *g, const ast_stmt *stmt) {
     }
     ir_inst *outer_break = g->frame->break_target;
     ir_inst *block = g->frame->break_target = br_ir_block(&g->b);
-    for (const ast_stmt *section = stmt->body.first->next; section && !g->failed;
+    for (const ast_stmt *section = stmt->body.first; section && !g->failed;
          section = section->next) {
+        if (section->labels.count == 0 && !section->is_default)
+            continue;
         br_gen_locate(g, section->at);
         taken = or_matches(g, taken, section, selector);
         if (section->is_default)

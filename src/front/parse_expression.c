@@ -111,7 +111,7 @@ static ast_expr *parse_primary(br_parser *p) {
         return reject_and_stop(p, "kernels cannot have strings");
     if (br_accept(p, "(")) {
         if (br_sees(p, "{"))
-            return reject_and_stop(p, "statement expressions are not supported in kernels");
+            return reject_and_stop(p, "kernels cannot have statement expressions, as assert has");
         ast_expr *inner = br_parse_expression(p);
         br_expect(p, ")");
         return inner;

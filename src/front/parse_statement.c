@@ -36,12 +36,29 @@ static bool accept_attribute_statement(br_parser *p) {
     return br_accept(p, ";");
 }
 
-/* item: declaration | statement */
+/* static-assertion: '_Static_assert' '(' integer (',' string+)? ')' ';' */
+static void parse_static_assertion(br_parser *p) {
+    const br_token *at = br_next(p);
+    br_expect(p, "(");
+    const ast_expr *condition = br_parse_integer(p, "a static assertion");
+    const br_token *text = br_accept(p, ",") ? br_peek(p, 0) : NULL;
+    while (br_peek(p, 0)->kind == TOKEN_STRING)
+        br_next(p);
+    br_expect(p, ")");
+    br_expect(p, ";");
+    if (!is_bad(condition) && condition->bits == 0)
+        br_reject(p, at, "static assertion failed%s%s", text ? ": " : "",
+                  text ? br_spelling(p, text) : "");
+}
+
+/* item: static-assertion | declaration | statement */
 static void parse_item(br_parser *p, ast_list *list) {
     size_t start = p->now.at;
     if (accept_attribute_statement(p))
         return;
-    if (sees_declaration(p))
+    if (br_sees(p, "_Static_assert"))
+        parse_static_assertion(p);
+    else if (sees_declaration(p))
         br_parse_declaration(p, list);
     else
         parse_statement(p, list);

@@ -244,6 +244,8 @@ void br_declare(br_parser *p, ast_symbol *symbol) {
     }
     local_name *slot = is_tag ? &name->local_tag : &name->local;
     if (slot->symbol && slot->depth == p->scope_depth) {
+        if (symbol->type->kind == TYPE_ERROR) /* it may not have been meant as a declaration */
+            return;
         br_reject(p, symbol->at, "'%s' is already declared", symbol->name);
         BR_HINT(p, "the first declaration is on line %d", slot->symbol->at->line);
     }

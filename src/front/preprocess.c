@@ -25,7 +25,8 @@ static bool needs_preprocessor(br_bytes text) {
         if (piece.kind == PIECE_TOKEN) {
             bool is_harmless = piece.token == TOKEN_NUMBER || is_word(at, piece, "line") ||
                                is_word(at, piece, "pragma");
-            if ((in_directive && !is_harmless) || is_word(at, piece, "_Pragma"))
+            if ((in_directive && !is_harmless) || is_word(at, piece, "_Pragma") ||
+                is_word(at, piece, "__LINE__"))
                 return true;
         }
         if (piece.kind != PIECE_BLANK) {

@@ -64,7 +64,8 @@ static bool suggest_name(br_parser *p, const char *word, name_use use) {
             if (serves(p, name, use))
                 br_consider(&s, name->text);
     for (size_t i = 0; use == USE_FUNCTION && br_builtin_at(i); i++)
-        br_consider(&s, br_builtin_at(i)->name);
+        if (br_builtin_at(i)->name[0] != '_')
+            br_consider(&s, br_builtin_at(i)->name);
     for (ir_type scalar = IR_BOOL; use != USE_VALUE && scalar < IR_TYPE_COUNT; scalar++)
         for (int width = 1; width <= 4 && br_number_type(scalar, width)->name; width++)
             br_consider(&s, br_number_type(scalar, width)->name);
@@ -98,6 +99,8 @@ static const struct {
      "the elements of a kernel are computed independently of each other"},
     {"printf puts fprintf __assert_fail", "write the value to an 'out' stream, and print that"},
     {"malloc calloc alloca free", "use a local array of constant size"},
+    {"__builtin_tgmath __tg_*", "leave out <tgmath.h>: the builtins already take any type"},
+    {"__builtin_offsetof", "pass the offset as a parameter"},
     {"rand random drand48", "use random_float(instance_index(), seed)"},
 };
 

@@ -1,4 +1,4 @@
-# These tests make single calls, so configurations that only change fusion would add nothing.
+# These tests make single calls, so most skip the configurations that only change the plan.
 set(configs check schedule cpu cuda)
 set(every_simd ${configs} avx2 sse2 portable)
 
@@ -9,6 +9,6 @@ endfunction()
 
 language_test(facts ${configs})
 language_test(like_c ${every_simd})
-language_test(streams ${configs})
+language_test(streams ${ALL_CONFIGS})
 language_test(exact ${every_simd})
 language_test(accuracy ${every_simd})
