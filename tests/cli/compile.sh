@@ -1,7 +1,8 @@
 # `brook compile`: two bindings that share a struct, used from C and from C++.
 . "$(dirname "$0")/support.sh"
-strict="-Wall -Wextra -pedantic -Werror -I. -I$BUILD/include ${SANITIZE:+-fsanitize=$SANITIZE}"
-libraries="$BUILD/libbrook.a -lpthread -ldl -lm"
+ln -s "$BUILD/include" "$BUILD/libbrook.a" .
+strict="-Wall -Wextra -pedantic -Werror -I. -Iinclude ${SANITIZE:+-fsanitize=$SANITIZE}"
+libraries="libbrook.a -lpthread -ldl -lm"
 
 prints "" "$brook" compile "$data/motion.br" -o motion
 prints "" "$brook" compile "$data/weights.br" -o weights
