@@ -1,3 +1,4 @@
+#!/bin/sh
 # `brook build`: files of every kind, and outputs that would cost an input.
 . "$(dirname "$0")/support.sh"
 programs=$here/../host/programs

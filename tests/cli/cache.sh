@@ -1,3 +1,4 @@
+#!/bin/sh
 # `brook cache`, and that no edit leaves a program with stale kernels.
 . "$(dirname "$0")/support.sh"
 export BROOK_CACHE_DIR="$work/cache"

@@ -1,3 +1,4 @@
+#!/bin/sh
 # Clang as BROOK_CC takes the same programs, without a warning.
 . "$(dirname "$0")/support.sh"
 command -v clang >/dev/null || skip "Clang is not installed"

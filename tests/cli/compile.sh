@@ -1,4 +1,6 @@
+#!/bin/sh
 # `brook compile`: two bindings that share a struct, used from C and from C++.
+# shellcheck disable=SC2086 # The lists of options are meant to be split.
 . "$(dirname "$0")/support.sh"
 ln -s "$BUILD/include" "$BUILD/libbrook.a" .
 strict="-Wall -Wextra -pedantic -Werror -I. -Iinclude ${SANITIZE:+-fsanitize=$SANITIZE}"

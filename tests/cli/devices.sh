@@ -1,3 +1,4 @@
+#!/bin/sh
 # `brook devices`, with CMake as the judge of its JSON.
 . "$(dirname "$0")/support.sh"
 

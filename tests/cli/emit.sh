@@ -1,3 +1,4 @@
+#!/bin/sh
 # `brook emit` shows each kernel under the user's names, and its C compiles.
 . "$(dirname "$0")/support.sh"
 

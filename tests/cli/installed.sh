@@ -1,3 +1,4 @@
+#!/bin/sh
 # An installed copy works after it is moved, and through a link.
 . "$(dirname "$0")/support.sh"
 

@@ -1,3 +1,4 @@
+#!/bin/sh
 # `brook run`: options, and the program's arguments, input, status and signals.
 . "$(dirname "$0")/support.sh"
 mkdir temporary

@@ -1,3 +1,4 @@
+#!/bin/sh
 # Source as people save it, under names that they give it.
 . "$(dirname "$0")/support.sh"
 

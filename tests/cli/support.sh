@@ -1,4 +1,6 @@
+#!/bin/sh
 # support.sh: each script here runs in an empty folder of its own, and its first failed check ends it.
+# shellcheck disable=SC2034 # The scripts that read this one use its variables.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 data=$here/data

@@ -1,3 +1,4 @@
+#!/bin/sh
 # Help, the version, and mistakes in the command line.
 . "$(dirname "$0")/support.sh"
 
