@@ -1,10 +1,14 @@
+add_library(language_support STATIC harness.c)
+target_link_libraries(language_support PUBLIC test_support)
+target_compile_definitions(language_support PUBLIC HERE="${CMAKE_CURRENT_SOURCE_DIR}")
+
 # These tests make single calls, so most skip the configurations that only change the plan.
 set(configs check schedule cpu cuda)
 set(every_simd ${configs} avx2 sse2 portable)
 
 function(language_test topic)
-  brook_c_test(language/${topic} SOURCES ${topic}.c harness.c CONFIGS ${ARGN})
-  target_compile_definitions(test_language_${topic} PRIVATE HERE="${CMAKE_CURRENT_SOURCE_DIR}")
+  brook_c_test(language/${topic} SOURCES ${topic}.c CONFIGS ${ARGN})
+  target_link_libraries(test_language_${topic} PRIVATE language_support)
 endfunction()
 
 language_test(facts ${configs})
