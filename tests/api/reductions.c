@@ -78,9 +78,13 @@ TEST(matrices_multiply_from_left_to_right) {
 
 TEST(a_float_sum_does_not_drift) {
     FRESH_CONTEXT();
-    br_stream *ones = zeros(1 << 25);
-    CALL("fill", R(1), S(ones));
-    CHECK_EQUAL(sum(ones), 33554432);
+    /* Either sum is exact when taken pairwise, and not when taken one term at a time. The
+     * interpreter gets the shorter one. */
+    int count = device_is("check") ? 1 << 20 : 1 << 25;
+    double term = device_is("check") ? 1 + 0x1p-8 : 1;
+    br_stream *terms = zeros(count);
+    CALL("fill", R(term), S(terms));
+    CHECK_EQUAL(sum(terms), count * term);
 }
 
 TEST(a_sum_has_the_same_bits_with_any_threads_and_without_fusion) {
