@@ -12,9 +12,11 @@ static int depth_of(const live_stream *live) {
     return live ? live->depth : 0;
 }
 
-void br_walk_stream_begins(walker *w, const br_token *name) {
+void br_walk_stream_begins(walker *w, const c_declarator *declarator) {
+    bool is_struct = br_c_innermost(declarator->type)->kind != C_STREAM;
     live_stream *stream = BR_NEW(w->arena, live_stream, 1);
-    *stream = (live_stream){name, w->jumps.live, depth_of(w->jumps.live) + 1};
+    *stream = (live_stream){declarator->name, w->jumps.live, depth_of(w->jumps.live) + 1,
+                            is_struct ? "the streams in" : "stream"};
     w->jumps.live = stream;
 }
 
@@ -26,9 +28,9 @@ static const live_stream *skipped(const live_stream *from, const live_stream *to
 }
 
 static void report(walker *w, const br_token *token, const char *jump, const live_stream *stream) {
-    br_error_at(w->diagnostics, token, "%s jumps past the declaration of stream '%s' on line %d",
-                jump, text_of(w, stream->name), stream->name->line);
-    br_hint(w->diagnostics, "declare the stream before the jump, or in a block of its own");
+    br_error_at(w->diagnostics, token, "%s jumps past the declaration of %s '%s' on line %d", jump,
+                stream->what, text_of(w, stream->name), stream->name->line);
+    br_hint(w->diagnostics, "declare it before the jump, or in a block of its own");
 }
 
 void br_walk_check_case(walker *w, size_t token) {
@@ -58,9 +60,10 @@ static void check_computed_goto(walker *w, const jump_point *jump) {
         const jump_point *label = find_label(w, w->jumps.taken_labels.items[i].token);
         if (label && label->live != jump->live) {
             const live_stream *entered = skipped(jump->live, label->live);
+            const live_stream *crossed = entered ? entered : jump->live;
             br_error_at(w->diagnostics, jump->token,
-                        "a computed goto cannot enter or leave the scope of stream '%s'",
-                        text_of(w, (entered ? entered : jump->live)->name));
+                        "a computed goto cannot enter or leave the scope of %s '%s'", crossed->what,
+                        text_of(w, crossed->name));
             return;
         }
     }

@@ -125,7 +125,7 @@ static bool create_with_shape(walker *w, const c_specifiers *specifiers,
         create_before_main(w, declarator);
         return true;
     }
-    br_walk_stream_begins(w, declarator->name);
+    br_walk_stream_begins(w, declarator);
     if (specifiers->is_static)
         create_once(w, declarator);
     else
@@ -138,6 +138,7 @@ static bool start_empty(walker *w, const c_declarator *declarator) {
     const char *name = text_of(w, declarator->name), *text = NULL;
     size_t last = declarator->span.end - 1;
     const c_type *type = declarator->type;
+    br_walk_stream_begins(w, declarator);
     if (br_c_innermost(type)->kind != C_STREAM) {
         /* A struct may be returned or copied, so its members are the program's to release. */
         br_edit_after(&w->edits, last,
@@ -147,7 +148,6 @@ static bool start_empty(walker *w, const c_declarator *declarator) {
                                 last, name, name));
         return false;
     }
-    br_walk_stream_begins(w, declarator->name);
     if (type->kind == C_STREAM)
         text = " " RELEASED_BY("br_host_leave") " = 0";
     else

@@ -16,6 +16,7 @@ typedef struct live_stream {
     const br_token *name;
     const struct live_stream *outer;
     int depth;
+    const char *what; /* for messages: a stream, or a struct that holds some */
 } live_stream;
 
 /* A label or a goto. */
@@ -219,7 +220,7 @@ void br_walk_function_body(walker *w, const c_type *function);
 /* jumps.c */
 
 void br_walk_mark(walker *w, jump_points *points, size_t token);
-void br_walk_stream_begins(walker *w, const br_token *name);
+void br_walk_stream_begins(walker *w, const c_declarator *declarator);
 void br_walk_check_case(walker *w, size_t token);
 void br_walk_check_gotos(walker *w);
 
