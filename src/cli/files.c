@@ -1,6 +1,7 @@
 /* files.c: reads the .br files of a command line, and keeps outputs off its inputs. */
 #include "cli/cli.h"
 
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -37,8 +38,12 @@ br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, con
     for (size_t i = 0; i < invocation->preprocessor_options.count; i++)
         br_command_add(&options, invocation->preprocessor_options.items[i]);
     br_command_add(&options, NULL);
-    br_source source = {.path = path, .options = options.words.items};
-    return br_translate(arena, &source, installation.include_dir, translation);
+    br_bytes *warnings = BR_NEW(arena, br_bytes, 1);
+    br_source source = {.path = path, .options = options.words.items, .warnings = warnings};
+    br_status status = br_translate(arena, &source, installation.include_dir, translation);
+    if (warnings->size > 0)
+        fwrite(warnings->data, 1, warnings->size, stderr);
+    return status;
 }
 
 br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,

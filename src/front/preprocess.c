@@ -154,7 +154,7 @@ static br_status run_preprocessor(br_arena *arena, const br_source *source, cons
                                   br_bytes *text) {
     br_command command;
     BR_TRY(br_compiler_command(arena, source->compiler, &command));
-    br_command_add_words(&command, "-E -w -iquote");
+    br_command_add_words(&command, source->warnings ? "-E -iquote" : "-E -w -iquote");
     br_command_add(&command, folder_of(arena, path));
     for (const char *const *option = source->options; option && *option; option++)
         br_command_add(&command, *option);
@@ -168,6 +168,8 @@ static br_status run_preprocessor(br_arena *arena, const br_source *source, cons
     if (result.output.size > 4 * (size_t)BR_MAX_SOURCE_BYTES)
         return BR_FAIL(BR_ERROR_LIMIT, "'%s' expands to more than the limit of %d bytes", path,
                        4 * BR_MAX_SOURCE_BYTES);
+    if (source->warnings)
+        *source->warnings = result.errors;
     *text = make_plain(arena, result.output, path);
     return BR_OK;
 }

@@ -9,6 +9,7 @@ typedef struct br_source {
     const char *text;           /* if NULL, the file is read */
     const char *compiler;       /* NULL: as BROOK_CC */
     const char *const *options; /* more words for the preprocessor, ending with NULL; may be NULL */
+    br_bytes *warnings;         /* if not NULL, gets what the preprocessor warns of, as text */
 } br_source;
 
 /* Gives text with line markers that name the user's files. A file is accepted as people save it

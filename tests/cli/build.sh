@@ -28,3 +28,9 @@ says 1 "b.br:1:13: error: kernel 'twice' is also defined at a.br:1" "$brook" bui
 # Deep nesting is refused, not a crash.
 awk 'BEGIN { printf "int x = "; for (i = 0; i < 100000; i++) printf "-"" "; print "1;" }' >deep.br
 says 1 "nested too deeply" "$brook" build deep.br -o program
+
+# The preprocessor's warnings are shown, and options govern them as in C.
+printf '#warning untested\nint main(void) { return 0; }\n' >warns.br
+says 0 "warns.br:1:2: warning" "$brook" build warns.br -o program
+prints "" "$brook" build -Wno-cpp warns.br -o program
+says 1 "untested" "$brook" build -Werror warns.br -o program
