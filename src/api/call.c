@@ -4,6 +4,7 @@
 #include "plan/compute.h"
 #include "plan/storage.h"
 
+#include <assert.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -273,6 +274,7 @@ br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const 
     br_status status = check_types(&c);
     if (status != BR_OK)
         return refuse(&c, status);
+    assert(c.context); /* every kernel has a stream parameter */
     BR_RETURN_LOCKED(c.context, record(&c));
 }
 

@@ -39,6 +39,6 @@ typedef struct br_accesses {
     ir_inst **values; /* the varying ones to store, or room for those loaded */
 } br_accesses;
 
-void br_lanes_access(br_gang *gang, const br_accesses *accesses);
+void br_lanes_access(br_gang *gang, const br_accesses *run);
 
 #endif

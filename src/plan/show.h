@@ -9,6 +9,6 @@ typedef enum br_show_target { BR_SHOW_IR, BR_SHOW_C, BR_SHOW_CUDA } br_show_targ
 
 /* Adds one text for all the kernels, which compiles as it is. C is for this machine's CPU. */
 br_status br_show_kernels(br_text *out, const ir_kernel *const *kernels, size_t count,
-                          br_show_target target);
+                          br_show_target shown);
 
 #endif
