@@ -112,8 +112,7 @@ static br_status check_types(call *c) {
         else if (arg->kind == ARG_RESULT)
             BR_TRY(check_bytes(param, arg));
         else
-            return BR_FAIL(BR_ERROR_TYPE, "the result '%s' needs a host variable (br_arg_result)%s",
-                           param->name,
+            return BR_FAIL(BR_ERROR_TYPE, "the result '%s' needs a host variable%s", param->name,
                            arg->kind == ARG_STREAM ? "; reducing into a stream is not supported"
                                                    : "");
     }

@@ -37,7 +37,7 @@ static const br_symbol symbols[] = {
     {"nvrtcDestroyProgram", &nvrtc.destroy},
 };
 
-enum { NEWEST_KNOWN_MAJOR = 13, OLDEST_MAJOR = 11 };
+enum { NEWEST_KNOWN_MAJOR = 13, OLDEST_MAJOR = 11, FIRST_WITH_MINIMAL = 12040 };
 
 static pthread_once_t load_once = PTHREAD_ONCE_INIT;
 static atomic_int preferred_major;
@@ -119,8 +119,9 @@ br_status br_nvrtc_build(br_arena *arena, const ir_program *program, int archite
     int version;
     BR_TRY(br_nvrtc_version(&version));
     compilation job = {.options = {br_format(arena, "--gpu-architecture=sm_%d", architecture),
-                                   program->fast_math ? "--use_fast_math" : "--fmad=false", "-w"},
-                       .option_count = 3};
+                                   program->fast_math ? "--use_fast_math" : "--fmad=false", "-w",
+                                   "--minimal"},
+                       .option_count = version >= FIRST_WITH_MINIMAL ? 4 : 3};
     br_text text = {.arena = arena};
     br_text_printf(&text, "// NVRTC %d %s %s\n", version, job.options[0], job.options[1]);
     br_emit_cuda(&text, &program, 1);

@@ -1,7 +1,7 @@
 /* A template starts with a line "@ NAME T=... U=... if=...", and lasts until the next. It defines
  * NAME once for each T and U in the comma-separated lists, if one of the conditions holds (a
- * dialect, an instruction set, "fma" or a symbol of libmvec); the first definition of a name wins.
- * Lines that start with "//" are left out.
+ * dialect, an instruction set, a feature or a symbol of libmvec); the first definition of a name
+ * wins. Lines that start with "//" are left out.
  *
  *   $T, $U  the list items        $E  T's type as a value    $W  the bits of that type
  *   $F      "f" for f32           $X  T's x86 suffix         $L  T's lanes in a register
@@ -104,7 +104,8 @@ static bool holds(const library *lib, slice condition) {
         return target->has_vector_math && target->has_vector_math(br_arena_string(
                                               lib->out->arena, condition.start, condition.length));
     return is(condition, "cpu") || is(condition, br_simd_name(target->simd)) ||
-           (is(condition, "fma") && target->has_fma);
+           (is(condition, "fma") && target->has_fma) ||
+           (is(condition, "slow_sqrt") && target->has_slow_sqrt);
 }
 
 static bool applies(const library *lib, const definition *d) {

@@ -6,6 +6,7 @@ enum {
     TASK_WORK = 1 << 17, /* a few microseconds of it */
     MAX_TASK = 1 << 14,
     LARGE_SIZE = 4000, /* of code that is better not doubled */
+    TIGHT_SIZE = 40,
     LEAF_ROUNDS = 128,
     MAX_LEAF_BYTES = 64 << 10
 };
@@ -71,13 +72,22 @@ static void lower_chunk(br_lowering *l, int lanes, ir_inst *first, ir_inst *last
     br_ir_end(&l->b);
 }
 
+/* A tight loop waits on its own results, so it takes more registers where there are enough. */
+static int map_lanes(const br_lowering *l) {
+    int usual = usual_lanes(l->target);
+    if (l->target->simd == BR_SIMD_AVX512 && l->maps.has_loop && l->maps.size <= TIGHT_SIZE &&
+        l->maps.private_bytes == 0)
+        return 2 * usual;
+    return l->maps.size > LARGE_SIZE ? usual / 2 : usual;
+}
+
 int br_lower_cpu_map(br_lowering *l, br_tiling *tiling) {
-    int lanes = l->maps.size > LARGE_SIZE ? br_simd_lanes(l->target->simd) : usual_lanes(l->target);
+    int lanes = map_lanes(l);
     int64_t task = br_max(br_cpu_task(l), lanes);
-    /* Loops may be long or uneven, so their work is spread in the smallest parts while it can be.
-     */
+    /* Loops may be long or uneven, so few elements are spread in the smallest parts. Many take
+     * larger ones, since each hand-over waits for the stores before it. */
     *tiling = (br_tiling){.least_chunk = l->maps.has_loop ? lanes : task,
-                          .most_chunk = task,
+                          .most_chunk = MAX_TASK,
                           .task = l->maps.has_loop ? br_max(task / 8, 1) : task};
     ir_inst *first = chunk_start(l);
     lower_chunk(l, lanes, first, chunk_end(l, first), NULL);
@@ -93,13 +103,14 @@ br_tiling br_cpu_reduction_tiling(const br_target *target, const ir_layout *type
     return (br_tiling){.least_chunk = leaf, .most_chunk = leaf};
 }
 
-/* A block folds one leaf. Fused maps first leave it in arrays that stay in the nearest cache,
- * which keeps the tree apart from rows and from the maps' code. */
+/* A block folds one leaf. Unless they are short enough to repeat in the fold, fused maps first
+ * leave it in arrays that stay in the nearest cache. Either way the tree is the same. */
 typedef struct leaf {
     br_lowering *l;
     int lanes;
     br_element arrays;
-    br_run stored; /* its buffer is NULL if the leaf is in the arrays */
+    ir_inst *first;
+    enum { IN_ARRAYS, IN_PARTIALS, FROM_GROUP } source;
 } leaf;
 
 static ir_inst *lane_at(br_lowering *l, ir_inst *offset) {
@@ -108,11 +119,14 @@ static ir_inst *lane_at(br_lowering *l, ir_inst *offset) {
 
 static br_element leaf_element(const leaf *f, ir_inst *offset) {
     br_lowering *l = f->l;
-    if (!f->stored.buffer)
+    if (f->source == IN_ARRAYS)
         return br_element_load(l, f->arrays, lane_at(l, offset));
-    br_run run = f->stored;
-    run.index = lane_at(l, op2(l, IR_ADD, run.index, offset));
-    return br_load_element(l, &run, 0);
+    ir_inst *index = lane_at(l, op2(l, IR_ADD, f->first, offset));
+    br_run partials = partial_run(l, l->partials_slot, index, 1);
+    br_element element = f->source == IN_PARTIALS ? br_load_element(l, &partials, 0) : NULL;
+    if (!element)
+        br_lower_elements(l, &(br_place){index, {index}}, 1, &element);
+    return element;
 }
 
 /* For an operator that commutes: each lane folds every lanes-th element, four at a step. */
@@ -186,21 +200,25 @@ static void copy_to_arrays(leaf *f, ir_inst *count) {
 
 int br_lower_cpu_reduction(br_lowering *l, int entry) {
     bool commutes = l->reduction->summary->commutes;
-    bool is_fused = entry == BR_ENTRY_MAIN && (l->group->call_count > 1 || !l->group->shapes.dense);
-    leaf f = {.l = l, .lanes = usual_lanes(l->target)};
-    int64_t room =
-        commutes && !is_fused ? f.lanes : br_cpu_reduction_tiling(l->target, l->reduced).most_chunk;
+    bool is_short =
+        l->group->shapes.rank == 1 &&
+        (l->group->call_count == 1 || (l->maps.size <= TIGHT_SIZE && !l->maps.has_loop));
+    leaf f = {.l = l,
+              .lanes = usual_lanes(l->target),
+              .first = chunk_start(l),
+              .source = entry == BR_ENTRY_FOLD ? IN_PARTIALS
+                        : commutes && is_short ? FROM_GROUP
+                                               : IN_ARRAYS};
+    int64_t room = commutes && f.source != IN_ARRAYS
+                       ? f.lanes
+                       : br_cpu_reduction_tiling(l->target, l->reduced).most_chunk;
     f.arrays = br_element_arrays(l, "leaf", (int)room);
-    ir_inst *first = chunk_start(l), *last = chunk_end(l, first), *count = distance(l, first, last);
-    if (is_fused)
-        lower_chunk(l, f.lanes, first, last, &(sink){f.arrays, first});
-    else
-        f.stored = partial_run(
-            l, entry == BR_ENTRY_MAIN ? l->slots[l->reduced_wire] : l->partials_slot, first, 1);
-
+    ir_inst *last = chunk_end(l, f.first), *count = distance(l, f.first, last);
+    if (f.source == IN_ARRAYS)
+        lower_chunk(l, f.lanes, f.first, last, &(sink){f.arrays, f.first});
     if (commutes)
         fold_columns(&f, count);
-    else if (!is_fused)
+    else if (f.source != IN_ARRAYS)
         copy_to_arrays(&f, count);
     fold_pairs(&f, commutes ? op_int(l, IR_MIN, count, f.lanes) : count, !commutes);
     store_partial(l, entry, br_element_load(l, f.arrays, i32(l, 0)));

@@ -7,6 +7,8 @@ enum {
     MAX_RUN = 16,
     MAX_RUN_BYTES = 64,
     MAX_RUN_SIZE = 1200, /* of the code for one run; longer work is not bound by memory anyway */
+    HEAVY_WORK = 100,
+    HEAVY_ROUNDS = 4,
     MAX_ROUNDS = 16,     /* runs that a thread folds in one leaf */
     UNROLLED_SIZE = 160, /* of a round that is small enough to unroll */
     MAX_SHARED_SCALARS = 4096
@@ -46,22 +48,32 @@ static int map_run_length(const br_lowering *l) {
 }
 
 int br_lower_gpu_map(br_lowering *l, br_tiling *tiling) {
-    int run = map_run_length(l);
-    *tiling = (br_tiling){.least_chunk = THREADS * run, .most_chunk = THREADS * run};
-    ir_inst *thread = op2(l, IR_ADD, op_int(l, IR_MUL, block_id(l), THREADS), thread_id(l));
-    ir_inst *first = named(
-        "i", op2(l, IR_ADD, op_int(l, IR_MUL, thread, run), launch_scalar(l, BR_SCALAR_BEGIN)));
+    int run = map_run_length(l), round = THREADS * run;
+    /* Heavy work takes several runs, which share what it computes from constants alone. */
+    int chunk = run > 1 && l->maps.work > HEAVY_WORK ? HEAVY_ROUNDS * round : round;
+    *tiling = (br_tiling){.least_chunk = chunk, .most_chunk = chunk};
+    ir_inst *start =
+        op2(l, IR_ADD, op_int(l, IR_MUL, block_id(l), chunk), launch_scalar(l, BR_SCALAR_BEGIN));
     ir_inst *end = launch_scalar(l, BR_SCALAR_END);
+    if (chunk > round)
+        end = named("last", op2(l, IR_MIN, op_int(l, IR_ADD, start, chunk), end));
+    ir_inst *next =
+        br_ir_var(&l->b, "i", op2(l, IR_ADD, start, op_int(l, IR_MUL, thread_id(l), run)));
 
-    ir_inst *is_whole = br_ir_if(&l->b, op2(l, IR_LT, op_int(l, IR_ADD, first, run - 1), end));
-    lower_run(l, first, run, NULL);
+    ir_inst *rounds = chunk > round ? br_ir_loop(&l->b) : br_ir_block(&l->b);
+    ir_inst *first = br_ir_get(&l->b, next);
+    rounds->unroll = 1;
+    br_ir_if(&l->b, op2(l, IR_LE, end, op_int(l, IR_ADD, first, run - 1)));
     if (run > 1) {
-        br_ir_else(&l->b, is_whole);
-        ir_for rest = br_ir_for(&l->b, "i", first, end);
+        ir_for rest = br_ir_for(&l->b, "j", first, end);
         rest.loop->unroll = 1;
         lower_run(l, rest.index, 1, NULL);
         br_ir_end_for(&l->b, rest, 1);
     }
+    br_ir_break(&l->b, rounds);
+    br_ir_end(&l->b);
+    lower_run(l, first, run, NULL);
+    br_ir_set(&l->b, next, op_int(l, IR_ADD, first, round));
     br_ir_end(&l->b);
     return THREADS;
 }

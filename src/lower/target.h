@@ -16,6 +16,7 @@ typedef struct br_target {
 
     /* CPUs only. */
     br_simd simd;
+    bool has_slow_sqrt;  /* AVX-512 whose square root takes longer than refining an estimate */
     int64_t cache_bytes; /* of the last level */
     /* Whether libmvec has this symbol; NULL without libmvec. */
     bool (*has_vector_math)(const char *symbol);

@@ -44,6 +44,14 @@ static bool has_fma(br_simd simd) {
 #endif
 }
 
+static bool is_intel(void) {
+#if defined(__x86_64__)
+    return __builtin_cpu_is("intel");
+#else
+    return false;
+#endif
+}
+
 br_target br_cpu_target(br_simd widest) {
     br_simd simd = (br_simd)br_min(widest, widest_simd());
     int64_t cache = 0;
@@ -53,6 +61,7 @@ br_target br_cpu_target(br_simd widest) {
     return (br_target){.kind = BR_TARGET_CPU,
                        .has_fma = has_fma(simd),
                        .simd = simd,
+                       .has_slow_sqrt = simd == BR_SIMD_AVX512 && is_intel(),
                        .cache_bytes = cache > 0 ? cache : USUAL_CACHE_BYTES,
                        .has_vector_math = simd == BR_SIMD_PORTABLE ? NULL : has_vector_math};
 }
