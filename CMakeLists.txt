@@ -18,7 +18,7 @@ find_package(Threads REQUIRED)
 
 # The interpreter and the tests' references must round exactly as they are written.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla
-                    -ffp-contract=off)
+                    -Wno-missing-field-initializers -ffp-contract=off)
 add_compile_definitions(_GNU_SOURCE)
 if(BROOK_WERROR)
   add_compile_options(-Werror)

@@ -165,6 +165,21 @@ BR_API br_status br_call(br_kernel *kernel, const br_arg *args, size_t count);
 BR_API br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const char *file,
                             int line);
 
+/* Block kernels */
+
+/* What CUDA writes between <<< and >>>, x first. A zero extent means 1. */
+typedef struct br_grid_desc {
+    uint32_t blocks[3], threads[3];
+    int64_t shared_bytes; /* for `extern __shared__` */
+    const char *file;     /* as for br_call_at */
+    int line;
+    uint64_t reserved[16];
+} br_grid_desc;
+
+/* Launches a __global__ kernel. A pointer parameter takes a stream, which it may write in place. */
+BR_API br_status br_call_grid(br_context *context, br_kernel *kernel, const br_grid_desc *grid,
+                              const br_arg *args, size_t count);
+
 #ifdef __cplusplus
 }
 #endif

@@ -42,9 +42,14 @@ static br_stats stats_of(const br_context *context) {
 }
 
 static void report(br_context *context) {
-    if (!context->settings.stats || context->has_reported)
+    br_device *device = &context->graph.device;
+    if (context->has_reported)
         return;
     context->has_reported = true;
+    if (device->driver->report)
+        device->driver->report(device);
+    if (!context->settings.stats)
+        return;
     br_stats stats = stats_of(context);
     fprintf(stderr,
             "brook: device=%s calls=%" PRId64 " launches=%" PRId64 " compiles=%" PRId64
@@ -56,7 +61,7 @@ static void report(br_context *context) {
 static void report_at_exit(void) {
     pthread_mutex_lock(&list_lock);
     for (br_context *context = contexts; context; context = context->next) {
-        if (context->settings.stats) {
+        if (context->settings.stats || context->settings.debug.profile) {
             pthread_mutex_lock(&context->lock);
             report(context);
             pthread_mutex_unlock(&context->lock);

@@ -38,6 +38,41 @@ typedef struct br_plain_call {
     ir_location site;
 } br_plain_call;
 
+/* A block kernel's launch, in CUDA's terms and within its limits. */
+typedef struct br_dims {
+    uint32_t blocks[3], threads[3];
+    int64_t shared_bytes; /* dynamic */
+} br_dims;
+
+typedef enum br_allocation_kind {
+    BR_ALLOCATION_DEVICE,
+    BR_ALLOCATION_PINNED,
+    BR_ALLOCATION_MANAGED,
+    BR_ALLOCATION_SYMBOL,
+    BR_ALLOCATION_STREAM,
+    BR_ALLOCATION_FREED /* kept for a while, to name it in reports */
+} br_allocation_kind;
+
+/* Memory that block kernels may reach. */
+typedef struct br_allocation {
+    char *start;
+    int64_t size;
+    br_allocation_kind kind;
+    const char *name; /* of a symbol or stream, or NULL */
+    ir_location site; /* where it was allocated, if that is known */
+    uint8_t *written; /* on `check`, 1 for each byte that has a value; NULL if all have */
+} br_allocation;
+
+typedef struct br_plain_grid {
+    const ir_kernel *kernel; /* as the front end made it */
+    br_dims dims;
+    const void *const *arguments; /* each parameter's bytes, with real addresses in its pointers */
+    void *const *symbols;         /* the address of each of the kernel's */
+    const br_allocation *allocations; /* in order of address */
+    size_t allocation_count;
+    ir_location site;
+} br_plain_grid;
+
 typedef enum br_direction { BR_TO_DEVICE, BR_TO_HOST, BR_WITHIN_DEVICE } br_direction;
 
 typedef struct br_driver {
@@ -67,6 +102,13 @@ typedef struct br_driver {
     br_status (*check_foreign)(br_device *device, const void *memory, int64_t size);
     /* Runs a call at once from its unoptimised IR, when the device `is_reference`. */
     br_status (*interpret)(br_device *device, const br_plain_call *call);
+    /* Runs a block kernel at once; `check` has this in place of compiling them. If it finds faults
+     * it gives BR_ERROR_DEVICE, with their reports as the message. `cuda_error` is then what a GPU
+     * would have failed with (700 for an illegal address), or 0 if a GPU would have passed over
+     * them. */
+    br_status (*interpret_grid)(br_device *device, const br_plain_grid *grid, int *cuda_error);
+    /* Prints what the device has gathered, when its context or the program ends. */
+    void (*report)(br_device *device);
     /* Called in the child of a fork. */
     void (*forked)(br_device *device);
 } br_driver;
@@ -80,6 +122,7 @@ struct br_device {
     bool is_reference;
     int64_t compiles; /* programs that were not in the disk cache */
     void *state;
+    struct br_output *output; /* what kernels have printed since the last flush */
 };
 
 /* `text` is NULL for a number. */

@@ -13,6 +13,7 @@ typedef struct br_debug_settings {
     bool large;        /* size=large: the variants meant for large streams, at any size */
     bool limits_simd;  /* simd=portable|sse2|avx2|avx512; with sse2, `check` has no FMA either */
     br_simd simd;
+    bool profile; /* profile=1: what `brook run --profile` sets */
 } br_debug_settings;
 
 typedef struct br_settings {

@@ -17,6 +17,7 @@ typedef struct br_kernel_decl {
     br_span span; /* all of it, to the closing brace or semicolon */
     const br_token *name;
     bool is_static, is_definition;
+    bool is_host_too;           /* __host__ __device__: the host keeps it as a C function */
     const ir_kernel *kernel;    /* NULL if the host cannot call it; a prototype's has no function */
     const br_span *param_types; /* each parameter's type as written, qualifiers perhaps included */
 } br_kernel_decl;
@@ -26,7 +27,20 @@ typedef struct br_named_type {
     const ir_layout *layout;
 } br_named_type;
 
+/* A declaration of __device__ or __constant__ variables at file scope, or of `extern __shared__`
+ * ones. */
+typedef struct br_symbol_decl {
+    br_span span;
+    int first, count; /* its variables among the unit's symbols; none for __shared__ */
+} br_symbol_decl;
+
+/* Starts as {0}, but for `is_cuda`. __global__ functions are kernels, and __device__ ones helpers.
+ */
 typedef struct br_unit {
+    bool is_cuda; /* a .cu file: Brook's keywords are plain names, and vectors are aligned as CUDA's
+                   */
+    BR_LIST(br_symbol_decl) symbol_decls;
+    BR_LIST(ir_symbol) symbols;
     BR_LIST(br_kernel_decl) kernels; /* in source order */
     struct br_parser *parser;
 } br_unit;

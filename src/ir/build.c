@@ -32,8 +32,8 @@ ir_inst *br_ir_bits(ir_builder *b, ir_type type, uint64_t bits) {
 }
 
 ir_inst *br_ir_int(ir_builder *b, ir_type type, int64_t value) {
-    if (type == IR_BOOL)
-        return br_ir_bits(b, type, value != 0);
+    if (type == IR_BOOL || type == IR_PTR)
+        return br_ir_bits(b, type, type == IR_PTR ? (uint64_t)value : value != 0);
     return br_ir_bits(b, type, br_ir_eval_convert(type, IR_I64, (uint64_t)value));
 }
 
@@ -161,6 +161,12 @@ void br_ir_store(ir_builder *b, ir_inst *memory, ir_inst *index, ir_inst *value,
     ir_inst *store = operation(b, IR_STORE, IR_VOID, index, value, NULL);
     store->ref = memory;
     store->access = access;
+}
+
+ir_inst *br_ir_offset(ir_builder *b, ir_inst *pointer, ir_inst *index, int stride, int offset) {
+    ir_inst *moved = operation(b, IR_OFFSET, pointer->type, pointer, index, NULL);
+    moved->access = (ir_access){.stride = stride, .offset = offset};
+    return moved;
 }
 
 static ir_inst *open_body(ir_builder *b, ir_inst *inst) {

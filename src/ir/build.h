@@ -54,6 +54,9 @@ void br_ir_array_set(ir_builder *b, ir_inst *array, ir_inst *index, ir_inst *val
 ir_inst *br_ir_load(ir_builder *b, ir_inst *memory, ir_inst *index, ir_access access);
 void br_ir_store(ir_builder *b, ir_inst *memory, ir_inst *index, ir_inst *value, ir_access access);
 
+/* pointer + index * stride + offset */
+ir_inst *br_ir_offset(ir_builder *b, ir_inst *pointer, ir_inst *index, int stride, int offset);
+
 /* Each of these opens a list, which br_ir_end closes. */
 ir_inst *br_ir_if(ir_builder *b, ir_inst *condition);
 ir_inst *br_ir_block(ir_builder *b);

@@ -6,11 +6,11 @@ static const struct {
     const char *name;
     int size;
 } types[IR_TYPE_COUNT] = {
-    [IR_VOID] = {"void", 0},      [IR_BOOL] = {"bool", 1}, [IR_I32] = {"i32", 4},
-    [IR_U32] = {"u32", 4},        [IR_I64] = {"i64", 8},   [IR_U64] = {"u64", 8},
-    [IR_F32] = {"f32", 4},        [IR_F64] = {"f64", 8},   [IR_WORDS2] = {"words2", 8},
-    [IR_WORDS4] = {"words4", 16}, [IR_I8] = {"i8", 1},     [IR_U8] = {"u8", 1},
-    [IR_I16] = {"i16", 2},        [IR_U16] = {"u16", 2},
+    [IR_VOID] = {"void", 0},     [IR_PTR] = {"ptr", 8},        [IR_BOOL] = {"bool", 1},
+    [IR_I32] = {"i32", 4},       [IR_U32] = {"u32", 4},        [IR_I64] = {"i64", 8},
+    [IR_U64] = {"u64", 8},       [IR_F32] = {"f32", 4},        [IR_F64] = {"f64", 8},
+    [IR_WORDS2] = {"words2", 8}, [IR_WORDS4] = {"words4", 16}, [IR_I8] = {"i8", 1},
+    [IR_U8] = {"u8", 1},         [IR_I16] = {"i16", 2},        [IR_U16] = {"u16", 2},
 };
 
 const char *br_ir_type_name(ir_type type) {
@@ -28,13 +28,15 @@ enum {
     ACCEPTS_NUMBER = ACCEPTS_INTEGER | ACCEPTS_FLOAT,
     ACCEPTS_BITS = ACCEPTS_INTEGER | 1 << IR_BOOL,
     ACCEPTS_WORDS = 1 << IR_WORDS2 | 1 << IR_WORDS4,
-    ACCEPTS_ANY = ACCEPTS_NUMBER | ACCEPTS_BITS | ACCEPTS_WORDS,
+    ACCEPTS_POINTER = 1 << IR_PTR,
+    ACCEPTS_ANY = ACCEPTS_NUMBER | ACCEPTS_BITS | ACCEPTS_WORDS | ACCEPTS_POINTER,
 };
 
 #define AS_INFO(id, name, arity, accepts, kind, cost)                                              \
     {name, arity, ACCEPTS_##accepts, IR_CLASS_##kind, cost},
 const ir_op_info br_ir_ops[IR_OP_COUNT] = {IR_OPS(AS_INFO)};
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): names are joined as literals */
 /* clang-format off */
 #define SCALAR(name, type, size) {name, name, size, size, 1, (const ir_scalar[]){{type, 0, ""}}}
 #define VECTOR(name, type, size, width) \
@@ -44,6 +46,7 @@ const ir_op_info br_ir_ops[IR_OP_COUNT] = {IR_OPS(AS_INFO)};
     SCALAR(name, type, size), VECTOR(name, type, size, 2), VECTOR(name, type, size, 3), \
     VECTOR(name, type, size, 4)
 /* clang-format on */
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 static const ir_layout builtin_layouts[] = {
     FAMILY("float", IR_F32, 4),  FAMILY("double", IR_F64, 8), FAMILY("int", IR_I32, 4),

@@ -19,6 +19,7 @@ typedef enum ir_type {
     IR_U64,
     IR_F32,
     IR_F64,
+    IR_PTR,    /* only in block kernels; compare and subtract pointers as u64 */
     IR_WORDS2, /* 8 and 16 bytes that one GPU access moves */
     IR_WORDS4,
     IR_I8, /* these four exist only in memory: loads give an i32, stores keep its low bits */
@@ -85,23 +86,61 @@ typedef struct ir_location {
 typedef enum ir_space {
     IR_PRIVATE, /* one for each element or thread; zeroed whenever the declaration runs */
     IR_SHARED,  /* one for each block; starts unwritten */
-    IR_TABLE    /* read-only, from `data` */
+    IR_TABLE,   /* read-only, from `data` */
+    IR_DYNAMIC  /* the launch's `extern __shared__` bytes; raw, with a count of 1; one at most */
 } ir_space;
 
+/* In a block kernel an array may be raw: `count` bytes, aligned to 16, of element type u8. Its
+ * shared arrays are all raw, and stand outside all control. */
 typedef struct ir_array {
     ir_space space;
-    ir_type element; /* i32 to f64 */
+    ir_type element; /* a number type or a pointer */
     int count;
     const uint64_t *data; /* a table's elements, as constants' bits */
+    bool is_unwritten;    /* private, but not zeroed */
 } ir_array;
 
-/* The bytes at `ref` + index * stride + offset. Arrays are accessed by whole elements. */
+typedef enum ir_atomic {
+    IR_ATOMIC_ADD,
+    IR_ATOMIC_EXCHANGE,
+    IR_ATOMIC_MIN, /* this and the rest take only integers */
+    IR_ATOMIC_MAX,
+    IR_ATOMIC_AND,
+    IR_ATOMIC_OR,
+    IR_ATOMIC_XOR,
+    IR_ATOMIC_INC, /* u32, as CUDA's atomicInc and atomicDec */
+    IR_ATOMIC_DEC,
+    IR_ATOMIC_CAS
+} ir_atomic;
+
+typedef enum ir_scope { IR_SCOPE_DEVICE, IR_SCOPE_BLOCK, IR_SCOPE_SYSTEM } ir_scope;
+
+typedef enum ir_shuffle {
+    IR_FROM_LANE,
+    IR_FROM_BELOW,
+    IR_FROM_ABOVE,
+    IR_FROM_XOR
+} ir_shuffle; /* shfl, _up, _down, _xor */
+
+typedef enum ir_grid_value {
+    IR_THREAD_IDX = 0,
+    IR_BLOCK_IDX = 3,
+    IR_BLOCK_DIM = 6,
+    IR_GRID_DIM = 9
+} ir_grid_value;
+
+/* The bytes at `ref` + index * stride + offset. Arrays that are not raw are accessed by whole
+ * elements. */
 typedef struct ir_access {
     ir_type memory; /* never bool */
     int stride, offset;
     int lane_step;   /* vectorised, with a uniform index: each lane is this many elements further */
     bool speculable; /* the index is in range even in threads that do not run the access */
     bool streaming;  /* a store that should bypass the cache */
+    bool is_volatile;
+    uint8_t
+        alignment; /* of ref + index * stride, if more than the scalar's: 16 for CUDA's float4 */
+    ir_atomic atomic;
 } ir_access;
 
 typedef struct ir_field {
@@ -126,11 +165,12 @@ struct ir_inst {
     bool varying; /* vectorised: it has a value for each lane */
     int arg_count;
     ir_inst *args[IR_MAX_OPERANDS];
-    ir_inst *ref; /* the VAR, ARRAY, BUFFER, BLOCK or LOOP that it names */
+    ir_inst *ref; /* the VAR, ARRAY, BUFFER, pointer, BLOCK or LOOP that it names */
     union {
         uint64_t bits; /* 32-bit values are zero-extended, bools are 0 or 1 */
         int slot;
-        int unroll; /* LOOP: how far unrolling would pay, or 0 */
+        int unroll; /* LOOP: how far to unroll it, -1 for wholly, or 0 */
+        const char *format;
         ir_field field;
         ir_array array;
         ir_access access;
@@ -182,7 +222,20 @@ typedef struct ir_param {
     const ir_layout *type;
     int rank;            /* of a gather */
     bool reads_previous; /* an output that `discard` may leave as it was */
+    /* A block kernel's parameters are all constants, whose scalars may be pointers. If one is just
+     * a pointer: */
+    const ir_layout *pointee; /* NULL for void, and for what no stream can hold */
+    bool points_to_const, is_restrict;
 } ir_param;
+
+/* A __device__ or __constant__ variable. Each context has its own copy. */
+typedef struct ir_symbol {
+    const char *name;
+    ir_location location;
+    int64_t size;
+    bool is_constant, is_managed;
+    const void *initial; /* `size` bytes, or NULL for zeros */
+} ir_symbol;
 
 enum {
     IR_MAX_PARAMS = 256,
@@ -201,6 +254,14 @@ typedef struct ir_kernel {
     int param_count;
     const ir_param *params;
     ir_function function;
+
+    /* A __global__ function, which is neither a map nor a reduction. Its function is one thread's.
+     */
+    bool is_block;
+    int max_threads, min_blocks; /* from __launch_bounds__, or 0 */
+    int shared_bytes;            /* static */
+    const ir_symbol *symbols;    /* all of its module's */
+    int symbol_count;
 } ir_kernel;
 
 /* Schedules */
@@ -214,6 +275,7 @@ typedef struct ir_buffer_slot {
 typedef struct ir_scalar_slot {
     const char *name;
     ir_type type;
+    bool is_restrict;
 } ir_scalar_slot;
 
 enum { IR_MAX_ENTRIES = 2 };
@@ -225,6 +287,10 @@ typedef struct ir_program {
     ir_function entries[IR_MAX_ENTRIES];
     int entry_count;
     bool fast_math;
+    const ir_kernel
+        *block_kernel; /* if it is one; it then has no buffers, and may contract freely */
+    BR_LIST(int)
+    constants; /* GPU: the symbols that it reads from its own copy, brook_constant_<number> */
 } ir_program;
 
 #endif

@@ -10,7 +10,8 @@
  * Classes whose result depends on the operands alone:
  *   EXACT     operands and result have one type, and all devices give the same bits
  *   COMMUTES  EXACT, and the first two operands may be exchanged
- *   LIBRARY   like EXACT, but computed by the device's math library, so never folded
+ *   LIBRARY   like EXACT, but computed by the device's math library, so never folded; in a block
+ *             kernel, `slot` 1 on it or on an f32 DIV allows CUDA's quick form (__expf, __fdividef)
  *   COMPARE   operands of one type, a bool result
  *   PURE      typed as its comment says
  * Other classes:
@@ -45,7 +46,7 @@
     X(LE,        "le",        2, NUMBER,  COMPARE,  1) \
     X(SELECT,    "select",    3, ANY,     PURE,     1) /* bool, if true, if false */ \
     X(CONVERT,   "convert",   1, NUMBER,  PURE,     1) /* as C; float to integer saturates, NaN is 0 */ \
-    X(BITCAST,   "bitcast",   1, NUMBER,  PURE,     0) /* between types of one size */ \
+    X(BITCAST,   "bitcast",   1, ANY,     PURE,     0) /* between types of one size, pointers too */ \
     X(FMA,       "fma",       3, FLOAT,   COMMUTES, 1) \
     X(MULADD,    "muladd",    3, FLOAT,   COMMUTES, 1) /* FMA, or MUL and ADD without the hardware */ \
     X(SQRT,      "sqrt",      1, FLOAT,   EXACT,   10) \
@@ -90,11 +91,14 @@
     X(LOGB,      "logb",      1, FLOAT,   LIBRARY, 25) \
     X(LDEXP,     "ldexp",     2, FLOAT,   LIBRARY, 25) /* the exponent: whole, within +-100000 */ \
     \
-    /* Variables and memory. An index is an i32 or i64, and must be in range. */ \
+    /* Variables and memory. An index is an i32 or i64, and must be in range. In a block kernel \
+     * the `ref` of an access may also be a pointer, and a raw array is reached only that way. */ \
     X(VAR,       "var",       1, ANY,     STORAGE,  0) /* its first value */ \
     X(GET,       "get",       0, ANY,     READ,     0) \
     X(SET,       "set",       1, NONE,    EFFECT,   1) \
     X(ARRAY,     "array",     0, NONE,    STORAGE,  1) /* `array` */ \
+    X(ADDRESS,   "address",   0, POINTER, FIXED,    0) /* of the raw array `ref` */ \
+    X(OFFSET,    "offset",    2, POINTER, PURE,     1) /* pointer, index; moved as `access` says */ \
     X(BUFFER,    "buffer",    0, NONE,    STORAGE,  0) /* the launch's buffer `slot` */ \
     X(LOAD,      "load",     -1, ANY,     READ,     2) /* index, [mask]; `access` */ \
     X(STORE,     "store",    -1, NONE,    EFFECT,   2) /* index, value, [mask]; `access` */ \
@@ -115,6 +119,21 @@
     X(ORDINAL,   "ordinal",   0, INTEGER, FIXED,    1) /* i64: its row-major index */ \
     X(RESULT,    "result",    1, NONE,    EFFECT,   0) /* outside all control, once for each scalar of \
                                                           each output or accumulator */ \
+    \
+    /* Only in block kernels, which also have PARAM and BARRIER. A mask is a u32 that names lanes of \
+     * the warp, as in CUDA. */ \
+    X(GRID,      "grid",      0, INTEGER, FIXED,    0) /* u32; `slot` is an ir_grid_value plus an axis */ \
+    X(SYMBOL,    "symbol",    0, POINTER, FIXED,    0) /* the address of the kernel's symbols[slot] */ \
+    X(ATOMIC,    "atomic",   -1, NUMBER,  EFFECT,  20) /* index, value, [expected]; `access`; the old value */ \
+    X(FENCE,     "fence",     0, NONE,    EFFECT,   4) /* `slot` is an ir_scope */ \
+    X(SHUFFLE,   "shuffle",   4, NUMBER,  EFFECT,   2) /* mask, value, i32 operand, i32 width; `slot` is \
+                                                          an ir_shuffle */ \
+    X(BALLOT,    "ballot",    2, INTEGER, EFFECT,   2) /* mask, bool; u32 */ \
+    X(ACTIVE,    "active",    0, INTEGER, EFFECT,   1) /* u32: the lanes that run this together */ \
+    X(SYNC_WARP, "sync_warp", 1, NONE,    EFFECT,   1) /* mask */ \
+    X(PRINT_ARG, "print_arg", 1, NONE,    EFFECT,   1) /* an integer, f64 or pointer for the next PRINT; \
+                                                          no other effect may lie between them */ \
+    X(PRINT,     "print",     0, NONE,    EFFECT,  50) /* `format`, which fits its arguments exactly */ \
     \
     /* Only in schedules. A launch runs blocks of threads; on a CPU the threads are SIMD lanes. */ \
     X(ARGUMENT,  "argument",  0, ANY,     FIXED,    0) /* the launch's scalar `slot` */ \

@@ -47,20 +47,26 @@ static const char *check_operands(const verifier *v, const ir_inst *inst) {
 
 static const char *check_access(const verifier *v, const ir_inst *inst) {
     const ir_inst *memory = inst->ref;
-    bool stores = inst->op == IR_STORE;
-    if (!memory || (memory->op != IR_ARRAY && memory->op != IR_BUFFER))
+    bool stores = inst->op != IR_LOAD,
+         compares = inst->op == IR_ATOMIC && inst->access.atomic == IR_ATOMIC_CAS;
+    bool is_pointer = memory && br_ir_type_size(memory->type) == 8 && memory->op != IR_VAR;
+    if (!memory || (memory->op != IR_ARRAY && memory->op != IR_BUFFER && !is_pointer))
         return "names no memory";
     if (inst->args[0]->type != IR_I32 && inst->args[0]->type != IR_I64)
         return "has an index that is not i32 or i64";
-    if (inst->arg_count < 1 + stores || inst->arg_count > 1 + stores + inst->varying)
+    if (inst->arg_count < 1 + stores + compares ||
+        inst->arg_count > 1 + stores + compares + inst->varying)
         return "has the wrong number of operands";
     ir_type moved = stores ? inst->args[1]->type : inst->type;
     if (inst->access.memory == IR_BOOL || moved != ir_value_type(inst->access.memory))
         return "moves the wrong type";
+    if (is_pointer)
+        return NULL;
     if (memory->op == IR_BUFFER)
         return stores && !v->program->buffers.items[memory->slot].writable ? "writes to an input"
                                                                            : NULL;
-    if (inst->access.memory != memory->array.element)
+    if (inst->access.memory != memory->array.element || inst->op == IR_ATOMIC ||
+        memory->array.element == IR_U8)
         return "differs from its array's type";
     return stores && memory->array.space == IR_TABLE ? "writes to a table" : NULL;
 }
@@ -104,11 +110,19 @@ static bool matches(const ir_inst *a, const ir_inst *b) {
     return a->type == b->type && a->varying == b->varying;
 }
 
+static bool belongs(const verifier *v, ir_op op) {
+    if (op >= IR_GRID && op <= IR_PRINT)
+        return !v->kernel || v->kernel->is_block;
+    if (op >= IR_PARAM && op <= IR_RESULT)
+        return v->kernel && (op == IR_PARAM || !v->kernel->is_block);
+    if (op >= IR_ARGUMENT || op == IR_BUFFER)
+        return !v->kernel || (op == IR_BARRIER && v->kernel->is_block);
+    return true;
+}
+
 static const char *check_rule(verifier *v, const ir_inst *inst) {
     ir_inst *const *args = inst->args;
-    bool kernel_only = inst->op >= IR_PARAM && inst->op <= IR_RESULT;
-    bool schedule_only = inst->op >= IR_ARGUMENT || inst->op == IR_BUFFER;
-    if (v->kernel ? schedule_only : kernel_only)
+    if (!belongs(v, inst->op))
         return "does not belong in this kind of function";
     switch (inst->op) {
     case IR_CONST:
@@ -123,13 +137,23 @@ static const char *check_rule(verifier *v, const ir_inst *inst) {
     case IR_GET: return unless(names(inst, IR_VAR) && matches(inst->ref, inst));
     case IR_SET: return unless(names(inst, IR_VAR) && matches(inst->ref, args[0]));
     case IR_ARRAY:
-        return unless(inst->array.count > 0 && inst->array.element >= IR_I32 &&
-                      inst->array.element <= IR_F64 &&
+        return unless(inst->array.count > 0 &&
+                      ((inst->array.element >= IR_I32 && inst->array.element <= IR_PTR) ||
+                       inst->array.element == IR_U8) &&
                       (inst->array.space == IR_TABLE) == (inst->array.data != NULL));
     case IR_BUFFER: return unless((size_t)inst->slot < v->program->buffers.count);
     case IR_ARGUMENT:
         return unless((size_t)inst->slot < v->program->scalars.count &&
                       v->program->scalars.items[inst->slot].type == inst->type);
+    case IR_ADDRESS: return unless(names(inst, IR_ARRAY) && inst->ref->array.element == IR_U8);
+    case IR_OFFSET:
+        return unless(args[0]->type == IR_PTR &&
+                      (args[1]->type == IR_I32 || args[1]->type == IR_I64));
+    case IR_SHUFFLE:
+        return unless(args[0]->type == IR_U32 && args[1]->type == inst->type &&
+                      args[2]->type == IR_I32 && args[3]->type == IR_I32);
+    case IR_BALLOT: return unless(args[0]->type == IR_U32 && args[1]->type == IR_BOOL);
+    case IR_ATOMIC:
     case IR_LOAD:
     case IR_STORE: return check_access(v, inst);
     case IR_IF: return unless(args[0]->type == IR_BOOL && !args[0]->varying);

@@ -16,7 +16,7 @@ static ir_inst *scalar_from(br_lowering *l, br_scalar_source source, ir_type typ
     if (slot == schedule->sources.count) {
         BR_PUSH(l->arena, &schedule->sources, source);
         BR_PUSH(l->arena, &schedule->program.scalars,
-                (ir_scalar_slot){br_format(l->arena, "%s%s", name, suffix), type});
+                (ir_scalar_slot){br_format(l->arena, "%s%s", name, suffix), .type = type});
     }
     return br_ir_leaf(&l->b, IR_ARGUMENT, type, (int)slot);
 }

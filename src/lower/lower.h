@@ -64,7 +64,12 @@ typedef enum br_scalar_kind {
     BR_SCALAR_WHOLE_EXTENT, /* on axis `item` */
     BR_SCALAR_WIRE_EXTENT,  /* of wire `owner` on axis `item` */
     BR_SCALAR_WIRE_PITCH,   /* elements between neighbours on axis `item` in `owner`'s buffer */
-    BR_SCALAR_CONSTANT      /* of call `owner`: `scalar` of parameter `item` */
+    BR_SCALAR_CONSTANT,     /* of call `owner`: `scalar` of parameter `item` */
+    /* A block kernel has only constants, and these: */
+    BR_SCALAR_SYMBOL,      /* the address of symbol `item` */
+    BR_SCALAR_GRID_BLOCKS, /* CPU: gridDim on axis `item` */
+    BR_SCALAR_PRINT,       /* CPU: the address of br_device_print */
+    BR_SCALAR_DEVICE       /* CPU: its first argument */
 } br_scalar_kind;
 
 typedef struct br_scalar_source {
@@ -92,6 +97,12 @@ typedef struct br_schedule {
 
 br_status br_lower(br_arena *arena, const br_target *target, const br_group *group,
                    br_schedule *schedule);
+
+/* A simplified block kernel. For a CPU it is made for one shape of block, and the launch's blocks
+ * are the grid's in row-major order; tiling.task is how many of those are worth handing to a
+ * thread. */
+br_status br_lower_block_kernel(br_arena *arena, const br_target *target, const ir_kernel *kernel,
+                                const uint32_t threads[3], bool fast_math, br_schedule *schedule);
 
 /* A reduction's tiling does not depend on what is fused into it, and so neither does its tree. */
 br_tiling br_reduction_tiling(const br_target *target, const ir_kernel *reduction);

@@ -10,6 +10,9 @@ typedef enum br_simd { BR_SIMD_PORTABLE, BR_SIMD_SSE2, BR_SIMD_AVX2, BR_SIMD_AVX
 
 enum { BR_WARP = 32 };
 
+/* The most dynamic shared memory that a block can ask for on a device that is not a GPU. */
+enum { BR_MAX_DYNAMIC_SHARED = 227 << 10 };
+
 typedef struct br_target {
     br_target_kind kind;
     bool has_fma;

@@ -43,7 +43,8 @@ static br_status compile(br_arena *arena, void *data) {
     BR_TRY(br_preprocess(arena, &source, &text));
     br_diagnostics *diagnostics = br_diagnostics_create(arena, &source);
     br_tokens tokens = br_lex(arena, source.path, text, diagnostics);
-    br_unit unit = {0};
+    size_t length = strlen(source.path);
+    br_unit unit = {.is_cuda = length > 3 && strcmp(source.path + length - 3, ".cu") == 0};
     BR_TRY(br_unit_compile(arena, &tokens, diagnostics, &unit));
     BR_TRY(br_diagnostics_status(diagnostics));
 
