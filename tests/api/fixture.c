@@ -23,8 +23,12 @@ static void close_context(void) {
     }
 }
 
+/* It keeps CUDA's primary context alive between cases, since a new one takes seconds. */
+static br_context *keeper;
+
 static void close_all(void) {
     close_context();
+    br_context_destroy(keeper);
     br_module_release(module);
 }
 
@@ -34,6 +38,8 @@ void open_context(br_context_desc desc) {
     if (status == BR_ERROR_UNAVAILABLE)
         test_skip("%s", br_last_error());
     CHECK_OK(status);
+    if (!keeper && device_is("cuda"))
+        CHECK_OK(br_context_create(&desc, &keeper));
     if (!module) {
         CHECK_OK(br_module_load(&(br_module_desc){.path = KERNELS_PATH}, &module));
         atexit(close_all);

@@ -3,6 +3,8 @@
 # fenced block says what it is:
 #
 #   c run, brook run   a whole program, which prints exactly the `output` block after it
+#   cuda run           the same for a .cu program
+#   cuda fault         a file example.cu that fails on `check`, with that block as its standard error
 #   brook check        kernels that compile
 #   brook error        a file example.br, whose diagnostics are the `output` block after it
 #   sh, text, cmake    commands and synopses, which are not run
@@ -65,6 +67,12 @@ run_c() {
         "$LIBRARY" -pthread -ldl -lm -o example && ./example >seen
 }
 run_brook() { cp "$1" example.br && "$BROOK" run example.br >seen; }
+run_cuda() { cp "$1" example.cu && "$BROOK" run example.cu >seen; }
+fault_cuda() {
+    cp "$1" example.cu
+    BROOK_DEVICE=check "$BROOK" run example.cu 2>seen >/dev/null
+    [[ $? == 1 ]]
+}
 check_brook() { cp "$1" example.br && "$BROOK" emit --target=ir example.br >seen; }
 refuse_brook() {
     cp "$1" example.br
@@ -77,11 +85,13 @@ try_block() {
     case $info in
     'c run') action=run_c ;;
     'brook run') action=run_brook ;;
+    'cuda run') action=run_cuda ;;
+    'cuda fault') action=fault_cuda ;;
     'brook error') action=refuse_brook ;;
     'brook check') action=check_brook ;;
     sh | text | cmake) return ;;
     output)
-        [[ ${infos[n - 1]:-} =~ \ (run|error)$ ]] || problem "$line" "this output follows no program"
+        [[ ${infos[n - 1]:-} =~ \ (run|error|fault)$ ]] || problem "$line" "this output follows no program"
         return
         ;;
     *)
