@@ -35,7 +35,14 @@ add_library(brook_internal INTERFACE)
 target_include_directories(brook_internal INTERFACE ${CMAKE_CURRENT_SOURCE_DIR})
 target_link_libraries(brook_internal INTERFACE brook_static)
 
-install(TARGETS brook_static brook_shared)
+# What .cu programs call. It is apart from libbrook because it has NVIDIA's names, and prints.
+file(GLOB cudart_sources CONFIGURE_DEPENDS cudart/*.c)
+add_library(brook_cudart STATIC ${cudart_sources})
+target_link_libraries(brook_cudart PRIVATE brook_internal)
+target_include_directories(brook_cudart INTERFACE ${PROJECT_SOURCE_DIR}/include/brook/cuda)
+set_target_properties(brook_cudart PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+
+install(TARGETS brook_static brook_shared brook_cudart)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/brook TYPE INCLUDE)
 
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)

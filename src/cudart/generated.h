@@ -18,6 +18,9 @@ typedef struct br_cudart_unit {
 void br_cudart_register_kernel(br_cudart_unit *unit, const char *name, const void *stub);
 void br_cudart_register_symbol(br_cudart_unit *unit, const char *name, const void *shadow);
 
+/* Where a __managed__ variable really is, for the host and for kernels. */
+void *br_cudart_managed_address(const void *shadow);
+
 /* Where the calling thread's next cuda* call or launch stands, for the reports of `check`. */
 void br_cudart_at(const char *file, int line);
 

@@ -1,0 +1,2 @@
+/* cuda_profiler_api.h: CUDA programs include this name. All that Brook has is in cuda_runtime.h. */
+#include "cuda_runtime.h"
