@@ -38,10 +38,8 @@ void br_set_error(const char *format, ...) {
         va_end(args);
     }
     memcpy(short_message, start, sizeof start);
-    if (have_key && pthread_setspecific(long_message, whole) != 0)
-        free(whole);
-    else
-        free(old);
+    /* NOLINTNEXTLINE(clang-analyzer-unix.Malloc): the key keeps it */
+    free(have_key && pthread_setspecific(long_message, whole) != 0 ? whole : old);
 }
 
 const char *br_error_message(void) {

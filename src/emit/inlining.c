@@ -44,6 +44,10 @@ static bool should_inline(const chooser *c, const ir_inst *inst) {
     const facts *own = &c->facts[inst->id];
     if (ir_constant(inst) || br_ir_ops[inst->op].kind == IR_CLASS_FIXED || inst->op == IR_UNPACK)
         return true;
+    /* Within one expression, GCC 12 turns 0.0 - (double)k into a negation, which is -0 for 0. */
+    if (!inst->varying && ir_is_float(inst->type) &&
+        (inst->op == IR_CONVERT || inst->op == IR_SELECT))
+        return false;
     if (inst->op == IR_GET)
         return own->last_use <= c->facts[inst->ref->id].next_set;
     return ir_is_pure(inst->op) && inst->op != IR_SPLAT &&

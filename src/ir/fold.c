@@ -211,7 +211,9 @@ static ir_inst *fold_rules(ir_folder *folder, const ir_inst *model) {
     case IR_ANY_LANE:
     case IR_ALL_LANES: return x->op == IR_SPLAT ? x->args[0] : NULL;
     default:
-        return model->arg_count == 2 && !ir_is_float(model->type) ? fold_identity(model) : NULL;
+        return model->arg_count == 2 && model->args[1] && !ir_is_float(model->type)
+                   ? fold_identity(model)
+                   : NULL;
     }
 }
 

@@ -30,7 +30,9 @@ static void hoist_list(hoister *h, ir_list *list) {
         hoist_list(h, &inst->body);
         hoist_list(h, &inst->otherwise);
         h->before.count -= inst->op == IR_LOOP;
-        br_ir_append((size_t)depth < h->before.count ? h->before.items[depth] : list, inst);
+        br_ir_append(h->before.items && (size_t)depth < h->before.count ? h->before.items[depth]
+                                                                        : list,
+                     inst);
     }
 }
 

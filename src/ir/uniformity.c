@@ -19,7 +19,7 @@ typedef struct analysis {
 } analysis;
 
 static const scope *common_scope(const scope *a, const scope *b) {
-    while (a != b) {
+    while (a && b && a != b) {
         if (a->depth > b->depth)
             a = a->outer;
         else

@@ -7,6 +7,8 @@ enum {
     MAX_TASK = 1 << 14,
     LARGE_SIZE = 4000, /* of code that is better not doubled */
     TIGHT_SIZE = 40,
+    MANY_SCALARS = 8,
+    MOST_SHUFFLED = 32,
     LEAF_ROUNDS = 128,
     MAX_LEAF_BYTES = 64 << 10
 };
@@ -92,6 +94,11 @@ int br_lower_cpu_map(br_lowering *l, br_tiling *tiling) {
     ir_inst *first = chunk_start(l);
     lower_chunk(l, lanes, first, chunk_end(l, first), NULL);
     return lanes;
+}
+
+/* A large element has enough independent work in it, and would only make the code longer. */
+static int reduction_lanes(const br_target *target, const ir_layout *type) {
+    return type->scalar_count > MANY_SCALARS ? br_simd_lanes(target->simd) : usual_lanes(target);
 }
 
 br_tiling br_cpu_reduction_tiling(const br_target *target, const ir_layout *type) {
@@ -199,12 +206,12 @@ static void copy_to_arrays(leaf *f, ir_inst *count) {
 }
 
 int br_lower_cpu_reduction(br_lowering *l, int entry) {
-    bool commutes = l->reduction->summary->commutes;
+    bool commutes = l->reduction->summary->commutes && l->reduced->scalar_count <= MANY_SCALARS;
     bool is_short =
         l->group->shapes.rank == 1 &&
         (l->group->call_count == 1 || (l->maps.size <= TIGHT_SIZE && !l->maps.has_loop));
     leaf f = {.l = l,
-              .lanes = usual_lanes(l->target),
+              .lanes = reduction_lanes(l->target, l->reduced),
               .first = chunk_start(l),
               .source = entry == BR_ENTRY_FOLD ? IN_PARTIALS
                         : commutes && is_short ? FROM_GROUP
@@ -220,7 +227,8 @@ int br_lower_cpu_reduction(br_lowering *l, int entry) {
         fold_columns(&f, count);
     else if (f.source != IN_ARRAYS)
         copy_to_arrays(&f, count);
-    fold_pairs(&f, commutes ? op_int(l, IR_MIN, count, f.lanes) : count, !commutes);
+    fold_pairs(&f, commutes ? op_int(l, IR_MIN, count, f.lanes) : count,
+               !commutes && l->reduced->scalar_count <= MOST_SHUFFLED);
     store_partial(l, entry, br_element_load(l, f.arrays, i32(l, 0)));
     return f.lanes;
 }

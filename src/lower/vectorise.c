@@ -146,9 +146,10 @@ static void copy_region(vectoriser *v, const ir_inst *old) {
 }
 
 static void copy_break(vectoriser *v, const ir_inst *old) {
-    if (v->facts.is_partial[old->id])
+    const masked *region = v->facts.is_partial[old->id] ? v->region : NULL;
+    if (region)
         remove_lanes(v, old->ref, NULL);
-    br_ir_break(&v->gang.b, v->facts.is_partial[old->id] ? v->region->exit : value_of(v, old->ref));
+    br_ir_break(&v->gang.b, region ? region->exit : value_of(v, old->ref));
 }
 
 static void copy_set(vectoriser *v, const ir_inst *old) {

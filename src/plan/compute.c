@@ -2,14 +2,12 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "plan/admission.h"
 #include "plan/launch.h"
 #include "plan/plans.h"
 #include "plan/storage.h"
 
 #include <stdlib.h>
-
-/* How far the inputs of pending calls may outweigh their results. */
-enum { PINNED_ALLOWANCE = 32 << 20 };
 
 br_status br_graph_open(br_graph *graph, const br_settings *settings) {
     *graph = (br_graph){.pool.device = &graph->device, .wiring = malloc(sizeof(br_wiring))};
@@ -24,6 +22,7 @@ void br_graph_close(br_graph *graph) {
     br_plans_release(graph);
     br_pool_trim(&graph->pool, 0);
     br_device_close(&graph->device);
+    free(graph->admission);
     free(graph->wiring);
 }
 
@@ -45,6 +44,8 @@ static void settle(br_graph *graph, br_value *const *values, int count, br_statu
 static bool run_group(br_graph *graph, br_node *const *nodes, int count) {
     br_wiring *wiring = graph->wiring;
     br_wire_group(graph, nodes, count, wiring);
+    if (!br_admit_group(graph, wiring))
+        return graph->fuses = false;
     br_status status = br_launch_group(graph, wiring);
     for (int i = 0; i < count; i++)
         nodes[i]->has_run = true;
@@ -61,8 +62,9 @@ static bool run_group(br_graph *graph, br_node *const *nodes, int count) {
 
 typedef void target_chooser(br_graph *graph, const void *data);
 
-/* A failure ends some pending calls, so the rest is planned afresh. */
+/* After a failure, or a group that is not worth compiling, the rest is planned afresh. */
 static void compute(br_graph *graph, target_chooser *choose, const void *data) {
+    graph->fuses = graph->device.settings->fuse;
     for (bool is_done = false; !is_done && graph->first;) {
         br_partition partition;
         br_plan_begin(graph);
@@ -93,16 +95,36 @@ static void choose_all(br_graph *graph, const void *data) {
         target_held_outputs(graph, node);
 }
 
-/* Until planning starts, a call's `group` is free to say that it depends on the memory. */
-static void choose_readers(br_graph *graph, const void *wrap) {
-    const br_value *occupant = ((const br_wrap *)wrap)->occupant;
+/* Recipes are left alone while they take up little of the window, since they may never be read. */
+static void choose_all_but_recipes(br_graph *graph, const void *data) {
+    (void)data;
+    int recipes = 0;
+    for (const br_node *node = graph->last; node; node = node->earlier)
+        if (!node->has_run || ++recipes > BR_WINDOW / 2)
+            target_held_outputs(graph, node);
+}
+
+/* A value in wrapped memory, or with no wrap, stored values that only pending calls keep alive. */
+typedef struct sources {
+    const br_wrap *wrap;
+    const br_value *leaving;
+} sources;
+
+static bool is_source(const sources *wanted, const br_value *value) {
+    if (wanted->wrap)
+        return value == wanted->wrap->occupant;
+    return value->holdings && value->streams == (value == wanted->leaving);
+}
+
+static void choose_dependants(br_graph *graph, const void *wanted) {
     for (br_node *node = graph->first; node; node = node->later) {
-        node->group = false;
+        node->is_chosen = false;
         for (int i = 0; i < br_operand_count(node); i++) {
             const br_value *read = node->operands[i].read;
-            node->group |= read && (read == occupant || (read->producer && read->producer->group));
+            node->is_chosen |=
+                read && (read->producer ? read->producer->is_chosen : is_source(wanted, read));
         }
-        if (node->group)
+        if (node->is_chosen)
             target_held_outputs(graph, node);
     }
 }
@@ -120,12 +142,12 @@ void br_compute_all(br_graph *graph) {
 
 void br_compute_readers(br_graph *graph, const br_wrap *wrap) {
     if (wrap->occupant && wrap->occupant->readers > 0)
-        compute(graph, choose_readers, wrap);
+        compute(graph, choose_dependants, &(sources){.wrap = wrap});
 }
 
 void br_relieve_memory(br_graph *graph, br_value *leaving) {
-    int64_t limit = graph->device.settings->memory_limit;
-    int64_t allowance = limit ? br_min(limit / 16, PINNED_ALLOWANCE) : PINNED_ALLOWANCE;
+    int64_t allowance = br_memory_allowance(graph);
+    sources pinned = {.leaving = leaving};
     if (graph->pool.used <= allowance)
         return;
     int64_t excess = 0;
@@ -133,15 +155,14 @@ void br_relieve_memory(br_graph *graph, br_value *leaving) {
     for (const br_node *node = graph->first; node; node = node->later) {
         for (int i = 0; i < br_operand_count(node); i++) {
             br_value *read = node->operands[i].read, *written = node->operands[i].written;
-            if (read && read->holdings && read->streams == (read == leaving) &&
-                br_notes(graph, read)->reads++ == 0)
+            if (read && is_source(&pinned, read) && br_notes(graph, read)->reads++ == 0)
                 excess += br_value_bytes(read);
             if (written && written->streams > 0)
                 excess = br_max(excess - br_value_bytes(written), INT64_MIN / 2);
         }
     }
     if (excess > allowance)
-        br_compute_all(graph);
+        compute(graph, choose_dependants, &pinned);
 }
 
 /* A full window is emptied just before the same call as last time, if that comes soon. So each
@@ -153,7 +174,9 @@ void br_make_room_for_call(br_graph *graph, const br_kernel *kernel, int line) {
     if (graph->anchor && call != graph->anchor && graph->pending < BR_MAX_PENDING - 1)
         return;
     graph->anchor = call;
-    br_compute_all(graph);
+    compute(graph, choose_all_but_recipes, NULL);
+    if (graph->pending >= BR_WINDOW)
+        br_compute_all(graph);
 }
 
 void br_record_call(br_graph *graph, br_node *node) {

@@ -72,7 +72,7 @@ static load load_with(const br_graph *graph, const group *candidate, int number,
 static bool can_join(const br_graph *graph, const group *candidate, int number,
                      const br_node *node) {
     const br_node *last = candidate->last;
-    if (!graph->device.settings->fuse || node->kernel->source->is_reduction ||
+    if (!graph->fuses || node->kernel->source->is_reduction ||
         !br_shape_equal(&node->shape, &last->shape) ||
         node->kernel->module->fast_math != last->kernel->module->fast_math)
         return false;
@@ -97,12 +97,37 @@ static void note_reads(const br_graph *graph, const br_node *node) {
     }
 }
 
+/* A call that follows a gather cannot take its inputs' producers along to a later group, so those
+ * inputs stay stored until then. Over a loop's window that would be one stream for each step. */
+static void find_followers(const br_graph *graph) {
+    for (br_node *node = graph->first; node; node = node->later) {
+        node->follows_gather = false;
+        for (int i = 0; i < br_operand_count(node); i++) {
+            const br_node *producer =
+                node->operands[i].read ? node->operands[i].read->producer : NULL;
+            node->follows_gather |=
+                producer && (producer->follows_gather || producer->kernel->summary.gathers > 0);
+        }
+    }
+}
+
+/* How many groups of later calls the call may be moved past. */
+static int64_t most_delay(const br_graph *graph, const br_node *node) {
+    int64_t bytes = 0;
+    for (int i = 0; i < br_operand_count(node) && node->follows_gather; i++)
+        if (node->operands[i].read && node->operands[i].read->producer)
+            bytes += br_value_bytes(node->operands[i].read);
+    return bytes ? br_memory_allowance(graph) / 4 / bytes : BR_MAX_PENDING;
+}
+
 static int assign_groups(br_graph *graph, group *groups) {
     int count = 0;
+    find_followers(graph);
     for (br_node *node = graph->last; node; node = node->earlier) {
         int number = node->group = first_choice(graph, node);
         if (number == UNNEEDED)
             continue;
+        number = (int)br_max(number, count - 1 - most_delay(graph, node));
         while (number < count && !can_join(graph, &groups[number], number, node))
             number++;
         if (number >= count)
@@ -151,7 +176,7 @@ static void choose_stores(const br_graph *graph, br_node *node) {
         if (!value)
             continue;
         br_value_notes *notes = br_notes(graph, value);
-        bool has_cheap_recipe = graph->device.settings->fuse && node->can_be_recipe &&
+        bool has_cheap_recipe = graph->fuses && node->can_be_recipe &&
                                 node->recipe_pins <= br_value_bytes(value) && !value->destination;
         notes->is_stored = notes->is_target || notes->latest_group < node->group ||
                            (is_wanted_later(value) && (!has_cheap_recipe || notes->reads == 0));

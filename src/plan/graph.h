@@ -72,7 +72,7 @@ struct br_node {
 
     /* Planning's notes. */
     int group;
-    bool can_be_recipe;
+    bool follows_gather, is_chosen, can_be_recipe;
     int64_t recipe_work, recipe_pins;
 
     br_operand operands[];
@@ -89,12 +89,20 @@ typedef struct br_graph {
     uint64_t stamp;
     uint64_t anchor; /* the call before which the window was last emptied */
     int64_t calls, launches;
+    bool fuses; /* in this round of planning */
+    struct br_admission *admission;
     struct br_plans *plans;
     struct br_wiring *wiring;
 } br_graph;
 
 static inline int64_t br_value_bytes(const br_value *value) {
     return br_shape_count(&value->shape) * value->element_size;
+}
+
+/* The memory that deferring and fusing may cost, beyond what the streams themselves would take. */
+static inline int64_t br_memory_allowance(const br_graph *graph) {
+    int64_t limit = graph->device.settings->memory_limit, most = 32 << 20;
+    return limit ? br_min(limit / 16, most) : most;
 }
 
 static inline int br_operand_count(const br_node *node) {

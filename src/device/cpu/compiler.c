@@ -14,8 +14,11 @@
 #include <unistd.h>
 
 static const char common_flags[] =
-    "-O2 -shared -fPIC -nostdlib -pipe -w -s -fwrapv -fno-strict-aliasing "
+    "-shared -fPIC -nostdlib -pipe -w -s -fwrapv -fno-strict-aliasing "
     "-fno-math-errno -fno-trapping-math -fno-stack-protector";
+
+/* Past this, -O2 takes many times longer than it could save. */
+enum { HUGE_SOURCE = 200 << 10 };
 
 typedef struct build {
     br_command command;
@@ -97,6 +100,7 @@ br_status br_cpu_build(br_device *device, br_arena *arena, br_bytes source, bool
                        void **library) {
     build job = {.source = source};
     BR_TRY(br_compiler_command(arena, device->settings->compiler, &job.command));
+    br_command_add(&job.command, source.size > HUGE_SOURCE ? "-O1" : "-O2");
     br_command_add_words(&job.command, common_flags);
     br_command_add_words(&job.command,
                          fast_math ? "-ffp-contract=fast -freciprocal-math" : "-ffp-contract=off");

@@ -1,0 +1,54 @@
+#include "plan/admission.h"
+
+#include "base/hash.h"
+
+#include <stdlib.h>
+
+/* Short groups, and the first few long ones, are compiled at once. Any other has to lose as much
+ * time unfused as a compile takes. Times are rough nanoseconds, and an element costs one. */
+enum { SHORT_GROUP = 4, FREE_GROUPS = 16, COMPILE_TIME = 100000000, LAUNCH_TIME = 3000 };
+
+enum { SETS = 512, WAYS = 4 };
+
+typedef struct sighting {
+    uint64_t structure;
+    int64_t lost_time;
+} sighting;
+
+typedef struct br_admission {
+    int admitted;
+    sighting sightings[SETS][WAYS];
+} br_admission;
+
+/* A new structure takes the place of the one that has lost the least. */
+static sighting *find_sighting(br_admission *admission, uint64_t structure) {
+    sighting *set = admission->sightings[structure % SETS], *least = set;
+    for (int way = 0; way < WAYS; way++) {
+        if (set[way].structure == structure)
+            return &set[way];
+        if (set[way].lost_time < least->lost_time)
+            least = &set[way];
+    }
+    *least = (sighting){.structure = structure};
+    return least;
+}
+
+bool br_admit_group(br_graph *graph, const br_wiring *wiring) {
+    int calls = wiring->group.call_count;
+    if (calls <= SHORT_GROUP ||
+        (!graph->admission && !(graph->admission = calloc(1, sizeof(br_admission)))))
+        return true;
+    uint64_t structure =
+        br_hash_bytes(0, wiring->ports, (size_t)wiring->port_count * sizeof(br_port));
+    for (int i = 0; i < calls; i++)
+        structure = br_hash_word(structure, wiring->nodes[i]->kernel->id);
+    sighting *seen = find_sighting(graph->admission, structure);
+    if (seen->lost_time >= COMPILE_TIME)
+        return true;
+    seen->lost_time += calls * (LAUNCH_TIME + br_shape_count(&wiring->nodes[0]->shape));
+    if (graph->admission->admitted < FREE_GROUPS) {
+        graph->admission->admitted++;
+        seen->lost_time = COMPILE_TIME;
+    }
+    return seen->lost_time >= COMPILE_TIME;
+}
