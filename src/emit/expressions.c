@@ -34,6 +34,8 @@ bool br_has_literal(ir_type type, uint64_t bits) {
 }
 
 const char *br_constant_text(br_printer *p, ir_type type, uint64_t bits) {
+    if (type == IR_PTR)
+        return br_format(p->arena, "((ptr)%" PRIu64 "ull)", bits);
     if (!br_has_literal(type, bits))
         return br_format(p->arena, "%s_from_bits(0x%" PRIx64 "u)", br_ir_type_name(type), bits);
     br_text text = {.arena = p->arena};
@@ -54,9 +56,16 @@ const char *br_constant_text(br_printer *p, ir_type type, uint64_t bits) {
     return br_format(p->arena, text.data[0] == '-' ? "(%s%s)" : "%s%s", text.data, suffix);
 }
 
+/* On a GPU, a block kernel's arithmetic means what it does in CUDA C, and costs the same. */
+static bool is_plain_cuda(const br_printer *p) {
+    return p->program->block_kernel && p->target->kind == BR_TARGET_GPU;
+}
+
 static bool uses_operator(const br_printer *p, const ir_inst *inst) {
     if (!operators[inst->op])
         return false;
+    if (is_plain_cuda(p))
+        return inst->op != IR_DIV || inst->type != IR_F32 || !inst->slot;
     if (br_ir_ops[inst->op].kind == IR_CLASS_COMPARE)
         return !inst->varying;
     if (ir_is_integer(inst->type) && (inst->op == IR_DIV || inst->op == IR_REM)) {
@@ -68,14 +77,14 @@ static bool uses_operator(const br_printer *p, const ir_inst *inst) {
 }
 
 static bool needs_parentheses(const br_printer *p, const ir_inst *value) {
-    return p->is_inline[value->id] &&
-           (uses_operator(p, value) || (value->op == IR_SELECT && !value->varying));
+    return p->uses[value->id].is_inline && (uses_operator(p, value) || value->op == IR_OFFSET ||
+                                            (value->op == IR_SELECT && !value->varying));
 }
 
 const char *br_value_text(br_printer *p, const ir_inst *value, int part) {
-    if (value->op == IR_GET && p->is_inline[value->id])
+    if (value->op == IR_GET && p->uses[value->id].is_inline)
         value = value->ref;
-    else if (p->is_inline[value->id])
+    else if (p->uses[value->id].is_inline)
         return br_expression_text(p, value, part);
     const char *name = p->names[value->id];
     return value->op == IR_SPLAT || br_part_count(p, value) == 1
@@ -152,8 +161,14 @@ static const char *operation_text(br_printer *p, const ir_inst *inst, int part, 
                          br_operand_text(p, inst->args[1], 0),
                          br_operand_text(p, inst->args[2], 0));
     const ir_inst *typed = br_ir_ops[inst->op].kind == IR_CLASS_COMPARE ? inst->args[0] : inst;
+    bool is_cudas =
+        is_plain_cuda(p) && (inst->op == IR_DIV || br_ir_ops[inst->op].kind == IR_CLASS_LIBRARY);
     return call_text(p, inst,
-                     br_format(p->arena, "%s_%s", br_ir_ops[inst->op].name, br_type_text(p, typed)),
+                     br_format(p->arena, "%s%s_%s",
+                               !is_cudas    ? ""
+                               : inst->slot ? "quick_"
+                                            : "cuda_",
+                               br_ir_ops[inst->op].name, br_type_text(p, typed)),
                      part, in_halves);
 }
 
@@ -179,6 +194,20 @@ const char *br_expression_text(br_printer *p, const ir_inst *inst, int part) {
         return inst->varying
                    ? br_format(p->arena, "lane_numbers(%d)", part * br_simd_lanes(p->target->simd))
                    : p->dialect->thread_id;
+    case IR_GANG_ID: return "gang";
+    case IR_GRID:
+        return br_format(
+            p->arena, "%s.%c",
+            (const char *[]){"threadIdx", "blockIdx", "blockDim", "gridDim"}[inst->slot / 3],
+            "xyz"[inst->slot % 3]);
+    case IR_SYMBOL: return br_format(p->arena, "((ptr)brook_constant_%d)", inst->slot);
+    case IR_ADDRESS:
+        return br_format(p->arena, "((%s)%s)", br_type_text(p, inst), p->names[inst->ref->id]);
+    case IR_OFFSET:
+        return br_offset_text(p, br_operand_text(p, inst->args[0], 0), inst->args[1],
+                              inst->access.stride, inst->access.offset);
+    case IR_FIRST_LANE: return br_format(p->arena, "%s[0]", br_operand_text(p, inst->args[0], 0));
+    case IR_LANE_BITS: return br_format(p->arena, "(%s)", br_lane_bits_text(p, inst->args[0]));
     case IR_VAR: return br_value_text(p, inst->args[0], part);
     case IR_GET: return br_value_text(p, inst->ref, part);
     case IR_LOAD: return br_place_text(p, inst);

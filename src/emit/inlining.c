@@ -33,6 +33,8 @@ static void number(chooser *c, const ir_list *list, const ir_inst *parent) {
 
 /* A part of the operand would be printed more than once, or out of step with the user's. */
 static bool repeats_operand(const ir_inst *user, const ir_inst *operand) {
+    if (operand == user->ref || user->op == IR_PRINT_ARG)
+        return true;
     if (user->op == IR_LOAD || user->op == IR_STORE)
         return user->varying &&
                (operand == user->args[0] || user->access.lane_step * user->access.stride > 8);
@@ -67,20 +69,28 @@ static void note_use(chooser *c, const ir_inst *user, const ir_inst *operand, in
     used->last_use = (int)br_max(used->last_use, evaluated);
 }
 
-const bool *br_choose_inline(br_arena *arena, const ir_function *function) {
+const br_uses *br_find_uses(br_arena *arena, const ir_function *function) {
     chooser c = {.arena = arena, .facts = BR_NEW(arena, facts, function->id_count)};
-    bool *is_inline = BR_NEW(arena, bool, function->id_count);
+    br_uses *uses = BR_NEW(arena, br_uses, function->id_count);
     number(&c, &function->body, NULL);
+    int next_barrier = INT32_MAX;
     for (size_t i = c.order.count; i-- > 0;) {
         const ir_inst *inst = c.order.items[i];
         facts *own = &c.facts[inst->id];
-        bool inlined = is_inline[inst->id] = own->uses > 0 && should_inline(&c, inst);
+        bool inlined = own->uses > 0 && inst->op != IR_VAR && should_inline(&c, inst);
+        uses[inst->id] =
+            (br_uses){inlined, next_barrier < own->last_use, own->position, own->last_use};
         if (inlined)
             own->nesting = c.facts[own->user->id].nesting + 1;
         if (inst->op == IR_SET)
             c.facts[inst->ref->id].next_set = own->position;
+        if (inst->op == IR_BARRIER)
+            next_barrier = own->position;
+        int evaluated = inlined ? own->last_use : own->position;
         for (int a = 0; a < inst->arg_count; a++)
-            note_use(&c, inst, inst->args[a], inlined ? own->last_use : own->position);
+            note_use(&c, inst, inst->args[a], evaluated);
+        if (inst->ref && inst->ref->type != IR_VOID && inst->op != IR_SET)
+            note_use(&c, inst, inst->ref, evaluated);
     }
-    return is_inline;
+    return uses;
 }

@@ -16,36 +16,54 @@ static const ir_inst *mask_of(const ir_inst *access) {
     return access->arg_count > 1 + is_store(access) ? access->args[access->arg_count - 1] : NULL;
 }
 
-static const char *memory_name(const br_printer *p, const ir_inst *access) {
+static bool is_through_pointer(const ir_inst *access) {
+    return access->ref->type != IR_VOID;
+}
+
+static const char *memory_name(br_printer *p, const ir_inst *access) {
+    if (is_through_pointer(access))
+        return br_operand_text(p, access->ref, 0);
     return access->ref->op == IR_BUFFER ? p->buffer_names[access->ref->slot]
                                         : p->names[access->ref->id];
 }
 
-/* The address `offset` bytes after the uniform index, or after the start if the index varies. */
-static const char *address(br_printer *p, const ir_inst *access, int offset) {
+const char *br_offset_text(br_printer *p, const char *start, const ir_inst *index, int stride,
+                           int offset) {
     br_text text = {.arena = p->arena};
-    br_text_printf(&text, "%s%s", access->ref->op == IR_ARRAY ? "(char *)" : "",
-                   memory_name(p, access));
-    if (!access->args[0]->varying)
-        br_text_printf(&text, " + %s * %dll", br_operand_text(p, access->args[0], 0),
-                       access->access.stride);
+    br_text_add(&text, start);
+    if (index && !(index->op == IR_CONST && index->bits == 0))
+        br_text_printf(&text, " + %s * %dll", br_operand_text(p, index, 0), stride);
     if (offset != 0)
         br_text_printf(&text, " + %d", offset);
     return text.data;
 }
 
+/* The address `offset` bytes after the uniform index, or after the start if the index varies. */
+static const char *address(br_printer *p, const ir_inst *access, int offset) {
+    bool is_bytes = access->ref->op == IR_BUFFER || access->ref->type == IR_PTR;
+    const char *start =
+        br_format(p->arena, "%s%s", is_bytes ? "" : "(char *)", memory_name(p, access));
+    return br_offset_text(p, start, access->args[0]->varying ? NULL : access->args[0],
+                          access->access.stride, offset);
+}
+
 const char *br_place_text(br_printer *p, const ir_inst *access) {
-    const char *type = br_ir_type_name(access->access.memory),
-               *qualifier = is_store(access) ? "" : "const ";
+    const ir_access *how = &access->access;
+    const char *type = br_format(p->arena, "%s%s",
+                                 how->is_volatile && access->op != IR_ATOMIC ? "volatile "
+                                 : access->op == IR_LOAD                     ? "const "
+                                                                             : "",
+                                 br_ir_type_name(how->memory));
     const char *index = br_value_text(p, access->args[0], 0);
     if (access->ref->op == IR_ARRAY && access->ref->array.space != IR_TABLE)
         return br_format(p->arena, "%s[%s]", memory_name(p, access), index);
-    if (access->access.stride == br_ir_type_size(access->access.memory) &&
-        access->access.offset == 0)
-        return br_format(p->arena, "((%s%s *)%s)[%s]", qualifier, type, memory_name(p, access),
-                         index);
-    return br_format(p->arena, "*(%s%s *)(%s)", qualifier, type,
-                     address(p, access, access->access.offset));
+    /* This lets CUDA's compiler join the accesses to a vector's components. */
+    if (how->alignment > br_ir_type_size(how->memory) && p->target->kind == BR_TARGET_GPU)
+        return br_format(p->arena, "*(%s *)((ptr)__builtin_assume_aligned(%s, %d) + %d)", type,
+                         address(p, access, 0), how->alignment, how->offset);
+    if (how->stride == br_ir_type_size(how->memory) && how->offset == 0)
+        return br_format(p->arena, "((%s *)%s)[%s]", type, memory_name(p, access), index);
+    return br_format(p->arena, "*(%s *)(%s)", type, address(p, access, how->offset));
 }
 
 /* A varying access with a uniform index. */
@@ -112,8 +130,9 @@ static const char *load_interleaved(br_printer *p, const sequence *s, int part) 
 }
 
 static const char *load_part(br_printer *p, const sequence *s, int part) {
-    if (is_interleaved(s) && s->access->access.stride % s->size == 0 &&
-        s->access->access.offset % s->size == 0)
+    const ir_access *how = &s->access->access;
+    if (is_interleaved(s) && how->stride % s->size == 0 && how->offset % s->size == 0 &&
+        how->offset >= 0 && how->offset < how->stride)
         return load_interleaved(p, s, part);
     const char *start = address(p, s->access, s->access->access.offset + part * s->lanes * s->step);
     return s->step == s->size
@@ -131,7 +150,8 @@ static bool find_fields(const sequence *s, ir_inst *first, ir_inst **fields) {
     for (int i = 0; i < s->step / s->size; i++, store = store->next) {
         if (!store || store->op != IR_STORE || store->ref != first->ref ||
             store->args[0] != first->args[0] || mask_of(store) ||
-            store->access.offset != i * s->size || br_ir_type_size(store->access.memory) != s->size)
+            store->access.offset != i * s->size || store->access.stride != first->access.stride ||
+            !store->varying || br_ir_type_size(store->access.memory) != s->size)
             return false;
         fields[i] = store;
     }
@@ -182,7 +202,7 @@ static const char *parts_as_array(br_printer *p, const ir_inst *value) {
     return text.data;
 }
 
-static const char *lane_bits(br_printer *p, const ir_inst *mask) {
+const char *br_lane_bits_text(br_printer *p, const ir_inst *mask) {
     if (!mask)
         return br_format(p->arena, "~0ull >> %d", 64 - p->function->threads);
     br_text text = {.arena = p->arena};
@@ -198,7 +218,7 @@ static void move_lanes(br_printer *p, const ir_inst *access, const char *values)
     const char *function = br_format(p->arena, "%s_lanes_%s", br_ir_ops[access->op].name,
                                      br_ir_type_name(access->access.memory));
     const char *start = address(p, access, access->access.offset),
-               *bits = lane_bits(p, mask_of(access));
+               *bits = br_lane_bits_text(p, mask_of(access));
     if (index->varying)
         br_print_line(p, "%s_by_%s(%s, %s, %d, %s, %s);", function, br_ir_type_name(index->type),
                       values, start, access->access.stride, bits, parts_as_array(p, index));
@@ -207,34 +227,66 @@ static void move_lanes(br_printer *p, const ir_inst *access, const char *values)
                       access->access.lane_step * access->access.stride, bits);
 }
 
-static void print_load(br_printer *p, const ir_inst *load) {
-    const ir_inst *index = load->args[0];
-    sequence s = sequence_of(p, load);
-    const char *parts[BR_MAX_PARTS], *array = NULL;
-    if (mask_of(load) || (index->varying && (index->type != IR_I32 || s.size == 8))) {
-        array = br_fresh_name(p, "lanes");
-        br_print_line(p, "%s %s[%d] = {0};", br_type_text(p, load), array, s.parts);
+/* The hardware multiplies by these. Other products fit 32 bits only in Brook's own buffers. */
+static bool is_scale(int stride) {
+    return stride == 1 || stride == 2 || stride == 4 || stride == 8;
+}
+
+/* Whether the access has a form that takes a register of lanes at a time. */
+static bool goes_by_parts(const br_printer *p, const sequence *s) {
+    const ir_inst *access = s->access, *index = access->args[0];
+    if (index->varying)
+        return !is_store(access) && index->type == IR_I32 && s->size < 8 &&
+               (is_scale(access->access.stride) || !is_through_pointer(access));
+    return !mask_of(access) || (p->target->simd >= BR_SIMD_AVX2 && s->size == 4 && s->step == 4);
+}
+
+static const char *gather_part(br_printer *p, const sequence *s, int part) {
+    const ir_inst *load = s->access, *mask = mask_of(load);
+    int stride = load->access.stride;
+    const char *index = br_operand_text(p, load->args[0], part);
+    return br_format(
+        p->arena, "gather_v%s(%s, %s, %d, %s)", s->type, address(p, load, load->access.offset),
+        is_scale(stride) ? index : br_format(p->arena, "%s * %d", index, stride),
+        is_scale(stride) ? stride : 1, mask ? br_value_text(p, mask, part) : "splat_vbool(1)");
+}
+
+static const char *masked_part(br_printer *p, const sequence *s, int part) {
+    const ir_inst *access = s->access;
+    return br_format(p->arena, "%s_if_v%s(%s, %s%s%s)", br_ir_ops[access->op].name, s->type,
+                     address(p, access, access->access.offset + part * s->lanes * s->step),
+                     br_value_text(p, mask_of(access), part), is_store(access) ? ", " : "",
+                     is_store(access) ? br_value_text(p, access->args[1], part) : "");
+}
+
+static void print_load(br_printer *p, const sequence *s) {
+    const ir_inst *load = s->access;
+    const char *parts[BR_MAX_PARTS],
+        *array = goes_by_parts(p, s) ? NULL : br_fresh_name(p, "lanes");
+    if (array) {
+        br_print_line(p, "%s %s[%d] = {0};", br_type_text(p, load), array, s->parts);
         move_lanes(p, load, array);
     }
-    for (int part = 0; part < s.parts; part++) {
-        if (array)
-            parts[part] = br_format(p->arena, "%s[%d]", array, part);
-        else if (index->varying)
-            parts[part] = br_format(p->arena, "gather_v%s(%s, %s * %d)", s.type,
-                                    address(p, load, load->access.offset),
-                                    br_operand_text(p, index, part), load->access.stride);
-        else
-            parts[part] = load_part(p, &s, part);
-    }
+    for (int part = 0; part < s->parts; part++)
+        parts[part] = array                    ? br_format(p->arena, "%s[%d]", array, part)
+                      : load->args[0]->varying ? gather_part(p, s, part)
+                      : mask_of(load)          ? masked_part(p, s, part)
+                                               : load_part(p, s, part);
     br_print_declaration(p, load, parts);
 }
 
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access) {
+    sequence s = sequence_of(p, access);
+    if (access->access.is_volatile)
+        br_print_line(p, "__asm__ volatile(\"\" ::: \"memory\");");
     if (!is_store(access))
-        print_load(p, access);
-    else if (!mask_of(access) && !access->args[0]->varying)
+        print_load(p, &s);
+    else if (!goes_by_parts(p, &s))
+        move_lanes(p, access, parts_as_array(p, access->args[1]));
+    else if (!mask_of(access))
         return store_sequence(p, access);
     else
-        move_lanes(p, access, parts_as_array(p, access->args[1]));
+        for (int part = 0; part < s.parts; part++)
+            br_print_line(p, "%s;", masked_part(p, &s, part));
     return access;
 }

@@ -10,14 +10,26 @@ typedef struct br_printer br_printer;
 
 typedef struct br_dialect {
     bool wraps_signed; /* signed overflow needs no helper */
-    const char *thread_id, *block_id, *barrier;
+    const char *thread_id, *block_id;
+    const char *fences[3];            /* by ir_scope */
     const char *table;                /* how tables are declared */
     const char *unroll;               /* the pragma, or NULL */
     const char *before_aliased_store; /* keeps earlier loads of any type before it, or NULL */
     /* Prints an entry up to its first statement. */
     void (*open_entry)(br_printer *p);
     void (*declare_array)(br_printer *p, const ir_inst *array);
+    void (*barrier)(br_printer *p, const ir_inst *barrier);
+    /* Prints an effect of block kernels that the dialects do not share, and its value if it has
+     * one. */
+    void (*effect)(br_printer *p, const ir_inst *inst);
 } br_dialect;
+
+/* How a value is used. Positions count instructions in the order of printing. */
+typedef struct br_uses {
+    bool is_inline; /* printed within its users */
+    bool outlives_barrier;
+    int position, last_use;
+} br_uses;
 
 struct br_printer {
     const br_dialect *dialect;
@@ -32,8 +44,13 @@ struct br_printer {
     const ir_function *function;
     const char **buffer_names, **scalar_names; /* by slot */
     const char **names;                        /* by id */
-    const bool *is_inline;                     /* by id: printed within its users */
-    const ir_inst *loop;                       /* the innermost */
+    const br_uses *uses;                       /* by id */
+    BR_LIST(const ir_inst *) visible;          /* the declared values in scope */
+    BR_LIST(const char *) macros;              /* to undefine at the entry's end */
+    BR_LIST(const char *) printed;             /* the arguments for the next PRINT */
+    const char **homes; /* by id: where a gang keeps the value over a barrier */
+    int barrier_count, barriers_printed;
+    const ir_inst *loop; /* the innermost */
     int depth, serial;
     int64_t stack_bytes, entry_scratch_bytes;
 };
@@ -75,7 +92,14 @@ bool br_has_literal(ir_type type, uint64_t bits);
 
 /* memory.c */
 
-/* The lvalue of a uniform LOAD or STORE. */
+/* start + index * stride + offset, where `start` is a pointer to bytes and `index` may be NULL. */
+const char *br_offset_text(br_printer *p, const char *start, const ir_inst *index, int stride,
+                           int offset);
+
+/* A u64 with a bit for each lane of the mask, or for every lane if that is NULL. */
+const char *br_lane_bits_text(br_printer *p, const ir_inst *mask);
+
+/* The lvalue of a uniform access. */
 const char *br_place_text(br_printer *p, const ir_inst *access);
 
 /* Prints a varying LOAD or STORE, and any stores that go with it. Returns the last one. */
@@ -83,6 +107,19 @@ ir_inst *br_print_vector_access(br_printer *p, ir_inst *access);
 
 /* inlining.c */
 
-const bool *br_choose_inline(br_arena *arena, const ir_function *function);
+const br_uses *br_find_uses(br_arena *arena, const ir_function *function);
+
+/* gangs.c */
+
+/* An offset in scratch memory; and the address of the running gang's part of such a space. */
+int64_t br_reserve_scratch(br_printer *p, int64_t bytes);
+const char *br_reserve_for_gangs(br_printer *p, int64_t bytes);
+
+void br_open_gangs(br_printer *p);
+void br_close_gangs(br_printer *p);
+
+/* Follows each declaration, and saves a value that is needed after a barrier. */
+void br_keep_for_gang(br_printer *p, const ir_inst *value);
+void br_print_gang_barrier(br_printer *p, const ir_inst *barrier);
 
 #endif

@@ -40,6 +40,8 @@ void br_print_declaration(br_printer *p, const ir_inst *inst, const char *const 
     for (int part = 0; part < count; part++)
         br_print_line(p, "%s %s = %s;", br_type_text(p, inst), br_value_text(p, inst, part),
                       parts[part]);
+    BR_PUSH(p->arena, &p->visible, inst);
+    br_keep_for_gang(p, inst);
 }
 
 /* Copies of a kernel share their tables. One with an entry that has no literal is printed as bits.
@@ -58,8 +60,8 @@ static void print_table(br_printer *p, const ir_inst *inst) {
     for (int i = 0; i < table->count; i++)
         if (!br_has_literal(table->element, table->data[i]))
             type = table->element == IR_F32 ? IR_U32 : IR_U64;
-    br_text_printf(&p->tables, "\n%s %s %s[%d] = {", p->dialect->table, br_ir_type_name(type),
-                   p->names[inst->id], table->count);
+    br_text_printf(&p->tables, "\n%s %s %s[%d] __attribute__((aligned(16))) = {", p->dialect->table,
+                   br_ir_type_name(type), p->names[inst->id], table->count);
     for (int i = 0; i < table->count; i++)
         br_text_printf(&p->tables, "%s%s,", i % TABLE_ROW ? " " : "\n    ",
                        br_constant_text(p, type, table->data[i]));
@@ -69,9 +71,11 @@ static void print_table(br_printer *p, const ir_inst *inst) {
 static void print_list(br_printer *p, const ir_list *list);
 
 static void print_nested(br_printer *p, const ir_list *list) {
+    size_t visible = p->visible.count;
     p->depth++;
     print_list(p, list);
     p->depth--;
+    p->visible.count = visible;
 }
 
 static void print_branch(br_printer *p, const ir_inst *branch) {
@@ -92,7 +96,7 @@ static void print_region(br_printer *p, const ir_inst *region) {
     if (region->op == IR_LOOP) {
         p->loop = region;
         if (region->unroll && p->dialect->unroll)
-            br_print_line(p, "%s %d", p->dialect->unroll, region->unroll);
+            br_print_line(p, "%s %.0d", p->dialect->unroll, (int)br_max(region->unroll, 0));
     }
     br_print_line(p, region->op == IR_LOOP ? "for (;;) {" : "{");
     print_nested(p, &region->body);
@@ -120,6 +124,20 @@ static void print_store(br_printer *p, const ir_inst *store) {
     br_print_line(p, "%s = %s;", br_place_text(p, store), br_value_text(p, store->args[1], 0));
 }
 
+static void print_atomic(br_printer *p, const ir_inst *atomic) {
+    static const char *const names[] = {
+        [IR_ATOMIC_ADD] = "add", [IR_ATOMIC_EXCHANGE] = "exchange", [IR_ATOMIC_MIN] = "min",
+        [IR_ATOMIC_MAX] = "max", [IR_ATOMIC_AND] = "and",           [IR_ATOMIC_OR] = "or",
+        [IR_ATOMIC_XOR] = "xor", [IR_ATOMIC_INC] = "inc",           [IR_ATOMIC_DEC] = "dec",
+        [IR_ATOMIC_CAS] = "cas"};
+    const char *call = br_format(
+        p->arena, "%s_%s_%s(&%s, %s, %s)", atomic->access.is_exclusive ? "exclusive" : "atomic",
+        names[atomic->access.atomic], br_type_text(p, atomic), br_place_text(p, atomic),
+        br_value_text(p, atomic->args[1], 0),
+        atomic->arg_count > 2 ? br_value_text(p, atomic->args[2], 0) : "0");
+    br_print_declaration(p, atomic, &call);
+}
+
 static void print_value(br_printer *p, const ir_inst *inst) {
     const char *parts[BR_MAX_PARTS];
     for (int part = 0; part < br_part_count(p, inst); part++)
@@ -135,7 +153,18 @@ static void print_statement(br_printer *p, const ir_inst *inst) {
     case IR_LOOP: print_region(p, inst); break;
     case IR_BREAK: print_break(p, inst->ref); break;
     case IR_STORE: print_store(p, inst); break;
-    case IR_BARRIER: br_print_line(p, "%s", p->dialect->barrier); break;
+    case IR_BARRIER: p->dialect->barrier(p, inst); break;
+    case IR_FENCE: br_print_line(p, "%s", p->dialect->fences[inst->slot]); break;
+    case IR_ATOMIC: print_atomic(p, inst); break;
+    case IR_PRINT_ARG: BR_PUSH(p->arena, &p->printed, br_value_text(p, inst->args[0], 0)); break;
+    case IR_SHUFFLE:
+    case IR_BALLOT:
+    case IR_ACTIVE:
+    case IR_SYNC_WARP:
+    case IR_PRINT:
+        p->dialect->effect(p, inst);
+        p->printed.count = 0;
+        break;
     case IR_SET:
         for (int part = 0; part < br_part_count(p, inst->ref); part++)
             br_print_line(p, "%s = %s;", br_value_text(p, inst->ref, part),
@@ -157,7 +186,7 @@ static void print_list(br_printer *p, const ir_list *list) {
     IR_EACH (inst, list) {
         if (inst->varying && (inst->op == IR_LOAD || inst->op == IR_STORE))
             inst = br_print_vector_access(p, inst);
-        else if (!p->is_inline[inst->id])
+        else if (!p->uses[inst->id].is_inline)
             print_statement(p, inst);
     }
 }
@@ -181,7 +210,7 @@ static void print_entry(br_printer *p, const ir_function *function) {
     p->serial = 0;
     p->stack_bytes = p->entry_scratch_bytes = 0;
     p->names = BR_NEW(p->arena, const char *, function->id_count);
-    p->is_inline = br_choose_inline(p->arena, function);
+    p->uses = br_find_uses(p->arena, function);
     p->buffer_names = BR_NEW(p->arena, const char *, program->buffers.count);
     p->scalar_names = BR_NEW(p->arena, const char *, program->scalars.count);
     for (size_t i = 0; i < program->buffers.count; i++)
@@ -190,9 +219,17 @@ static void print_entry(br_printer *p, const ir_function *function) {
         p->scalar_names[i] = br_fresh_name(p, program->scalars.items[i].name);
 
     p->dialect->open_entry(p);
+    p->visible.count = 0;
+    p->barrier_count = 0;
+    if (function->gangs)
+        br_open_gangs(p);
     print_list(p, &function->body);
+    if (function->gangs)
+        br_close_gangs(p);
     p->depth = 0;
     br_print_line(p, "}");
+    while (p->macros.count > 0)
+        br_print_line(p, "#undef %s", p->macros.items[--p->macros.count]);
     p->scratch_bytes = br_max(p->scratch_bytes, p->entry_scratch_bytes);
 }
 

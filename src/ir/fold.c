@@ -30,6 +30,7 @@ static uint64_t detail(const ir_inst *inst) {
     case IR_PARAM:
     case IR_PREVIOUS:
     case IR_GATHER: return (uint64_t)inst->field.param << 32 | (uint32_t)inst->field.scalar;
+    case IR_OFFSET: return (uint64_t)inst->access.offset << 32 | (uint32_t)inst->access.stride;
     case IR_LOAD:
         return (uint64_t)inst->access.offset << 32 | (uint64_t)inst->access.lane_step << 8 |
                inst->access.memory;
@@ -208,6 +209,7 @@ static ir_inst *fold_rules(ir_folder *folder, const ir_inst *model) {
         return x->type == model->type ? x
                : x->op == IR_BITCAST  ? make(folder, model, IR_BITCAST, x->args[0], NULL, NULL)
                                       : NULL;
+    case IR_FIRST_LANE:
     case IR_ANY_LANE:
     case IR_ALL_LANES: return x->op == IR_SPLAT ? x->args[0] : NULL;
     default:

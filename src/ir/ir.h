@@ -138,6 +138,7 @@ typedef struct ir_access {
     bool speculable; /* the index is in range even in threads that do not run the access */
     bool streaming;  /* a store that should bypass the cache */
     bool is_volatile;
+    bool is_exclusive; /* an atomic on memory that no other processor is using */
     uint8_t
         alignment; /* of ref + index * stride, if more than the scalar's: 16 for CUDA's float4 */
     ir_atomic atomic;
@@ -186,6 +187,7 @@ typedef struct ir_function {
     ir_list body;
     int id_count;
     int threads; /* in a schedule: the threads or lanes of a block */
+    int gangs;   /* for a block kernel on a CPU: how many times `threads` lanes make a block */
 } ir_function;
 
 /* Stream kernels */

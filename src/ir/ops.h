@@ -97,7 +97,7 @@
     X(GET,       "get",       0, ANY,     READ,     0) \
     X(SET,       "set",       1, NONE,    EFFECT,   1) \
     X(ARRAY,     "array",     0, NONE,    STORAGE,  1) /* `array` */ \
-    X(ADDRESS,   "address",   0, POINTER, FIXED,    0) /* of the raw array `ref` */ \
+    X(ADDRESS,   "address",   0, ANY,     FIXED,    0) /* of the raw array `ref` */ \
     X(OFFSET,    "offset",    2, POINTER, PURE,     1) /* pointer, index; moved as `access` says */ \
     X(BUFFER,    "buffer",    0, NONE,    STORAGE,  0) /* the launch's buffer `slot` */ \
     X(LOAD,      "load",     -1, ANY,     READ,     2) /* index, [mask]; `access` */ \
@@ -139,6 +139,7 @@
     X(ARGUMENT,  "argument",  0, ANY,     FIXED,    0) /* the launch's scalar `slot` */ \
     X(BLOCK_ID,  "block_id",  0, INTEGER, FIXED,    0) /* i32 */ \
     X(THREAD_ID, "thread_id", 0, INTEGER, FIXED,    0) /* i32, within the block */ \
+    X(GANG_ID,   "gang_id",   0, INTEGER, FIXED,    0) /* u32, if a block is several gangs of lanes */ \
     X(BARRIER,   "barrier",   0, NONE,    EFFECT,   4) /* all threads of the block */ \
     X(SHUFFLE_DOWN, "shuffle_down", 2, NUMBER, READ, 2) /* value, i32 distance; all 32 lanes of the \
                                                           warp take part; past the end, its own */ \
@@ -148,6 +149,8 @@
     /* Only in vectorised schedules. */ \
     X(SPLAT,     "splat",     1, ANY,     PURE,     1) /* a uniform value in every lane */ \
     X(ANY_LANE,  "any",       1, BITS,    PURE,     2) /* a uniform bool from a varying one */ \
+    X(LANE_BITS, "lane_bits", 1, INTEGER, PURE,     2) /* the same as a u64, a bit for each lane */ \
+    X(FIRST_LANE, "first_lane", 1, NUMBER, PURE,    1) \
     X(ALL_LANES, "all",       1, BITS,    PURE,     2)
 /* clang-format on */
 

@@ -29,6 +29,21 @@ static void print_details(br_text *out, const ir_kernel *kernel, const ir_inst *
     switch (inst->op) {
     case IR_CONST: print_constant(out, inst->type, inst->bits); break;
     case IR_POSITION: br_text_printf(out, " %c", "xyzw"[inst->slot]); break;
+    case IR_GRID:
+    case IR_FENCE:
+    case IR_SHUFFLE: br_text_printf(out, " %d", inst->slot); break;
+    case IR_SYMBOL: br_text_printf(out, " %s", kernel->symbols[inst->slot].name); break;
+    case IR_PRINT:
+        br_text_add(out, " ");
+        br_text_c_literal(out, inst->format, strlen(inst->format));
+        break;
+    case IR_OFFSET:
+    case IR_LOAD:
+    case IR_STORE:
+    case IR_ATOMIC:
+        if (!inst->ref || inst->ref->op != IR_ARRAY)
+            br_text_printf(out, " [* %d + %d]", inst->access.stride, inst->access.offset);
+        break;
     case IR_ARRAY:
         br_text_printf(out, " %s[%d]", br_ir_type_name(inst->array.element), inst->array.count);
         for (int i = 0; inst->array.data && i < inst->array.count; i++)
@@ -80,7 +95,11 @@ void br_ir_print_kernel(br_text *out, const ir_kernel *kernel) {
                                         [IR_PARAM_OUTPUT] = "output",
                                         [IR_PARAM_GATHER] = "gather",
                                         [IR_PARAM_ACCUMULATOR] = "accumulator"};
-    br_text_printf(out, "%s %s(", kernel->is_reduction ? "reduce" : "kernel", kernel->name);
+    br_text_printf(out, "%s %s(",
+                   kernel->is_block       ? "block"
+                   : kernel->is_reduction ? "reduce"
+                                          : "kernel",
+                   kernel->name);
     for (int i = 0; i < kernel->param_count; i++) {
         const ir_param *param = &kernel->params[i];
         br_text_printf(out, "%s%s %s %s", i ? ", " : "", kinds[param->kind], param->type->name,

@@ -31,7 +31,8 @@ typedef struct simplifier {
 
 static bool is_promoted(const simplifier *s, const ir_inst *memory) {
     return memory->op == IR_ARRAY && memory->array.space == IR_PRIVATE &&
-           memory->array.count <= MAX_PROMOTED && !s->needs_memory[memory->id];
+           memory->array.element != IR_U8 && memory->array.count <= MAX_PROMOTED &&
+           !s->needs_memory[memory->id];
 }
 
 static bool has_constant_index(const ir_inst *access) {

@@ -16,7 +16,8 @@ void br_ir_hoist(br_arena *arena, ir_function *function);
  * memory, but each element is loaded before it is stored. */
 static inline bool ir_loads_constant_memory(const ir_inst *inst) {
     return inst->op == IR_LOAD &&
-           (inst->ref->op == IR_BUFFER || inst->ref->array.space == IR_TABLE);
+           (inst->ref->op == IR_BUFFER ||
+            (inst->ref->op == IR_ARRAY && inst->ref->array.space == IR_TABLE));
 }
 
 #endif

@@ -73,8 +73,8 @@ static void mark(analysis *a, const ir_inst *inst, bool varies) {
 
 static void propagate(ir_inst *inst, void *data) {
     analysis *a = data;
-    bool varies = inst->op == IR_THREAD_ID;
-    for (int i = 0; i < inst->arg_count; i++)
+    bool varies = inst->op == IR_THREAD_ID || inst->op == IR_ATOMIC;
+    for (int i = 0; i < (inst->op == IR_BALLOT ? 1 : inst->arg_count); i++)
         varies |= a->result.varies[inst->args[i]->id];
     const scope *at = a->scope_of[inst->id];
     bool *is_partial = &a->result.is_partial[inst->id];

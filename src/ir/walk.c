@@ -30,12 +30,15 @@ typedef struct inliner {
     ir_inst **map;
     ir_binder *bind;
     void *data;
+    bool binds_all;
 } inliner;
 
 static ir_inst *copy_plain(const inliner *copy, const ir_inst *inst) {
     ir_inst model = br_ir_mapped(copy->map, inst);
-    if (inst->op < IR_PARAM || inst->op > IR_RESULT)
-        return ir_is_region(inst) ? br_ir_open_like(copy->b, &model) : br_ir_emit(copy->b, &model);
+    if (ir_is_region(inst))
+        return br_ir_open_like(copy->b, &model);
+    if (!copy->binds_all && (inst->op < IR_PARAM || inst->op > IR_RESULT))
+        return br_ir_emit(copy->b, &model);
     ir_inst *value = copy->bind(copy->b, &model, copy->data);
     if (value && !value->name)
         value->name = inst->name;
@@ -58,5 +61,10 @@ static void copy_list(const inliner *copy, const ir_list *list) {
 
 void br_ir_inline(ir_builder *b, const ir_function *function, ir_binder *bind, void *data) {
     inliner copy = {b, BR_NEW(b->arena, ir_inst *, function->id_count), bind, data};
+    copy_list(&copy, &function->body);
+}
+
+void br_ir_rewrite(ir_builder *b, const ir_function *function, ir_binder *bind, void *data) {
+    inliner copy = {b, BR_NEW(b->arena, ir_inst *, function->id_count), bind, data, true};
     copy_list(&copy, &function->body);
 }

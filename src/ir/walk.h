@@ -17,6 +17,9 @@ typedef ir_inst *ir_binder(ir_builder *b, const ir_inst *inst, void *data);
 /* Appends a copy of a stream kernel's body. */
 void br_ir_inline(ir_builder *b, const ir_function *function, ir_binder *bind, void *data);
 
+/* The same, but `bind` builds every instruction that is not a region. */
+void br_ir_rewrite(ir_builder *b, const ir_function *function, ir_binder *bind, void *data);
+
 /* Removes what no result, store or control depends on. */
 void br_ir_sweep(br_arena *arena, ir_function *function);
 

@@ -6,7 +6,7 @@
 
 #include <string.h>
 
-static ir_inst *scalar_from(br_lowering *l, br_scalar_source source, ir_type type, const char *name,
+ir_inst *br_scalar_argument(br_lowering *l, br_scalar_source source, ir_type type, const char *name,
                             const char *suffix) {
     br_schedule *schedule = l->schedule;
     size_t slot = 0;
@@ -32,8 +32,8 @@ ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int ite
     const char *name = names[kind];
     if (kind >= BR_SCALAR_WIRE_EXTENT)
         name = br_format(l->arena, "%s_%s", l->group->wires[owner].param->name, name);
-    return scalar_from(l, (br_scalar_source){kind, owner, item, 0}, l->index, name,
-                       kind >= BR_SCALAR_BOX_ORIGIN ? axes[item] : "");
+    return br_scalar_argument(l, (br_scalar_source){kind, owner, item, 0}, l->index, name,
+                              kind >= BR_SCALAR_BOX_ORIGIN ? axes[item] : "");
 }
 
 br_place br_place_at(br_lowering *l, ir_inst *index) {
@@ -127,8 +127,8 @@ static ir_inst *parameter(const instance *at, const ir_inst *inst) {
     if (param->kind == IR_PARAM_CONSTANT) {
         br_scalar_source source = {BR_SCALAR_CONSTANT, (int)(at->call - at->l->group->calls),
                                    inst->field.param, scalar};
-        return scalar_from(at->l, source, inst->type, param->name,
-                           param->type->scalars[scalar].path);
+        return br_scalar_argument(at->l, source, inst->type, param->name,
+                                  param->type->scalars[scalar].path);
     }
     if (at->wires)
         return at->wires[at->call->ports[inst->field.param].wire][scalar];

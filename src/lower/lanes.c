@@ -2,7 +2,7 @@
 
 /* Past MAX_STEP the lanes could span more than an i32. Under a guard, only steps that whole
  * vectors can serve are worth the test. */
-enum { MAX_STEP = 1 << 16, MAX_GUARDED_STEP = 4 };
+enum { MAX_STEP = 1 << 16, MAX_GUARDED_STEP = 4, MAX_GUARDED_BYTES = 32 };
 
 ir_inst *br_varying(br_gang *gang, ir_inst *value) {
     return value->varying ? value : br_ir_unary(&gang->b, IR_SPLAT, value);
@@ -125,6 +125,8 @@ static void emit_accesses(br_gang *gang, const br_accesses *run, ir_inst *index,
         model.ref = run->memory;
         model.args[0] = index;
         model.access.lane_step = (int)step;
+        if (run->is_address)
+            model.access.stride = 1;
         if (model.op == IR_STORE)
             model.args[1] = run->values[i];
         if (mask)
@@ -135,34 +137,76 @@ static void emit_accesses(br_gang *gang, const br_accesses *run, ir_inst *index,
     }
 }
 
+static br_lanes apply(br_gang *gang, ir_op op, ir_type type, br_lanes x, br_lanes y) {
+    ir_inst model = {
+        .op = op, .type = type, .arg_count = y.value ? 2 : 1, .args = {x.value, y.value}};
+    if (!x.value->varying && !(y.value && y.value->varying))
+        return (br_lanes){.value = br_ir_emit(&gang->b, &model)};
+    return br_lanes_apply(gang, &model, (br_lanes[]){x, y});
+}
+
+br_lanes br_lanes_address(br_gang *gang, const br_lanes *pointer, const br_lanes *index,
+                          int stride) {
+    br_lanes none = {0}, size = {.value = br_ir_int(&gang->b, IR_I64, stride)};
+    br_lanes bytes =
+        apply(gang, IR_MUL, IR_I64, apply(gang, IR_CONVERT, IR_I64, *index, none), size);
+    return apply(gang, IR_ADD, IR_I64, apply(gang, IR_CONVERT, IR_I64, *pointer, none), bytes);
+}
+
+/* An index that went through a variable, as in a grid-stride loop, usually still counts up. */
+static br_lanes test_index(br_gang *gang, const br_accesses *run) {
+    ir_builder *b = &gang->b;
+    br_lanes index = {.value = run->index.value,
+                      .step = run->is_address ? br_ir_type_size(run->insts[0]->access.memory) : 1};
+    index.first = br_ir_emit(b, &(ir_inst){.op = IR_FIRST_LANE,
+                                           .type = index.value->type,
+                                           .arg_count = 1,
+                                           .args = {index.value}});
+    ir_inst *steps = br_ir_with_int(
+        b, IR_MUL, br_ir_convert(b, index.value->type, br_lane_numbers(gang).value), index.step);
+    ir_inst *matches = br_ir_binary(b, IR_EQ, index.value,
+                                    br_ir_binary(b, IR_ADD, br_varying(gang, index.first), steps));
+    if (run->mask.value)
+        matches = br_ir_binary(b, IR_OR, matches, br_ir_unary(b, IR_NOT, run->mask.value));
+    index.guard = br_ir_unary(b, IR_ALL_LANES, matches);
+    index.guard = rises(gang, &index);
+    return index;
+}
+
+static void emit_sequence(br_gang *gang, const br_accesses *run, const br_lanes *index,
+                          ir_inst **vars) {
+    ir_builder *b = &gang->b;
+    ir_inst *mask = run->mask.value;
+    ir_inst *branch = br_ir_if(b, !mask           ? br_ir_int(b, IR_BOOL, true)
+                                  : run->mask.all ? run->mask.all
+                                                  : br_ir_unary(b, IR_ALL_LANES, mask));
+    emit_accesses(gang, run, index->first, index->step, NULL, vars);
+    br_ir_else(b, branch);
+    if (mask)
+        emit_accesses(gang, run, index->first, index->step, mask, vars);
+    br_ir_end(b);
+}
+
 void br_lanes_access(br_gang *gang, const br_accesses *run) {
     ir_builder *b = &gang->b;
-    const br_lanes *index = &run->index;
-    ir_inst *mask = run->mask.value;
     bool loads = run->insts[0]->op == IR_LOAD;
     ir_inst **vars = loads ? BR_NEW(b->arena, ir_inst *, run->count) : NULL;
     for (int i = 0; loads && i < run->count; i++)
         vars[i] = br_ir_var(b, run->insts[i]->name,
                             br_varying(gang, br_ir_int(b, run->insts[i]->type, 0)));
 
-    bool is_sequence = index->first && (!index->guard || index->step <= MAX_GUARDED_STEP);
-    ir_inst *all = !mask || !is_sequence ? NULL
-                   : run->mask.all       ? run->mask.all
-                                         : br_ir_unary(b, IR_ALL_LANES, mask);
-    ir_inst *is_plain = is_sequence ? both(gang, index->guard, all) : NULL;
-    ir_inst *branch = br_ir_if(b, is_plain ? is_plain : br_ir_int(b, IR_BOOL, is_sequence));
+    br_lanes index = run->index;
+    if (!index.first && index.value->varying && gang->tests_indices && run->memory->op != IR_ARRAY)
+        index = test_index(gang, run);
+    bool is_sequence =
+        index.first &&
+        (!index.guard || index.step <= (run->is_address ? MAX_GUARDED_BYTES : MAX_GUARDED_STEP));
+    ir_inst *branch =
+        br_ir_if(b, is_sequence && index.guard ? index.guard : br_ir_int(b, IR_BOOL, is_sequence));
     if (is_sequence)
-        emit_accesses(gang, run, index->first, index->step, NULL, vars);
+        emit_sequence(gang, run, &index, vars);
     br_ir_else(b, branch);
-    if (is_sequence && !index->guard) {
-        emit_accesses(gang, run, index->first, index->step, mask, vars);
-    } else if (mask && loads && run->memory->op == IR_ARRAY) {
-        ir_inst *zero = br_varying(gang, br_ir_int(b, index->value->type, 0));
-        emit_accesses(gang, run, br_ir_ternary(b, IR_SELECT, mask, index->value, zero), 0, NULL,
-                      vars);
-    } else {
-        emit_accesses(gang, run, index->value, 0, mask, vars);
-    }
+    emit_accesses(gang, run, br_varying(gang, index.value), 0, run->mask.value, vars);
     br_ir_end(b);
     for (int i = 0; loads && i < run->count; i++)
         run->values[i] = br_ir_get(b, vars[i]);

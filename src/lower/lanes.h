@@ -17,6 +17,7 @@ typedef struct br_lanes {
 typedef struct br_gang {
     ir_builder b;
     int lanes;
+    bool tests_indices; /* whether to test at run time if an unknown index counts up */
 } br_gang;
 
 ir_inst *br_varying(br_gang *gang, ir_inst *value);
@@ -35,10 +36,24 @@ typedef struct br_accesses {
     int count;
     ir_inst *memory;
     br_lanes index;
+    bool is_address;  /* the index is in bytes, whatever the accesses' stride */
     br_lanes mask;    /* its value is NULL if every lane may take part */
     ir_inst **values; /* the varying ones to store, or room for those loaded */
 } br_accesses;
 
 void br_lanes_access(br_gang *gang, const br_accesses *run);
+
+/* A varying pointer and an index as one index of stride 1. */
+br_lanes br_lanes_address(br_gang *gang, const br_lanes *pointer, const br_lanes *index,
+                          int stride);
+
+/* serial.c */
+
+/* A u64 with a bit for each lane of the mask, or for every lane if that is NULL. */
+ir_inst *br_lane_bits(br_gang *gang, ir_inst *mask);
+
+/* Runs instructions, whose operands may vary, for one lane of the mask after another. Returns the
+ * last one's varying value, if it has one. */
+ir_inst *br_lane_by_lane(br_gang *gang, ir_inst *models, int count, ir_inst *mask);
 
 #endif

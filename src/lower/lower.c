@@ -70,11 +70,11 @@ static void add_buffers(br_lowering *l) {
     }
 }
 
-/* Named after the last kernel, so that profilers show something that the user knows. */
-static const char *entry_name(br_lowering *l, int entry) {
-    br_text name = {.arena = l->arena};
-    br_text_add(&name, entry == BR_ENTRY_FOLD ? "fold_" : "run_");
-    for (const char *c = l->group->calls[l->group->call_count - 1].kernel->name; *c; c++)
+/* Named after a kernel, so that profilers show something that the user knows. */
+const char *br_entry_name(br_arena *arena, const char *prefix, const char *kernel) {
+    br_text name = {.arena = arena};
+    br_text_add(&name, prefix);
+    for (const char *c = kernel; *c; c++)
         br_text_printf(&name, (unsigned char)*c > 'z' || *c == '$' || *c == '\\' ? "x%02x" : "%c",
                        (unsigned char)*c);
     return name.data;
@@ -83,7 +83,8 @@ static const char *entry_name(br_lowering *l, int entry) {
 static void add_entry(br_lowering *l, int entry) {
     ir_program *program = &l->schedule->program;
     ir_function *function = &program->entries[program->entry_count++];
-    function->name = entry_name(l, entry);
+    function->name = br_entry_name(l->arena, entry == BR_ENTRY_FOLD ? "fold_" : "run_",
+                                   l->group->calls[l->group->call_count - 1].kernel->name);
     l->b = br_ir_builder(l->arena, function);
     l->buffers = BR_NEW(l->arena, ir_inst *, program->buffers.count);
     for (size_t i = 0; i < program->buffers.count; i++)
@@ -99,10 +100,11 @@ static const struct {
     const char *name;
     void (*run)(br_arena *, ir_function *);
     bool is_cpu_only;
+    bool is_for_streams; /* in a block kernel, hoisted values would have to outlive barriers */
 } passes[] = {
     {"simplifying", br_ir_simplify, false},
-    {"hoisting", br_ir_hoist, true},
-    {"simplifying hoisted code", br_ir_simplify, true},
+    {"hoisting", br_ir_hoist, true, true},
+    {"simplifying hoisted code", br_ir_simplify, true, true},
     {"vectorising", br_vectorise, true},
     {"simplifying vector code", br_ir_simplify, true},
 };
@@ -110,7 +112,6 @@ static const struct {
 br_status br_lower(br_arena *arena, const br_target *target, const br_group *group,
                    br_schedule *schedule) {
     *schedule = (br_schedule){.program.fast_math = group->shapes.fast_math};
-    ir_program *program = &schedule->program;
     br_lowering l = {.arena = arena,
                      .target = target,
                      .group = group,
@@ -124,9 +125,14 @@ br_status br_lower(br_arena *arena, const br_target *target, const br_group *gro
         schedule->tiling.task = br_cpu_task(&l);
         add_entry(&l, BR_ENTRY_FOLD);
     }
+    return br_finish_program(arena, target, &schedule->program);
+}
+
+br_status br_finish_program(br_arena *arena, const br_target *target, ir_program *program) {
     BR_TRY(br_ir_verify_program(arena, program, "scheduling"));
     for (size_t i = 0; i < BR_COUNTOF(passes); i++) {
-        if (passes[i].is_cpu_only && target->kind != BR_TARGET_CPU)
+        if ((passes[i].is_cpu_only && target->kind != BR_TARGET_CPU) ||
+            (passes[i].is_for_streams && program->block_kernel))
             continue;
         for (int entry = 0; entry < program->entry_count; entry++)
             passes[i].run(arena, &program->entries[entry]);

@@ -32,7 +32,18 @@ typedef struct br_place {
     ir_inst *coordinates[BR_MAX_RANK]; /* as many as the shape class's rank */
 } br_place;
 
+/* lower.c */
+
+const char *br_entry_name(br_arena *arena, const char *prefix, const char *kernel);
+
+/* Runs the target's passes on the entries as they were built. */
+br_status br_finish_program(br_arena *arena, const br_target *target, ir_program *program);
+
 /* element.c */
+
+/* The launch's scalar from `source`, which is added to the program on first use. */
+ir_inst *br_scalar_argument(br_lowering *l, br_scalar_source source, ir_type type, const char *name,
+                            const char *suffix);
 
 ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int item);
 

@@ -22,6 +22,7 @@ typedef struct vectoriser {
     ir_uniformity facts;
     br_lanes *lanes; /* by old id */
     masked *region;  /* the innermost, or NULL while all lanes run */
+    BR_LIST(ir_inst) serial;
 } vectoriser;
 
 static ir_inst *current_mask(vectoriser *v) {
@@ -167,8 +168,9 @@ static ir_inst *copy_accesses(vectoriser *v, ir_inst *first) {
     BR_LIST(const ir_inst *) insts = {0};
     BR_LIST(ir_inst *) values = {0};
     ir_inst *last = first;
-    for (ir_inst *inst = first; inst && inst->op == first->op && inst->ref == first->ref &&
-                                inst->args[0] == first->args[0];
+    for (ir_inst *inst = first;
+         inst && inst->op == first->op && inst->ref == first->ref &&
+         inst->args[0] == first->args[0] && inst->access.stride == first->access.stride;
          inst = inst->next) {
         BR_PUSH(b->arena, &insts, last = inst);
         BR_PUSH(b->arena, &values, inst->op == IR_STORE ? varying_of(v, inst->args[1]) : NULL);
@@ -177,7 +179,13 @@ static ir_inst *copy_accesses(vectoriser *v, ir_inst *first) {
     }
     br_accesses run = {insts.items, (int)insts.count, value_of(v, first->ref),
                        v->lanes[first->args[0]->id], .values = values.items};
-    bool is_per_lane = v->facts.varies[first->ref->id];
+    bool is_per_lane = first->ref->op == IR_ARRAY && v->facts.varies[first->ref->id];
+    if (first->ref->op != IR_ARRAY && run.memory->varying) {
+        run.index =
+            br_lanes_address(&v->gang, &v->lanes[first->ref->id], &run.index, first->access.stride);
+        run.memory = br_ir_int(b, IR_U64, 0);
+        run.is_address = true;
+    }
     if (is_per_lane)
         run.index = br_lanes_interleave(&v->gang, &run.index);
     /* Every lane has its own copy of an element at a uniform index, so all may load or blend. */
@@ -217,7 +225,35 @@ static br_lanes copy_operation(vectoriser *v, const ir_inst *old) {
                                    : br_lanes_apply(&v->gang, old, args);
 }
 
+/* An atomic, or a PRINT or one of the arguments that wait for it. */
+static br_lanes copy_serial(vectoriser *v, const ir_inst *old) {
+    ir_inst model = *old;
+    for (int i = 0; i < old->arg_count; i++)
+        model.args[i] = value_of(v, old->args[i]);
+    model.ref = old->ref ? value_of(v, old->ref) : NULL;
+    BR_PUSH(v->gang.b.arena, &v->serial, model);
+    if (old->op == IR_PRINT_ARG)
+        return (br_lanes){0};
+    int count = (int)v->serial.count;
+    v->serial.count = 0;
+    return (br_lanes){.value = br_lane_by_lane(&v->gang, v->serial.items, count, current_mask(v))};
+}
+
+static br_lanes copy_ballot(vectoriser *v, const ir_inst *old) {
+    ir_builder *b = &v->gang.b;
+    ir_inst *votes = br_ir_convert(
+        b, IR_U32, br_lane_bits(&v->gang, within_mask(v, varying_of(v, old->args[1]))));
+    ir_inst *members = value_of(v, old->args[0]);
+    return (br_lanes){.value = br_ir_binary(b, IR_AND,
+                                            members->varying ? br_varying(&v->gang, votes) : votes,
+                                            members)};
+}
+
 static br_lanes copy_plain(vectoriser *v, const ir_inst *old) {
+    if (old->op == IR_ATOMIC || old->op == IR_PRINT_ARG || old->op == IR_PRINT)
+        return copy_serial(v, old);
+    if (old->op == IR_BALLOT)
+        return copy_ballot(v, old);
     bool varies = v->facts.varies[old->id];
     if (varies && ir_is_pure(old->op))
         return copy_operation(v, old);
@@ -250,8 +286,9 @@ void br_vectorise(br_arena *arena, ir_function *function) {
     ir_function old = *function;
     function->body = (ir_list){0};
     function->id_count = 0;
-    vectoriser v = {.gang = {br_ir_builder(arena, function), function->threads},
-                    .facts = br_ir_uniformity(arena, &old),
-                    .lanes = BR_NEW(arena, br_lanes, old.id_count)};
+    vectoriser v = {
+        .gang = {br_ir_builder(arena, function), function->threads, function->gangs > 0},
+        .facts = br_ir_uniformity(arena, &old),
+        .lanes = BR_NEW(arena, br_lanes, old.id_count)};
     copy_list(&v, &old.body);
 }

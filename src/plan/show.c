@@ -47,15 +47,19 @@ br_status br_show_kernels(br_text *out, const ir_kernel *const *kernels, size_t 
                                           : (br_target){.kind = BR_TARGET_GPU, .has_fma = true};
     const ir_program **programs = BR_NEW(arena, const ir_program *, count);
     for (size_t i = 0; i < count; i++) {
-        br_kernel kernel;
-        BR_TRY(br_kernel_prepare(arena, kernels[i], &kernel));
+        br_kernel *kernel = BR_NEW(arena, br_kernel, 1);
+        BR_TRY(br_kernel_prepare(arena, kernels[i], kernel));
         if (shown == BR_SHOW_IR) {
             br_text_add(out, i ? "\n" : "");
-            br_ir_print_kernel(out, &kernel.simplified);
+            br_ir_print_kernel(out, &kernel->simplified);
             continue;
         }
         br_schedule *schedule = BR_NEW(arena, br_schedule, 1);
-        BR_TRY(lower_alone(arena, &target, &kernel, schedule));
+        if (kernels[i]->is_block)
+            BR_TRY(br_lower_block_kernel(arena, &target, &kernel->simplified,
+                                         (uint32_t[]){256, 1, 1}, false, schedule));
+        else
+            BR_TRY(lower_alone(arena, &target, kernel, schedule));
         programs[i] = &schedule->program;
     }
     if (shown == BR_SHOW_C) {
