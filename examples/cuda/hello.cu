@@ -1,4 +1,4 @@
-// hello.cu: printf from the device. Like many first programs, it includes only stdio.h.
+// hello.cu: printf from the device.
 #include <stdio.h>
 
 // Threads print in no fixed order, so each launch lets one of them speak.

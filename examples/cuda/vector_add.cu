@@ -1,4 +1,6 @@
-// vector_add.cu: one thread for each element. It includes nothing, as nvcc allows.
+// vector_add.cu: one thread for each element. As nvcc allows, malloc and rand have no header.
+#include <stdio.h>
+
 #define N 5000
 
 __global__ void vectorAdd(const float *a, const float *b, float *c, int n) {
