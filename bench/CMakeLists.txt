@@ -2,7 +2,8 @@ add_executable(bench_random random.c)
 
 # run.py compiles the peers, for the machine that it runs on. This target gives them the
 # project's warnings and an entry for clang-tidy.
-add_library(bench_peers OBJECT EXCLUDE_FROM_ALL peers/arrays.c peers/ispc_threads.c peers/openmp.c)
+add_library(bench_peers OBJECT EXCLUDE_FROM_ALL peers/arrays.c peers/ispc_threads.c peers/openmp.c
+                                              blocks/launch.c blocks/opencl.c)
 target_compile_options(bench_peers PRIVATE -fopenmp)
 
 add_library(bench_worker STATIC worker.c)

@@ -20,6 +20,7 @@ class Row:
     goals: tuple[Goal, ...] = ()
     steps: int = 0
     place: str = ""
+    group: str = "streams"
     floats_per_element: int = 1
     tolerance: float = 1e-4
     cold: str = ""  # If set, this workload is timed once in each of several fresh processes.
@@ -71,4 +72,34 @@ CPU_ROWS = [
 ]
 
 SCALING = replace(MANDELBROT, count=2**22, peers=())
-ROWS = {"cuda": GPU_ROWS, "cpu": CPU_ROWS}
+
+# The powers of two that give each block workload's size on cuda and on cpu.
+BLOCK_SIZES = {
+    "vector-add": (26, 24),
+    "grid-stride": (26, 24),
+    "transpose": (26, 24),
+    "product-naive": (22, 18),
+    "product-tiled": (22, 18),
+    "reduce-tree": (26, 22),
+    "reduce-shuffle": (26, 22),
+    "block-scan": (26, 22),
+    "histogram": (26, 22),
+    "convolution": (26, 22),
+    "stencil": (26, 24),
+    "n-body-tiled": (16, 12),
+}
+
+
+def block_rows(column: int, goal: Goal) -> list[Row]:
+    return [
+        Row(name, 2 ** sizes[column], goal.peers, (goal,), group="blocks",
+            floats_per_element=4 if name == "n-body-tiled" else 1)
+        for name, sizes in BLOCK_SIZES.items()
+    ]  # fmt: skip
+
+
+GROUPS = ("streams", "blocks")
+ROWS = {
+    "cuda": GPU_ROWS + block_rows(0, Goal(("nvcc",), 0.95, 1.0)),
+    "cpu": CPU_ROWS + block_rows(1, Goal(("pocl",), 1.0, 2.0)),
+}

@@ -12,19 +12,20 @@ import signal
 import statistics
 import sys
 import time
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import report
 from limits import LIMITS, Limits
 from measure import Entry, Table, at_once
 from report import Record
-from rows import ROWS, Row
+from rows import GROUPS, ROWS, Row
 from sides import (
     BENCH,
     ISPC_TARGETS,
+    NATIVE_PEERS,
     Absent,
     Builder,
     Failure,
@@ -37,7 +38,12 @@ from workers import random_input
 ALL_ROWS = [row for rows in ROWS.values() for row in rows]
 WORKLOADS = list(dict.fromkeys([row.name for row in ALL_ROWS] + list(LIMITS["cpu"])))
 PEERS = list(dict.fromkeys(peer for row in ALL_ROWS for peer in row.peers))
-NATIVE_PEERS = ["c", "ispc", "cuda"]
+THREAD_SETTINGS = (
+    "BROOK_THREADS",
+    "OMP_NUM_THREADS",
+    "POCL_MAX_PTHREAD_COUNT",
+    "POCL_CPU_MAX_CU_COUNT",  # The same, from PoCL 4 on.
+)
 
 
 def some_of(choices: Collection[str]) -> Callable[[str], list[str]]:
@@ -61,6 +67,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--device", type=some_of(ROWS), help="cuda,cpu (default: each that is there)")
+    add("--group", choices=GROUPS, help="only stream kernels, or only block kernels")
     add("--workloads", type=some_of(WORKLOADS), default=WORKLOADS, help=",".join(WORKLOADS))
     add("--peers", type=some_of([*PEERS, "native", "none"]), default=PEERS,
         help=f"{','.join(PEERS)}, or native, or none")  # fmt: skip
@@ -78,6 +85,10 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if "native" in options.peers:
         options.peers = [*options.peers, *NATIVE_PEERS]
+    if options.group:
+        blocks = {row.name for row in ALL_ROWS if row.group == "blocks"}
+        wanted = options.group == "blocks"
+        options.workloads = [name for name in options.workloads if (name in blocks) == wanted]
     return options
 
 
@@ -118,8 +129,7 @@ def sides_of(rows: list[Row], options: argparse.Namespace) -> list[str]:
 def run_rows(table: Table, rows: list[Row], options: argparse.Namespace, record: Record) -> None:
     # Builds and imports happen side by side, and are over before anything is timed.
     at_once(table.open, [Entry(side) for side in sides_of(rows, options)])
-    if rows:
-        print(report.HEADING.rstrip())
+    print(report.HEADING.rstrip())
     for row in rows:
         entries = table.measure(row, sides_of([row], options))
         record["rows"].append(report.row_record(row, entries))
@@ -141,18 +151,32 @@ def run_limits(limits: Limits, options: argparse.Namespace, record: Record) -> N
             record["failed"] = True
 
 
-def run_device(device: str, builder: Builder, data: str, options: argparse.Namespace) -> Record:
-    threads = str(options.threads)
-    settings = {"BENCH_DATA": data, "BROOK_THREADS": threads, "OMP_NUM_THREADS": threads}
-    rows, start = chosen_rows(device, options), time.perf_counter()
+@contextmanager
+def open_table(
+    builder: Builder, device: str, rows: list[Row], data: str, options: argparse.Namespace
+) -> Iterator[Table]:
+    """The rows are of one group."""
+    settings = {"BENCH_DATA": data} | dict.fromkeys(THREAD_SETTINGS, str(options.threads))
+    group = rows[0].group if rows else ""
     with ThreadPoolExecutor(len(PEERS) + 1) as pool:
-        builds = {name: pool.submit(builder.side, name, device) for name in sides_of(rows, options)}
+        sides = sides_of(rows, options)
+        builds = {name: pool.submit(builder.side, name, device, group) for name in sides}
         with closing(Table(lambda name: builds[name].result(), settings, options.rounds)) as table:
-            record: Record = {"hardware": hardware(device, options.threads), "failed": False}
-            record |= {"sides": {}, "rows": [], "figures": []}
-            print(f"\n{device}: {record['hardware']}. A ratio is peer time / Brook time.")
-            run_rows(table, rows, options, record)
-            run_limits(Limits(table, builder.programs, device, options.shrink), options, record)
+            yield table
+
+
+def run_device(device: str, builder: Builder, data: str, options: argparse.Namespace) -> Record:
+    start = time.perf_counter()
+    record: Record = {"hardware": hardware(device, options.threads), "failed": False}
+    record |= {"sides": {}, "rows": [], "figures": []}
+    print(f"\n{device}: {record['hardware']}. A ratio is peer time / Brook time.")
+    for group in GROUPS:
+        rows = [row for row in chosen_rows(device, options) if row.group == group]
+        with open_table(builder, device, rows, data, options) as table:
+            if rows:
+                run_rows(table, rows, options, record)
+            if group == "streams":
+                run_limits(Limits(table, builder.programs, device, options.shrink), options, record)
     for name, about in record["sides"].items():
         print(f"  {name}: {about}")
     print(f"  This table took {time.perf_counter() - start:.0f} s.")
@@ -171,7 +195,7 @@ def find_devices(programs: Path) -> list[str]:
 def build_peers(builder: Builder, peers: list[str]) -> bool:
     def build(name: str) -> bool:
         try:
-            builder.side(name, "")
+            builder.side(name)
             print(f"{name}: built")
         except (Absent, Failure) as error:
             print(f"{name}: {'absent' if isinstance(error, Absent) else 'failed'}: {error}")

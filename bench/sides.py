@@ -14,7 +14,10 @@ from pathlib import Path
 
 BENCH = Path(__file__).resolve().parent
 PEERS = BENCH / "peers"
+BLOCKS = BENCH / "blocks"
 WORKER = BENCH / "worker.c"
+BLOCK_SOURCES = [BLOCKS / "kernels.cu", BLOCKS / "launch.c"]
+NATIVE_PEERS = ["c", "ispc", "cuda", "nvcc", "pocl"]  # Builder has a method for each.
 
 # Each ISPC target, and the processor flag that it needs.
 ISPC_TARGETS = {
@@ -38,7 +41,7 @@ FRAMEWORK_SETTINGS = {
 
 
 class Absent(Exception):
-    """The side is not installed."""
+    """The side is not installed, or lacks what a workload needs."""
 
 
 class Failure(Exception):
@@ -150,10 +153,30 @@ class Builder:
         nvcc = find_tool("NVCC", "nvcc")
         return Side([self.native(nvcc, [PEERS / "cuda.cu"], "-std=c++17", "-arch=native")])
 
-    def side(self, name: str, device: str) -> Side:
-        native: dict[str, Callable[[], Side]] = {"c": self.c, "ispc": self.ispc, "cuda": self.cuda}
-        if name in native:
-            return native[name]()
+    def nvcc(self) -> Side:
+        return Side([self.native(find_tool("NVCC", "nvcc"), BLOCK_SOURCES, "-arch=native")])
+
+    def pocl(self) -> Side:
+        compiler = find_tool("CC", "cc")
+        try:
+            execute([*compiler, "-E", "-include", "CL/cl.h", "-x", "c", os.devnull])
+        except Failure as error:
+            raise Absent("OpenCL's headers were not found") from error
+        program = self.native(compiler, [BLOCKS / "opencl.c", BLOCKS / "launch.c"], "-lOpenCL")
+        return Side([program, BLOCKS], {"POCL_AFFINITY": "1"})
+
+    def brook_blocks(self, device: str) -> Side:
+        program = self.programs / "bench_blocks"
+        execute([self.programs.parent / "brook", "build", "-D_GNU_SOURCE", *BLOCK_SOURCES, WORKER,
+                 "-o", program])  # fmt: skip
+        return Side([program], {"BROOK_DEVICE": device})
+
+    def side(self, name: str, device: str = "", group: str = "") -> Side:
+        if name in NATIVE_PEERS:
+            build: Callable[[], Side] = getattr(self, name)
+            return build()
+        if name == "brook" and group == "blocks":
+            return self.brook_blocks(device)
         if name == "brook":
             return Side([self.programs / "bench_workloads"], {"BROOK_DEVICE": device})
         if not importlib.util.find_spec(name):

@@ -67,6 +67,10 @@ void report(const float *values, long count) {
         printf(" %.9g", values[i]);
 }
 
+void decline(const char *why) {
+    printf("absent: %s", why);
+}
+
 int image_width(long pixels) {
     long width = 1;
     while (width * width < pixels)
@@ -98,8 +102,8 @@ static void map_inputs(job *work) {
 }
 
 void serve(const char *about, const workload *workloads) {
-    job work;
     char name[64];
+    job work = {.name = name};
     map_inputs(&work);
     fputs(about, stdout);
     while (sscanf(next_command(), "start %63s %ld %d", name, &work.count, &work.steps) == 3) {

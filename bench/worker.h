@@ -11,6 +11,7 @@ extern "C" {
 #endif
 
 typedef struct job {
+    const char *name;
     long count;         /* elements, pixels or bodies */
     int steps;          /* calls, the iteration limit, or the bodies that attract */
     const float *x, *y; /* random in [1, 10), the same on all sides */
@@ -31,6 +32,9 @@ bool repeat(void);
 int variant(void);
 
 void report(const float *values, long count);
+
+/* Says why this side cannot do a workload, which then returns without `repeat`. */
+void decline(const char *why);
 
 /* The width of a nearly square image whose number of pixels is a power of two. */
 int image_width(long pixels);

@@ -10,7 +10,7 @@ from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from sides import Failure, Side, execute, last_error
+from sides import Absent, Failure, Side, execute, last_error
 
 REPLY_SECONDS = 180
 
@@ -49,6 +49,8 @@ class Worker:
             cause = f"{last_error(self.log.read())} (status {status})"
             raise Failure(f"no reply in {REPLY_SECONDS} s" if timed_out else cause)
         self.process.send_signal(signal.SIGSTOP)
+        if reply.startswith("absent: "):
+            raise Absent(reply.removeprefix("absent: ").strip())
         return reply.strip()
 
     def numbers(self, command: str) -> list[float]:

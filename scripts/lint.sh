@@ -11,7 +11,7 @@ llvm() { command -v "$1-14" || echo "$1"; }
 sources() { find src include tests examples bench -type f \( "$@" \) -print0 | sort -z; }
 
 format_c() {
-    sources -name '*.[ch]' -o -name '*.cu' -o -name '*.cpp' |
+    sources -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cl' -o -name '*.cpp' |
         xargs -0 -n 32 -P "$JOBS" "$(llvm clang-format)" "$@"
 }
 
@@ -37,6 +37,6 @@ check clang-format format_c --dry-run --Werror
 check 'ruff format' $tools/ruff format --quiet --diff
 check 'ruff check' $tools/ruff check --quiet
 check mypy $tools/mypy --no-error-summary
-check shellcheck shellcheck .ci/run scripts/*.sh tests/{docs,examples}/*.sh
+check shellcheck shellcheck .ci/run scripts/*.sh tests/{cuda,docs,examples}/*.sh
 check clang-tidy tidy_c
 exit $status

@@ -44,6 +44,7 @@ list_missing() {
         $add libpng-dev has_libpng
         $add g++ has g++
         $add clang has clang
+        [[ $1 == test ]] || need pocl-opencl-icd grep -rqs pocl /etc/OpenCL/vendors
         ;;
     bench)
         need python3 has "${PYTHON:-python3}"
@@ -52,6 +53,7 @@ list_missing() {
         need clang-format has clang-format
         need clang-tidy has clang-tidy
         need shellcheck has shellcheck
+        need ocl-icd-opencl-dev compiles '#include <CL/cl.h>'
         need python3-venv has_venv
         ;;
     *)
