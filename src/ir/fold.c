@@ -117,6 +117,8 @@ static ir_inst *fold_constants(ir_folder *folder, const ir_inst *model) {
 
 static ir_inst *fold_identity(const ir_inst *model) {
     ir_inst *x = model->args[0], *y = model->args[1];
+    if (!y || model->arg_count != 2 || ir_is_float(model->type))
+        return NULL;
     if (br_ir_ops[model->op].kind == IR_CLASS_COMMUTES && ir_constant(x)) {
         x = y;
         y = model->args[0];
@@ -212,10 +214,7 @@ static ir_inst *fold_rules(ir_folder *folder, const ir_inst *model) {
     case IR_FIRST_LANE:
     case IR_ANY_LANE:
     case IR_ALL_LANES: return x->op == IR_SPLAT ? x->args[0] : NULL;
-    default:
-        return model->arg_count == 2 && model->args[1] && !ir_is_float(model->type)
-                   ? fold_identity(model)
-                   : NULL;
+    default: return fold_identity(model);
     }
 }
 

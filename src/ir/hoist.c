@@ -2,41 +2,38 @@
 
 #include "ir/build.h"
 
-typedef struct hoister {
-    br_arena *arena;
-    int *depth;                /* by id: how many loops are around it */
-    BR_LIST(ir_list *) before; /* for each open loop, the list that it will be appended to */
-} hoister;
+typedef struct open_loop {
+    const struct open_loop *outer;
+    ir_list *before; /* the list that the loop will be appended to */
+    int depth;       /* of that list */
+} open_loop;
 
-static int least_depth(const hoister *h, const ir_inst *inst) {
-    bool can_move =
-        ir_is_pure(inst->op) || (ir_loads_constant_memory(inst) && inst->access.speculable);
-    if (!can_move)
-        return (int)h->before.count;
-    int depth = inst->ref ? h->depth[inst->ref->id] : 0;
+/* `depths` says, by id, how many loops are around an instruction. */
+static int least_depth(const int *depths, const ir_inst *inst, int current) {
+    if (!ir_is_pure(inst->op) && !(ir_loads_constant_memory(inst) && inst->access.speculable))
+        return current;
+    int depth = inst->ref ? depths[inst->ref->id] : 0;
     for (int i = 0; i < inst->arg_count; i++)
-        depth = (int)br_max(depth, h->depth[inst->args[i]->id]);
+        depth = (int)br_max(depth, depths[inst->args[i]->id]);
     return depth;
 }
 
-static void hoist_list(hoister *h, ir_list *list) {
+static void hoist_list(int *depths, ir_list *list, const open_loop *loops) {
+    open_loop entered = {loops, list, loops ? loops->depth + 1 : 0};
     ir_inst *inst = list->first;
     *list = (ir_list){0};
     for (ir_inst *next; inst; inst = next) {
         next = inst->next;
-        int depth = h->depth[inst->id] = least_depth(h, inst);
-        if (inst->op == IR_LOOP)
-            BR_PUSH(h->arena, &h->before, list);
-        hoist_list(h, &inst->body);
-        hoist_list(h, &inst->otherwise);
-        h->before.count -= inst->op == IR_LOOP;
-        br_ir_append(h->before.items && (size_t)depth < h->before.count ? h->before.items[depth]
-                                                                        : list,
-                     inst);
+        int depth = depths[inst->id] = least_depth(depths, inst, entered.depth);
+        hoist_list(depths, &inst->body, inst->op == IR_LOOP ? &entered : loops);
+        hoist_list(depths, &inst->otherwise, loops);
+        ir_list *home = list;
+        for (const open_loop *loop = loops; loop && loop->depth >= depth; loop = loop->outer)
+            home = loop->before;
+        br_ir_append(home, inst);
     }
 }
 
 void br_ir_hoist(br_arena *arena, ir_function *function) {
-    hoist_list(&(hoister){.arena = arena, .depth = BR_NEW(arena, int, function->id_count)},
-               &function->body);
+    hoist_list(BR_NEW(arena, int, function->id_count), &function->body, NULL);
 }

@@ -164,7 +164,8 @@ static const char *check_rule(verifier *v, const ir_inst *inst) {
     case IR_RESULT: return check_field(v, inst);
     case IR_POSITION:
     case IR_ORDINAL:
-        return unless(inst->type == IR_I64 && !v->kernel->is_reduction && inst->slot < BR_MAX_RANK);
+        return unless(inst->type == IR_I64 && v->kernel && !v->kernel->is_reduction &&
+                      inst->slot < BR_MAX_RANK);
     default: return NULL;
     }
 }
