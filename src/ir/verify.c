@@ -63,8 +63,9 @@ static const char *check_access(const verifier *v, const ir_inst *inst) {
     if (is_pointer)
         return NULL;
     if (memory->op == IR_BUFFER)
-        return stores && !v->program->buffers.items[memory->slot].writable ? "writes to an input"
-                                                                           : NULL;
+        return stores && v->program && !v->program->buffers.items[memory->slot].writable
+                   ? "writes to an input"
+                   : NULL;
     if (inst->access.memory != memory->array.element || inst->op == IR_ATOMIC ||
         memory->array.element == IR_U8)
         return "differs from its array's type";
@@ -72,7 +73,7 @@ static const char *check_access(const verifier *v, const ir_inst *inst) {
 }
 
 static const char *check_field(verifier *v, const ir_inst *inst) {
-    if (inst->field.param < 0 || inst->field.param >= v->kernel->param_count)
+    if (!v->kernel || inst->field.param < 0 || inst->field.param >= v->kernel->param_count)
         return "names no parameter";
     const ir_param *param = &v->kernel->params[inst->field.param];
     if (inst->field.scalar < 0 || inst->field.scalar >= param->type->scalar_count)
@@ -141,9 +142,9 @@ static const char *check_rule(verifier *v, const ir_inst *inst) {
                       ((inst->array.element >= IR_I32 && inst->array.element <= IR_PTR) ||
                        inst->array.element == IR_U8) &&
                       (inst->array.space == IR_TABLE) == (inst->array.data != NULL));
-    case IR_BUFFER: return unless((size_t)inst->slot < v->program->buffers.count);
+    case IR_BUFFER: return unless(v->program && (size_t)inst->slot < v->program->buffers.count);
     case IR_ARGUMENT:
-        return unless((size_t)inst->slot < v->program->scalars.count &&
+        return unless(v->program && (size_t)inst->slot < v->program->scalars.count &&
                       v->program->scalars.items[inst->slot].type == inst->type);
     case IR_ADDRESS: return unless(names(inst, IR_ARRAY) && inst->ref->array.element == IR_U8);
     case IR_OFFSET:
