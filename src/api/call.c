@@ -1,35 +1,11 @@
 /* call.c: checking a call's arguments and recording it. A call that is refused changes nothing. */
-#include "api/handles.h"
-#include "ir/eval.h"
+#include "api/arguments.h"
+#include "device/output.h"
 #include "plan/compute.h"
 #include "plan/storage.h"
 
 #include <assert.h>
 #include <stdlib.h>
-#include <string.h>
-
-/* Programs that were compiled earlier hold these numbers. */
-enum { ARG_STREAM = 1, ARG_INT = 2, ARG_REAL = 3, ARG_DATA = 4, ARG_RESULT = 5 };
-
-br_arg br_arg_stream(br_stream *stream) {
-    return (br_arg){.kind = ARG_STREAM, .as.stream = stream};
-}
-
-br_arg br_arg_int(int64_t value) {
-    return (br_arg){.kind = ARG_INT, .as.integer = value};
-}
-
-br_arg br_arg_real(double value) {
-    return (br_arg){.kind = ARG_REAL, .as.real = value};
-}
-
-br_arg br_arg_data(const void *data, size_t size) {
-    return (br_arg){.kind = ARG_DATA, .size = size, .as.data = data};
-}
-
-br_arg br_arg_result(void *result, size_t size) {
-    return (br_arg){.kind = ARG_RESULT, .size = size, .as.result = result};
-}
 
 typedef struct call {
     br_kernel *kernel;
@@ -45,57 +21,6 @@ static bool takes_stream(const ir_param *param) {
     return param->kind != IR_PARAM_CONSTANT && param->kind != IR_PARAM_ACCUMULATOR;
 }
 
-static br_status check_bytes(const ir_param *param, const br_arg *arg) {
-    if (!arg->as.data)
-        return BR_FAIL(BR_ERROR_ARGUMENT, "the pointer for '%s' is NULL", param->name);
-    if (arg->size != (size_t)param->type->size)
-        return BR_FAIL(BR_ERROR_TYPE, "'%s' has type '%s' of %d bytes, but its argument has %zu",
-                       param->name, param->type->name, param->type->size, arg->size);
-    return BR_OK;
-}
-
-static br_status check_constant(const ir_param *param, const br_arg *arg) {
-    if (arg->kind == ARG_DATA)
-        return check_bytes(param, arg);
-    if (arg->kind != ARG_INT && arg->kind != ARG_REAL)
-        return BR_FAIL(BR_ERROR_TYPE, "'%s' is a constant of type '%s', but its argument is %s",
-                       param->name, param->type->name,
-                       arg->kind == ARG_STREAM ? "a stream" : "not a value");
-    const ir_scalar *scalar = param->type->scalars;
-    if (*scalar->path)
-        return BR_FAIL(BR_ERROR_TYPE,
-                       "'%s' has type '%s', not that of a number; pass it with br_arg_data",
-                       param->name, param->type->name);
-    if (arg->kind == ARG_REAL && !ir_is_float(scalar->memory))
-        return BR_FAIL(BR_ERROR_TYPE, "'%s' has type '%s', but its argument is a floating number",
-                       param->name, param->type->name);
-    return BR_OK;
-}
-
-static br_status check_stream(call *c, const ir_param *param, const br_arg *arg) {
-    if (arg->kind != ARG_STREAM)
-        return BR_FAIL(BR_ERROR_TYPE,
-                       "'%s' takes a stream of '%s', but its argument is not a stream", param->name,
-                       param->type->name);
-    const br_stream *stream = arg->as.stream;
-    if (!stream)
-        return BR_FAIL(BR_ERROR_ARGUMENT,
-                       "the stream for '%s' is NULL: it was not created, or was released",
-                       param->name);
-    if (!br_same_layout(stream->type, param->type))
-        return BR_FAIL(BR_ERROR_TYPE, "'%s' takes a stream of '%s', but %s holds %s'%s'",
-                       param->name, param->type->name, br_stream_phrase(stream).text,
-                       strcmp(stream->type->name, param->type->name) == 0 ? "a differently defined "
-                                                                          : "",
-                       stream->type->name);
-    if (c->context && c->context != stream->context)
-        return BR_FAIL(BR_ERROR_ARGUMENT,
-                       "the stream for '%s' belongs to a different context than the others",
-                       param->name);
-    c->context = stream->context;
-    return BR_OK;
-}
-
 /* All that can be checked without the lock. */
 static br_status check_types(call *c) {
     bool is_reduction = c->kernel->source->is_reduction;
@@ -106,11 +31,11 @@ static br_status check_types(call *c) {
         const ir_param *param = &c->params[i];
         const br_arg *arg = &c->args[i];
         if (takes_stream(param))
-            BR_TRY(check_stream(c, param, arg));
+            BR_TRY(br_check_stream(param->name, param->type, arg, &c->context));
         else if (param->kind == IR_PARAM_CONSTANT)
-            BR_TRY(check_constant(param, arg));
+            BR_TRY(br_check_constant(param, arg));
         else if (arg->kind == ARG_RESULT)
-            BR_TRY(check_bytes(param, arg));
+            BR_TRY(br_check_bytes(param, arg));
         else
             return BR_FAIL(BR_ERROR_TYPE, "the result '%s' needs a host variable%s", param->name,
                            arg->kind == ARG_STREAM ? "; reducing into a stream is not supported"
@@ -162,40 +87,6 @@ static br_status check_shapes(const call *c) {
     return BR_OK;
 }
 
-static void copy_constant(const ir_param *param, const br_arg *arg, char *place) {
-    if (arg->kind == ARG_DATA) {
-        memcpy(place, arg->as.data, arg->size);
-        return;
-    }
-    ir_type type = param->type->scalars[0].memory;
-    uint64_t bits = arg->kind == ARG_REAL ? ir_from_f64(arg->as.real) : (uint64_t)arg->as.integer;
-    if (type == IR_BOOL)
-        bits = bits != 0;
-    else if (ir_is_float(type))
-        bits = br_ir_eval_convert(type, arg->kind == ARG_REAL ? IR_F64 : IR_I64, bits);
-    br_ir_write_scalar(type, place, bits);
-}
-
-/* The caller's string need not outlive the call, so the context keeps each file's name once. */
-static br_status keep_file_name(br_arena *arena, void *data) {
-    call *c = data;
-    c->site.file = br_arena_string(arena, c->site.file, strlen(c->site.file));
-    BR_PUSH(arena, &c->context->files, c->site.file);
-    return BR_OK;
-}
-
-static br_status keep_site(call *c) {
-    if (!c->site.file)
-        return BR_OK;
-    for (size_t i = c->context->files.count; i-- > 0;) {
-        if (strcmp(c->context->files.items[i], c->site.file) == 0) {
-            c->site.file = c->context->files.items[i];
-            return BR_OK;
-        }
-    }
-    return br_arena_run(&c->context->arena, keep_file_name, c);
-}
-
 /* Also lists the values that the call writes, since the node may be gone once it is recorded. */
 static br_node *create_node(const call *c, br_value **written) {
     static const br_shape one_element = {{1, 1, 1, 1}};
@@ -204,7 +95,7 @@ static br_node *create_node(const call *c, br_value **written) {
         const ir_param *param = &c->params[i];
         bool writes = param->kind == IR_PARAM_OUTPUT || param->kind == IR_PARAM_ACCUMULATOR;
         if (param->kind == IR_PARAM_CONSTANT)
-            copy_constant(param, &c->args[i], node->constants + c->kernel->constant_offsets[i]);
+            br_copy_constant(param, &c->args[i], node->constants + c->kernel->constant_offsets[i]);
         else if (!writes || param->reads_previous)
             node->operands[i].read = c->args[i].as.stream->contents.value;
         written[i] = !writes ? NULL
@@ -227,6 +118,7 @@ static br_status deliver_result(br_graph *graph, br_value *value, void *result) 
     if (status == BR_OK)
         status = br_value_download(graph, value, result);
     br_value_drop(graph, value);
+    br_device_flush_output(&graph->device);
     return status;
 }
 
@@ -237,7 +129,7 @@ static br_status refuse(const call *c, br_status status) {
 static br_status record(call *c) {
     br_graph *graph = &c->context->graph;
     br_status status = check_shapes(c);
-    if (status != BR_OK || (status = keep_site(c)) != BR_OK)
+    if (status != BR_OK || (status = br_keep_site(c->context, &c->site)) != BR_OK)
         return refuse(c, status);
     graph->calls++;
     if (br_shape_count(shape_at(c, c->leader)) == 0)
@@ -266,12 +158,16 @@ br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const 
               .args = args,
               .count = kernel->source->param_count,
               .site = {file, line}};
-    if (count != (size_t)c.count)
-        return refuse(&c, BR_FAIL(BR_ERROR_ARGUMENT, "it takes %d arguments, but %zu %s given",
-                                  c.count, count, count == 1 ? "was" : "were"));
-    BR_REQUIRE(args);
-    br_status status = check_types(&c);
+    if (kernel->source->is_block)
+        return refuse(
+            &c,
+            BR_FAIL(BR_ERROR_TYPE,
+                    "it is a __global__ kernel, which needs a grid; launch it with br_call_grid"));
+    br_status status = br_check_count(kernel, count);
     if (status != BR_OK)
+        return refuse(&c, status);
+    BR_REQUIRE(args);
+    if ((status = check_types(&c)) != BR_OK)
         return refuse(&c, status);
     assert(c.context); /* every kernel has a stream parameter */
     BR_RETURN_LOCKED(c.context, record(&c));

@@ -1,5 +1,6 @@
 /* contents.c: what a stream holds: copying it in and out, syncing, swapping and assigning. */
 #include "api/handles.h"
+#include "device/output.h"
 #include "plan/compute.h"
 #include "plan/storage.h"
 
@@ -39,6 +40,28 @@ static bool can_overwrite(const br_stream *stream) {
         if (holding->wrap && holding->wrap != stream->contents.wrap)
             return false;
     return is_unshared(value) && value->holdings;
+}
+
+br_status br_stream_make_writable(br_stream *stream) {
+    br_graph *graph = &stream->context->graph;
+    br_value *old = stream->contents.value;
+    if (can_overwrite(stream)) {
+        br_box whole = br_whole_box(old);
+        br_holding *holding;
+        BR_TRY(br_value_on_device(graph, old, &whole, &holding));
+        br_value_keep_only(graph, old, holding);
+        return BR_OK;
+    }
+    br_value *value = br_value_create(&old->shape, old->element_size);
+    if (!value)
+        return BR_FAIL_MEMORY();
+    value->destination = stream->contents.wrap;
+    br_status status = br_value_duplicate(graph, value, old);
+    if (status == BR_OK)
+        br_stream_replace(stream, value);
+    else
+        br_value_drop(graph, value);
+    return status;
 }
 
 static br_status replace_with_data(br_stream *stream, const void *data) {
@@ -85,6 +108,7 @@ static br_status download(br_stream *stream, void *data, int64_t size) {
     br_graph *graph = &stream->context->graph;
     br_value *value = stream->contents.value;
     BR_TRY(check_size(stream, data, size));
+    br_device_flush_output(&graph->device);
     br_compute(graph, value);
     BR_TRY(br_value_status(value));
     return br_value_download(graph, value, data);
@@ -133,8 +157,7 @@ br_status br_stream_sync_locked(br_stream *stream) {
     br_status status = br_value_status(value);
     if (status == BR_OK && wrap)
         status = hand_back(stream);
-    if (graph->device.driver->wait)
-        BR_TRY(graph->device.driver->wait(&graph->device));
+    BR_TRY(br_device_wait(&graph->device));
     return status;
 }
 

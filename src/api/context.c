@@ -1,6 +1,8 @@
 /* context.c: contexts, and what becomes of them at a fork and at exit. */
 #include "api/handles.h"
+#include "device/output.h"
 #include "plan/compute.h"
+#include "plan/resident.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -70,6 +72,28 @@ static void report_at_exit(void) {
     pthread_mutex_unlock(&list_lock);
 }
 
+static void print_at_exit(void) {
+    pthread_mutex_lock(&list_lock);
+    for (br_context *context = contexts; context; context = context->next) {
+        pthread_mutex_lock(&context->lock);
+        if (context->has_printed)
+            br_device_wait(&context->graph.device);
+        pthread_mutex_unlock(&context->lock);
+    }
+    pthread_mutex_unlock(&list_lock);
+}
+
+static void install_printing_handler(void) {
+    atexit(print_at_exit);
+}
+
+/* The handler is installed this late so that it runs before those of NVIDIA's driver. */
+void br_context_note_printing(br_context *context) {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, install_printing_handler);
+    context->has_printed = true;
+}
+
 /* A fork waits for calls in progress, so the child gets every context in a whole state. */
 static void before_fork(void) {
     pthread_mutex_lock(&shared_lock);
@@ -86,9 +110,12 @@ static void after_fork(void) {
 }
 
 static void after_fork_in_child(void) {
-    for (br_context *context = contexts; context; context = context->next)
-        if (context->graph.device.driver->forked)
-            context->graph.device.driver->forked(&context->graph.device);
+    for (br_context *context = contexts; context; context = context->next) {
+        br_device *device = &context->graph.device;
+        br_device_drop_output(device);
+        if (device->driver->forked)
+            device->driver->forked(device);
+    }
     after_fork();
 }
 
@@ -162,7 +189,11 @@ void br_context_destroy(br_context *context) {
     }
     while (context->streams)
         br_stream_release_locked(context->streams);
+    if (context->has_printed)
+        br_device_wait(&context->graph.device);
     report(context);
+    br_residents_release(&context->graph);
+    br_allocations_release(&context->graph.allocations);
     br_graph_close(&context->graph);
     br_arena_release(&context->arena);
     pthread_mutex_destroy(&context->lock);
@@ -195,9 +226,7 @@ static br_status sync_all(br_context *context) {
         if (synced != BR_OK)
             status = synced;
     }
-    br_device *device = &context->graph.device;
-    if (device->driver->wait)
-        BR_TRY(device->driver->wait(device));
+    BR_TRY(br_device_wait(&context->graph.device));
     return status;
 }
 

@@ -15,7 +15,7 @@ struct br_context {
     br_graph graph;
     br_stream *streams;
     BR_LIST(const char *) files; /* that calls came from */
-    bool has_reported;
+    bool has_reported, has_printed;
     br_context *next;
 };
 
@@ -50,6 +50,13 @@ bool br_same_layout(const ir_layout *a, const ir_layout *b);
 
 /* The stream lets go of its value and takes over the caller's hold on another. */
 void br_stream_replace(br_stream *stream, br_value *value);
+
+/* Leaves the stream a value that nothing else refers to, in one whole holding on the device. Its
+ * value must be neither pending, failed nor empty. */
+br_status br_stream_make_writable(br_stream *stream);
+
+/* Call under the lock after launching a kernel that prints, so that its text is out by the exit. */
+void br_context_note_printing(br_context *context);
 
 /* br_stream_sync and br_stream_release, for a caller that holds the lock. */
 br_status br_stream_sync_locked(br_stream *stream);

@@ -3,6 +3,7 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/output.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -18,7 +19,9 @@ static const struct {
 
 static br_status open_with(br_device *device, size_t which, int index,
                            const br_settings *settings) {
-    *device = (br_device){.driver = drivers[which].driver, .settings = settings};
+    *device = (br_device){.driver = drivers[which].driver,
+                          .settings = settings,
+                          .max_shared_bytes = BR_MAX_DYNAMIC_SHARED};
     br_status status = device->driver->open(device, index);
     if (status != BR_OK)
         device->driver = NULL;
@@ -61,9 +64,15 @@ br_status br_device_open(br_device *device, const char *name, const br_settings 
 }
 
 void br_device_close(br_device *device) {
+    br_device_flush_output(device);
     if (device->driver)
         device->driver->close(device);
     device->driver = NULL;
+}
+
+br_status br_device_wait(br_device *device) {
+    br_device_flush_output(device);
+    return device->driver->wait ? device->driver->wait(device) : BR_OK;
 }
 
 void br_add_text(br_arena *arena, br_properties *properties, const char *key, const char *text) {

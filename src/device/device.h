@@ -15,12 +15,29 @@ typedef struct br_binding {
     int64_t size, offset;
 } br_binding;
 
+/* A block kernel's launch, in CUDA's terms and within its limits. */
+typedef struct br_dims {
+    uint32_t blocks[3], threads[3];
+    int64_t shared_bytes; /* dynamic */
+} br_dims;
+
+/* The master copy of a __constant__ variable. */
+typedef struct br_constant {
+    const void *memory;
+    uint64_t version; /* from 1; it grows whenever the memory is written */
+} br_constant;
+
 typedef struct br_launch {
     int entry;
     int64_t blocks; /* 1 to INT32_MAX */
     const br_binding *buffers;
     const uint64_t *scalars; /* as constants' bits */
     int64_t grain;           /* on a CPU, how many blocks are worth handing to a thread */
+
+    /* Block kernels only. A GPU goes by `dims` and ignores `blocks`. */
+    const br_dims *dims;
+    const br_constant *constants; /* GPU: by symbol number */
+    void *queue;                  /* GPU: a stream of its driver, or NULL for the default one */
 } br_launch;
 
 /* One argument of a call, whole and packed in host memory. An output holds its previous elements
@@ -37,12 +54,6 @@ typedef struct br_plain_call {
     br_shape shape;
     ir_location site;
 } br_plain_call;
-
-/* A block kernel's launch, in CUDA's terms and within its limits. */
-typedef struct br_dims {
-    uint32_t blocks[3], threads[3];
-    int64_t shared_bytes; /* dynamic */
-} br_dims;
 
 typedef enum br_allocation_kind {
     BR_ALLOCATION_DEVICE,
@@ -61,6 +72,8 @@ typedef struct br_allocation {
     const char *name; /* of a symbol or stream, or NULL */
     ir_location site; /* where it was allocated, if that is known */
     uint8_t *written; /* on `check`, 1 for each byte that has a value; NULL if all have */
+    ir_location freed_site;
+    struct br_backing *backing; /* the CUDA runtime's notes, if it made the allocation */
 } br_allocation;
 
 typedef struct br_plain_grid {
@@ -98,6 +111,8 @@ typedef struct br_driver {
 
     /* The rest are optional. */
     br_status (*wait)(br_device *device);
+    /* Memory that the host can reach too, on a device whose own it cannot. `release` frees it. */
+    br_status (*allocate_managed)(br_device *device, int64_t size, void **memory);
     /* Whether the caller's memory is this device's, and holds `size` bytes. */
     br_status (*check_foreign)(br_device *device, const void *memory, int64_t size);
     /* Runs a call at once from its unoptimised IR, when the device `is_reference`. */
@@ -120,7 +135,8 @@ struct br_device {
     br_target target;
     bool shares_host_memory;
     bool is_reference;
-    int64_t compiles; /* programs that were not in the disk cache */
+    int64_t compiles;         /* programs that were not in the disk cache */
+    int64_t max_shared_bytes; /* of a block, static and dynamic together */
     void *state;
     struct br_output *output; /* what kernels have printed since the last flush */
 };
@@ -143,6 +159,9 @@ extern const br_driver br_cpu_driver, br_cuda_driver, br_check_driver;
 /* Opens the device that `name` stands for, "auto" too. The settings must outlive it. */
 br_status br_device_open(br_device *device, const char *name, const br_settings *settings);
 void br_device_close(br_device *device);
+
+/* Waits for the device's work, and writes out what its kernels have printed. */
+br_status br_device_wait(br_device *device);
 
 typedef struct br_device_report {
     const char *name;

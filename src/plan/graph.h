@@ -7,6 +7,7 @@
 #define BR_PLAN_GRAPH_H
 
 #include "device/pool.h"
+#include "plan/allocations.h"
 #include "plan/module.h"
 
 typedef struct br_value br_value;
@@ -93,6 +94,9 @@ typedef struct br_graph {
     struct br_admission *admission;
     struct br_plans *plans;
     struct br_wiring *wiring;
+    br_allocations allocations;
+    struct br_resident *residents;
+    int64_t compile_nanoseconds; /* spent on block kernels */
 } br_graph;
 
 static inline int64_t br_value_bytes(const br_value *value) {

@@ -5,16 +5,32 @@
 #include "base/text.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
+#include "ir/walk.h"
 
 #include <stdlib.h>
 #include <string.h>
+
+typedef struct survey {
+    br_arena *arena;
+    br_kernel *kernel;
+} survey;
+
+static void note_block_use(ir_inst *inst, void *data) {
+    survey *job = data;
+    job->kernel->prints |= inst->op == IR_PRINT;
+    if (inst->op == IR_PARAM && inst->type == IR_PTR)
+        BR_PUSH(job->arena, &job->kernel->used_pointers, inst->field);
+}
 
 br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel *kernel) {
     static _Atomic uint64_t last_id;
     *kernel = (br_kernel){.id = ++last_id, .source = source, .simplified = *source};
     br_ir_simplify(arena, &kernel->simplified.function);
     BR_TRY(br_ir_verify_kernel(arena, &kernel->simplified, "simplifying"));
-    kernel->summary = br_ir_summarise(arena, &kernel->simplified);
+    if (source->is_block)
+        br_ir_visit(&kernel->simplified.function.body, note_block_use, &(survey){arena, kernel});
+    else
+        kernel->summary = br_ir_summarise(arena, &kernel->simplified);
 
     int *offsets = BR_NEW(arena, int, source->param_count);
     for (int i = 0; i < source->param_count; i++) {
@@ -62,6 +78,8 @@ static br_status compile(br_arena *arena, void *data) {
         kernel.module = module;
         BR_PUSH(arena, &module->kernels, kernel);
     }
+    module->symbols = unit.symbols.items;
+    module->symbol_count = (int)unit.symbols.count;
     size_t type_count;
     const br_named_type *types = br_unit_types(&unit, &type_count);
     for (size_t i = 0; i < type_count; i++)

@@ -15,6 +15,10 @@ struct br_kernel {
     ir_summary summary;
     const int *constant_offsets; /* of each constant parameter, within a call's constants */
     int constant_bytes;
+
+    /* Of a block kernel: */
+    BR_LIST(ir_field) used_pointers; /* among its parameters' scalars */
+    bool prints;
 };
 
 struct br_module {
@@ -24,6 +28,8 @@ struct br_module {
     BR_LIST(br_kernel) kernels;
     BR_LIST(const char *) helpers; /* names of what only kernels can call */
     BR_LIST(br_named_type) types;
+    const ir_symbol *symbols;
+    int symbol_count;
 };
 
 br_status br_module_compile(const br_source *source, bool fast_math, br_module **module);

@@ -66,6 +66,14 @@ void br_value_clear(br_graph *graph, br_value *value) {
         release_holding(graph, value, value->holdings);
 }
 
+void br_value_keep_only(br_graph *graph, br_value *value, const br_holding *kept) {
+    for (br_holding *holding = value->holdings, *next; holding; holding = next) {
+        next = holding->next;
+        if (holding != kept)
+            release_holding(graph, value, holding);
+    }
+}
+
 /* A box of elements that is not necessarily a holding. */
 typedef struct place {
     char *memory;
@@ -154,6 +162,14 @@ br_status br_value_on_device(br_graph *graph, br_value *value, const br_box *box
     return add_copy(graph, value, value->holdings ? box : &whole, holding);
 }
 
+br_status br_value_duplicate(br_graph *graph, br_value *copy, const br_value *original) {
+    br_box whole = br_whole_box(copy);
+    br_holding *holding;
+    BR_TRY(br_value_allocate(graph, copy, &whole, &holding));
+    place to = place_of(holding);
+    return fill(&graph->device, &to, original->holdings, copy->element_size);
+}
+
 static place host_place(const br_graph *graph, const br_value *value, const void *data) {
     return (place){(char *)data, br_whole_box(value), !graph->device.shares_host_memory};
 }
@@ -172,11 +188,7 @@ br_status br_value_upload(br_graph *graph, br_value *value, const void *data) {
         BR_TRY(br_value_allocate(graph, value, &from.box, &whole));
     place to = place_of(whole);
     br_status status = copy_overlap(&graph->device, &to, &from, value->element_size);
-    for (br_holding *holding = value->holdings, *next; holding; holding = next) {
-        next = holding->next;
-        if (holding != whole)
-            release_holding(graph, value, holding);
-    }
+    br_value_keep_only(graph, value, whole);
     return status;
 }
 

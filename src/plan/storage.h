@@ -27,6 +27,12 @@ void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding
 /* Releases all of the value's holdings. */
 void br_value_clear(br_graph *graph, br_value *value);
 
+/* Releases all but one, which must be whole. */
+void br_value_keep_only(br_graph *graph, br_value *value, const br_holding *kept);
+
+/* Gives `copy`, which has no holding yet, the elements of `original` on the device. */
+br_status br_value_duplicate(br_graph *graph, br_value *copy, const br_value *original);
+
 /* A holding on the device that contains `box`. If there is none, one is put together from the
  * value's other holdings, or from zeros. The value must not be pending. */
 br_status br_value_on_device(br_graph *graph, br_value *value, const br_box *box,

@@ -6,10 +6,14 @@
 #include "base/process.h"
 #include "base/threads.h"
 #include "device/cpu/compiler.h"
+#include "device/cpu/faults.h"
 #include "device/cpu/features.h"
 #include "device/host_memory.h"
 #include "emit/emit.h"
 
+#include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
@@ -149,6 +153,8 @@ typedef struct running {
     const cpu_code *code;
     const br_launch *work;
     char *scratch;
+    atomic_bool has_faulted;
+    void *bad_address;
 } running;
 
 static void run_blocks(void *data, int64_t first, int64_t end, int worker) {
@@ -160,6 +166,46 @@ static void run_blocks(void *data, int64_t first, int64_t end, int worker) {
 #if defined(__x86_64__)
     __builtin_ia32_sfence(); /* stores that bypass the cache are not ordered otherwise */
 #endif
+}
+
+typedef struct escape {
+    sigjmp_buf place;
+    running *job;
+} escape;
+
+static _Thread_local escape *way_out;
+
+void br_cpu_abandon_kernel(void *address) {
+    if (!way_out)
+        return;
+    if (!atomic_exchange(&way_out->job->has_faulted, true))
+        way_out->job->bad_address = address;
+    siglongjmp(way_out->place, 1);
+}
+
+/* Workers start with all signals blocked, and a fault that is blocked kills the process. */
+static void admit_faults(void) {
+    static _Thread_local bool is_done;
+    if (is_done)
+        return;
+    is_done = true;
+    sigset_t faults;
+    sigemptyset(&faults);
+    sigaddset(&faults, SIGSEGV);
+    sigaddset(&faults, SIGBUS);
+    pthread_sigmask(SIG_UNBLOCK, &faults, NULL);
+}
+
+static void run_grid_blocks(void *data, int64_t first, int64_t end, int worker) {
+    escape here;
+    here.job = data;
+    if (worker > 0)
+        admit_faults();
+    if (sigsetjmp(here.place, 0) == 0 && !here.job->has_faulted) {
+        way_out = &here;
+        run_blocks(data, first, end, worker);
+    }
+    way_out = NULL;
 }
 
 static br_status launch(br_device *device, void *compiled, const br_launch *work) {
@@ -175,10 +221,15 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
     }
     for (size_t i = 0; i < code->buffer_count; i++)
         code->buffers[i] = (uintptr_t)work->buffers[i].memory + (uintptr_t)work->buffers[i].offset;
+    running job = {code, work, state->scratch};
     fenv_t hosts = br_enter_ieee_mode();
-    br_threads_run(state->threads, work->blocks, work->grain, run_blocks,
-                   &(running){code, work, state->scratch});
+    br_threads_run(state->threads, work->blocks, work->grain,
+                   work->dims ? run_grid_blocks : run_blocks, &job);
     br_leave_ieee_mode(&hosts);
+    if (job.has_faulted)
+        return BR_FAIL(BR_ERROR_DEVICE,
+                       "illegal memory access at 0x%" PRIxPTR "; BROOK_DEVICE=check finds the line",
+                       (uintptr_t)job.bad_address);
     return BR_OK;
 }
 

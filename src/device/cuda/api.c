@@ -14,6 +14,7 @@ static const br_symbol symbols[] = {BR_CUDA_FUNCTIONS(AS_SYMBOL)};
 static pthread_once_t start_once = PTHREAD_ONCE_INIT;
 static char problem[256];
 static bool forked;
+static _Thread_local int last_failure;
 
 static const char *reason(int result) {
     const char *text = NULL;
@@ -55,6 +56,13 @@ bool br_cuda_is_forked(void) {
 br_status br_cuda_status(int result, const char *action) {
     if (result == 0)
         return BR_OK;
+    last_failure = result;
     return BR_FAIL(result == CUDA_OUT_OF_MEMORY ? BR_ERROR_MEMORY : BR_ERROR_DEVICE,
                    "cannot %s: %s (CUDA error %d)", action, reason(result), result);
+}
+
+int br_cuda_take_failure(void) {
+    int result = last_failure;
+    last_failure = 0;
+    return result;
 }

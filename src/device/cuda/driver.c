@@ -1,9 +1,10 @@
 /* driver.c: the `cuda` device. It works in the GPU's primary context and on its default stream,
  * so the caller's own CUDA memory is valid here and the caller's earlier work on it comes first. */
+#include "device/cuda/driver.h"
+
 #include "base/error.h"
 #include "base/text.h"
 #include "device/cuda/api.h"
-#include "device/device.h"
 #include "device/nvrtc.h"
 #include "emit/emit.h"
 
@@ -15,29 +16,62 @@
 typedef struct gpu {
     int ordinal, handle, architecture;
     void *context;
+    bool has_used_queues;
 } gpu;
+
+/* A block kernel's own copy of a __constant__ variable. */
+typedef struct constant_copy {
+    int symbol;
+    void *memory;
+    size_t size;
+    uint64_t version;
+} constant_copy;
+
+typedef struct constant_copies {
+    constant_copy *items;
+    size_t count;
+    void *refreshed; /* an event after the last refresh, which launches on other queues wait for */
+    void *queue;     /* of that refresh */
+    bool is_refreshing;
+} constant_copies;
 
 typedef struct gpu_code {
     void *module;
     void *functions[IR_MAX_ENTRIES];
     int threads[IR_MAX_ENTRIES];
     size_t buffer_count, slot_count;
+    constant_copies constants;
+    int64_t shared_bytes_allowed; /* dynamic */
     void *table;       /* in device memory, when the slots are too many to be parameters */
     void **parameters; /* each points to a slot, or the first to `table` */
     uint64_t slots[];  /* buffers' addresses, then scalars */
 } gpu_code;
 
+static _Thread_local bool has_pushed;
+
 /* Every use of the driver lies between these two, which leave the caller's context as it was. */
 static br_status enter(const br_device *device) {
     if (br_cuda_is_forked())
         return br_cuda_start();
-    return br_cuda_status(br_cuda.context_push(((gpu *)device->state)->context), "use the GPU");
+    void *wanted = br_gpu_context(device), *current = NULL;
+    br_cuda.context_current(&current);
+    has_pushed = current != wanted;
+    return has_pushed ? br_cuda_status(br_cuda.context_push(wanted), "use the GPU") : BR_OK;
 }
 
 static br_status leave(int result, const char *action) {
     void *context;
-    br_cuda.context_pop(&context);
+    if (has_pushed)
+        br_cuda.context_pop(&context);
     return br_cuda_status(result, action);
+}
+
+void *br_gpu_context(const br_device *device) {
+    return ((gpu *)device->state)->context;
+}
+
+int br_gpu_handle(const br_device *device) {
+    return ((gpu *)device->state)->handle;
 }
 
 static int attribute(const gpu *state, int which) {
@@ -81,6 +115,7 @@ static br_status open_gpu(br_device *device, int index) {
     state->architecture = 10 * attribute(state, CUDA_COMPUTE_CAPABILITY_MAJOR) +
                           attribute(state, CUDA_COMPUTE_CAPABILITY_MINOR);
     device->state = state;
+    device->max_shared_bytes = attribute(state, CUDA_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
     device->target = (br_target){.kind = BR_TARGET_GPU, .has_fma = true};
     snprintf(device->name, sizeof device->name, "cuda:%d", index);
     return BR_OK;
@@ -122,6 +157,12 @@ static br_status allocate(br_device *device, int64_t size, void **memory) {
     return leave(br_cuda.allocate(memory, (size_t)size), "allocate GPU memory");
 }
 
+static br_status allocate_managed(br_device *device, int64_t size, void **memory) {
+    BR_TRY(enter(device));
+    return leave(br_cuda.allocate_managed(memory, (size_t)size, CUDA_MEM_ATTACH_GLOBAL),
+                 "allocate managed memory");
+}
+
 static void release(br_device *device, void *memory, int64_t size) {
     (void)size;
     if (br_cuda_is_forked() || enter(device) != BR_OK)
@@ -148,7 +189,9 @@ static br_status copy(br_device *device, br_direction direction, void *to, const
 
 static br_status wait_for_gpu(br_device *device) {
     BR_TRY(enter(device));
-    return leave(br_cuda.wait(NULL), "finish the GPU's work");
+    bool has_used_queues = ((gpu *)device->state)->has_used_queues;
+    return leave(has_used_queues ? br_cuda.context_wait() : br_cuda.wait(NULL),
+                 "finish the GPU's work");
 }
 
 static br_status check_foreign(br_device *device, const void *memory, int64_t size) {
@@ -184,9 +227,29 @@ static void unload(br_device *device, void *compiled) {
             br_cuda.module_unload(code->module);
         if (code->table)
             br_cuda.release(code->table);
+        if (code->constants.refreshed)
+            br_cuda.event_destroy(code->constants.refreshed);
         leave(0, NULL);
     }
+    free(code->constants.items);
     free(code);
+}
+
+static int find_constants(const ir_program *program, gpu_code *code) {
+    constant_copies *copies = &code->constants;
+    if (!(copies->items = calloc(program->constants.count, sizeof *copies->items)))
+        return CUDA_OUT_OF_MEMORY;
+    int result = br_cuda.event_create(&copies->refreshed, CUDA_EVENT_DISABLE_TIMING);
+    for (; copies->count < program->constants.count && result == 0; copies->count++) {
+        constant_copy *own = &copies->items[copies->count];
+        char name[32];
+        own->symbol = program->constants.items[copies->count];
+        snprintf(name, sizeof name, "brook_constant_%d", own->symbol);
+        result = br_cuda.module_global(&own->memory, &own->size, code->module, name);
+        own->size =
+            (size_t)br_min((int64_t)own->size, program->block_kernel->symbols[own->symbol].size);
+    }
+    return result;
 }
 
 static br_status load(br_device *device, const ir_program *program, const void *image,
@@ -198,6 +261,10 @@ static br_status load(br_device *device, const ir_program *program, const void *
             br_cuda.module_function(&code->functions[i], code->module, program->entries[i].name);
         code->threads[i] = program->entries[i].threads;
     }
+    if (result == 0 && program->constants.count > 0)
+        result = find_constants(program, code);
+    if (program->block_kernel)
+        code->shared_bytes_allowed = BR_DEFAULT_SHARED_LIMIT - program->block_kernel->shared_bytes;
     for (size_t i = 0; i < code->slot_count; i++)
         code->parameters[i] = &code->slots[i];
     if (result == 0 && br_cuda_takes_table(program)) {
@@ -227,6 +294,64 @@ static br_status compile(br_device *device, br_arena *arena, const ir_program *p
     return status;
 }
 
+static int refresh_constants(constant_copies *copies, const br_launch *work) {
+    int result = 0;
+    if (copies->is_refreshing && copies->queue != work->queue) {
+        copies->is_refreshing = br_cuda.event_query(copies->refreshed) != 0;
+        if (copies->is_refreshing)
+            result = br_cuda.stream_wait_event(work->queue, copies->refreshed, 0);
+    }
+    bool has_copied = false;
+    for (size_t i = 0; i < copies->count && result == 0; i++) {
+        constant_copy *own = &copies->items[i];
+        const br_constant *master = &work->constants[own->symbol];
+        if (own->version == master->version)
+            continue;
+        result = br_cuda.copy_within(own->memory, master->memory, own->size, work->queue);
+        own->version = result == 0 ? master->version : 0;
+        has_copied = true;
+    }
+    if (result != 0 || !has_copied)
+        return result;
+    copies->is_refreshing = true;
+    copies->queue = work->queue;
+    return br_cuda.event_record(copies->refreshed, work->queue);
+}
+
+int br_gpu_function(void *compiled, int64_t shared_bytes, void **function) {
+    gpu_code *code = compiled;
+    *function = code->functions[0];
+    if (shared_bytes <= code->shared_bytes_allowed)
+        return 0;
+    int result =
+        br_cuda.function_set(*function, CUDA_FUNC_MAX_DYNAMIC_SHARED_SIZE_BYTES, (int)shared_bytes);
+    if (result == 0)
+        code->shared_bytes_allowed = shared_bytes;
+    return result;
+}
+
+static int launch_grid(gpu_code *code, const br_launch *work) {
+    const br_dims *dims = work->dims;
+    void *function;
+    int result = br_gpu_function(code, dims->shared_bytes, &function);
+    if (result == 0)
+        result = refresh_constants(&code->constants, work);
+    if (result != 0)
+        return result;
+    return br_cuda.launch(function, dims->blocks[0], dims->blocks[1], dims->blocks[2],
+                          dims->threads[0], dims->threads[1], dims->threads[2],
+                          (unsigned)dims->shared_bytes, work->queue, code->parameters, NULL);
+}
+
+/* Only the default queue keeps the table's uses in order by itself. */
+static int fill_table(const gpu *state, gpu_code *code, void *queue) {
+    int result = state->has_used_queues ? br_cuda.context_wait() : 0;
+    if (result != 0)
+        return result;
+    result = br_cuda.copy_to_device(code->table, code->slots, code->slot_count * sizeof(uint64_t));
+    return result == 0 && queue ? br_cuda.wait(NULL) : result;
+}
+
 static br_status launch(br_device *device, void *compiled, const br_launch *work) {
     gpu_code *code = compiled;
     for (size_t i = 0; i < code->buffer_count; i++)
@@ -234,10 +359,12 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
     memcpy(code->slots + code->buffer_count, work->scalars,
            (code->slot_count - code->buffer_count) * sizeof(uint64_t));
     BR_TRY(enter(device));
-    int result = code->table ? br_cuda.copy_to_device(code->table, code->slots,
-                                                      code->slot_count * sizeof(uint64_t))
-                             : 0;
-    if (result == 0)
+    gpu *state = device->state;
+    state->has_used_queues |= work->queue != NULL;
+    int result = code->table ? fill_table(state, code, work->queue) : 0;
+    if (result == 0 && work->dims)
+        result = launch_grid(code, work);
+    else if (result == 0)
         result = br_cuda.launch(code->functions[work->entry], (unsigned)work->blocks, 1, 1,
                                 (unsigned)code->threads[work->entry], 1, 1, 0, NULL,
                                 code->parameters, NULL);
@@ -257,5 +384,6 @@ const br_driver br_cuda_driver = {
     .unload = unload,
     .launch = launch,
     .wait = wait_for_gpu,
+    .allocate_managed = allocate_managed,
     .check_foreign = check_foreign,
 };

@@ -1,0 +1,165 @@
+/* grid.c: launching a block kernel on streams. Unlike a call it does not wait in the graph: its
+ * streams are computed first, and it writes them in place. */
+#include "plan/grid.h"
+#include "api/arguments.h"
+#include "plan/compute.h"
+#include "plan/storage.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+/* An empty stream's pointer: not NULL, and in the page that nothing is ever mapped to. */
+enum { NOWHERE = 256 };
+
+typedef struct launch {
+    br_context *context;
+    br_grid_call call;
+    const ir_param *params;
+    const br_arg *args;
+    int count;
+    bool has_reports; /* the message is the reports of `check`, which name their own lines */
+} launch;
+
+static bool is_pointer(const ir_param *param) {
+    const ir_scalar *first = param->type->scalars;
+    return param->type->scalar_count == 1 && first->memory == IR_PTR && !*first->path;
+}
+
+static br_status check_arguments(const launch *job) {
+    for (int i = 0; i < job->count; i++) {
+        const ir_param *param = &job->params[i];
+        br_context *owner = NULL;
+        BR_TRY(is_pointer(param)
+                   ? br_check_stream(param->name, param->pointee, &job->args[i], &owner)
+                   : br_check_constant(param, &job->args[i]));
+        if (owner && owner != job->context)
+            return BR_FAIL(BR_ERROR_ARGUMENT,
+                           "the stream for '%s' belongs to a different context than the launch",
+                           param->name);
+    }
+    return BR_OK;
+}
+
+/* NULL for a constant, and for an empty stream. */
+static br_stream *stream_at(const launch *job, int index) {
+    br_stream *stream = is_pointer(&job->params[index]) ? job->args[index].as.stream : NULL;
+    return stream && br_value_bytes(stream->contents.value) > 0 ? stream : NULL;
+}
+
+/* All are computed before any is copied, since computing one may end the readers of another. */
+static br_status prepare_streams(const launch *job) {
+    for (int i = 0; i < job->count; i++) {
+        br_stream *stream = stream_at(job, i);
+        if (stream) {
+            br_compute(&job->context->graph, stream->contents.value);
+            BR_TRY(br_value_status(stream->contents.value));
+        }
+    }
+    for (int i = 0; i < job->count; i++) {
+        br_stream *stream = stream_at(job, i);
+        if (stream && !job->params[i].points_to_const)
+            BR_TRY(br_stream_make_writable(stream));
+    }
+    return BR_OK;
+}
+
+/* Lists the stream among the allocations, for this launch alone. */
+static br_status bind_stream(br_graph *graph, const br_stream *stream, uintptr_t *address) {
+    br_value *value = stream->contents.value;
+    br_box whole = br_whole_box(value);
+    br_holding *holding;
+    BR_TRY(br_value_on_device(graph, value, &whole, &holding));
+    br_allocation allocation = {.start = br_holding_memory(holding),
+                                .size = br_value_bytes(value),
+                                .kind = BR_ALLOCATION_STREAM,
+                                .name = *stream->label ? stream->label : NULL};
+    *address = (uintptr_t)allocation.start;
+    br_allocation *listed = br_allocation_near(&graph->allocations, allocation.start, 0);
+    if (!listed)
+        return br_allocations_add(&graph->allocations, &allocation);
+    if (listed->kind == BR_ALLOCATION_STREAM) /* wrapped memory may overlap */
+        listed->size =
+            br_max(listed->size, br_offset_in(listed, allocation.start) + allocation.size);
+    return BR_OK;
+}
+
+static void unbind_streams(br_allocations *all) {
+    for (size_t i = all->count; i-- > 0;)
+        if (all->items[i].kind == BR_ALLOCATION_STREAM)
+            br_allocations_remove(all, &all->items[i]);
+}
+
+static br_status bind_and_launch(launch *job, char *bytes) {
+    br_graph *graph = &job->context->graph;
+    const void *arguments[IR_MAX_PARAMS];
+    for (int i = 0; i < job->count; i++) {
+        char *place = bytes + job->call.kernel->constant_offsets[i];
+        arguments[i] = place;
+        if (!is_pointer(&job->params[i])) {
+            br_copy_constant(&job->params[i], &job->args[i], place);
+            continue;
+        }
+        uintptr_t address = NOWHERE;
+        if (stream_at(job, i))
+            BR_TRY(bind_stream(graph, job->args[i].as.stream, &address));
+        memcpy(place, &address, sizeof address);
+    }
+    br_grid_call call = job->call;
+    call.arguments = arguments;
+    int cuda_error;
+    br_status status = br_launch_grid(graph, &call, &cuda_error);
+    job->has_reports = status == BR_ERROR_DEVICE && graph->device.driver->interpret_grid;
+    return status;
+}
+
+static br_status run(launch *job) {
+    br_context *context = job->context;
+    const br_kernel *kernel = job->call.kernel;
+    BR_TRY(br_keep_site(context, &job->call.site));
+    BR_TRY(prepare_streams(job));
+    char *bytes = malloc((size_t)kernel->constant_bytes + 1);
+    if (!bytes)
+        return BR_FAIL_MEMORY();
+    br_status status = bind_and_launch(job, bytes);
+    unbind_streams(&context->graph.allocations);
+    free(bytes);
+    if (kernel->prints)
+        br_context_note_printing(context);
+    return status;
+}
+
+static br_status check_and_run(launch *job, size_t count) {
+    const ir_kernel *source = job->call.kernel->source;
+    if (!source->is_block)
+        return BR_FAIL(BR_ERROR_TYPE,
+                       "it is not a __global__ kernel, and takes no grid; call it with br_call");
+    BR_TRY(br_check_count(job->call.kernel, count));
+    BR_TRY(check_arguments(job));
+    BR_TRY(br_check_dims(&job->call.dims));
+    BR_TRY(br_check_resources(&job->context->graph.device, source, &job->call.dims));
+    BR_RETURN_LOCKED(job->context, run(job));
+}
+
+br_status br_call_grid(br_context *context, br_kernel *kernel, const br_grid_desc *grid,
+                       const br_arg *args, size_t count) {
+    BR_REQUIRE(context);
+    BR_REQUIRE(kernel);
+    BR_REQUIRE(grid);
+    if (count > 0)
+        BR_REQUIRE(args);
+    BR_TRY(br_check_reserved(grid->reserved, "br_grid_desc"));
+    launch job = {.context = context,
+                  .call = {.kernel = kernel, .site = {grid->file, grid->line}},
+                  .params = kernel->source->params,
+                  .args = args,
+                  .count = (int)count};
+    job.call.dims.shared_bytes = grid->shared_bytes;
+    for (int axis = 0; axis < 3; axis++) {
+        job.call.dims.blocks[axis] = grid->blocks[axis] ? grid->blocks[axis] : 1;
+        job.call.dims.threads[axis] = grid->threads[axis] ? grid->threads[axis] : 1;
+    }
+    br_status status = check_and_run(&job, count);
+    if (status == BR_OK || job.has_reports)
+        return status;
+    return br_blame_call(status, kernel->source->name, job.call.site);
+}

@@ -1,0 +1,17 @@
+/* driver.h: the driver's own handles behind the `cuda` device, for the CUDA runtime. */
+#ifndef BR_DEVICE_CUDA_DRIVER_H
+#define BR_DEVICE_CUDA_DRIVER_H
+
+#include "device/device.h"
+
+/* Up to here a block's shared memory needs no opting in. */
+enum { BR_DEFAULT_SHARED_LIMIT = 48 << 10 };
+
+void *br_gpu_context(const br_device *device);
+int br_gpu_handle(const br_device *device);
+
+/* The function of a compiled block kernel, once it may be launched with that much dynamic shared
+ * memory. The device's context must be current. Returns the driver's result. */
+int br_gpu_function(void *compiled, int64_t shared_bytes, void **function);
+
+#endif

@@ -1,0 +1,26 @@
+/* grid.h: launching a block kernel. It runs outside the graph of values, on real addresses. */
+#ifndef BR_PLAN_GRID_H
+#define BR_PLAN_GRID_H
+
+#include "plan/graph.h"
+
+enum { BR_MAX_BLOCK_THREADS = 1024, BR_MAX_BLOCK_DEPTH = 64, BR_MAX_GRID_ROWS = 65535 };
+
+typedef struct br_grid_call {
+    const br_kernel *kernel;
+    br_dims dims;
+    const void *const *arguments; /* each parameter's bytes */
+    void *queue;                  /* as in br_launch */
+    ir_location site;
+} br_grid_call;
+
+/* BR_ERROR_LIMIT for a grid or a block that CUDA does not allow. */
+br_status br_check_dims(const br_dims *dims);
+
+/* The same for what this kernel and this device allow. */
+br_status br_check_resources(const br_device *device, const ir_kernel *kernel, const br_dims *dims);
+
+/* Takes a checked call. On `check`, BR_ERROR_DEVICE and `cuda_error` are as for interpret_grid. */
+br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_error);
+
+#endif
