@@ -18,6 +18,14 @@ typedef enum symbol_kind {
     SYMBOL_TAG
 } symbol_kind;
 
+typedef enum symbol_storage {
+    STORAGE_LOCAL, /* and `const` data at file scope */
+    STORAGE_SHARED,
+    STORAGE_DYNAMIC, /* extern __shared__ */
+    STORAGE_DEVICE,
+    STORAGE_CONSTANT
+} symbol_storage;
+
 typedef struct ast_symbol {
     symbol_kind kind;
     const char *name;
@@ -27,6 +35,14 @@ typedef struct ast_symbol {
     bool is_const, is_used, is_assigned;
     const uint64_t *data;    /* the scalars of its first value, if that is constant */
     struct binding *binding; /* what the generator has made of it */
+
+    /* Only in block kernels. */
+    symbol_storage storage;
+    int slot;    /* among the unit's __device__ and __constant__ variables */
+    int escapes; /* how often its address is taken */
+    bool is_volatile, is_restrict;
+    bool is_reference; /* it is a pointer, which every use follows */
+    ast_expr *default_value;
 } ast_symbol;
 
 /* Operands are listed in the order in which they are evaluated. Those of an operation have its
@@ -51,7 +67,16 @@ typedef enum expr_kind {
     EXPR_CALL,
     EXPR_BUILTIN,
     EXPR_POSITION, /* instance() and indexof */
-    EXPR_ORDINAL
+    EXPR_ORDINAL,
+
+    /* Only in block kernels. */
+    EXPR_DEREFERENCE,
+    EXPR_ADDRESS,      /* of a variable or a part of one; of any other value, that of a copy */
+    EXPR_OFFSET,       /* pointer `op` integer */
+    EXPR_GRID,         /* threadIdx and its kin */
+    EXPR_ATOMIC,       /* pointer, then values; `op` is IR_SUB for atomicSub */
+    EXPR_PRINT,        /* the arguments that `format` takes */
+    EXPR_BARRIER_COUNT /* a barrier that counts the threads whose operand is true */
 } expr_kind;
 
 struct ast_expr {
@@ -63,6 +88,8 @@ struct ast_expr {
     bool is_flexible;          /* a double that becomes whichever floating type it meets */
     bool is_reversed;          /* `op` takes the operands the other way round */
     bool is_update, gives_old; /* of an assignment: it has an EXPR_CURRENT; it is x++ or x-- */
+    bool is_clamped;           /* of an element: its index is, as in all stream kernels */
+    uint8_t qualifiers;        /* of what can be assigned to or pointed at */
     int count;
     uint64_t bits;
     union {
@@ -72,6 +99,9 @@ struct ast_expr {
         const int *offsets;
         ast_function *function;
         const struct builtin *builtin;
+        ir_grid_value grid;
+        ir_atomic atomic;
+        const char *format;
     };
     ast_expr *operands[];
 };
@@ -105,6 +135,8 @@ struct ast_stmt {
     bool is_default;
     bool tests_last, has_continue; /* of a loop */
     bool reads_itself;             /* of a declaration: `value` uses `symbol` */
+    bool is_unwritten;             /* of a declaration: its arrays need not start as zeros */
+    int unroll;                    /* of a loop, as in the IR */
 };
 
 typedef enum visit_state { VISIT_NEW, VISIT_OPEN, VISIT_DONE } visit_state;
@@ -116,7 +148,10 @@ struct ast_function {
     BR_LIST(ast_symbol *) params;
     bool is_reduction, is_static;
     bool has_bad_signature;
-    size_t body_at; /* the token that opens the body, or 0 for a prototype */
+    bool is_block, is_global;    /* __device__ or __global__; the latter */
+    int max_threads, min_blocks; /* from __launch_bounds__ */
+    ast_function *overload;      /* the next __device__ function of this name */
+    size_t body_at;              /* the token that opens the body, or 0 for a prototype */
     ast_list body;
     bool returns_early;
     BR_LIST(const ast_expr *) calls;

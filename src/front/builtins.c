@@ -8,7 +8,7 @@ static ir_inst *clamp(ir_builder *b, ir_inst **x) {
     return br_ir_binary(b, IR_MIN, br_ir_binary(b, IR_MAX, x[0], x[1]), x[2]);
 }
 
-static ir_inst *saturate(ir_builder *b, ir_inst **x) {
+ir_inst *br_expand_saturate(ir_builder *b, ir_inst **x) {
     return br_ir_with_int(b, IR_MIN, br_ir_with_int(b, IR_MAX, x[0], 0), 1);
 }
 
@@ -174,7 +174,7 @@ static const builtin brook_builtins[] = {
     {"max", "s:nn", .op = IR_MAX},
     {"clamp", "s:nnn", .each = clamp},
     {"sign", "s:n", .each = sign},
-    {"saturate", "s:f", .each = saturate},
+    {"saturate", "s:f", .each = br_expand_saturate},
     {"frac", "s:f", .each = fraction},
     {"frc", "s:f", .each = fraction},
     {"step", "s:ff", .op = IR_LE},

@@ -20,7 +20,8 @@ typedef struct builtin_args {
  *   l U     long, ulong
  *   r d     float, double
  *   4 8     any type of that many bytes
- *   o       a variable that takes a second result
+ *   o       a variable that takes a further result; in block kernels, its address
+ *   v       as a result: none
  *
  * All have the call's width, but for a result after "1". */
 typedef struct builtin {
@@ -28,15 +29,23 @@ typedef struct builtin {
     ir_op op; /* the operation, if it is just one; otherwise one of these expands it: */
     ir_inst *(*each)(ir_builder *b, ir_inst **x); /* one component; sets x[i] for an `o` */
     void (*whole)(ir_builder *b, const builtin_args *args, ir_inst **result);
+    uint32_t last_default; /* unless 0, the value of the last argument if that is left out */
 } builtin;
 
 /* Accepts the prefix __builtin_, and on C's math functions the suffix f, which sets *as_float. */
 const builtin *br_find_builtin(const char *name, bool *as_float);
+
+ir_inst *br_expand_saturate(ir_builder *b, ir_inst **x);
 
 /* Lists them all; NULL past the end. */
 const builtin *br_builtin_at(size_t index);
 
 /* C's math library (builtins_math.c); the list ends with a NULL name. */
 extern const builtin br_math_builtins[];
+bool br_is_math_builtin(const builtin *function);
+
+/* CUDA's intrinsics, for block kernels (builtins_cuda.c); this list ends likewise. */
+extern const builtin br_cuda_builtins[];
+const builtin *br_find_cuda_builtin(const char *name);
 
 #endif

@@ -193,3 +193,10 @@ const builtin br_math_builtins[] = {
     {0},
 };
 /* clang-format on */
+
+bool br_is_math_builtin(const builtin *function) {
+    const builtin *math = br_math_builtins;
+    while (math->name && math != function)
+        math++;
+    return math == function;
+}

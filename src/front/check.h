@@ -79,7 +79,60 @@ ast_expr *br_check_gather(br_parser *p, const br_token *at, ast_expr *gather, ex
 /* Whether the expression may be written to; if not, the reason is reported. */
 bool br_check_target(br_parser *p, const ast_expr *target);
 
+static inline uint8_t br_symbol_qualifiers(const ast_symbol *symbol) {
+    return (symbol->is_const ? QUALIFIER_CONST : 0) |
+           (symbol->is_volatile ? QUALIFIER_VOLATILE : 0);
+}
+
+/* Reports, in a stream kernel, a word or a name that belongs to block kernels. */
+ast_expr *br_reject_block_feature(br_parser *p, const br_token *at);
+ast_expr *br_reject_stream_pointer(br_parser *p, const br_token *at, const ast_type *type);
+
+/* Pointers (check_pointer.c) */
+
+/* In block code an array becomes a pointer to its first element. Anything else stays as it is. */
+ast_expr *br_decay(br_parser *p, ast_expr *expr);
+
+/* Likewise a pointer or an array becomes a bool. */
+ast_expr *br_pointer_truth(br_parser *p, ast_expr *expr);
+
+ast_expr *br_null_pointer(br_parser *p, const br_token *at);
+ast_expr *br_check_address(br_parser *p, const br_token *at, ast_expr *object);
+ast_expr *br_check_dereference(br_parser *p, const br_token *at, ast_expr *pointer);
+
+/* The pointer, of the given type, that stands for a reference to `object`. */
+ast_expr *br_bind_reference(br_parser *p, ast_expr *object, const ast_type *type);
+
+/* Whether `expr`, which has decayed, becomes this pointer type without a cast. */
+bool br_fits_pointer(const ast_expr *expr, const ast_type *type);
+
+/* For these, at least one of the two sides is a pointer, and arrays have decayed. */
+ast_expr *br_convert_pointer(br_parser *p, ast_expr *expr, const ast_type *type, bool is_cast);
+ast_expr *br_check_pointer_operator(br_parser *p, const br_token *at, ir_op op, ast_expr *left,
+                                    ast_expr *right);
+
+/* The type that both become in `?:`, or NULL. */
+const ast_type *br_common_pointer(br_parser *p, const ast_expr *a, const ast_expr *b);
+
+/* What only block kernels have (check_block.c, check_print.c) */
+
+/* threadIdx, warpSize, nullptr and so on; NULL for other names. */
+ast_expr *br_check_block_name(br_parser *p, const br_token *at);
+
+/* Whether block code can call something of this name, which br_check_block_call then chooses. */
+bool br_is_block_function(br_parser *p, const br_name *name);
+ast_expr *br_check_block_call(br_parser *p, const br_token *at, expr_list args);
+ast_expr *br_check_print(br_parser *p, const br_token *at, expr_list args);
+ast_expr *br_reject_device_launch(br_parser *p, const br_token *at);
+
 /* Calls (check_call.c) */
+
+/* The expression is bad if any operand is. */
+ast_expr *br_with_operands(br_parser *p, expr_kind kind, const br_token *at, const ast_type *type,
+                           expr_list args);
+
+/* Reports a wrong number of arguments. */
+bool br_check_count(br_parser *p, const br_token *at, size_t wanted, size_t given);
 
 ast_expr *br_check_constructor(br_parser *p, const br_token *at, const ast_type *type,
                                expr_list args);
@@ -93,7 +146,7 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const struct builti
 ast_expr *br_check_position(br_parser *p, const br_token *at, const ast_type *type);
 
 /* Follows the calls of a function that has been parsed: finds recursion, missing definitions, and
- * what a reduction may not do. */
+ * what a reduction or a block kernel may not do. */
 void br_check_calls(br_parser *p, ast_function *function);
 
 #endif

@@ -4,12 +4,31 @@
 
 #include <string.h>
 
+ast_expr *br_reject_block_feature(br_parser *p, const br_token *at) {
+    ast_expr *bad = br_reject(p, at, "'%s' is for block kernels, and a stream kernel cannot use it",
+                              br_spelling(p, at));
+    BR_HINT(p, "stream kernels use only their parameters, 'const' data and 'kernel' helpers");
+    return bad;
+}
+
+ast_expr *br_reject_stream_pointer(br_parser *p, const br_token *at, const ast_type *type) {
+    return br_reject(p, at, "streams and stream kernels cannot have pointers, as '%s' does",
+                     type->name);
+}
+
 ast_expr *br_check_symbol(br_parser *p, const br_token *at, ast_symbol *symbol) {
     symbol->is_used = true;
     if (symbol->type->kind == TYPE_ERROR)
         return br_bad_expr(p, at);
+    if (!p->now.is_block && symbol->storage != STORAGE_LOCAL)
+        return br_reject_block_feature(p, at);
+    if (!p->now.is_block && p->now.function && symbol->type->has_pointer)
+        return br_reject_stream_pointer(p, at, symbol->type);
     ast_expr *expr = br_new_expr(p, EXPR_VARIABLE, at, symbol->type, 0);
     expr->symbol = symbol;
+    expr->qualifiers = br_symbol_qualifiers(symbol);
+    if (symbol->is_reference)
+        return br_check_dereference(p, at, expr);
     /* In a kernel a floating constant with a name is an operand like any other of its type. */
     bool is_fixed = symbol->data && (symbol->is_const || symbol->kind == SYMBOL_ENUMERATOR);
     if (is_fixed && type_is_scalar(symbol->type) &&
@@ -67,7 +86,9 @@ const ast_member *br_find_member(br_parser *p, const ast_type *type, const br_to
     suggestion s = {.word = spelling};
     for (int i = 0; i < count; i++)
         br_consider(&s, type->members[i].name);
-    if (type->element)
+    if (type_is_pointer(type))
+        BR_HINT(p, "write '->' after a pointer");
+    else if (type->element)
         BR_HINT(p, "pick an element with an index first, as in [i]");
     else if (!br_suggest(p, &s) && count > 0)
         hint_at_members(p, type);
@@ -77,6 +98,8 @@ const ast_member *br_find_member(br_parser *p, const ast_type *type, const br_to
 static ast_expr *check_swizzle(br_parser *p, ast_expr *base, const br_token *name) {
     static const char axes[] = "xyzw";
     const ast_type *type = br_settle(p, base)->type;
+    if (p->is_cuda && (name->length > 1 || type->count == 1))
+        return br_reject(p, name, "'%s' has no member '%s'", type->name, br_spelling(p, name));
     if (name->length > 4 && strspn(name->text, axes) == (size_t)name->length)
         return br_reject(p, name, "a swizzle has at most 4 components");
     uint8_t components[4] = {0};
@@ -93,6 +116,7 @@ static ast_expr *check_swizzle(br_parser *p, ast_expr *base, const br_token *nam
     ast_expr *expr =
         br_new_expr(p, EXPR_SWIZZLE, name, br_number_type(type->scalar, name->length), 1);
     expr->operands[0] = base;
+    expr->qualifiers = base->qualifiers;
     memcpy(expr->components, components, sizeof components);
     return folded(p, expr);
 }
@@ -108,6 +132,7 @@ ast_expr *br_check_member(br_parser *p, ast_expr *base, const br_token *name) {
     ast_expr *expr = br_new_expr(p, EXPR_MEMBER, name, member->type, 1);
     expr->operands[0] = base;
     expr->member = member;
+    expr->qualifiers = base->qualifiers | (p->now.is_block ? member->qualifiers : 0);
     return folded(p, expr);
 }
 
@@ -116,6 +141,9 @@ static ast_expr *check_index(br_parser *p, ast_expr *index, bool may_be_vector) 
         return index;
     if (index->type->kind != TYPE_NUMBER || (type_is_vector(index->type) && !may_be_vector))
         return br_reject(p, index->at, "this index must be a scalar, not '%s'", index->type->name);
+    if (p->now.is_block && !type_is_integer(index->type))
+        return br_reject(p, index->at, "this index must be an integer, not '%s'",
+                         index->type->name);
     br_settle(p, index);
     return br_to_scalar_type(p, index, promoted(index->type->scalar));
 }
@@ -123,6 +151,10 @@ static ast_expr *check_index(br_parser *p, ast_expr *index, bool may_be_vector) 
 ast_expr *br_check_element_of(br_parser *p, const br_token *at, ast_expr *base, ast_expr *index) {
     if (is_bad(base))
         return base;
+    if (type_is_pointer(base->type)) {
+        index = check_index(p, index, false);
+        return br_check_dereference(p, at, br_check_pointer_operator(p, at, IR_ADD, base, index));
+    }
     if (base->type->kind != TYPE_ARRAY) {
         ast_expr *bad = br_reject(p, at, "'%s' cannot be indexed", base->type->name);
         const ast_symbol *symbol = base->kind == EXPR_VARIABLE ? base->symbol : NULL;
@@ -143,6 +175,8 @@ ast_expr *br_check_element_of(br_parser *p, const br_token *at, ast_expr *base, 
     ast_expr *expr = br_new_expr(p, EXPR_ELEMENT, at, base->type->element, 2);
     expr->operands[0] = base;
     expr->operands[1] = index;
+    expr->qualifiers = base->qualifiers;
+    expr->is_clamped = !p->now.is_block;
     return folded(p, expr);
 }
 
@@ -184,6 +218,9 @@ static bool check_written_symbol(br_parser *p, const br_token *at, ast_symbol *s
         else
             BR_HINT(p, "declare it 'out %s %s<>' to write to it, or copy it to a variable",
                     symbol->type->name, symbol->name);
+    } else if (symbol->storage == STORAGE_CONSTANT) {
+        br_reject(p, at, "a kernel cannot write to '%s', which is __constant__", symbol->name);
+        BR_HINT(p, "make it __device__, or set it from the host with cudaMemcpyToSymbol");
     } else if (symbol->is_const || symbol->kind == SYMBOL_ENUMERATOR) {
         br_reject(p, at, "cannot assign to the constant '%s'", symbol->name);
         BR_HINT(p, "it is declared on line %d", symbol->at->line);
@@ -203,7 +240,7 @@ bool br_check_target(br_parser *p, const ast_expr *target) {
             return false;
         }
     }
-    if (root->kind != EXPR_VARIABLE) {
+    if (root->kind != EXPR_VARIABLE && root->kind != EXPR_DEREFERENCE) {
         br_reject(p, target->at, "cannot assign to this, which is not a variable or a part of one");
         return false;
     }
@@ -212,5 +249,13 @@ bool br_check_target(br_parser *p, const ast_expr *target) {
         BR_HINT(p, "assign each element, or put the array in a struct");
         return false;
     }
-    return check_written_symbol(p, root->at, root->symbol);
+    if (root->kind == EXPR_VARIABLE && !check_written_symbol(p, root->at, root->symbol))
+        return false;
+    if (!(target->qualifiers & QUALIFIER_CONST))
+        return true;
+    if (root->qualifiers & QUALIFIER_CONST)
+        br_reject(p, root->at, "cannot assign through a '%s'", root->operands[0]->type->name);
+    else
+        br_reject(p, target->at, "cannot assign to a 'const' member");
+    return false;
 }

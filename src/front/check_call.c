@@ -14,8 +14,8 @@ static bool any_is_bad(expr_list args) {
     return false;
 }
 
-static ast_expr *with_operands(br_parser *p, expr_kind kind, const br_token *at,
-                               const ast_type *type, expr_list args) {
+ast_expr *br_with_operands(br_parser *p, expr_kind kind, const br_token *at, const ast_type *type,
+                           expr_list args) {
     if (any_is_bad(args))
         return br_bad_expr(p, at);
     ast_expr *expr = br_new_expr(p, kind, at, type, (int)args.count);
@@ -48,12 +48,12 @@ ast_expr *br_check_constructor(br_parser *p, const br_token *at, const ast_type 
     if (components != type->count)
         return br_reject(p, at, "'%s' has %d component%s but is given %d", type->name, type->count,
                          type->count == 1 ? "" : "s", components);
-    ast_expr *expr = with_operands(p, EXPR_AGGREGATE, at, type, args);
+    ast_expr *expr = br_with_operands(p, EXPR_AGGREGATE, at, type, args);
     expr->offsets = offsets;
     return expr;
 }
 
-static bool check_count(br_parser *p, const br_token *at, size_t wanted, size_t given) {
+bool br_check_count(br_parser *p, const br_token *at, size_t wanted, size_t given) {
     if (given != wanted)
         br_reject(p, at, "'%s' takes %zu argument%s but is given %zu", br_spelling(p, at), wanted,
                   wanted == 1 ? "" : "s", given);
@@ -72,6 +72,8 @@ static bool fits_gather(const ast_type *given, const ast_type *gather) {
 
 static ast_expr *check_argument(br_parser *p, const ast_symbol *param, ast_expr *arg) {
     bool is_gather = param->role == IR_PARAM_GATHER;
+    if (param->is_reference)
+        return br_bind_reference(p, arg, param->type);
     if (param->role == IR_PARAM_CONSTANT || param->role == IR_PARAM_INPUT)
         return br_convert(p, arg, param->type);
     if (is_bad(arg) || (!is_gather && !br_check_target(p, arg)))
@@ -87,13 +89,21 @@ static ast_expr *check_argument(br_parser *p, const ast_symbol *param, ast_expr 
 ast_expr *br_check_call(br_parser *p, const br_token *at, ast_function *function, expr_list args) {
     if (function->has_bad_signature)
         return br_bad_expr(p, at);
-    if (!check_count(p, at, function->params.count, args.count)) {
+    if (function->is_block && !p->now.is_block)
+        return br_reject_block_feature(p, at);
+    if (function->is_global)
+        return br_reject_device_launch(p, at);
+    size_t given = args.count;
+    while (args.count < function->params.count && function->params.items[args.count]->default_value)
+        BR_PUSH(p->arena, &args, function->params.items[args.count]->default_value);
+    if (args.count != function->params.count) {
+        br_check_count(p, at, function->params.count, given);
         BR_HINT(p, "it is declared on line %d", function->at->line);
         return br_bad_expr(p, at);
     }
-    for (size_t i = 0; i < args.count; i++)
+    for (size_t i = 0; i < given; i++)
         args.items[i] = check_argument(p, function->params.items[i], args.items[i]);
-    ast_expr *expr = with_operands(p, EXPR_CALL, at, function->result, args);
+    ast_expr *expr = br_with_operands(p, EXPR_CALL, at, function->result, args);
     expr->function = function;
     if (p->now.function)
         BR_PUSH(p->arena, &p->now.function->calls, expr);
@@ -105,6 +115,16 @@ static ir_type fixed_type(char letter) {
     static const char letters[] = "bkulUrd"; /* in the order of ir_type */
     const char *found = strchr(letters, letter);
     return found ? (ir_type)(IR_BOOL + (found - letters)) : IR_VOID;
+}
+
+/* C++ computes in double once an argument is an integer, but CUDA has pow(float, int). */
+static common_type overloaded_type(const builtin *function, const char *params, expr_list args,
+                                   common_type common) {
+    bool is_power = function->op == IR_POW && ir_is_float(args.items[0]->type->scalar);
+    for (size_t i = 0; i < args.count && !is_power; i++)
+        if (params[i] == 'f' && !ir_is_float(args.items[i]->type->scalar))
+            common.scalar = IR_F64;
+    return (common_type){common.scalar, false};
 }
 
 static common_type builtin_common_type(const char *params, expr_list args, bool as_float) {
@@ -174,23 +194,32 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const builtin *func
                            expr_list args) {
     const char *params = strchr(function->signature, ':') + 1;
     char result = params[-2];
-    if (!check_count(p, at, strlen(params), args.count))
+    if (!br_check_count(p, at, strlen(params), args.count))
         return br_bad_expr(p, at);
+    for (size_t i = 0; i < args.count && p->now.is_block; i++)
+        if (params[i] == 'o')
+            args.items[i] = br_check_dereference(p, at, args.items[i]);
     int width = br_common_width(p, at, args.items, (int)args.count);
+    if (width > 1 && br_find_cuda_builtin(function->name))
+        return br_reject(p, at, "'%s' takes scalars, not vectors", function->name);
     if (width && width != 3 && strcmp(function->name, "cross") == 0)
         return br_reject(p, at, "'cross' needs vectors of 3 components");
     if (!width)
         return br_bad_expr(p, at);
 
     common_type common = builtin_common_type(params, args, as_float);
+    if (p->now.is_block && !as_float)
+        common = overloaded_type(function, params, args, common);
     common.is_flexible &= result == 's';
     for (size_t i = 0; i < args.count; i++)
         args.items[i] = params[i] == 'o'
                             ? check_second_result(p, at, args.items[i], width)
                             : check_builtin_argument(p, at, params[i], args.items[i], common);
-    const ast_type *type = br_number_type(result == 's' ? common.scalar : fixed_type(result),
-                                          function->signature[0] == '1' ? 1 : width);
-    ast_expr *expr = with_operands(p, EXPR_BUILTIN, at, type, args);
+    const ast_type *type = result == 'v'
+                               ? &br_void_type
+                               : br_number_type(result == 's' ? common.scalar : fixed_type(result),
+                                                function->signature[0] == '1' ? 1 : width);
+    ast_expr *expr = br_with_operands(p, EXPR_BUILTIN, at, type, args);
     if (is_bad(expr))
         return expr;
     expr->builtin = function;
@@ -236,8 +265,14 @@ static void follow_calls(br_parser *p, ast_function *function, int depth) {
         follow_call(p, function, function->calls.items[i], depth);
     function->visit = VISIT_DONE;
     const br_token *const forbidden[] = {function->position, function->discard};
-    for (size_t i = 0; i < BR_COUNTOF(forbidden) && function->is_reduction; i++) {
-        if (forbidden[i]) {
+    for (size_t i = 0; i < BR_COUNTOF(forbidden); i++) {
+        if (forbidden[i] && function->is_block) {
+            br_reject(p, forbidden[i],
+                      "'%s' is for stream kernels, and block kernel code cannot use it",
+                      br_spelling(p, forbidden[i]));
+            BR_HINT(p, "'%s' has threadIdx and blockIdx, and writes through pointers",
+                    function->name);
+        } else if (forbidden[i] && function->is_reduction) {
             br_reject(p, forbidden[i], "reduction '%s' cannot use '%s'", function->name,
                       br_spelling(p, forbidden[i]));
             BR_HINT(p, "it also combines partial results; do this in a kernel that runs before it");

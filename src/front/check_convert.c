@@ -137,15 +137,19 @@ ast_expr *br_to_scalar_type(br_parser *p, ast_expr *number, ir_type scalar) {
 
 static void hint_at_mismatch(br_parser *p, const ast_expr *expr, const ast_type *to) {
     const ast_type *from = expr->type;
-    if (from->kind == TYPE_GATHER || from->kind == TYPE_ARRAY)
+    if (from->kind == TYPE_GATHER || type_is_pointer(from) || from->kind == TYPE_ARRAY)
         BR_HINT(p, "pick an element with an index, as in [i]");
+    else if (p->is_cuda && from->kind == TYPE_NUMBER && type_is_vector(to))
+        BR_HINT(p, "give each component to make_%s", to->name);
+    else if (p->is_cuda && type_is_vector(from))
+        BR_HINT(p, "pick a component, such as .x");
     else if (from->kind == TYPE_NUMBER && to->kind == TYPE_NUMBER && from->count > to->count)
         BR_HINT(p, "pick the components with a swizzle, such as .%.*s", to->count, "xyzw");
     else if (from->kind == TYPE_NUMBER && to->kind == TYPE_NUMBER)
         BR_HINT(p, "give the other components in a constructor: %s(...)", to->name);
-    else if (from->kind == TYPE_STRUCT)
+    else if (from->kind == TYPE_STRUCT && from->count > 0)
         BR_HINT(p, "pick a member, such as .%s", from->members[0].name);
-    else if (from->kind == TYPE_VOID)
+    else if (from->kind == TYPE_VOID && !p->now.is_block)
         BR_HINT(p, "a void kernel gives its results through its 'out' parameters");
 }
 
@@ -153,8 +157,12 @@ ast_expr *br_convert(br_parser *p, ast_expr *expr, const ast_type *type) {
     const ast_type *from = expr->type;
     if (is_bad(expr) || type->kind == TYPE_ERROR)
         return br_bad_expr(p, expr->at);
-    if (from->kind == TYPE_NUMBER && type->kind == TYPE_NUMBER &&
-        (from->count == 1 || from->count == type->count))
+    bool decays = from->kind == TYPE_ARRAY && p->now.is_block && from != type;
+    if (type_is_pointer(type) || type_is_pointer(from) || decays)
+        return br_convert_pointer(p, br_decay(p, expr), type, false);
+    bool widths_fit = p->is_cuda ? from->count == 1 && type->count == 1
+                                 : from->count == 1 || from->count == type->count;
+    if (from->kind == TYPE_NUMBER && type->kind == TYPE_NUMBER && widths_fit)
         return conversion(p, br_to_scalar_type(p, expr, type->scalar), type);
     if (from == type)
         return expr;
@@ -198,7 +206,7 @@ int br_common_width(br_parser *p, const br_token *at, ast_expr *const *operands,
     const ast_type *widest = br_number_type(IR_I32, 1);
     for (int i = 0; i < count; i++) {
         const ast_type *type = operands[i]->type;
-        if (type->kind != TYPE_NUMBER) {
+        if (type->kind != TYPE_NUMBER || (p->is_cuda && type->count > 1)) {
             br_reject(p, at, "'%s' needs numbers, not '%s'", br_spelling(p, at), type->name);
             hint_at_mismatch(p, operands[i], widest);
             return 0;

@@ -23,13 +23,15 @@ static ast_expr *reject_floats(br_parser *p, const br_token *at, ast_expr *opera
     else if (at->text[0] == '^')
         BR_HINT(p, "use pow(x, y) for a power");
     else
-        BR_HINT(p, "convert it with a cast, or take its bits with as_int or as_long");
+        BR_HINT(p, "convert it with a cast, or take its bits with %s",
+                p->now.is_block ? "__float_as_int" : "as_int or as_long");
     return bad;
 }
 
 ast_expr *br_check_unary(br_parser *p, const br_token *at, ast_expr *operand) {
-    int width = br_common_width(p, at, &operand, 1);
     char sign = at->text[0];
+    operand = sign == '!' ? br_pointer_truth(p, operand) : operand;
+    int width = br_common_width(p, at, &operand, 1);
     if (!width)
         return br_bad_expr(p, at);
     if (sign == '~' && ir_is_float(operand->type->scalar))
@@ -88,6 +90,10 @@ static ast_expr *fused(br_parser *p, const ast_expr *sum) {
 }
 
 ast_expr *br_check_binary(br_parser *p, const br_token *at, ast_expr *left, ast_expr *right) {
+    left = br_decay(p, left);
+    right = br_decay(p, right);
+    if (type_is_pointer(left->type) || type_is_pointer(right->type))
+        return br_check_pointer_operator(p, at, binary_op(at), left, right);
     ast_expr *const operands[] = {left, right};
     int width = br_common_width(p, at, operands, 2);
     if (!width)
@@ -119,6 +125,8 @@ ast_expr *br_check_binary(br_parser *p, const br_token *at, ast_expr *left, ast_
 }
 
 ast_expr *br_check_logical(br_parser *p, const br_token *at, ast_expr *left, ast_expr *right) {
+    left = br_pointer_truth(p, left);
+    right = br_pointer_truth(p, right);
     int width = br_common_width(p, at, (ast_expr *[]){left, right}, 2);
     if (!width)
         return br_bad_expr(p, at);
@@ -142,6 +150,8 @@ static bool is_value(br_parser *p, const ast_expr *expr) {
 }
 
 ast_expr *br_check_comma(br_parser *p, const br_token *at, ast_expr *left, ast_expr *right) {
+    left = br_decay(p, left);
+    right = br_decay(p, right);
     if (is_bad(left) || !is_value(p, right))
         return br_bad_expr(p, at);
     ast_expr *expr = operation(p, EXPR_COMMA, at, right->type, br_settle(p, left), right, NULL);
@@ -151,30 +161,45 @@ ast_expr *br_check_comma(br_parser *p, const br_token *at, ast_expr *left, ast_e
 }
 
 ast_expr *br_check_condition(br_parser *p, ast_expr *condition) {
+    condition = br_pointer_truth(p, condition);
     if (is_bad(condition))
         return condition;
     if (type_is_scalar(condition->type))
         return br_to_scalar_type(p, condition, IR_BOOL);
     ast_expr *bad = br_reject(p, condition->at, "a condition must be a scalar, not '%s'",
                               condition->type->name);
-    if (type_is_vector(condition->type))
+    if (type_is_vector(condition->type) && !p->is_cuda)
         BR_HINT(p, "combine the components with any() or all()");
     return bad;
 }
 
+/* `?:` on what is chosen as a whole: structs, pointers, and CUDA's vectors. */
+static ast_expr *check_choice(br_parser *p, const br_token *at, ast_expr *condition, ast_expr *then,
+                              ast_expr *otherwise) {
+    const ast_type *type =
+        then->type == otherwise->type ? then->type : br_common_pointer(p, then, otherwise);
+    if (!type)
+        return br_reject(p, at, "the results of '?:' differ: '%s' and '%s'", then->type->name,
+                         otherwise->type->name);
+    condition = br_check_condition(p, condition);
+    if (is_bad(condition))
+        return condition;
+    ast_expr *expr = operation(p, EXPR_CONDITIONAL, at, type, condition, br_convert(p, then, type),
+                               br_convert(p, otherwise, type));
+    expr->bits = condition->bits ? then->bits : otherwise->bits;
+    return expr;
+}
+
 ast_expr *br_check_conditional(br_parser *p, const br_token *at, ast_expr *condition,
                                ast_expr *then, ast_expr *otherwise) {
+    condition = br_pointer_truth(p, condition);
+    then = br_decay(p, then);
+    otherwise = br_decay(p, otherwise);
     if (is_bad(condition) || !is_value(p, then) || !is_value(p, otherwise))
         return br_bad_expr(p, at);
-    if (then->type->kind != TYPE_NUMBER || otherwise->type->kind != TYPE_NUMBER) {
-        if (then->type != otherwise->type)
-            return br_reject(p, at, "the results of '?:' differ: '%s' and '%s'", then->type->name,
-                             otherwise->type->name);
-        condition = br_check_condition(p, condition);
-        return is_bad(condition)
-                   ? condition
-                   : operation(p, EXPR_CONDITIONAL, at, then->type, condition, then, otherwise);
-    }
+    if (then->type->kind != TYPE_NUMBER || otherwise->type->kind != TYPE_NUMBER ||
+        (p->is_cuda && type_is_vector(then->type)))
+        return check_choice(p, at, condition, then, otherwise);
     int width = br_common_width(p, at, (ast_expr *[]){condition, then, otherwise}, 3);
     if (!width)
         return br_bad_expr(p, at);
@@ -221,7 +246,13 @@ ast_expr *br_check_cast(br_parser *p, const br_token *at, const ast_type *type, 
     }
     if (type->kind == TYPE_ARRAY)
         return br_reject(p, at, "cannot cast to the array type '%s'", type->name);
-    operand = type->kind == TYPE_VOID ? br_settle(p, operand) : br_convert(p, operand, type);
+    operand = br_decay(p, operand);
+    if (type->kind == TYPE_VOID)
+        operand = br_settle(p, operand);
+    else if (type_is_pointer(type) || type_is_pointer(operand->type))
+        operand = br_convert_pointer(p, operand, type, true);
+    else
+        operand = br_convert(p, operand, type);
     if (is_bad(operand))
         return operand;
     /* Even a cast that changes nothing ends a product, and is not a variable. */

@@ -60,11 +60,11 @@ const ir_layout *br_unit_type(br_unit *unit, br_span spelling);
 const br_named_type *br_unit_types(br_unit *unit, size_t *count);
 
 /* The file-scope declarations that the kernels and br_unit_type have needed so far, in source
- * order. Kernels are not among them. */
+ * order. Kernels and symbol_decls are not among them. */
 const br_span *br_unit_needed(br_unit *unit, size_t *count);
 
-/* Those declarations and the kernels, with line markers: source that compiles to the same
- * kernels and types without a preprocessor. */
+/* Those declarations, the symbol_decls and the kernels, with line markers: source that compiles to
+ * the same kernels and types without a preprocessor. */
 const char *br_unit_source(br_unit *unit);
 
 #endif

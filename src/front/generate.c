@@ -49,7 +49,7 @@ static void bind_parameter(generator *g, ast_symbol *param, int number) {
             for (int i = 0; i < param->type->scalars; i++)
                 value[i] = field(g, IR_PARAM, number, i);
         }
-        binding.place = br_gen_variable(g, param->name, param->type, value);
+        binding.place = br_gen_local(g, param, value, false);
     }
     br_gen_bind(g, param, binding);
 }
@@ -69,11 +69,12 @@ static void add_results(generator *g, ast_symbol *param, int number) {
 }
 
 bool br_generate(br_arena *arena, br_diagnostics *diagnostics, const ast_function *function,
-                 ir_kernel *kernel, ir_param *params, int64_t *budget) {
+                 bool is_cuda, ir_kernel *kernel, ir_param *params, int64_t *budget) {
     ir_function code = {.name = kernel->name};
     generator g = {.arena = arena,
                    .diagnostics = diagnostics,
                    .kernel = kernel,
+                   .is_cuda = is_cuda,
                    .kernel_name = function->at,
                    .b = br_ir_builder(arena, &code),
                    .budget = *budget};
@@ -100,6 +101,7 @@ bool br_generate(br_arena *arena, br_diagnostics *diagnostics, const ast_functio
         return false;
     if (g.prologue.last) {
         g.prologue.last->next = code.body.first;
+        code.body.last = code.body.last ? code.body.last : g.prologue.last;
         code.body.first = g.prologue.first;
     }
     kernel->function = code;

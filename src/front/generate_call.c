@@ -10,7 +10,7 @@ static struct binding gen_argument(generator *g, const ast_symbol *param, const 
     if (param->role != IR_PARAM_CONSTANT && param->role != IR_PARAM_INPUT)
         return (struct binding){.place = br_gen_place(g, arg)};
     ir_inst **value = br_gen_value(g, arg);
-    return (struct binding){.place = br_gen_variable(g, param->name, param->type, value)};
+    return (struct binding){.place = br_gen_local(g, param, value, false)};
 }
 
 ir_inst **br_gen_call(generator *g, const ast_expr *call) {
@@ -42,8 +42,7 @@ static ir_inst *expand_component(ir_builder *b, const ast_expr *call, ir_inst **
 
 ir_inst **br_gen_builtin(generator *g, const ast_expr *call) {
     const builtin *function = call->builtin;
-    bool has_second = strchr(function->signature, 'o') != NULL; /* it is the last parameter */
-    int inputs = call->count - has_second;
+    int inputs = (int)strcspn(strchr(function->signature, ':') + 1, "o"); /* results come last */
     builtin_args *args = BR_NEW(g->arena, builtin_args, 1);
     for (int i = 0; i < inputs; i++) {
         ir_inst **value = br_gen_value(g, call->operands[i]);
@@ -52,20 +51,26 @@ ir_inst **br_gen_builtin(generator *g, const ast_expr *call) {
         for (int j = 0; j < 4; j++)
             args->of[i][j] = value[j % width];
     }
-    place second = has_second ? br_gen_place(g, call->operands[inputs]) : (place){0};
+    place *outputs = BR_NEW(g->arena, place, call->count - inputs);
+    for (int i = inputs; i < call->count; i++)
+        outputs[i - inputs] = br_gen_place(g, call->operands[i]);
     br_gen_locate(g, call->at);
 
     ir_inst **result = BR_NEW(g->arena, ir_inst *, call->type->count);
     if (function->whole)
         function->whole(&g->b, args, result);
-    for (int j = 0; j < call->type->count && !function->whole; j++) {
+    for (int j = 0; j < br_max(call->type->count, 1) && !function->whole; j++) {
         ir_inst *x[BUILTIN_MAX_ARGS] = {0};
         for (int i = 0; i < inputs; i++)
             x[i] = args->of[i][j];
-        result[j] = br_ir_convert(&g->b, call->type->scalar, expand_component(&g->b, call, x));
-        if (has_second)
-            br_gen_store(g, second, j, 1,
-                         (ir_inst *[]){br_ir_convert(&g->b, second.type->scalar, x[inputs])});
+        ir_inst *value = expand_component(&g->b, call, x);
+        if (call->type->kind != TYPE_VOID)
+            result[j] = br_ir_convert(&g->b, call->type->scalar, value);
+        for (int i = inputs; i < call->count; i++) {
+            place output = outputs[i - inputs];
+            br_gen_store(g, output, j, 1,
+                         (ir_inst *[]){br_ir_convert(&g->b, output.type->scalar, x[i])});
+        }
     }
     return result;
 }

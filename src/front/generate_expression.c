@@ -1,8 +1,6 @@
 /* generate_expression.c: expressions, evaluated from left to right. */
 #include "front/generate.h"
 
-#include <assert.h>
-
 static ir_inst **new_value(generator *g, const ast_type *type) {
     return BR_NEW(g->arena, ir_inst *, type->scalars);
 }
@@ -15,7 +13,8 @@ static ir_inst *component(const ast_expr *expr, ir_inst **value, int i) {
 static bool is_place(const ast_expr *expr) {
     while (expr->kind == EXPR_MEMBER || expr->kind == EXPR_SWIZZLE)
         expr = expr->operands[0];
-    return expr->kind == EXPR_VARIABLE || expr->kind == EXPR_ELEMENT;
+    return expr->kind == EXPR_VARIABLE || expr->kind == EXPR_ELEMENT ||
+           expr->kind == EXPR_DEREFERENCE;
 }
 
 static ir_inst **swizzled(generator *g, const ast_expr *swizzle, ir_inst **parts) {
@@ -25,23 +24,47 @@ static ir_inst **swizzled(generator *g, const ast_expr *swizzle, ir_inst **parts
     return picked;
 }
 
+static place part_in_memory(generator *g, const ast_expr *expr, place whole) {
+    if (expr->kind == EXPR_MEMBER) {
+        whole.at.offset += expr->member->offset;
+        return whole;
+    }
+    uint8_t *components = BR_NEW(g->arena, uint8_t, expr->type->count);
+    for (int i = 0; i < expr->type->count; i++)
+        components[i] =
+            whole.components ? whole.components[expr->components[i]] : expr->components[i];
+    whole.components = expr->type->count > 1 ? components : NULL;
+    if (!whole.components)
+        whole.at.offset += components[0] * expr->type->size;
+    return whole;
+}
+
+static place gen_part(generator *g, const ast_expr *expr) {
+    place whole = br_gen_place(g, expr->operands[0]);
+    if (expr->kind == EXPR_ELEMENT)
+        return br_gen_element(g, whole, br_gen_value(g, expr->operands[1])[0], expr->is_clamped);
+    if (whole.at.base)
+        return part_in_memory(g, expr, whole);
+    whole.cells = expr->kind == EXPR_MEMBER ? whole.cells + expr->member->first_leaf
+                                            : swizzled(g, expr, whole.cells);
+    return whole;
+}
+
 place br_gen_place(generator *g, const ast_expr *expr) {
     if (!br_gen_step(g))
-        return (place){expr->type, BR_NEW(g->arena, ir_inst *, expr->type->leaves), NULL};
+        return (place){.type = expr->type,
+                       .cells = BR_NEW(g->arena, ir_inst *, expr->type->leaves)};
     if (!is_place(expr))
         return br_gen_temporary(g, expr->type, br_gen_value(g, expr));
-    if (expr->kind == EXPR_VARIABLE)
-        return br_gen_symbol(g, expr->symbol);
     g->depth++;
-    place part = br_gen_place(g, expr->operands[0]);
-    if (expr->kind == EXPR_ELEMENT)
-        part = br_gen_element(g, part, br_gen_value(g, expr->operands[1])[0]);
-    else if (expr->kind == EXPR_MEMBER)
-        part.cells += expr->member->first_leaf;
-    else
-        part.cells = swizzled(g, expr, part.cells);
+    br_gen_locate(g, expr->at);
+    place part = expr->kind == EXPR_VARIABLE      ? br_gen_symbol(g, expr->symbol)
+                 : expr->kind == EXPR_DEREFERENCE ? br_gen_dereference(g, expr)
+                                                  : gen_part(g, expr);
+    br_gen_locate(g, expr->at);
     g->depth--;
     part.type = expr->type;
+    part.at.is_volatile |= (expr->qualifiers & QUALIFIER_VOLATILE) != 0;
     return part;
 }
 
@@ -67,9 +90,9 @@ static ir_inst **gen_gather(generator *g, const ast_expr *expr) {
     }
     br_gen_locate(g, expr->at);
     struct binding source = *expr->operands[0]->symbol->binding;
-    if (source.place.cells) {
+    if (source.place.type) {
         for (int axis = rank - 1; axis >= 0; axis--)
-            source.place = br_gen_element(g, source.place, indices[axis]);
+            source.place = br_gen_element(g, source.place, indices[axis], true);
         return br_gen_load(g, source.place);
     }
     ir_inst model = {.op = IR_GATHER, .arg_count = rank};
@@ -106,6 +129,11 @@ static ir_inst **gen_assignment(generator *g, const ast_expr *expr) {
 
 static ir_inst **widened(generator *g, const ast_expr *operand, ir_inst **value,
                          const ast_type *type) {
+    if (type->kind != TYPE_VOID && type_is_pointer(type) != type_is_pointer(operand->type)) {
+        ir_inst **same_bits = new_value(g, type);
+        same_bits[0] = br_ir_bitcast(&g->b, type->scalar, value[0]);
+        return same_bits;
+    }
     if (type->kind != TYPE_NUMBER || operand->type == type)
         return value;
     ir_inst **wide = new_value(g, type);
@@ -154,7 +182,7 @@ static ir_inst **gen_logical(generator *g, const ast_expr *expr, ir_inst *first)
     br_ir_if(&g->b, expr->op == IR_AND ? first : br_ir_unary(&g->b, IR_NOT, first));
     br_ir_set(&g->b, result, br_gen_value(g, expr->operands[1])[0]);
     br_ir_end(&g->b);
-    return br_gen_load(g, (place){expr->type, &result, NULL});
+    return br_gen_load(g, (place){.type = expr->type, .cells = &result});
 }
 
 static ir_inst **gen_choice(generator *g, const ast_expr *expr, ir_inst *condition) {
@@ -215,9 +243,9 @@ static ir_inst **gen_operand(generator *g, const ast_expr *expr) {
     case EXPR_ASSIGN: return gen_assignment(g, expr);
     case EXPR_CALL: return br_gen_call(g, expr);
     case EXPR_BUILTIN: return br_gen_builtin(g, expr);
-    default:
-        assert(expr->kind == EXPR_POSITION || expr->kind == EXPR_ORDINAL);
-        return gen_position(g, expr);
+    case EXPR_POSITION:
+    case EXPR_ORDINAL: return gen_position(g, expr);
+    default: return br_gen_block_value(g, expr);
     }
 }
 

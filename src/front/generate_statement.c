@@ -10,14 +10,14 @@ static void gen_list(generator *g, const ast_list *list, bool is_declared);
 static void gen_declaration(generator *g, const ast_stmt *stmt, bool is_declared) {
     ast_symbol *symbol = stmt->symbol;
     const ast_expr *value = stmt->value;
-    if (br_is_constant_data(symbol))
+    if (br_is_constant_data(symbol) || symbol->storage != STORAGE_LOCAL)
         return;
     bool is_sparse = value && value->kind == EXPR_AGGREGATE && symbol->type->has_array;
     if (!is_declared) {
         bool value_first = value && !is_sparse && !stmt->reads_itself;
         ir_inst **first = value_first ? br_gen_value(g, value) : NULL;
         br_gen_locate(g, stmt->at);
-        place variable = br_gen_variable(g, symbol->name, symbol->type, first);
+        place variable = br_gen_local(g, symbol, first, stmt->is_unwritten);
         br_gen_bind(g, symbol, (struct binding){.place = variable});
         if (value_first)
             return;
@@ -37,7 +37,9 @@ static void gen_if(generator *g, const ast_stmt *stmt) {
     size_t depth = g->b.open.count;
     ir_inst *chain = arms > MOST_NESTED_ARMS ? br_ir_block(&g->b) : NULL;
     for (const ast_stmt *arm = stmt->body.first; arm && !g->failed; arm = arm->next) {
-        ir_inst *branch = arm->value ? br_ir_if(&g->b, br_gen_value(g, arm->value)[0]) : NULL;
+        ir_inst *condition = arm->value ? br_gen_value(g, arm->value)[0] : NULL;
+        br_gen_locate(g, arm->at);
+        ir_inst *branch = condition ? br_ir_if(&g->b, condition) : NULL;
         gen_list(g, &arm->body, false);
         if (branch && chain) {
             br_ir_break(&g->b, chain);
@@ -59,6 +61,7 @@ static void gen_loop(generator *g, const ast_stmt *stmt) {
     frame *f = g->frame;
     ir_inst *outer_break = f->break_target, *outer_continue = f->continue_target;
     ir_inst *loop = f->break_target = br_ir_loop(&g->b);
+    loop->unroll = stmt->unroll;
     if (!stmt->tests_last)
         gen_loop_test(g, stmt, loop);
     if (stmt->has_continue)

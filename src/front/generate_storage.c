@@ -2,7 +2,7 @@
  * and arrays within arrays become one with a row-major index. */
 #include "front/generate.h"
 
-static ir_inst *in_prologue(generator *g, const ir_inst *model) {
+ir_inst *br_gen_in_prologue(generator *g, const ir_inst *model) {
     ir_list *list = g->b.list;
     g->b.list = &g->prologue;
     ir_inst *inst = br_ir_emit(&g->b, model);
@@ -13,7 +13,7 @@ static ir_inst *in_prologue(generator *g, const ir_inst *model) {
 static ir_inst *zero_of(generator *g, ir_type scalar) {
     ir_type type = ir_value_type(scalar);
     if (!g->zeros[type])
-        g->zeros[type] = in_prologue(g, &(ir_inst){.op = IR_CONST, .type = type});
+        g->zeros[type] = br_gen_in_prologue(g, &(ir_inst){.op = IR_CONST, .type = type});
     return g->zeros[type];
 }
 
@@ -25,26 +25,31 @@ ir_inst **br_gen_zeros(generator *g, const ast_type *type) {
     return value;
 }
 
-static ir_inst *private_array(generator *g, const char *name, scalar_site site) {
-    ir_array array = {.space = IR_PRIVATE, .element = promoted(site.type), .count = site.length};
+ir_inst *br_gen_private(generator *g, const char *name, ir_array array) {
     g->private_bytes += (int64_t)array.count * br_ir_type_size(array.element);
     if (g->private_bytes > IR_MAX_PRIVATE_BYTES && !g->failed) {
         br_error_at(g->diagnostics, g->at, "the local arrays of '%s' pass the limit of %d KiB",
                     g->kernel->name, IR_MAX_PRIVATE_BYTES >> 10);
-        br_hint(g->diagnostics, "keep large data in a stream, and read it through a gather");
+        br_hint(g->diagnostics, "keep large data %s",
+                g->kernel->is_block ? "in device memory, and pass a pointer"
+                                    : "in a stream, and read it through a gather");
         g->failed = true;
     }
     return br_ir_array(&g->b, name, array);
 }
 
-place br_gen_variable(generator *g, const char *name, const ast_type *type, ir_inst **value) {
-    place variable = {type, BR_NEW(g->arena, ir_inst *, type->leaves), NULL};
+static place new_variable(generator *g, const char *name, const ast_type *type, ir_inst **value,
+                          bool is_unwritten) {
+    place variable = {.type = type, .cells = BR_NEW(g->arena, ir_inst *, type->leaves)};
     bool starts_with_value = value && !type->has_array;
     for (int leaf = 0; leaf < type->leaves && !g->failed; leaf++) {
         scalar_site site = br_locate_leaf(type, leaf);
         const char *leaf_name = br_leaf_name(g->arena, name, type, leaf);
         if (br_leaf_is_array(type, leaf))
-            variable.cells[leaf] = private_array(g, leaf_name, site);
+            variable.cells[leaf] =
+                br_gen_private(g, leaf_name,
+                               (ir_array){IR_PRIVATE, promoted(site.type), site.length,
+                                          .is_unwritten = is_unwritten});
         else
             variable.cells[leaf] = br_ir_var(
                 &g->b, leaf_name, starts_with_value ? value[leaf] : zero_of(g, site.type));
@@ -54,8 +59,23 @@ place br_gen_variable(generator *g, const char *name, const ast_type *type, ir_i
     return variable;
 }
 
+place br_gen_variable(generator *g, const char *name, const ast_type *type, ir_inst **value) {
+    return new_variable(g, name, type, value, false);
+}
+
+place br_gen_local(generator *g, const ast_symbol *symbol, ir_inst **value, bool is_unwritten) {
+    if (symbol->escapes)
+        return br_gen_in_memory(g, symbol->name, symbol->type, value, is_unwritten);
+    /* Another name for an array is indexed as that array is. */
+    if (type_is_pointer(symbol->type) && !symbol->is_assigned && value &&
+        value[0]->op == IR_ADDRESS)
+        return br_gen_temporary(g, symbol->type, value);
+    return new_variable(g, symbol->name, symbol->type, value, is_unwritten);
+}
+
 place br_gen_temporary(generator *g, const ast_type *type, ir_inst **value) {
-    return type->has_array ? br_gen_variable(g, NULL, type, value) : (place){type, value, NULL};
+    return type->has_array ? br_gen_variable(g, NULL, type, value)
+                           : (place){.type = type, .cells = value};
 }
 
 void br_gen_bind(generator *g, ast_symbol *symbol, struct binding binding) {
@@ -70,7 +90,7 @@ bool br_is_constant_data(const ast_symbol *symbol) {
 
 static place constant_data(generator *g, const ast_symbol *symbol) {
     const ast_type *type = symbol->type;
-    place data = {type, BR_NEW(g->arena, ir_inst *, type->leaves), NULL};
+    place data = {.type = type, .cells = BR_NEW(g->arena, ir_inst *, type->leaves)};
     uint64_t **tables = BR_NEW(g->arena, uint64_t *, type->leaves);
     for (int i = 0; i < type->scalars; i++) {
         scalar_site site = br_locate_scalar(type, i);
@@ -83,7 +103,7 @@ static place constant_data(generator *g, const ast_symbol *symbol) {
                           .array = {IR_TABLE, promoted(site.type), site.length, tables[site.leaf]}};
         }
         if (site.index == 0)
-            data.cells[site.leaf] = in_prologue(g, &model);
+            data.cells[site.leaf] = br_gen_in_prologue(g, &model);
         if (tables[site.leaf])
             tables[site.leaf][site.index] = symbol->data[i];
     }
@@ -92,9 +112,13 @@ static place constant_data(generator *g, const ast_symbol *symbol) {
 }
 
 place br_gen_symbol(generator *g, ast_symbol *symbol) {
-    if (br_is_constant_data(symbol) && (!symbol->binding || symbol->binding->made_in != g->kernel))
-        br_gen_bind(g, symbol,
-                    (struct binding){.place = constant_data(g, symbol), .made_in = g->kernel});
+    bool lasts = br_is_constant_data(symbol) || symbol->storage != STORAGE_LOCAL;
+    if (lasts && (!symbol->binding || symbol->binding->made_in != g->kernel)) {
+        bool in_memory =
+            symbol->storage != STORAGE_LOCAL || (symbol->escapes && g->kernel->is_block);
+        place made = in_memory ? br_gen_lasting(g, symbol) : constant_data(g, symbol);
+        br_gen_bind(g, symbol, (struct binding){.place = made, .made_in = g->kernel});
+    }
     return symbol->binding->place;
 }
 
@@ -112,15 +136,19 @@ static ir_inst *row_major(generator *g, ir_inst *outer, int count, ir_inst *inne
     return br_ir_binary(&g->b, IR_ADD, br_ir_with_int(&g->b, IR_MUL, outer, count), inner);
 }
 
-place br_gen_element(generator *g, place array, ir_inst *index) {
+place br_gen_element(generator *g, place array, ir_inst *index, bool is_clamped) {
     int count = array.type->count;
     bool is_in_range =
         index->op == IR_CONST && index->type == IR_I32 && index->bits < (uint64_t)count;
-    if (!is_in_range) {
+    if (is_clamped && !is_in_range) {
         index = br_gen_whole_index(g, index);
         index = br_ir_clamp_index(&g->b, index, br_ir_int(&g->b, IR_I32, count));
     }
-    return (place){array.type->element, array.cells, row_major(g, array.index, count, index)};
+    const ast_type *element = array.type->element;
+    if (array.at.base)
+        return (place){.type = element, .at = br_gen_indexed(g, array.at, index, element->size)};
+    index = row_major(g, array.index, count, br_ir_convert(&g->b, IR_I32, index));
+    return (place){.type = element, .cells = array.cells, .index = index};
 }
 
 static ir_inst *index_of(generator *g, place whole, scalar_site site) {
@@ -129,14 +157,23 @@ static ir_inst *index_of(generator *g, place whole, scalar_site site) {
     return row_major(g, whole.index, site.length, br_ir_int(&g->b, IR_I32, site.index));
 }
 
+static scalar_site site_in(place whole, int scalar) {
+    scalar_site site = br_locate_scalar(whole.type, scalar);
+    if (whole.components)
+        site.offset = whole.components[scalar] * br_ir_type_size(site.type);
+    return site;
+}
+
 ir_inst **br_gen_load(generator *g, place from) {
     ir_inst **value = BR_NEW(g->arena, ir_inst *, from.type->scalars);
     for (int i = 0; i < from.type->scalars; i++) {
         if (!br_gen_step(g))
             return br_gen_zeros(g, from.type);
-        scalar_site site = br_locate_scalar(from.type, i);
-        ir_inst *cell = from.cells[site.leaf];
-        if (cell->op == IR_ARRAY)
+        scalar_site site = site_in(from, i);
+        ir_inst *cell = from.at.base ? NULL : from.cells[site.leaf];
+        if (!cell)
+            value[i] = br_gen_access(g, IR_LOAD, from.at, site, NULL, 0);
+        else if (cell->op == IR_ARRAY)
             value[i] = br_ir_convert(&g->b, ir_value_type(site.type),
                                      br_ir_array_get(&g->b, cell, index_of(g, from, site)));
         else
@@ -147,9 +184,11 @@ ir_inst **br_gen_load(generator *g, place from) {
 
 void br_gen_store(generator *g, place to, int first, int count, ir_inst **value) {
     for (int i = 0; i < count && br_gen_step(g); i++) {
-        scalar_site site = br_locate_scalar(to.type, first + i);
-        ir_inst *cell = to.cells[site.leaf];
-        if (cell->op == IR_VAR) {
+        scalar_site site = site_in(to, first + i);
+        ir_inst *cell = to.at.base ? NULL : to.cells[site.leaf];
+        if (!cell) {
+            br_gen_access(g, IR_STORE, to.at, site, &value[i], 1);
+        } else if (cell->op == IR_VAR) {
             br_ir_set(&g->b, cell, value[i]);
         } else {
             ir_inst *index = index_of(g, to, site);

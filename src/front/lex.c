@@ -124,6 +124,15 @@ static void read_pack_pragma(lexer *l) {
     l->place.pack = pack;
 }
 
+/* The preprocessor leaves a macro in a pragma as it is, so a count that is no number is ignored. */
+static void read_unroll_pragma(lexer *l) {
+    br_token word = directive_word(l);
+    if (br_token_is(&word, "("))
+        word = directive_word(l);
+    int64_t count = word.kind == TOKEN_NUMBER ? strtoll(word.text, NULL, 0) : 0;
+    l->place.unroll = (int16_t)(word.kind == TOKEN_END ? -1 : br_min(count, INT16_MAX));
+}
+
 static void read_directive(lexer *l) {
     br_token word = directive_word(l);
     if (br_token_is(&word, "line"))
@@ -134,6 +143,8 @@ static void read_directive(lexer *l) {
         word = directive_word(l);
         if (br_token_is(&word, "pack"))
             read_pack_pragma(l);
+        else if (br_token_is(&word, "unroll"))
+            read_unroll_pragma(l);
     }
     while (directive_word(l).kind != TOKEN_END) {
     }
@@ -202,6 +213,8 @@ br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostic
             read_directive(&l);
         else if (piece.kind == PIECE_TOKEN)
             BR_PUSH(arena, &l.tokens, token);
+        if (piece.kind == PIECE_TOKEN && !br_token_is(&token, "#"))
+            l.place.unroll = 0;
         is_damaged |= piece.kind == PIECE_STRAY || piece.kind == PIECE_UNCLOSED;
         starts_line = piece.kind == PIECE_NEWLINE || (starts_line && piece.kind == PIECE_BLANK);
     }

@@ -22,6 +22,7 @@ typedef struct br_token {
     int line;
     bool in_system_header; /* not a system header's macro that the user's file expands */
     uint8_t pack;          /* the alignment that `#pragma pack` imposes here, or 0 */
+    int16_t unroll;        /* after `#pragma unroll`: its count, or -1 if it has none */
 } br_token;
 
 typedef struct br_tokens {

@@ -15,7 +15,7 @@ static ast_expr *real_constant(br_parser *p, const br_token *at, ir_type scalar,
     scalar = is_flexible ? IR_F64 : scalar;
     ast_expr *expr =
         br_constant(p, at, scalar, br_convert_bits(scalar, IR_F64, ir_from_f64(value)));
-    expr->is_flexible = is_flexible;
+    expr->is_flexible = is_flexible && !p->now.is_block;
     return expr;
 }
 
@@ -81,6 +81,28 @@ ast_expr *br_literal(br_parser *p, const br_token *token) {
         if (token->text[i] == '.' || (token->text[i] | 0x20) == (base == 16 ? 'p' : 'e'))
             return floating_literal(p, token, base == 16);
     return integer_literal(p, token, base);
+}
+
+ast_expr *br_parse_string(br_parser *p) {
+    const br_token *first = br_peek(p, 0);
+    BR_LIST(uint64_t) bytes = {0};
+    while (br_peek(p, 0)->kind == TOKEN_STRING) {
+        const br_token *token = br_next(p);
+        if (token->text[0] != '"')
+            return br_reject(p, token, "a string in a kernel has no prefix");
+        for (const char *at = token->text + 1; at < token->text + token->length - 1;)
+            BR_PUSH(p->arena, &bytes, br_convert_bits(IR_I8, IR_U32, br_read_escape(&at)));
+    }
+    BR_PUSH(p->arena, &bytes, 0);
+    const ast_type *type =
+        br_checked_array(p, first, br_number_type(IR_I8, 1), (int64_t)bytes.count);
+    ast_symbol *symbol = br_new_symbol(p, SYMBOL_VARIABLE, first, br_checked_local(p, first, type));
+    symbol->name = "string";
+    symbol->is_const = true;
+    symbol->data = bytes.items;
+    ast_expr *text = br_check_symbol(p, first, symbol);
+    text->qualifiers = 0; /* as in C, a plain `char *` may point to it */
+    return text;
 }
 
 /* clang-format off */

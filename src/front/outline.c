@@ -57,9 +57,32 @@ static bool starts_kernel(br_parser *p, size_t i) {
     return keyword < last && words >= (is_typedef_name(p, keyword) ? 3 : 2);
 }
 
-/* Whether `kernel T name(` stands here, which no kernel can contain. */
+cuda_declaration br_cuda_declaration(br_parser *p, size_t first) {
+    bool is_device = false;
+    size_t i = first;
+    for (;; i++) {
+        const br_token *token = &p->tokens.items[i = skip_attributes(p, i)];
+        if (token->kind == TOKEN_NAME) {
+            if (p->is_cuda && br_is_listed(br_spelling(p, token), "template operator"))
+                return CUDA_NONE;
+            is_device |= br_is_device_word(p, token);
+            size_t body = word_at(p, i) == WORD_TAG ? skip_tag(p, i) : i;
+            if (mark(p, body) == '{')
+                i = br_skip_group(p, body, p->tokens.count) - 1;
+        } else if (token->kind != TOKEN_STRING && mark(p, i) != '*' && mark(p, i) != '&') {
+            break;
+        }
+    }
+    if (!is_device || mark(p, i) == ':' || mark(p, i) == '<')
+        return CUDA_NONE;
+    return mark(p, i) == '(' && mark(p, i + 1) != '*' ? CUDA_FUNCTION : CUDA_VARIABLE;
+}
+
+/* Whether `kernel T name(` or __global__ stands here, which no kernel can contain. */
 static bool next_kernel_begins(br_parser *p, size_t i) {
-    if (!is_kernel_word(p, i) || !strchr(";{}", p->tokens.items[i - 1].text[0]))
+    if (is(p, i, "__global__"))
+        return strchr(";{}", p->tokens.items[i - 1].text[0]) != NULL;
+    if (p->is_cuda || !is_kernel_word(p, i) || !strchr(";{}", p->tokens.items[i - 1].text[0]))
         return false;
     size_t end = i;
     while (p->tokens.items[end].kind == TOKEN_NAME)
@@ -72,6 +95,10 @@ static size_t skip_kernel(br_parser *p, size_t first) {
     int depth = 0;
     for (size_t i = first; i < p->tokens.count; i++) {
         char c = mark(p, i);
+        if (c == '{' && depth == 0 && mark(p, i - 1) == '=') { /* a default argument */
+            i = br_skip_group(p, i, p->tokens.count) - 1;
+            continue;
+        }
         depth += (c == '{') - (c == '}');
         if ((c == '}' || c == ';') && depth <= 0)
             return i + 1;
@@ -84,12 +111,17 @@ static size_t skip_kernel(br_parser *p, size_t first) {
 static file_name *add_name(br_parser *p, file_decl *decl, global_kind kind, size_t at) {
     br_name *name = br_name_of(p, &p->tokens.items[at]);
     file_name **slot = kind == GLOBAL_TAG ? &name->global_tag : &name->global;
-    if (*slot && ((*slot)->kind >= GLOBAL_TYPEDEF || kind < GLOBAL_TYPEDEF))
+    if (*slot && ((*slot)->kind >= GLOBAL_TYPEDEF || kind < GLOBAL_TYPEDEF)) {
+        if (kind == GLOBAL_DEVICE && !is(p, decl->span.first, "extern"))
+            br_reject(p, &p->tokens.items[at], "'%s' is already declared", name->text);
         return NULL;
+    }
     *slot = BR_NEW(p->arena, file_name, 1);
     **slot = (file_name){.kind = kind, .decl = decl, .at = &p->tokens.items[at]};
     if ((kind == GLOBAL_TYPEDEF || kind == GLOBAL_TAG) && !(*slot)->at->in_system_header)
         BR_PUSH(p->arena, &p->type_names, *slot);
+    if (kind == GLOBAL_DEVICE)
+        BR_PUSH(p->arena, &p->device_names, *slot);
     return *slot;
 }
 
@@ -137,10 +169,11 @@ typedef struct sketch {
 } sketch;
 
 static void end_declarator(br_parser *p, sketch *s) {
-    global_kind kind = s->is_typedef                 ? GLOBAL_TYPEDEF
-                       : s->is_const && s->has_value ? GLOBAL_CONSTANT
-                       : s->is_function              ? GLOBAL_FUNCTION
-                                                     : GLOBAL_VARIABLE;
+    global_kind kind = s->is_typedef                                ? GLOBAL_TYPEDEF
+                       : s->decl->is_device                         ? GLOBAL_DEVICE
+                       : s->is_const && s->has_value && !s->pointer ? GLOBAL_CONSTANT
+                       : s->is_function                             ? GLOBAL_FUNCTION
+                                                                    : GLOBAL_VARIABLE;
     file_name *global = s->name ? add_name(p, s->decl, kind, s->name - 1) : NULL;
     if (global)
         global->pointer = s->pointer;
@@ -154,15 +187,11 @@ static size_t note_word(br_parser *p, sketch *s, size_t i) {
     br_name *name = br_name_of(p, &p->tokens.items[i]);
     if (name->word == WORD_TAG)
         return note_tagged(p, s->decl, i);
-    if (is(p, i, "__global__") || is(p, i, "__device__") || is(p, i, "__constant__")) {
-        br_reject(p, &p->tokens.items[i], "'%s' is not supported", name->text);
-        BR_HINT(p, "write a stream kernel: kernel void name(float x<>, out float y<>)");
-    }
-    bool is_const_type = name->global && name->global->kind == GLOBAL_TYPEDEF &&
-                         name->global->decl->specifiers.is_const;
+    bool is_const_type =
+        name->global && name->global->kind == GLOBAL_TYPEDEF && name->global->decl->is_const;
     s->is_typedef |= is(p, i, "typedef");
-    s->is_const |= is(p, i, "const") || is_const_type;
-    s->decl->specifiers.is_const = s->is_const;
+    s->is_const |= br_qualifier_of(p, &p->tokens.items[i]) == QUALIFIER_CONST || is_const_type;
+    s->decl->is_const = s->is_const;
     if (name->word == WORD_PLAIN && !s->name_is_known)
         s->name = i + 1;
     return i + 1;
@@ -185,10 +214,12 @@ static void check_host_parameters(br_parser *p, const sketch *s, size_t open, si
 }
 
 static size_t note_parenthesis(br_parser *p, sketch *s, size_t i) {
-    if (!s->name_is_known && mark(p, i + 1) == '*')
+    if (!s->name_is_known && mark(p, i + 1) == '*') {
+        s->pointer = s->pointer ? s->pointer : &p->tokens.items[i];
         return i + 1;
+    }
     size_t end = skip_brackets(p, i);
-    if (!s->name_is_known && end < p->tokens.count)
+    if (!s->name_is_known && !p->is_cuda && end < p->tokens.count)
         check_host_parameters(p, s, i, end);
     s->is_function |= !s->name_is_known;
     s->name_is_known = true;
@@ -222,8 +253,8 @@ static size_t note_declaration(br_parser *p, file_decl *decl, size_t i) {
             if (c == ',')
                 end_declarator(p, &s);
             else if (c == '*' && !s.name_is_known)
-                s.pointer = &p->tokens.items[i];
-            else
+                s.pointer = s.pointer ? s.pointer : &p->tokens.items[i];
+            else if (p->tokens.items[i].kind != TOKEN_STRING)
                 s.name_is_known = true;
             s.has_value |= c == '=';
             i = c == '[' ? skip_brackets(p, i) : i + 1;
@@ -233,20 +264,38 @@ static size_t note_declaration(br_parser *p, file_decl *decl, size_t i) {
     return i;
 }
 
+static size_t note_item(br_parser *p, size_t i) {
+    if (!p->is_cuda && is(p, i, "Attribute") && mark(p, i + 1) == '[') {
+        br_reject(p, &p->tokens.items[i], "thread groups are not supported");
+        return br_skip_group(p, i + 1, p->tokens.count);
+    }
+    cuda_declaration kind = br_cuda_declaration(p, i);
+    if (kind == CUDA_FUNCTION || (kind == CUDA_NONE && !p->is_cuda && starts_kernel(p, i))) {
+        br_span span = {i, skip_kernel(p, i)};
+        BR_PUSH(p->arena, &p->kernel_spans, span);
+        return span.end;
+    }
+    file_decl *decl = BR_NEW(p->arena, file_decl, 1);
+    decl->is_device = kind == CUDA_VARIABLE;
+    decl->span.first = i;
+    decl->span.end = note_declaration(p, decl, i);
+    BR_PUSH(p->arena, &p->declarations, decl);
+    if (!decl->is_device)
+        br_reject_hidden_device_code(p, decl->span);
+    return decl->span.end;
+}
+
 void br_outline(br_parser *p) {
+    int open_linkages = 0;
     for (size_t i = 0; i < p->tokens.count;) {
-        if (is(p, i, "Attribute") && mark(p, i + 1) == '[') {
-            br_reject(p, &p->tokens.items[i], "thread groups are not supported");
-            i = br_skip_group(p, i + 1, p->tokens.count);
-        } else if (starts_kernel(p, i)) {
-            br_span span = {i, skip_kernel(p, i)};
-            BR_PUSH(p->arena, &p->kernel_spans, span);
-            i = span.end;
+        if (is(p, i, "extern") && is(p, i + 1, "\"C\"") && mark(p, i + 2) == '{') {
+            open_linkages++;
+            i += 3;
+        } else if (open_linkages > 0 && mark(p, i) == '}') {
+            open_linkages--;
+            i++;
         } else {
-            file_decl *decl = BR_NEW(p->arena, file_decl, 1);
-            decl->span.first = i;
-            decl->span.end = i = note_declaration(p, decl, i);
-            BR_PUSH(p->arena, &p->declarations, decl);
+            i = note_item(p, i);
         }
     }
 }

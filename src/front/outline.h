@@ -9,6 +9,8 @@ typedef struct file_decl {
     br_span span;
     visit_state state; /* of reading `specifiers` */
     specifiers specifiers;
+    bool is_const;
+    bool is_device; /* it declares __device__, __constant__ or __shared__ variables */
 } file_decl;
 
 typedef enum global_kind {
@@ -16,6 +18,7 @@ typedef enum global_kind {
     GLOBAL_VARIABLE,
     GLOBAL_TYPEDEF,
     GLOBAL_CONSTANT,
+    GLOBAL_DEVICE,
     GLOBAL_ENUMERATOR,
     GLOBAL_TAG
 } global_kind;
@@ -24,13 +27,27 @@ typedef struct file_name {
     global_kind kind;
     file_decl *decl;
     const br_token *at;
-    const br_token *pointer; /* the `*` in its declarator, or NULL */
+    const br_token *pointer; /* the `*` or `(*` that starts its declarator, or NULL */
     bool is_being_read;
     ast_symbol *symbol; /* once it has been read */
 } file_name;
 
-/* Fills the parser's `declarations`, `type_names` and `kernel_spans`. */
+/* Fills the parser's `declarations`, `type_names`, `device_names` and `kernel_spans`. */
 void br_outline(br_parser *p);
+
+typedef enum cuda_declaration { CUDA_NONE, CUDA_FUNCTION, CUDA_VARIABLE } cuda_declaration;
+
+/* __global__, __device__, __shared__ and the like. */
+bool br_is_device_word(br_parser *p, const br_token *token);
+
+/* What the declaration at token `first` gives to block kernels. */
+cuda_declaration br_cuda_declaration(br_parser *p, size_t first);
+
+/* Reports device code in a declaration that is otherwise the host's: in a template, a class, ... */
+void br_reject_hidden_device_code(br_parser *p, br_span span);
+
+/* Reads the __device__ and __constant__ variables, and lists them in the unit (symbols.c). */
+void br_collect_symbols(br_parser *p, br_unit *unit);
 
 /* Reads the declaration of a name that kernels may use, unless that has been done. The symbol has
  * the error type if it is of no use; `use` is where it is needed. */

@@ -8,9 +8,12 @@
 
 typedef struct specifiers {
     const ast_type *type;
-    bool is_const, is_typedef;
+    unsigned qualifiers;
+    bool is_typedef, is_constexpr;
     const br_token *static_word, *extern_word;
     const br_token *kernel_word, *reduce_word, *out_word;
+    const br_token *global_word, *device_word, *host_word;
+    const br_token *shared_word, *constant_word, *managed_word;
 } specifiers;
 
 /* `in_signature` makes keywords of kernel, reduce, out, vout and iter. */
@@ -22,14 +25,32 @@ bool br_starts_type(br_parser *p, const br_token *token);
 /* Whether a type begins `ahead` tokens on, and is not that of a constructor: `float2(x, y)`. */
 bool br_sees_type(br_parser *p, size_t ahead);
 
+/* Whether the type can be that of a stream's elements, or in block code of a kernel's parameter; if
+ * not, the reason is reported. */
+bool br_check_element(br_parser *p, const br_token *at, const ast_type *type);
+
+/* Declarators and attributes (parse_declarator.c) */
+
 typedef struct declarator {
     const br_token *name;
     const ast_type *type;
-    bool is_unsized; /* it is an array of `type`, as long as its initializer */
+    unsigned qualifiers;
+    bool is_unsized;   /* it is an array of `type`, as long as its initializer */
+    bool is_reference; /* `type` is the pointer that stands for it */
 } declarator;
 
-/* The name is NULL if `what` is, which means that none is wanted, or if the parser is lost. */
-declarator br_parse_declarator(br_parser *p, const ast_type *base, const char *what);
+/* The name is NULL if `what` is, which means that none is wanted, or if the parser is lost. If
+ * `what` is empty, the name may be left out. */
+declarator br_parse_declarator(br_parser *p, const specifiers *s, const char *what);
+
+/* Only the `*` and `&` that start a declarator. */
+declarator br_parse_pointers(br_parser *p, const specifiers *s);
+
+/* The qualifier that a token spells, or 0. */
+unsigned br_qualifier_of(br_parser *p, const br_token *token);
+
+/* Whether `(*name)[` or the like stands `ahead` tokens on. */
+bool br_sees_nested_declarator(br_parser *p, size_t ahead);
 
 /* Reports each `*` that stands next, and says whether there was one. */
 bool br_reject_pointers(br_parser *p);
@@ -41,8 +62,8 @@ bool br_parse_attributes(br_parser *p);
 const ast_type *br_checked_array(br_parser *p, const br_token *at, const ast_type *element,
                                  int64_t count);
 
-/* Whether the type can be that of a stream's elements; if not, the reason is reported. */
-bool br_check_element(br_parser *p, const br_token *at, const ast_type *type);
+/* The error type, after a report, if an array is too large to be a local variable. */
+const ast_type *br_checked_local(br_parser *p, const br_token *at, const ast_type *type);
 
 /* Structs and enums (parse_tagged.c) */
 
@@ -52,6 +73,9 @@ const ast_type *br_parse_tagged(br_parser *p, bool in_typedef);
 
 /* Adds a statement to `list` for each variable. */
 void br_parse_declaration(br_parser *p, ast_list *list);
+
+/* A variable or a parameter, not yet declared. */
+ast_symbol *br_declared_symbol(br_parser *p, symbol_kind kind, const br_token *at, declarator d);
 
 /* The value has the declarator's type, made complete. */
 ast_expr *br_parse_initializer(br_parser *p, declarator target);
@@ -66,6 +90,9 @@ ast_expr *br_parse_integer(br_parser *p, const char *what);
 
 ast_expr *br_literal(br_parser *p, const br_token *token);
 
+/* Adjacent string literals, as a constant array of char. */
+ast_expr *br_parse_string(br_parser *p);
+
 /* INFINITY, M_PI, INT_MAX and the like, for code with no headers. NULL for other names. */
 ast_expr *br_named_constant(br_parser *p, const br_token *token);
 
@@ -76,8 +103,16 @@ ast_stmt *br_add_statement(br_parser *p, ast_list *list, stmt_kind kind, const b
 /* The statements between braces, in the current scope. */
 void br_parse_block(br_parser *p, ast_list *list);
 
-/* Reads up to the body, and fills `decl` but for its kernel. NULL if no name was found. */
+/* Reads up to the body, and fills `decl` but for its span and kernel. NULL if no name was found. */
 ast_function *br_parse_signature(br_parser *p, br_span span, br_kernel_decl *decl);
+
+/* The same for a __global__ or __device__ function (parse_block_kernel.c). */
+ast_function *br_parse_block_signature(br_parser *p, br_span span, br_kernel_decl *decl);
+
+/* What the two have in common: the parameters, each read by `parse_one`, and what follows them. */
+typedef br_span parameter_parser(br_parser *p, ast_function *function);
+void br_finish_signature(br_parser *p, ast_function *function, parameter_parser *parse_one,
+                         br_kernel_decl *decl);
 
 void br_parse_body(br_parser *p, ast_function *function, br_span span);
 

@@ -2,25 +2,73 @@
 #include "front/check.h"
 #include "front/outline.h"
 
-static ast_symbol *new_typedef(br_parser *p, const specifiers *s, declarator d) {
-    if (d.is_unsized)
-        d.type = br_reject(p, d.name, "an array type needs a size")->type;
-    ast_symbol *symbol = br_new_symbol(p, SYMBOL_TYPEDEF, d.name, d.type);
-    symbol->is_const = s->is_const;
+ast_symbol *br_declared_symbol(br_parser *p, symbol_kind kind, const br_token *at, declarator d) {
+    ast_symbol *symbol = br_new_symbol(p, kind, at, d.type);
+    symbol->is_const = d.qualifiers & QUALIFIER_CONST;
+    symbol->is_volatile = d.qualifiers & QUALIFIER_VOLATILE;
+    symbol->is_restrict = d.qualifiers & QUALIFIER_RESTRICT;
+    symbol->is_reference = d.is_reference;
     return symbol;
 }
 
-/* variable: declarator ('=' initializer)?
+static ast_symbol *new_typedef(br_parser *p, declarator d) {
+    if (d.is_unsized)
+        d.type = br_reject(p, d.name, "an array type needs a size")->type;
+    if (d.is_reference || p->now.alignment) {
+        d.type = br_reject(p, d.name, "a typedef cannot be a reference or have an alignment")->type;
+        if (!d.is_reference)
+            BR_HINT(p, "put the alignment after the word 'struct'");
+    }
+    return br_declared_symbol(p, SYMBOL_TYPEDEF, d.name, d);
+}
+
+static ast_symbol *new_variable(br_parser *p, const specifiers *s, declarator d) {
+    ast_symbol *symbol = br_declared_symbol(p, SYMBOL_VARIABLE, d.name, d);
+    if (s->shared_word)
+        symbol->storage = s->extern_word ? STORAGE_DYNAMIC : STORAGE_SHARED;
+    else if (s->constant_word)
+        symbol->storage = STORAGE_CONSTANT;
+    else if (s->device_word || s->managed_word)
+        symbol->storage = STORAGE_DEVICE;
+    if (symbol->storage != STORAGE_LOCAL && d.is_reference)
+        br_reject(p, d.name, "only a parameter or a local variable can be a reference");
+    return symbol;
+}
+
+static void check_shared(br_parser *p, ast_symbol *symbol, declarator d) {
+    if (br_sees(p, "=")) {
+        br_reject(p, br_peek(p, 0), "a __shared__ variable cannot have an initializer");
+        BR_HINT(p, "let the threads write it, and then call __syncthreads()");
+        br_lose_track(p);
+    }
+    if (symbol->storage == STORAGE_DYNAMIC && d.is_unsized && d.type->kind != TYPE_ERROR) {
+        symbol->type = br_array_type(p->arena, d.type, 0);
+    } else if (d.is_unsized && d.type->kind != TYPE_ERROR) {
+        br_reject(p, d.name, "array '%s' needs a size", symbol->name);
+        BR_HINT(p, "with 'extern __shared__' the launch gives it one");
+    }
+}
+
+/* variable: declarator ('=' initializer | braces)?
  * Returns the first value, or NULL. */
 static ast_expr *parse_variable(br_parser *p, ast_symbol *symbol, declarator d) {
-    if (d.type->kind == TYPE_VOID)
-        d.type = br_reject(p, d.name, "variable '%s' cannot be void", symbol->name)->type;
+    if (d.type->kind != TYPE_ERROR && d.type->size == 0)
+        d.type =
+            br_reject(p, d.name, "variable '%s' cannot be %s", symbol->name, d.type->name)->type;
     symbol->type = d.is_unsized ? &br_error_type : d.type;
-    if (!br_accept(p, "=")) {
-        if (d.is_unsized)
-            br_reject(p, d.name, "array '%s' needs a size or an initializer", symbol->name);
+    if (symbol->storage == STORAGE_SHARED || symbol->storage == STORAGE_DYNAMIC) {
+        check_shared(p, symbol, d);
         return NULL;
     }
+    if (!br_accept(p, "=") && !(p->now.is_block && br_sees(p, "{"))) {
+        if (d.is_unsized)
+            br_reject(p, d.name, "array '%s' needs a size or an initializer", symbol->name);
+        else if (d.is_reference)
+            br_reject(p, d.name, "reference '%s' needs an initializer", symbol->name);
+        return NULL;
+    }
+    if (d.is_reference)
+        return br_bind_reference(p, br_parse_assignment(p), d.type);
     ast_expr *value = br_parse_initializer(p, d);
     if (d.is_unsized && symbol->is_used)
         br_reject(p, d.name, "array '%s' is used before its size is known", symbol->name);
@@ -30,62 +78,95 @@ static ast_expr *parse_variable(br_parser *p, ast_symbol *symbol, declarator d) 
 }
 
 static void parse_local(br_parser *p, ast_list *list, const specifiers *s, declarator d) {
-    ast_symbol *symbol = br_new_symbol(p, SYMBOL_VARIABLE, d.name, d.type);
-    symbol->is_const = s->is_const;
+    if (!s->shared_word)
+        d.type = br_checked_local(p, d.name, d.type);
+    ast_symbol *symbol = new_variable(p, s, d);
     br_declare(p, symbol);
     ast_stmt *stmt = br_add_statement(p, list, STMT_DECLARE, d.name);
     stmt->symbol = symbol;
+    bool needed_constant = p->now.needs_constant;
+    p->now.needs_constant |= s->is_constexpr;
     stmt->value = parse_variable(p, symbol, d);
+    p->now.needs_constant = needed_constant;
+    stmt->is_unwritten = p->now.is_block && !stmt->value;
     stmt->reads_itself = symbol->is_used;
     if (stmt->value && (symbol->is_const || symbol->type->has_array))
         symbol->data = br_constant_data(p, stmt->value, NULL);
 }
 
+static void check_local_storage(br_parser *p, const specifiers *s) {
+    const br_token *lasting = s->extern_word                    ? s->extern_word
+                              : s->qualifiers & QUALIFIER_CONST ? NULL
+                                                                : s->static_word;
+    const br_token *global = s->constant_word  ? s->constant_word
+                             : s->managed_word ? s->managed_word
+                                               : s->device_word;
+    if (!p->now.is_block && (s->shared_word || global)) {
+        br_reject_block_feature(p, s->shared_word ? s->shared_word : global);
+    } else if (!p->now.is_block && lasting) {
+        br_reject(p, lasting, "kernels cannot have '%s' variables", br_spelling(p, lasting));
+        BR_HINT(p, "nothing lasts from one element to the next; use 'const' for fixed data");
+    } else if (!s->shared_word && (lasting || global)) {
+        const br_token *word = global ? global : lasting;
+        br_reject(p, word, "a local variable cannot be '%s'", br_spelling(p, word));
+        BR_HINT(p, "declare it at file scope, as __device__ or __constant__");
+    }
+}
+
 /* declaration: specifiers (variable (',' variable)*)? ';' */
 void br_parse_declaration(br_parser *p, ast_list *list) {
+    p->now.alignment = 0;
     specifiers s = br_parse_specifiers(p, false);
-    const br_token *storage = s.extern_word ? s.extern_word : s.is_const ? NULL : s.static_word;
-    if (storage) {
-        br_reject(p, storage, "kernels cannot have '%s' variables", br_spelling(p, storage));
-        BR_HINT(p, "nothing lasts from one element to the next; use 'const' for fixed data");
-    }
+    check_local_storage(p, &s);
     if (br_accept(p, ";"))
         return;
     do {
-        declarator d = br_parse_declarator(p, s.type, "a name");
+        declarator d = br_parse_declarator(p, &s, "a name");
         if (d.name && s.is_typedef)
-            br_declare(p, new_typedef(p, &s, d));
+            br_declare(p, new_typedef(p, d));
         else if (d.name)
             parse_local(p, list, &s, d);
     } while (br_accept(p, ","));
     br_expect(p, ";");
 }
 
+/* Whether it is all zeros, however large. */
+static bool is_zero(const ast_expr *value) {
+    for (int i = 0; value->kind == EXPR_AGGREGATE && i < value->count; i++)
+        if (!is_zero(value->operands[i]))
+            return false;
+    return value->kind == EXPR_AGGREGATE || (value->is_constant && value->bits == 0);
+}
+
+/* NULL if it is of no use. */
+static ast_symbol *read_global_variable(br_parser *p, const specifiers *s, declarator d) {
+    ast_symbol *symbol = new_variable(p, s, d);
+    bool is_data = symbol->storage == STORAGE_LOCAL;
+    symbol->is_const |= is_data;
+    const ast_expr *value = parse_variable(p, symbol, d), *culprit = NULL;
+    if (value && (symbol->is_const || !is_zero(value)))
+        symbol->data = br_constant_data(p, value, &culprit);
+    if (culprit && !is_bad(culprit)) {
+        br_reject(p, culprit->at, "the value of '%s' is not a constant", symbol->name);
+        BR_HINT(p, "compute it in the kernel, or pass it as a parameter");
+    }
+    return is_data && !symbol->data ? NULL : symbol;
+}
+
 static ast_symbol *read_global_declarator(br_parser *p, const file_name *global) {
     const specifiers *s = &global->decl->specifiers;
     const br_token *start = global->pointer ? global->pointer : global->at;
     br_seek(p, (br_span){(size_t)(start - p->tokens.items), global->decl->span.end});
-    if (br_reject_pointers(p) || s->type->kind == TYPE_ERROR)
+    if (s->type->kind == TYPE_ERROR)
         return NULL;
-    declarator d = br_parse_declarator(p, s->type, "a name");
+    declarator d = br_parse_declarator(p, s, "a name");
     if (!d.name)
         return NULL;
-    ast_symbol *symbol = NULL;
-    if (global->kind == GLOBAL_TYPEDEF) {
-        symbol = new_typedef(p, s, d);
-    } else {
-        symbol = br_new_symbol(p, SYMBOL_VARIABLE, d.name, d.type);
-        symbol->is_const = true;
-        const ast_expr *value = parse_variable(p, symbol, d), *culprit = NULL;
-        symbol->data = value ? br_constant_data(p, value, &culprit) : NULL;
-        if (culprit && !is_bad(culprit)) {
-            br_reject(p, culprit->at, "the value of '%s' is not a constant", symbol->name);
-            BR_HINT(p, "compute it in the kernel, or pass it as a parameter");
-        }
-    }
+    ast_symbol *symbol =
+        global->kind == GLOBAL_TYPEDEF ? new_typedef(p, d) : read_global_variable(p, s, d);
     if (!br_sees(p, ","))
         br_expect(p, ";");
-    return symbol->kind == SYMBOL_TYPEDEF || symbol->data ? symbol : NULL;
+    return symbol;
 }
 
 static void read_global(br_parser *p, file_name *global) {
@@ -96,8 +177,18 @@ static void read_global(br_parser *p, file_name *global) {
         decl->specifiers = br_parse_specifiers(p, false);
         decl->state = VISIT_DONE;
     }
-    if (global->kind == GLOBAL_TYPEDEF || global->kind == GLOBAL_CONSTANT)
+    if (global->kind != GLOBAL_ENUMERATOR && global->kind != GLOBAL_TAG)
         global->symbol = read_global_declarator(p, global);
+}
+
+/* After `typedef struct node Node`, the members of `struct node` may point to a Node. */
+static ast_symbol *struct_being_defined(br_parser *p, const file_name *global) {
+    const br_token *first = &p->tokens.items[global->decl->span.first];
+    if (global->kind != GLOBAL_TYPEDEF || global->pointer || br_token_is(&global->at[1], "[") ||
+        !br_token_is(&first[1], "struct"))
+        return NULL;
+    const file_name *tag = br_name_of(p, &first[2])->global_tag;
+    return tag ? tag->symbol : NULL;
 }
 
 ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use) {
@@ -106,9 +197,10 @@ ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use) {
     const char *name = br_spelling(p, global->at);
     ast_symbol *useless = br_new_symbol(p, SYMBOL_VARIABLE, global->at, &br_error_type);
     if (global->is_being_read || global->decl->state == VISIT_OPEN) {
-        if (!br_token_is(&use[1], "*"))
+        ast_symbol *tag = struct_being_defined(p, global);
+        if (!tag)
             br_reject(p, use, "'%s' is used before its definition is complete", name);
-        return useless;
+        return tag ? tag : useless;
     }
     br_descend(p);
     if (p->now.is_lost) {
@@ -121,7 +213,10 @@ ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use) {
     bool is_system = global->at->in_system_header;
     br_diagnostics *errors = is_system ? br_diagnostics_create(p->arena, NULL) : outer.errors;
     size_t errors_before = br_error_count(errors);
-    p->now = (parse_state){.errors_when_found = errors, .needs_constant = true};
+    p->now = (parse_state){.errors_when_found = errors,
+                           .needs_constant = true,
+                           .is_block = p->is_cuda || global->decl->is_device,
+                           .is_shared_with_host = true};
     global->is_being_read = true;
     read_global(p, global);
     p->now = outer;
@@ -132,7 +227,7 @@ ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use) {
         global->symbol = useless;
     if (global->symbol->type->kind == TYPE_ERROR && (is_system || br_error_count(errors) == 0))
         br_reject(p, use, "kernels cannot use '%s', from %s", name, global->at->file);
-    else if (has_errors && (p->now.function || p->nesting == 0))
+    else if (has_errors && use != global->at && (p->now.function || p->nesting == 0))
         BR_HINT(p, "'%s' is needed at %s:%d", name, use->file, use->line);
     return global->symbol;
 }

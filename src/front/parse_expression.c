@@ -31,6 +31,15 @@ static expr_list parse_arguments(br_parser *p, const char *letters) {
     return args;
 }
 
+static ast_expr *cast_to(br_parser *p, const br_token *at, declarator d, ast_expr *operand) {
+    if (d.is_unsized)
+        d.type = br_reject(p, at, "cannot cast to an array type")->type;
+    if (!d.is_reference)
+        return br_check_cast(p, at, d.type, operand);
+    return br_check_dereference(p, at,
+                                br_check_cast(p, at, d.type, br_check_address(p, at, operand)));
+}
+
 /* indexof: 'indexof' (name | '(' name ')') */
 static ast_expr *parse_indexof(br_parser *p, const br_token *at) {
     bool has_parentheses = br_accept(p, "(");
@@ -49,18 +58,24 @@ static ast_expr *parse_indexof(br_parser *p, const br_token *at) {
     return br_check_position(p, at, br_number_type(IR_F32, 4));
 }
 
+static bool is_position(const br_parser *p, const br_token *at) {
+    return !p->is_cuda && (br_token_is(at, "instance") || br_token_is(at, "instance_index"));
+}
+
 /* call: name arguments */
 static ast_expr *parse_call(br_parser *p, const br_token *at, const br_name *name) {
+    if (p->now.is_block && br_is_block_function(p, name))
+        return br_check_block_call(p, at, parse_arguments(p, ""));
     if (name->function)
         return br_check_call(p, at, name->function, parse_arguments(p, ""));
     bool as_float, is_index = br_token_is(at, "instance_index");
-    if (is_index || br_token_is(at, "instance")) {
+    if (is_position(p, at)) {
         if (parse_arguments(p, "").count > 0)
             return br_reject(p, at, "'%s' takes no arguments", name->text);
         return br_check_position(p, at,
                                  br_number_type(is_index ? IR_I64 : IR_I32, is_index ? 1 : 4));
     }
-    const builtin *function = br_find_builtin(name->text, &as_float);
+    const builtin *function = p->now.is_block ? NULL : br_find_builtin(name->text, &as_float);
     if (function)
         return br_check_builtin(p, at, function, as_float,
                                 parse_arguments(p, strchr(function->signature, ':') + 1));
@@ -72,43 +87,82 @@ static ast_expr *parse_call(br_parser *p, const br_token *at, const br_name *nam
     return bad;
 }
 
+/* named-cast: ('static_cast' | 'reinterpret_cast' | 'const_cast') '<' specifiers declarator '>'
+ *             '(' expression ')' */
+static ast_expr *parse_named_cast(br_parser *p, const br_token *at) {
+    br_expect(p, "<");
+    specifiers s = br_parse_specifiers(p, false);
+    declarator d = br_parse_declarator(p, &s, NULL);
+    br_expect(p, ">");
+    br_expect(p, "(");
+    ast_expr *operand = br_parse_expression(p);
+    br_expect(p, ")");
+    return cast_to(p, at, d, operand);
+}
+
+static ast_expr *reject_function_name(br_parser *p, const br_token *at, const br_name *name) {
+    if (name->function && name->function->is_global && br_sees(p, "<<")) {
+        ast_expr *bad = br_reject_device_launch(p, at);
+        br_lose_track(p);
+        return bad;
+    }
+    ast_expr *bad = br_reject(p, at, "'%s' is a function, not a value", name->text);
+    BR_HINT(p, "call it with its arguments in parentheses");
+    return bad;
+}
+
 static ast_expr *parse_name(br_parser *p) {
     const br_token *at = br_next(p);
     const br_name *name = br_name_of(p, at);
     ast_symbol *local = br_find_local(p, name, false);
     if (local)
         return br_check_symbol(p, at, local);
-    if (br_token_is(at, "indexof") && !name->function &&
+    if (p->now.is_block && br_is_listed(name->text, "static_cast reinterpret_cast const_cast"))
+        return parse_named_cast(p, at);
+    if (br_token_is(at, "indexof") && !p->is_cuda && !name->function &&
         (br_sees(p, "(") || br_peek(p, 0)->kind == TOKEN_NAME))
         return parse_indexof(p, at);
     if (br_sees(p, "("))
         return parse_call(p, at, name);
-    if (name->global && name->global->kind >= GLOBAL_TYPEDEF && !name->function)
+    ast_expr *predefined = p->now.is_block ? br_check_block_name(p, at) : NULL;
+    if (predefined)
+        return predefined;
+    if (name->global && name->global->kind >= GLOBAL_TYPEDEF && !name->function &&
+        !name->is_refused)
         return br_check_symbol(p, at, br_resolve(p, name->global, at));
     ast_expr *constant = name->global ? NULL : br_named_constant(p, at);
     if (constant)
         return constant;
-    if (!name->function && !br_token_is(at, "instance") && !br_token_is(at, "instance_index"))
+    if (!name->function && !is_position(p, at))
         return br_reject_name(p, at, USE_VALUE);
-    ast_expr *bad = br_reject(p, at, "'%s' is a function, not a value", name->text);
-    BR_HINT(p, "call it with its arguments in parentheses");
-    return bad;
+    return reject_function_name(p, at, name);
 }
 
-/* constructor: specifiers arguments */
+/* constructor: specifiers (arguments | braces) */
 static ast_expr *parse_constructor(br_parser *p) {
     const br_token *at = br_peek(p, 0);
     const ast_type *type = br_parse_specifiers(p, false).type;
-    return br_check_constructor(p, at, type, parse_arguments(p, ""));
+    if (br_sees(p, "{"))
+        return br_parse_initializer(p, (declarator){.type = br_checked_local(p, at, type)});
+    expr_list args = parse_arguments(p, "");
+    if (p->now.is_block && args.count == 1 && !type_is_vector(type))
+        return br_check_cast(p, at, type, args.items[0]);
+    return br_check_constructor(p, at, type, args);
 }
 
 /* primary: literal | name | call | constructor | indexof | '(' expression ')' */
 static ast_expr *parse_primary(br_parser *p) {
+    br_reject_cpp(p);
     const br_token *at = br_peek(p, 0);
     if (at->kind == TOKEN_NUMBER || at->kind == TOKEN_CHARACTER)
         return br_literal(p, br_next(p));
     if (at->kind == TOKEN_STRING)
-        return reject_and_stop(p, "kernels cannot have strings");
+        return p->now.is_block ? br_parse_string(p)
+                               : reject_and_stop(p, "stream kernels cannot have strings");
+    if (p->is_cuda && br_sees(p, "[")) {
+        br_reject_feature(p, at, "lambdas", "write a __device__ function");
+        br_lose_track(p);
+    }
     if (br_accept(p, "(")) {
         if (br_sees(p, "{"))
             return reject_and_stop(p, "kernels cannot have statement expressions, as assert has");
@@ -175,8 +229,11 @@ static ast_expr *parse_postfix(br_parser *p, ast_expr *expr) {
             expr = br_check_element_of(p, at, expr, parse_index(p));
         } else if (br_accept(p, ".") || br_accept(p, "->")) {
             const br_token *name = br_expect_name(p, "a member or a swizzle");
-            if (at->length > 1 && !is_bad(expr))
-                expr = br_reject(p, at, "kernels have no pointers; write '.' instead of '->'");
+            if (at->length > 1 && p->now.is_block)
+                expr = br_check_dereference(p, at, expr);
+            else if (at->length > 1 && !is_bad(expr))
+                expr =
+                    br_reject(p, at, "stream kernels have no pointers; write '.' instead of '->'");
             expr = name ? br_check_member(p, expr, name) : br_bad_expr(p, at);
         } else if (br_accept(p, "++") || br_accept(p, "--")) {
             expr = br_check_increment(p, at, expr, true);
@@ -192,7 +249,8 @@ static ast_expr *parse_postfix(br_parser *p, ast_expr *expr) {
 /* type-in-parentheses: '(' specifiers declarator ')' */
 static declarator parse_type_in_parentheses(br_parser *p) {
     br_expect(p, "(");
-    declarator d = br_parse_declarator(p, br_parse_specifiers(p, false).type, NULL);
+    specifiers s = br_parse_specifiers(p, false);
+    declarator d = br_parse_declarator(p, &s, NULL);
     br_expect(p, ")");
     return d;
 }
@@ -202,11 +260,10 @@ static declarator parse_type_in_parentheses(br_parser *p) {
 static ast_expr *parse_cast(br_parser *p) {
     const br_token *at = br_peek(p, 0);
     declarator d = parse_type_in_parentheses(p);
-    if (br_sees(p, "{"))
-        return parse_postfix(p, br_parse_initializer(p, d));
-    if (d.is_unsized)
-        d.type = br_reject(p, at, "cannot cast to an array type")->type;
-    return br_check_cast(p, at, d.type, parse_unary(p));
+    if (!br_sees(p, "{"))
+        return cast_to(p, at, d, parse_unary(p));
+    d.type = br_checked_local(p, at, d.type);
+    return parse_postfix(p, br_parse_initializer(p, d));
 }
 
 /* sizeof: ('sizeof' | '_Alignof') (type-in-parentheses | unary) */
@@ -224,8 +281,9 @@ static ast_expr *parse_sizeof(br_parser *p) {
     if (type->kind == TYPE_ERROR)
         return br_bad_expr(p, at);
     if (type->size > 0)
-        return br_constant(p, at, IR_U64,
-                           (uint64_t)(at->text[0] == 's' ? type->size : type->alignment));
+        return br_constant(
+            p, at, IR_U64,
+            (uint64_t)(at->text[0] == 's' ? type->size : br_type_alignment(type, p->is_cuda)));
     ast_expr *bad = br_reject(p, at, "'%s' has no size that a kernel can know", type->name);
     if (type->kind == TYPE_GATHER)
         BR_HINT(p, "pass the extent as a parameter");
@@ -243,7 +301,9 @@ static ast_expr *parse_prefixed(br_parser *p) {
         return br_check_unary(p, at, operand);
     if (is_bad(operand))
         return operand;
-    ast_expr *bad = br_reject(p, at, "kernels have no pointers");
+    if (p->now.is_block)
+        return (at->text[0] == '&' ? br_check_address : br_check_dereference)(p, at, operand);
+    ast_expr *bad = br_reject(p, at, "stream kernels have no pointers");
     BR_HINT(p, "leave out the '%c'; an 'out' parameter refers to its argument", at->text[0]);
     return bad;
 }
@@ -256,7 +316,8 @@ static ast_expr *parse_unary(br_parser *p) {
     if ((at->length == 1 && strchr("+-!~&*", at->text[0])) || br_sees(p, "++") ||
         br_sees(p, "--") || br_sees(p, "__extension__"))
         expr = parse_prefixed(p);
-    else if (br_sees(p, "sizeof") || br_sees(p, "_Alignof") || br_sees(p, "__alignof__"))
+    else if (br_sees(p, "sizeof") || br_sees(p, "_Alignof") || br_sees(p, "__alignof__") ||
+             (p->is_cuda && br_sees(p, "alignof")))
         expr = parse_sizeof(p);
     else if (br_sees(p, "(") && br_sees_type(p, 1))
         expr = parse_cast(p);
@@ -327,7 +388,10 @@ ast_expr *br_parse_assignment(br_parser *p) {
         return target;
     br_next(p);
     br_descend(p);
-    ast_expr *value = br_parse_assignment(p);
+    bool is_list =
+        p->now.is_block && at->length == 1 && br_sees(p, "{") && target->type->kind != TYPE_ARRAY;
+    ast_expr *value = is_list ? br_parse_initializer(p, (declarator){.type = target->type})
+                              : br_parse_assignment(p);
     p->nesting--;
     return br_check_assignment(p, at, target, value);
 }
@@ -348,7 +412,7 @@ ast_expr *br_parse_integer(br_parser *p, const char *what) {
     p->now.needs_constant = true;
     ast_expr *expr = parse_conditional(p);
     p->now.needs_constant = needed_constant;
-    if (is_bad(expr) || (expr->is_constant && !ir_is_float(expr->type->scalar)))
+    if (is_bad(expr) || (expr->is_constant && type_is_integer(expr->type)))
         return expr;
     ast_expr *bad = br_reject(p, at, "%s must be an integer constant", what);
     if (!expr->is_constant)

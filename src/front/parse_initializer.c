@@ -27,6 +27,8 @@ static part part_of(part whole, int index) {
         return (part){type->members[index].type, whole.offset + type->members[index].first_scalar};
     if (type->kind == TYPE_ARRAY)
         return (part){type->element, whole.offset + index * type->element->scalars};
+    if (type_is_pointer(type))
+        return whole;
     return (part){br_number_type(type->scalar, 1), whole.offset + index};
 }
 
@@ -36,6 +38,19 @@ static void place_value(br_parser *p, filling *f, part target, ast_expr *value) 
     BR_PUSH(p->arena, &f->values, value);
     BR_PUSH(p->arena, &f->offsets, target.offset);
     f->end = (int)br_max(f->end, target.offset + target.type->scalars);
+}
+
+static bool sees_text_for(br_parser *p, const ast_type *element) {
+    return p->now.is_block && br_peek(p, 0)->kind == TOKEN_STRING && type_is_scalar(element) &&
+           element->scalar == IR_I8;
+}
+
+/* A string gives an array of char its first elements. */
+static void fill_text(br_parser *p, filling *f, part target) {
+    ast_expr *text = br_parse_string(p);
+    if (!is_bad(text) && text->type->count > target.type->count)
+        text = br_reject(p, text->at, "this string does not fit in '%s'", target.type->name);
+    place_value(p, f, (part){text->type, target.offset}, text);
 }
 
 static bool is_designator(const br_token *token) {
@@ -57,11 +72,15 @@ static void fill(br_parser *p, filling *f, part target) {
         f->end = (int)br_max(f->end, target.offset + target.type->scalars);
         return;
     }
+    if (!f->pending && target.type->kind == TYPE_ARRAY && sees_text_for(p, target.type->element)) {
+        fill_text(p, f, target);
+        return;
+    }
     if (!f->pending)
         f->pending = br_parse_assignment(p);
     const ast_type *given = f->pending->type;
-    if (type_is_scalar(target.type) || given == target.type || given->kind == TYPE_ERROR ||
-        (type_is_vector(target.type) && type_is_vector(given))) {
+    if (type_is_scalar(target.type) || type_is_pointer(target.type) || given == target.type ||
+        given->kind == TYPE_ERROR || (type_is_vector(target.type) && type_is_vector(given))) {
         place_value(p, f, target, f->pending);
         f->pending = NULL;
         return;
@@ -135,7 +154,9 @@ static void fill_braces(br_parser *p, filling *f, part whole) {
 ast_expr *br_parse_initializer(br_parser *p, declarator target) {
     const br_token *at = br_peek(p, 0);
     const ast_type *type = target.type;
-    if (!br_sees(p, "{")) {
+    bool is_text = target.is_unsized ? sees_text_for(p, type)
+                                     : type->kind == TYPE_ARRAY && sees_text_for(p, type->element);
+    if (!br_sees(p, "{") && !is_text) {
         ast_expr *value = br_parse_assignment(p);
         if (!is_bad(value) && (target.is_unsized || type->kind == TYPE_ARRAY))
             return br_reject(p, at, "an array's first value is a list in braces");
@@ -143,13 +164,13 @@ ast_expr *br_parse_initializer(br_parser *p, declarator target) {
     }
     if (target.is_unsized) /* as long as it may be, until the values are known */
         type = br_checked_array(p, at, type, MAX_ARRAY_SCALARS / br_max(type->scalars, 1));
-    if (type->kind == TYPE_ERROR || type->kind == TYPE_VOID) {
+    if (type->size == 0) {
         p->now.at = br_skip_group(p, p->now.at, p->now.end);
-        return type->kind == TYPE_VOID ? br_reject(p, at, "void has no values")
-                                       : br_bad_expr(p, at);
+        return type->kind != TYPE_ERROR ? br_reject(p, at, "%s has no values", type->name)
+                                        : br_bad_expr(p, at);
     }
     filling f = {0};
-    fill_braces(p, &f, (part){type, 0});
+    (is_text ? fill_text : fill_braces)(p, &f, (part){type, 0});
     if (f.is_bad || p->now.is_lost)
         return br_bad_expr(p, at);
     if (target.is_unsized)

@@ -3,8 +3,6 @@
 #include "front/check.h"
 #include "front/parse.h"
 
-typedef BR_LIST(br_span) span_list;
-
 /* stream-mark: '<' '>' */
 static bool accept_stream_mark(br_parser *p) {
     if (!br_accept(p, "<"))
@@ -58,29 +56,30 @@ static const ast_type *apply_marks(br_parser *p, ast_symbol *param, const specif
 }
 
 /* parameter: specifiers name? (stream-mark | gather-mark) */
-static void parse_parameter(br_parser *p, ast_function *function, span_list *types) {
+static br_span parse_parameter(br_parser *p, ast_function *function) {
     br_span spelling = {.first = p->now.at};
     const br_token *first = br_peek(p, 0);
     specifiers s = br_parse_specifiers(p, true);
     spelling.end = p->now.at;
-    BR_PUSH(p->arena, types, spelling);
     if (br_reject_pointers(p))
         s.type = &br_error_type;
     const br_token *name = br_word_of(p, br_peek(p, 0)) == WORD_PLAIN ? br_next(p) : NULL;
     ast_symbol *param = br_new_symbol(p, SYMBOL_PARAMETER, name ? name : first, s.type);
     if (!name)
-        param->name = br_format(p->arena, "#%zu", types->count);
-    param->is_const = s.is_const;
+        param->name = br_format(p->arena, "#%zu", function->params.count + 1);
+    param->is_const = s.qualifiers & QUALIFIER_CONST;
     param->type = apply_marks(p, param, &s);
     br_parse_attributes(p);
     function->has_bad_signature |= param->type->kind == TYPE_ERROR;
     function->is_reduction |= param->role == IR_PARAM_ACCUMULATOR;
     BR_PUSH(p->arena, &function->params, param);
+    return spelling;
 }
 
 /* parameters: '(' ('void' | parameter (',' parameter)*)? ')' */
-static void parse_parameters(br_parser *p, ast_function *function, br_kernel_decl *decl) {
-    span_list types = {0};
+static void parse_parameters(br_parser *p, ast_function *function, parameter_parser *parse_one,
+                             br_kernel_decl *decl) {
+    BR_LIST(br_span) types = {0};
     br_expect(p, "(");
     if (br_sees(p, "void") && br_token_is(br_peek(p, 1), ")"))
         br_next(p);
@@ -91,11 +90,26 @@ static void parse_parameters(br_parser *p, ast_function *function, br_kernel_dec
             br_lose_track(p);
             break;
         }
-        parse_parameter(p, function, &types);
+        br_span spelling = parse_one(p, function);
+        BR_PUSH(p->arena, &types, spelling);
     }
     if (!br_accept(p, ")"))
         br_expected(p, "',' or ')'");
     decl->param_types = types.items;
+}
+
+void br_finish_signature(br_parser *p, ast_function *function, parameter_parser *parse_one,
+                         br_kernel_decl *decl) {
+    parse_parameters(p, function, parse_one, decl);
+    br_parse_attributes(p);
+    if (br_sees(p, "{"))
+        function->body_at = p->now.at;
+    else if (!br_accept(p, ";"))
+        br_expected(p, "'{' or ';'");
+    function->has_bad_signature |= p->now.is_lost;
+    decl->name = function->at;
+    decl->is_static = function->is_static;
+    decl->is_definition = function->body_at != 0;
 }
 
 static int count_role(const ast_function *function, ir_param_kind role, const ast_symbol **last) {
@@ -147,25 +161,16 @@ ast_function *br_parse_signature(br_parser *p, br_span span, br_kernel_decl *dec
                                .is_reduction = s.reduce_word != NULL,
                                .is_static = s.static_word != NULL,
                                .has_bad_signature = s.type->kind == TYPE_ERROR};
-    parse_parameters(p, function, decl);
-    br_parse_attributes(p);
-    if (br_sees(p, "{"))
-        function->body_at = p->now.at;
-    else if (!br_accept(p, ";"))
-        br_expected(p, "'{' or ';'");
-    function->has_bad_signature |= p->now.is_lost;
+    br_finish_signature(p, function, parse_parameter, decl);
     if (function->is_reduction && !function->has_bad_signature)
         function->has_bad_signature = !check_reduction(p, function);
-    decl->span = span;
-    decl->name = name;
-    decl->is_static = function->is_static;
-    decl->is_definition = function->body_at != 0;
     return function;
 }
 
 void br_parse_body(br_parser *p, ast_function *function, br_span span) {
     br_seek(p, (br_span){function->body_at, span.end});
     p->now.function = function;
+    p->now.is_block = function->is_block;
     p->returns = 0;
     size_t scope = br_open_scope(p);
     for (size_t i = 0; i < function->params.count; i++)
@@ -174,6 +179,7 @@ void br_parse_body(br_parser *p, ast_function *function, br_span span) {
     br_parse_block(p, &function->body);
     br_close_scope(p, scope);
     p->now.function = NULL;
+    p->now.is_block = false;
     const ast_stmt *last = function->body.last;
     function->returns_early = p->returns > (last && last->kind == STMT_RETURN);
 }

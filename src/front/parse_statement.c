@@ -56,7 +56,8 @@ static void parse_item(br_parser *p, ast_list *list) {
     size_t start = p->now.at;
     if (accept_attribute_statement(p))
         return;
-    if (br_sees(p, "_Static_assert"))
+    br_reject_cpp(p);
+    if (br_sees(p, "_Static_assert") || (p->is_cuda && br_sees(p, "static_assert")))
         parse_static_assertion(p);
     else if (sees_declaration(p))
         br_parse_declaration(p, list);
@@ -110,6 +111,7 @@ static void parse_if(br_parser *p, ast_list *list, const br_token *at) {
 static void parse_loop_body(br_parser *p, ast_stmt *loop) {
     ast_stmt *outer = p->loop;
     p->loop = loop;
+    loop->unroll = p->now.is_block ? loop->at->unroll : 0;
     p->breakables++;
     parse_statement(p, &loop->body);
     p->breakables--;
@@ -138,7 +140,7 @@ static void parse_expression_statement(br_parser *p, ast_list *list) {
     if (br_accept(p, ";"))
         return;
     ast_stmt *stmt = br_add_statement(p, list, STMT_EXPRESSION, br_peek(p, 0));
-    stmt->value = br_settle(p, br_parse_expression(p));
+    stmt->value = br_settle(p, br_decay(p, br_parse_expression(p)));
     br_expect(p, ";");
 }
 
@@ -156,7 +158,7 @@ static void parse_for(br_parser *p, ast_list *list, const br_token *at) {
         loop->value = br_check_condition(p, br_parse_expression(p));
     br_expect(p, ";");
     if (!br_sees(p, ")"))
-        loop->step = br_settle(p, br_parse_expression(p));
+        loop->step = br_settle(p, br_decay(p, br_parse_expression(p)));
     br_expect(p, ")");
     parse_loop_body(p, loop);
     br_close_scope(p, scope);
@@ -240,13 +242,17 @@ static void parse_switch(br_parser *p, ast_list *list, const br_token *at) {
 static void parse_return(br_parser *p, ast_list *list, const br_token *at) {
     const ast_function *function = p->now.function;
     ast_stmt *stmt = br_add_statement(p, list, STMT_RETURN, at);
-    ast_expr *value = br_sees(p, ";") ? NULL : br_parse_expression(p);
+    ast_expr *value = br_sees(p, ";") ? NULL
+                      : p->now.is_block && br_sees(p, "{")
+                          ? br_parse_initializer(p, (declarator){.type = function->result})
+                          : br_parse_expression(p);
     bool is_void = function->result->kind == TYPE_VOID;
     p->returns++;
     if (value && is_void && value->type->kind > TYPE_VOID) {
         br_reject(p, at, "'%s' is void, and cannot return a value", function->name);
-        BR_HINT(p, "assign the result to its '%s' parameter",
-                function->is_reduction ? "reduce" : "out");
+        if (!function->is_block)
+            BR_HINT(p, "assign the result to its '%s' parameter",
+                    function->is_reduction ? "reduce" : "out");
     } else if (value) {
         stmt->value = br_convert(p, value, function->result);
     } else if (function->result->kind > TYPE_VOID) {
@@ -260,7 +266,7 @@ static void parse_jump(br_parser *p, ast_list *list, const br_token *at) {
     bool is_break = br_token_is(at, "break");
     if (is_break ? p->breakables == 0 : !p->loop) {
         br_reject(p, at, "'%s' is outside any loop", br_spelling(p, at));
-        BR_HINT(p, "'return' ends the work for this element");
+        BR_HINT(p, "'return' ends the work for this %s", p->now.is_block ? "thread" : "element");
     } else if (!is_break) {
         p->loop->has_continue = true;
     }
@@ -308,7 +314,7 @@ static void parse_any_statement(br_parser *p, ast_list *list) {
         size_t scope = br_open_scope(p);
         br_parse_block(p, &br_add_statement(p, list, STMT_BLOCK, at)->body);
         br_close_scope(p, scope);
-    } else if (br_sees(p, "discard") && br_token_is(br_peek(p, 1), ";") &&
+    } else if (br_sees(p, "discard") && !p->is_cuda && br_token_is(br_peek(p, 1), ";") &&
                !br_find_local(p, br_name_of(p, at), false)) {
         br_add_statement(p, list, STMT_DISCARD, br_next(p));
         p->now.function->discard = p->now.function->discard ? p->now.function->discard : at;
@@ -323,6 +329,7 @@ static void parse_any_statement(br_parser *p, ast_list *list) {
 
 static void parse_statement(br_parser *p, ast_list *list) {
     br_descend(p);
+    br_reject_cpp(p);
     parse_any_statement(p, list);
     p->nesting--;
 }

@@ -14,9 +14,13 @@ static void add_member(br_parser *p, struct_body *body, declarator d) {
         d.type = br_reject(p, br_next(p), "kernels cannot use bit-fields")->type;
         BR_HINT(p, "use a whole integer, with shifts and masks");
         br_parse_integer(p, "a width");
-    } else if (d.name && d.type->kind != TYPE_ERROR &&
-               (d.is_unsized || d.type->kind == TYPE_VOID)) {
+    } else if (d.name && d.type->kind != TYPE_ERROR && (d.is_unsized || d.type->size == 0)) {
         d.type = br_reject(p, d.name, "member '%s' has no size", br_spelling(p, d.name))->type;
+        if (!d.is_unsized)
+            BR_HINT(p, "its type is void, or is used before its definition is complete");
+    } else if (d.name && (d.is_reference || br_sees(p, "="))) {
+        br_reject_feature(p, d.name, "members that are references or have default values", NULL);
+        br_lose_track(p);
     }
     body->is_bad |= !d.name || d.type->kind == TYPE_ERROR;
     if (!d.name)
@@ -26,7 +30,12 @@ static void add_member(br_parser *p, struct_body *body, declarator d) {
         br_reject(p, d.name, "the struct already has a member '%s'", name->text);
     name->member_of = body;
     body->scalars += d.type->scalars;
-    BR_PUSH(p->arena, &body->members, (ast_member){.name = name->text, .type = d.type});
+    BR_PUSH(p->arena, &body->members,
+            (ast_member){.name = name->text,
+                         .type = d.type,
+                         .alignment =
+                             (int)br_max(br_type_alignment(d.type, p->is_cuda), p->now.alignment),
+                         .qualifiers = d.qualifiers});
 }
 
 /* members: '{' (specifiers declarator (',' declarator)* ';')* '}' */
@@ -35,15 +44,23 @@ static void parse_members(br_parser *p, struct_body *body) {
     while (!br_sees(p, "}") && br_peek(p, 0)->kind != TOKEN_END) {
         if (br_accept(p, ";"))
             continue;
-        const ast_type *base = br_parse_specifiers(p, false).type;
-        if (br_sees(p, ";") && base->kind == TYPE_ERROR) {
+        p->now.alignment = 0;
+        specifiers s = br_parse_specifiers(p, false);
+        if (br_sees(p, ";") && s.type->kind == TYPE_ERROR) {
             body->is_bad = true;
             continue;
         }
-        do
+        if (p->is_cuda &&
+            (s.static_word || (br_sees(p, "(") && !br_sees_nested_declarator(p, 0)))) {
+            br_reject_feature(p, br_peek(p, 0), "constructors and static members", NULL);
+            br_lose_track(p);
+        }
+        int alignment = p->now.alignment;
+        do {
             add_member(p, body,
-                       br_parse_declarator(p, base, br_sees(p, ":") ? NULL : "a member's name"));
-        while (br_accept(p, ","));
+                       br_parse_declarator(p, &s, br_sees(p, ":") ? NULL : "a member's name"));
+            p->now.alignment = alignment;
+        } while (br_accept(p, ","));
         br_expect(p, ";");
     }
     br_expect(p, "}");
@@ -60,29 +77,59 @@ static const char *typedef_name(br_parser *p) {
     return NULL;
 }
 
-static const ast_type *parse_struct(br_parser *p, const br_token *keyword, const br_token *tag,
-                                    bool in_typedef) {
+/* Says whether the struct can be used. */
+static bool define_struct(br_parser *p, const br_token *keyword, ast_type *type) {
     struct_body *body = BR_NEW(p->arena, struct_body, 1);
+    int alignment = p->now.alignment;
     parse_members(p, body);
+    p->now.alignment = alignment;
     if (!br_parse_attributes(p) || body->is_bad || p->now.is_lost)
-        return &br_error_type;
-    if (body->members.count == 0)
-        return br_reject(p, keyword, "a struct needs at least one member")->type;
-    if (body->scalars > MAX_STRUCT_SCALARS)
-        return br_reject(p, keyword, "this struct holds more than the limit of %d scalars",
-                         MAX_STRUCT_SCALARS)
-            ->type;
-    ast_type *type = br_struct_type(p->arena, body->members.items, (int)body->members.count);
-    if (type->depth > MAX_TYPE_DEPTH)
-        return br_reject(p, keyword, "types are nested more than %d deep", MAX_TYPE_DEPTH)->type;
+        return false;
+    if (body->members.count == 0) {
+        br_reject(p, keyword, "a struct needs at least one member");
+        return false;
+    }
+    if (body->scalars > MAX_STRUCT_SCALARS) {
+        br_reject(p, keyword, "this struct holds more than the limit of %d scalars",
+                  MAX_STRUCT_SCALARS);
+        return false;
+    }
+    br_complete_struct(type, body->members.items, (int)body->members.count, p->now.alignment);
+    if (type->depth > MAX_TYPE_DEPTH) {
+        br_reject(p, keyword, "types are nested more than %d deep", MAX_TYPE_DEPTH);
+        return false;
+    }
     if (keyword->pack && keyword->pack < type->alignment) {
         br_reject(p, keyword, "kernels cannot use a packed struct");
         BR_HINT(p, "declare it outside '#pragma pack'");
-        return &br_error_type;
+        return false;
+    }
+    return true;
+}
+
+static ast_type *incomplete_struct(br_parser *p, const br_token *tag) {
+    ast_type *type = BR_NEW(p->arena, ast_type, 1);
+    const char *spelling = tag ? br_spelling(p, tag) : NULL;
+    *type = (ast_type){.kind = TYPE_STRUCT,
+                       .name = br_format(p->arena, "struct %s", tag ? spelling : "{...}"),
+                       .alignment = 1,
+                       .tag = spelling};
+    return type;
+}
+
+/* The tag is declared first, so that members can point to their own struct. */
+static const ast_type *parse_struct(br_parser *p, const br_token *keyword, const br_token *tag,
+                                    bool in_typedef, bool is_usable) {
+    ast_type *type = incomplete_struct(p, tag);
+    if (tag)
+        br_declare(p, br_new_symbol(p, SYMBOL_TAG, tag, type));
+    if (!define_struct(p, keyword, type) || !is_usable) {
+        *type = br_error_type;
+        return type;
     }
     const char *alias = in_typedef ? typedef_name(p) : NULL;
-    type->tag = tag ? br_spelling(p, tag) : alias;
-    type->name = alias ? alias : br_format(p->arena, "struct %s", tag ? type->tag : "{...}");
+    type->tag = tag ? type->tag : alias;
+    type->name = alias ? alias : type->name;
     return type;
 }
 
@@ -125,10 +172,16 @@ static const ast_type *parse_enum(br_parser *p) {
 static const ast_type *find_tagged(br_parser *p, const br_token *keyword, const br_token *tag) {
     br_name *name = br_name_of(p, tag);
     const ast_symbol *symbol = br_find_local(p, name, true);
-    if (br_sees(p, "*")) /* which is the error to report */
-        return &br_error_type;
+    if (br_sees(p, "*") && !p->now.is_block && !p->now.is_shared_with_host)
+        return &br_error_type; /* the pointer is the error to report */
+    if (!symbol && p->is_cuda && name->builtin_type && name->builtin_type->count > 1)
+        return name->builtin_type;
     if (!symbol && name->global_tag)
         symbol = br_resolve(p, name->global_tag, tag);
+    if (!symbol && br_sees(p, "*")) {
+        name->opaque = name->opaque ? name->opaque : incomplete_struct(p, tag);
+        return name->opaque;
+    }
     if (!symbol)
         return br_reject(p, tag, "'%s %s' is not defined", br_spelling(p, keyword), name->text)
             ->type;
@@ -140,23 +193,28 @@ static const ast_type *find_tagged(br_parser *p, const br_token *keyword, const 
 /* tagged-type: ('struct' | 'enum') attributes (name | name? (members | enumerators)) */
 const ast_type *br_parse_tagged(br_parser *p, bool in_typedef) {
     const br_token *keyword = br_next(p);
-    bool is_usable = br_parse_attributes(p);
+    int outer_alignment = p->now.alignment;
+    p->now.alignment = 0;
+    bool is_usable = br_parse_attributes(p) && !br_reject_cpp(p);
     const br_token *tag = br_sees(p, "{") ? NULL : br_expect_name(p, "a tag or '{'");
+    bool is_struct = br_token_is(keyword, "struct");
     const ast_type *type = &br_error_type;
     bool defines = br_sees(p, "{");
     br_descend(p);
     if (br_token_is(keyword, "union")) {
         br_reject(p, keyword, "kernels cannot use unions");
-        BR_HINT(p, "as_float, as_int and their kin reinterpret bits");
+        BR_HINT(p, "%s and their kin reinterpret bits",
+                p->now.is_block ? "__int_as_float, __float_as_int" : "as_float, as_int");
         p->now.at = defines ? br_skip_group(p, p->now.at, p->now.end) : p->now.at;
     } else if (defines) {
-        type = keyword->text[0] == 'e' ? parse_enum(p) : parse_struct(p, keyword, tag, in_typedef);
+        type = is_struct ? parse_struct(p, keyword, tag, in_typedef, is_usable) : parse_enum(p);
     } else if (tag) {
         type = find_tagged(p, keyword, tag);
     }
     p->nesting--;
     type = is_usable ? type : &br_error_type;
-    if (tag && defines)
+    p->now.alignment = outer_alignment;
+    if (tag && defines && !is_struct)
         br_declare(p, br_new_symbol(p, SYMBOL_TAG, tag, type));
     return type;
 }

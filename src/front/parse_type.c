@@ -1,4 +1,4 @@
-/* parse_type.c: specifiers and declarators. */
+/* parse_type.c: specifiers. */
 #include "front/check.h"
 #include "front/outline.h"
 
@@ -7,16 +7,24 @@
 /* Brook's own definition of a vector stands in for the struct that the host's header has. */
 static bool means_builtin(const br_name *name) {
     const file_name *global = name->global;
-    return name->builtin_type && (!global || global->kind != GLOBAL_TYPEDEF ||
-                                  global->at->in_system_header || name->builtin_type->count > 1);
+    if (!name->builtin_type || !global || global->kind < GLOBAL_TYPEDEF)
+        return name->builtin_type != NULL;
+    return global->at->in_system_header ||
+           (name->builtin_type->count > 1 && br_ir_builtin_layout(name->text));
+}
+
+/* In block code a tag is a type's name too, unless the name means something else. */
+static bool is_bare_tag(br_parser *p, const br_name *name) {
+    return p->now.is_block && (br_find_local(p, name, true) ||
+                               (name->global_tag && !name->global && !name->builtin_type));
 }
 
 static bool is_type_name(br_parser *p, const br_name *name) {
     const ast_symbol *local = br_find_local(p, name, false);
     if (local)
         return local->kind == SYMBOL_TYPEDEF;
-    return !name->function &&
-           (name->builtin_type || (name->global && name->global->kind == GLOBAL_TYPEDEF));
+    return !name->function && (means_builtin(name) || is_bare_tag(p, name) ||
+                               (name->global && name->global->kind == GLOBAL_TYPEDEF));
 }
 
 bool br_starts_type(br_parser *p, const br_token *token) {
@@ -33,37 +41,9 @@ bool br_sees_type(br_parser *p, size_t ahead) {
         if (word != WORD_PLAIN && word != WORD_TYPE)
             return true;
     }
-    return after > ahead &&
-           (!br_token_is(br_peek(p, after), "(") || br_token_is(br_peek(p, after + 1), "*"));
-}
-
-static bool changes_layout(const br_token *token) {
-    static const char *const words[] = {
-        "packed",          "__packed__", "aligned",  "__aligned__",     "vector_size",
-        "__vector_size__", "mode",       "__mode__", "ext_vector_type", "scalar_storage_order"};
-    for (size_t i = 0; i < BR_COUNTOF(words); i++)
-        if (br_token_is(token, words[i]))
-            return true;
-    return false;
-}
-
-/* attributes: (attribute-word '(' ... ')')* */
-bool br_parse_attributes(br_parser *p) {
-    bool harmless = true;
-    while (br_word_of(p, br_peek(p, 0)) == WORD_ATTRIBUTE) {
-        const br_token *word = br_next(p);
-        const br_token *culprit = strncmp(word->text, "__attr", 6) == 0 ? NULL : word;
-        size_t end = br_sees(p, "(") ? br_skip_group(p, p->now.at, p->now.end) : p->now.at;
-        for (; p->now.at < end; p->now.at++)
-            if (!culprit && changes_layout(br_peek(p, 0)))
-                culprit = br_peek(p, 0);
-        if (culprit) {
-            br_reject(p, culprit, "'%s' is not supported in kernels or in their types",
-                      br_spelling(p, culprit));
-            harmless = false;
-        }
-    }
-    return harmless;
+    if (after == ahead || (p->now.is_block && br_token_is(br_peek(p, after), "{")))
+        return false;
+    return !br_token_is(br_peek(p, after), "(") || br_sees_nested_declarator(p, after);
 }
 
 /* The words of a type such as `unsigned long int`. */
@@ -133,13 +113,22 @@ static const ast_type *combine(br_parser *p, const type_words *w, const br_token
 }
 
 static void read_qualifier(br_parser *p, specifiers *s) {
+    const struct {
+        const char *spelling;
+        const br_token **word;
+    } words[] = {{"static", &s->static_word},         {"extern", &s->extern_word},
+                 {"__global__", &s->global_word},     {"__device__", &s->device_word},
+                 {"__host__", &s->host_word},         {"__shared__", &s->shared_word},
+                 {"__constant__", &s->constant_word}, {"__managed__", &s->managed_word}};
     const br_token *at = br_next(p);
-    s->is_const |= strstr(br_spelling(p, at), "const") != NULL;
+    s->qualifiers |= br_qualifier_of(p, at);
     s->is_typedef |= br_token_is(at, "typedef");
-    if (br_token_is(at, "static"))
-        s->static_word = at;
-    if (br_token_is(at, "extern"))
-        s->extern_word = at;
+    s->is_constexpr |= br_token_is(at, "constexpr");
+    for (size_t i = 0; i < BR_COUNTOF(words); i++)
+        if (br_token_is(at, words[i].spelling))
+            *words[i].word = at;
+    if (at == s->extern_word && br_accept(p, "\"C\""))
+        s->extern_word = NULL;
 }
 
 /* Brook's words are keywords only where C could not have them: before more of the declaration. */
@@ -180,10 +169,12 @@ static void read_type_name(br_parser *p, specifiers *s, type_words *w) {
         return;
     }
     const ast_symbol *symbol = br_find_local(p, name, false);
+    if (!symbol && is_bare_tag(p, name))
+        symbol = br_find_local(p, name, true);
     if (!symbol && !means_builtin(name))
-        symbol = br_resolve(p, name->global, at);
+        symbol = br_resolve(p, is_bare_tag(p, name) ? name->global_tag : name->global, at);
     w->base = symbol ? symbol->type : name->builtin_type;
-    s->is_const |= symbol && symbol->is_const;
+    s->qualifiers |= symbol ? br_symbol_qualifiers(symbol) : 0;
 }
 
 /* Reads a word that is no keyword of C, if it belongs to the specifiers. */
@@ -208,6 +199,7 @@ specifiers br_parse_specifiers(br_parser *p, bool in_signature) {
     type_words w = {0};
     const br_token *first = br_peek(p, 0);
     for (bool more = true; more;) {
+        w.is_bad |= br_reject_cpp(p);
         const br_token *at = br_peek(p, 0);
         switch (br_word_of(p, at)) {
         case WORD_QUALIFIER: read_qualifier(p, &s); break;
@@ -239,77 +231,19 @@ specifiers br_parse_specifiers(br_parser *p, bool in_signature) {
         w.is_bad = true;
     }
     s.type = combine(p, &w, first);
+    if (s.type->has_pointer && !p->now.is_block && !p->now.is_shared_with_host)
+        s.type = br_reject_stream_pointer(p, first, s.type)->type;
     return s;
-}
-
-bool br_reject_pointers(br_parser *p) {
-    bool is_nested = br_sees(p, "(") && br_token_is(br_peek(p, 1), "*");
-    if (!is_nested && !br_sees(p, "*") && !br_sees(p, "&"))
-        return false;
-    br_reject(p, br_peek(p, is_nested), "kernels and their types cannot have %s",
-              br_sees(p, "&") ? "references" : "pointers");
-    BR_HINT(p, "read arrays through a gather, 'float g[]', and give results through 'out'");
-    if (is_nested)
-        br_lose_track(p);
-    while (br_sees(p, "*") || br_sees(p, "&") || br_word_of(p, br_peek(p, 0)) == WORD_QUALIFIER)
-        br_next(p);
-    return true;
-}
-
-const ast_type *br_checked_array(br_parser *p, const br_token *at, const ast_type *element,
-                                 int64_t count) {
-    if (element->kind == TYPE_ERROR)
-        return element;
-    if (element->kind == TYPE_VOID)
-        return br_reject(p, at, "an array's elements cannot be void")->type;
-    if (count <= 0)
-        return br_reject(p, at, "an array needs at least one element")->type;
-    if (count > MAX_ARRAY_SCALARS / element->scalars) {
-        br_reject(p, at, "this array holds more than the limit of %d scalars", MAX_ARRAY_SCALARS);
-        BR_HINT(p, "keep large data in a stream, and read it through a gather");
-        return &br_error_type;
-    }
-    if (element->depth >= MAX_TYPE_DEPTH)
-        return br_reject(p, at, "types are nested more than %d deep", MAX_TYPE_DEPTH)->type;
-    return br_array_type(p->arena, element, (int)count);
-}
-
-/* dimensions: ('[' integer ']')* */
-static const ast_type *parse_dimensions(br_parser *p, const ast_type *element) {
-    if (!br_accept(p, "["))
-        return element;
-    br_descend(p);
-    const ast_expr *count = br_parse_integer(p, "an array's size");
-    br_expect(p, "]");
-    element = parse_dimensions(p, element);
-    p->nesting--;
-    if (is_bad(count))
-        return count->type;
-    return br_checked_array(p, count->at, element, br_integer_value(count));
-}
-
-/* declarator: name? ('[' ']')? dimensions attributes */
-declarator br_parse_declarator(br_parser *p, const ast_type *base, const char *what) {
-    if (br_reject_pointers(p))
-        base = &br_error_type;
-    declarator d = {.name = what ? br_expect_name(p, what) : NULL};
-    d.is_unsized = br_sees(p, "[") && br_token_is(br_peek(p, 1), "]");
-    p->now.at += d.is_unsized ? 2 : 0;
-    d.type = parse_dimensions(p, base);
-    if (d.name && (br_sees(p, "(") || br_sees(p, "<"))) {
-        br_reject(p, d.name, "a %s cannot be declared in a kernel or in its types",
-                  br_sees(p, "(") ? "function" : "stream");
-        br_lose_track(p);
-    }
-    if (!br_parse_attributes(p) || p->now.is_lost)
-        d.type = &br_error_type;
-    return d;
 }
 
 bool br_check_element(br_parser *p, const br_token *at, const ast_type *type) {
     if (type->kind == TYPE_ERROR)
         return false;
-    if (type->kind != TYPE_NUMBER && type->kind != TYPE_STRUCT) {
+    if (type->has_pointer && !p->now.is_block) {
+        br_reject_stream_pointer(p, at, type);
+        return false;
+    }
+    if (type->kind == TYPE_ARRAY || type->size == 0) {
         br_reject(p, at, "'%s' cannot be the type of an element or a parameter", type->name);
         if (type->kind == TYPE_ARRAY)
             BR_HINT(p, "put the array in a struct");

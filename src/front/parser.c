@@ -13,9 +13,11 @@ static const char *const keywords[] = {
     [WORD_TAG] = "struct union enum",
     [WORD_QUALIFIER] = "const __const __const__ volatile __volatile__ restrict __restrict "
                        "__restrict__ typedef static extern register auto inline __inline "
-                       "__inline__ _Noreturn _Thread_local __thread __extension__",
+                       "__inline__ _Noreturn _Thread_local __thread __extension__ "
+                       "__global__ __device__ __host__ __shared__ __constant__ __managed__ "
+                       "__forceinline__ __noinline__ __grid_constant__",
     [WORD_ATTRIBUTE] = "__attribute__ __attribute __asm__ __asm _Alignas _Atomic __typeof__ "
-                       "__typeof _Static_assert",
+                       "__typeof _Static_assert __launch_bounds__ __align__",
     [WORD_RESERVED] = "if else for while do switch case default break continue return goto sizeof "
                       "_Alignof __alignof__ _Generic",
 };
@@ -64,17 +66,27 @@ const char *br_spelling(br_parser *p, const br_token *token) {
     return br_name_of(p, token)->text;
 }
 
-br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, br_diagnostics *diagnostics) {
+static void add_keywords(br_parser *p, word_class word, const char *list) {
+    for (const char *at = list; *at; at += strspn(at, " ")) {
+        br_token token = {.text = at, .length = (int)strcspn(at, " ")};
+        br_name_of(p, &token)->word = word;
+        at += token.length;
+    }
+}
+
+br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, bool is_cuda,
+                            br_diagnostics *diagnostics) {
     br_parser *p = BR_NEW(arena, br_parser, 1);
     p->arena = arena;
     p->tokens = *tokens;
+    p->is_cuda = is_cuda;
     p->now.errors = p->now.errors_when_found = diagnostics;
-    for (word_class word = WORD_TYPE; word <= WORD_RESERVED; word++) {
-        for (const char *at = keywords[word]; *at; at += strspn(at, " ")) {
-            br_token token = {.text = at, .length = (int)strcspn(at, " ")};
-            br_name_of(p, &token)->word = word;
-            at += token.length;
-        }
+    for (word_class word = WORD_TYPE; word <= WORD_RESERVED; word++)
+        add_keywords(p, word, keywords[word]);
+    if (is_cuda) {
+        add_keywords(p, WORD_QUALIFIER, "constexpr");
+        add_keywords(p, WORD_ATTRIBUTE, "alignas");
+        add_keywords(p, WORD_RESERVED, "alignof static_assert");
     }
     return p;
 }

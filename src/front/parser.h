@@ -42,6 +42,8 @@ struct br_name {
     ast_function *function;
     const ast_function *excused_in; /* where it has been reported as undeclared */
     const void *member_of;          /* the struct being read, if that has such a member */
+    const ast_type *opaque;         /* the struct with this tag, if it is never defined */
+    bool is_refused;                /* its declaration has been reported as C++ */
 };
 
 typedef struct hidden_name {
@@ -55,12 +57,18 @@ typedef struct parse_state {
     br_diagnostics *errors_when_found;
     bool is_lost, is_too_deep;
     bool needs_constant;
-    ast_function *function; /* NULL at file scope */
+    bool is_block;            /* the code is CUDA C, with C's typing */
+    bool is_shared_with_host; /* a file-scope declaration, which may have pointers in any file */
+    ast_function *function;   /* NULL at file scope */
+
+    /* What attributes have asked for, until the declaration takes it. */
+    int alignment, max_threads, min_blocks;
 } parse_state;
 
 typedef struct br_parser {
     br_arena *arena;
     br_tokens tokens;
+    bool is_cuda;
     parse_state now;
     int nesting;
     int64_t constant_scalars;
@@ -72,13 +80,15 @@ typedef struct br_parser {
 
     BR_LIST(struct file_decl *) declarations;
     BR_LIST(struct file_name *) type_names;
+    BR_LIST(struct file_name *) device_names;
     BR_LIST(br_span) kernel_spans;
 
     ast_stmt *loop;
     int breakables, returns;
 } br_parser;
 
-br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, br_diagnostics *diagnostics);
+br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, bool is_cuda,
+                            br_diagnostics *diagnostics);
 
 /* The cursor */
 
@@ -149,5 +159,19 @@ typedef enum name_use { USE_VALUE, USE_FUNCTION, USE_TYPE } name_use;
 
 /* Reports a name that kernel code cannot use in this way, with the likely reason. */
 ast_expr *br_reject_name(br_parser *p, const br_token *at, name_use use);
+
+/* What CUDA has and Brook does not (subset.c) */
+
+/* `what` is a plural: "templates". `hint` may be NULL. */
+ast_expr *br_reject_feature(br_parser *p, const br_token *at, const char *what, const char *hint);
+
+/* Reports the feature that an undeclared name belongs to, if it is known. */
+bool br_reject_cuda_name(br_parser *p, const br_token *at);
+
+/* In block code, reports C++ that starts at the cursor, and is then lost. */
+bool br_reject_cpp(br_parser *p);
+
+/* Whether `word` is in a blank-separated list, where a final * stands for any ending. */
+bool br_is_listed(const char *word, const char *list);
 
 #endif

@@ -1,5 +1,6 @@
 /* suggest.c: what to say about a name that kernel code cannot use. */
 #include "front/builtins.h"
+#include "front/check.h"
 #include "front/outline.h"
 
 #include <string.h>
@@ -66,6 +67,13 @@ static bool suggest_name(br_parser *p, const char *word, name_use use) {
     for (size_t i = 0; use == USE_FUNCTION && br_builtin_at(i); i++)
         if (br_builtin_at(i)->name[0] != '_')
             br_consider(&s, br_builtin_at(i)->name);
+    for (const builtin *cuda = br_cuda_builtins;
+         p->now.is_block && use == USE_FUNCTION && cuda->name; cuda++)
+        br_consider(&s, cuda->name);
+    static const char *const block_names[] = {"threadIdx", "blockIdx",  "blockDim", "gridDim",
+                                              "warpSize",  "atomicAdd", "printf",   "__shared__"};
+    for (size_t i = 0; p->now.is_block && i < BR_COUNTOF(block_names); i++)
+        br_consider(&s, block_names[i]);
     for (ir_type scalar = IR_BOOL; use != USE_VALUE && scalar < IR_TYPE_COUNT; scalar++)
         for (int width = 1; width <= 4 && br_number_type(scalar, width)->name; width++)
             br_consider(&s, br_number_type(scalar, width)->name);
@@ -74,17 +82,6 @@ static bool suggest_name(br_parser *p, const char *word, name_use use) {
     for (size_t i = 0; i < BR_COUNTOF(statements); i++)
         br_consider(&s, statements[i]);
     return br_suggest(p, &s);
-}
-
-/* Whether `word` is in a blank-separated list, where a final * stands for any ending. */
-static bool is_listed(const char *word, const char *list) {
-    for (const char *at = list; *at; at += strspn(at, "* ")) {
-        size_t length = strcspn(at, "* ");
-        if (strncmp(word, at, length) == 0 && (at[length] == '*' || !word[length]))
-            return true;
-        at += length;
-    }
-    return false;
 }
 
 static const struct {
@@ -130,8 +127,8 @@ static bool reject_host_name(br_parser *p, const br_token *at, const br_name *na
     if (global->kind == GLOBAL_FUNCTION) {
         br_reject(p, at, "'%s' is a host function, which kernels cannot call", name->text);
         if (!global->at->in_system_header)
-            BR_HINT(p, "put 'kernel' before its declaration on line %d to make it a helper",
-                    global->at->line);
+            BR_HINT(p, "put '%s' before its declaration on line %d to make it a helper",
+                    p->now.is_block ? "__host__ __device__" : "kernel", global->at->line);
     } else if (global->kind == GLOBAL_VARIABLE) {
         br_reject(p, at, "'%s' is a host variable, which kernels cannot use", name->text);
         BR_HINT(p, "pass it as a parameter, or declare it 'const' with a value");
@@ -141,9 +138,11 @@ static bool reject_host_name(br_parser *p, const br_token *at, const br_name *na
 
 static void report_name(br_parser *p, const br_token *at, const br_name *name, name_use use) {
     bool is_users = name->global && !name->global->at->in_system_header;
-    for (size_t i = 0; i < BR_COUNTOF(unsupported) && !is_users; i++) {
-        if (is_listed(name->text, unsupported[i].names)) {
-            br_reject(p, at, "'%s' is not supported in kernels", name->text);
+    if (name->is_refused || (p->now.is_block && !is_users && br_reject_cuda_name(p, at)))
+        return;
+    for (size_t i = 0; i < BR_COUNTOF(unsupported) && !is_users && !p->now.is_block; i++) {
+        if (br_is_listed(name->text, unsupported[i].names)) {
+            br_reject(p, at, "'%s' is not supported in stream kernels", name->text);
             BR_HINT(p, "%s", unsupported[i].hint);
             return;
         }
@@ -156,7 +155,7 @@ static void report_name(br_parser *p, const br_token *at, const br_name *name, n
         BR_HINT(p, "write 'struct' or 'enum' before the tag, or declare a typedef");
         return;
     }
-    for (size_t i = 0; i < BR_COUNTOF(other_names); i++)
+    for (size_t i = 0; i < BR_COUNTOF(other_names) && !p->is_cuda; i++)
         if (strcmp(name->text, other_names[i][0]) == 0 &&
             br_suggest(p, &(suggestion){.best = other_names[i][1]}))
             return;

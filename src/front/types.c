@@ -1,6 +1,7 @@
 #include "front/types.h"
 
 #include "base/text.h"
+#include "ir/eval.h"
 
 #include <string.h>
 
@@ -32,6 +33,12 @@ const ast_type *br_builtin_type(const char *name) {
         name = "ulong";
     if (strcmp(name, "ptrdiff_t") == 0)
         name = "long";
+    if (strcmp(name, "dim3") == 0)
+        name = "uint3";
+    const char *longlong = name + (name[0] == 'u');
+    if (strncmp(longlong, "longlong", 8) == 0 && longlong[8] >= '2' && longlong[8] <= '4' &&
+        !longlong[9])
+        return br_number_type(name[0] == 'u' ? IR_U64 : IR_I64, longlong[8] - '0');
     const ir_layout *layout = br_ir_builtin_layout(name);
     return layout ? br_number_type(layout->scalars[0].memory, layout->scalar_count) : NULL;
 }
@@ -49,6 +56,7 @@ const ast_type *br_array_type(br_arena *arena, const ast_type *element, int coun
         .leaves = element->leaves,
         .depth = element->depth + 1,
         .has_array = true,
+        .has_pointer = element->has_pointer,
         .element = element};
     return type;
 }
@@ -62,27 +70,59 @@ const ast_type *br_gather_type(br_arena *arena, const ast_type *element, int ran
     return type;
 }
 
-ast_type *br_struct_type(br_arena *arena, ast_member *members, int count) {
+const ast_type *br_pointer_type(br_arena *arena, const ast_type *pointee, unsigned qualifiers) {
+    static const char *const words[] = {"", "const ", "volatile ", "const volatile "};
+    qualifiers &= QUALIFIER_CONST | QUALIFIER_VOLATILE;
+    const char *name = pointee->name, *word = words[qualifiers];
+    int base = (int)strcspn(name, "[");
     ast_type *type = BR_NEW(arena, ast_type, 1);
-    *type = (ast_type){.kind = TYPE_STRUCT, .count = count, .alignment = 1, .members = members};
+    *type = (ast_type){.kind = TYPE_POINTER,
+                       .name = type_is_pointer(pointee) ? br_format(arena, "%s%s*", name, word)
+                               : name[base]
+                                   ? br_format(arena, "%s%.*s (*)%s", word, base, name, name + base)
+                                   : br_format(arena, "%s%s *", word, name),
+                       .scalar = IR_PTR,
+                       .count = 1,
+                       .size = 8,
+                       .alignment = 8,
+                       .scalars = 1,
+                       .leaves = 1,
+                       .depth = pointee->depth + 1,
+                       .has_pointer = true,
+                       .element = pointee,
+                       .qualifiers = qualifiers};
+    return type;
+}
+
+int br_type_alignment(const ast_type *type, bool is_cuda) {
+    while (type->kind == TYPE_ARRAY)
+        type = type->element;
+    bool is_strict = is_cuda && type_is_vector(type) && type->count != 3;
+    return is_strict ? (int)br_min(type->size, 16) : type->alignment;
+}
+
+void br_complete_struct(ast_type *type, ast_member *members, int count, int alignment) {
+    type->count = count;
+    type->members = members;
+    type->alignment = (int)br_max(alignment, 1);
     for (ast_member *member = members; member < members + count; member++) {
-        member->offset = (int)br_round_up(type->size, member->type->alignment);
+        member->offset = (int)br_round_up(type->size, member->alignment);
         member->first_scalar = type->scalars;
         member->first_leaf = type->leaves;
         type->size = member->offset + member->type->size;
         type->scalars += member->type->scalars;
         type->leaves += member->type->leaves;
-        type->alignment = (int)br_max(type->alignment, member->type->alignment);
+        type->alignment = (int)br_max(type->alignment, member->alignment);
         type->depth = (int)br_max(type->depth, member->type->depth + 1);
         type->has_array |= member->type->has_array;
+        type->has_pointer |= member->type->has_pointer;
     }
     type->size = (int)br_round_up(type->size, type->alignment);
-    return type;
 }
 
 bool br_same_type(const ast_type *a, const ast_type *b) {
     return a == b || (a->kind == b->kind && a->element && a->count == b->count &&
-                      br_same_type(a->element, b->element));
+                      a->qualifiers == b->qualifiers && br_same_type(a->element, b->element));
 }
 
 /* The member that holds scalar, or leaf, number `index`. */
@@ -102,7 +142,7 @@ static const ast_member *member_with(const ast_type *type, int index, bool is_le
 /* Also adds the way there to `path`, unless that is NULL. */
 static scalar_site locate(const ast_type *type, int scalar, br_text *path, bool with_indices) {
     scalar_site site = {.length = 1};
-    while (type->kind != TYPE_NUMBER) {
+    while (type->kind == TYPE_ARRAY || type->kind == TYPE_STRUCT) {
         if (type->kind == TYPE_ARRAY) {
             int index = scalar / type->element->scalars;
             if (with_indices)
@@ -134,8 +174,17 @@ scalar_site br_locate_scalar(const ast_type *type, int scalar) {
     return locate(type, scalar, NULL, false);
 }
 
+const uint8_t *br_data_bytes(br_arena *arena, const ast_type *type, const uint64_t *scalars) {
+    uint8_t *bytes = BR_NEW(arena, uint8_t, type->size);
+    for (int i = 0; i < type->scalars; i++) {
+        scalar_site site = br_locate_scalar(type, i);
+        br_ir_write_scalar(site.type, bytes + site.offset, scalars[i]);
+    }
+    return bytes;
+}
+
 static int first_scalar_of(const ast_type *type, int leaf, bool *in_array) {
-    if (type->kind == TYPE_NUMBER)
+    if (type->kind == TYPE_NUMBER || type_is_pointer(type))
         return leaf;
     if (type->kind == TYPE_ARRAY) {
         *in_array = true;
@@ -166,7 +215,7 @@ const char *br_leaf_name(br_arena *arena, const char *variable, const ast_type *
 }
 
 static void add_signature(br_text *out, const ast_type *type) {
-    if (type->kind == TYPE_NUMBER) {
+    if (type->kind == TYPE_NUMBER || type_is_pointer(type)) {
         br_text_add(out, type->name);
     } else if (type->kind == TYPE_ARRAY) {
         br_text_printf(out, "[%d]", type->count);
@@ -189,7 +238,7 @@ const ir_layout *br_type_layout(br_arena *arena, const ast_type *type) {
     for (int i = 0; i < type->scalars; i++) {
         br_text path = {.arena = arena};
         scalar_site site = locate(type, i, &path, true);
-        scalars[i] = (ir_scalar){site.type, site.offset, path.data};
+        scalars[i] = (ir_scalar){site.type, site.offset, br_text_string(&path)};
     }
     br_text signature = {.arena = arena};
     add_signature(&signature, type);

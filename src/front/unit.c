@@ -9,19 +9,48 @@
 
 typedef BR_LIST(ast_function *) function_list;
 
-static bool same_signature(const ast_function *a, const ast_function *b) {
-    if (a->has_bad_signature || b->has_bad_signature)
-        return true;
-    bool same = a->result == b->result && a->params.count == b->params.count;
+static bool is_device_function(const ast_function *function) {
+    return function->is_block && !function->is_global;
+}
+
+static bool same_parameters(const ast_function *a, const ast_function *b) {
+    bool same = a->params.count == b->params.count;
     for (size_t i = 0; same && i < a->params.count; i++)
         same = a->params.items[i]->role == b->params.items[i]->role &&
+               a->params.items[i]->is_reference == b->params.items[i]->is_reference &&
                br_same_type(a->params.items[i]->type, b->params.items[i]->type);
     return same;
 }
 
+static bool same_signature(const ast_function *a, const ast_function *b) {
+    if (a->has_bad_signature || b->has_bad_signature)
+        return true;
+    return br_same_type(a->result, b->result) && a->is_block == b->is_block &&
+           a->is_global == b->is_global && same_parameters(a, b);
+}
+
+/* __device__ functions may share a name. This finds the place of the one with these parameters. */
+static ast_function **slot_of(br_name *name, const ast_function *function) {
+    ast_function **slot = &name->function;
+    while (*slot && is_device_function(*slot) && is_device_function(function) &&
+           !same_parameters(*slot, function))
+        slot = &(*slot)->overload;
+    return slot;
+}
+
+/* What one declaration of a function says holds for the other too. */
+static void inherit(ast_function *function, const ast_function *other) {
+    if (!function->max_threads) {
+        function->max_threads = other->max_threads;
+        function->min_blocks = other->min_blocks;
+    }
+    for (size_t i = 0; i < function->params.count && i < other->params.count; i++)
+        if (!function->params.items[i]->default_value)
+            function->params.items[i]->default_value = other->params.items[i]->default_value;
+}
+
 static void register_function(br_parser *p, ast_function *function, br_kernel_decl *decl) {
-    br_name *name = br_name_of(p, function->at);
-    const ast_function *earlier = name->function;
+    ast_function **slot = slot_of(br_name_of(p, function->at), function), *earlier = *slot;
     if (earlier &&
         (!same_signature(earlier, function) || (earlier->body_at && function->body_at))) {
         br_reject(p, function->at,
@@ -31,8 +60,13 @@ static void register_function(br_parser *p, ast_function *function, br_kernel_de
         BR_HINT(p, "the other one is at %s:%d", earlier->at->file, earlier->at->line);
     }
     decl->is_static = function->is_static |= earlier && earlier->is_static;
+    if (earlier) {
+        inherit(function, earlier);
+        inherit(earlier, function);
+        function->overload = earlier->overload;
+    }
     if (!earlier || (function->body_at && !earlier->body_at))
-        name->function = function;
+        *slot = function;
 }
 
 static bool is_for_host(const ast_function *function) {
@@ -41,27 +75,49 @@ static bool is_for_host(const ast_function *function) {
     for (size_t i = 0; i < function->params.count; i++)
         if (function->params.items[i]->role == IR_PARAM_OUTPUT)
             return true;
-    return function->is_reduction;
+    return function->is_reduction || function->is_global;
 }
 
 static void check_has_effect(br_parser *p, const ast_function *function) {
     if (function->has_bad_signature || function->result->kind != TYPE_VOID || function->discard ||
-        is_for_host(function))
+        function->is_block || is_for_host(function))
         return;
     br_reject(p, function->at, "kernel '%s' has no output", function->name);
     BR_HINT(p, "add a parameter such as 'out float result<>'");
 }
 
-static ir_param *describe_params(br_arena *arena, const ast_function *function) {
+static const ir_layout *layout_of(const br_parser *p, const ast_type *type) {
+    const ir_layout *layout = br_type_layout(p->arena, type);
+    if (layout->alignment == br_type_alignment(type, p->is_cuda))
+        return layout;
+    ir_layout *aligned = BR_NEW(p->arena, ir_layout, 1);
+    *aligned = *layout;
+    aligned->alignment = br_type_alignment(type, p->is_cuda);
+    return aligned;
+}
+
+static void describe_pointer(const br_parser *p, const ast_symbol *symbol, ir_param *param) {
+    const ast_type *pointee = symbol->type->element;
+    while (pointee->kind == TYPE_ARRAY)
+        pointee = pointee->element;
+    if (pointee->size > 0 && !pointee->has_pointer && pointee->scalars <= IR_MAX_SCALARS)
+        param->pointee = layout_of(p, pointee);
+    param->points_to_const = symbol->type->qualifiers & QUALIFIER_CONST;
+    param->is_restrict = symbol->is_restrict;
+}
+
+static ir_param *describe_params(const br_parser *p, const ast_function *function) {
+    br_arena *arena = p->arena;
     ir_param *params = BR_NEW(arena, ir_param, function->params.count);
     for (size_t i = 0; i < function->params.count; i++) {
         const ast_symbol *param = function->params.items[i];
         bool is_gather = param->role == IR_PARAM_GATHER;
-        params[i] = (ir_param){
-            .name = param->name,
-            .kind = param->role,
-            .type = br_type_layout(arena, is_gather ? param->type->element : param->type),
-            .rank = is_gather ? param->type->count : 0};
+        params[i] = (ir_param){.name = param->name,
+                               .kind = param->role,
+                               .type = layout_of(p, is_gather ? param->type->element : param->type),
+                               .rank = is_gather ? param->type->count : 0};
+        if (type_is_pointer(param->type))
+            describe_pointer(p, param, &params[i]);
     }
     return params;
 }
@@ -74,17 +130,23 @@ static br_status make_kernels(br_unit *unit, function_list functions, br_diagnos
         const ast_function *function = functions.items[i];
         if (!is_for_host(function))
             continue;
-        ir_param *params = describe_params(arena, function);
+        ir_param *params = describe_params(unit->parser, function);
         ir_kernel *kernel = BR_NEW(arena, ir_kernel, 1);
         *kernel = (ir_kernel){.name = function->name,
                               .location = {function->at->file, function->at->line},
                               .is_reduction = function->is_reduction,
                               .param_count = (int)function->params.count,
-                              .params = params};
+                              .params = params,
+                              .is_block = function->is_block,
+                              .max_threads = function->max_threads,
+                              .min_blocks = function->min_blocks,
+                              .symbols = function->is_block ? unit->symbols.items : NULL,
+                              .symbol_count = function->is_block ? (int)unit->symbols.count : 0};
         unit->kernels.items[i].kernel = kernel;
         if (!is_sound || !function->body_at)
             continue;
-        is_sound = br_generate(arena, diagnostics, function, kernel, params, &budget);
+        is_sound =
+            br_generate(arena, diagnostics, function, unit->is_cuda, kernel, params, &budget);
         if (is_sound)
             BR_TRY(br_ir_verify_kernel(arena, kernel, "the front end"));
     }
@@ -93,18 +155,22 @@ static br_status make_kernels(br_unit *unit, function_list functions, br_diagnos
 
 br_status br_unit_compile(br_arena *arena, const br_tokens *tokens, br_diagnostics *diagnostics,
                           br_unit *unit) {
-    br_parser *p = br_parser_create(arena, tokens, diagnostics);
-    *unit = (br_unit){.parser = p};
+    br_parser *p = br_parser_create(arena, tokens, unit->is_cuda, diagnostics);
+    *unit = (br_unit){.is_cuda = unit->is_cuda, .parser = p};
     /* Where the lexer has dropped characters, what is left would only give false errors. */
     if (tokens->is_damaged)
         return BR_OK;
     br_outline(p);
+    br_seek(p, (br_span){0, 0});
+    br_collect_symbols(p, unit);
 
     /* All signatures come first, so that a helper may be used above its definition. */
     function_list functions = {0};
     for (size_t i = 0; i < p->kernel_spans.count; i++) {
-        br_kernel_decl decl = {0};
-        ast_function *function = br_parse_signature(p, p->kernel_spans.items[i], &decl);
+        br_kernel_decl decl = {.span = p->kernel_spans.items[i]};
+        ast_function *function = br_cuda_declaration(p, decl.span.first) == CUDA_FUNCTION
+                                     ? br_parse_block_signature(p, decl.span, &decl)
+                                     : br_parse_signature(p, decl.span, &decl);
         if (function) {
             register_function(p, function, &decl);
             BR_PUSH(arena, &functions, function);
@@ -150,8 +216,8 @@ const br_named_type *br_unit_types(br_unit *unit, size_t *count) {
     *count = 0;
     if (unit->parser->type_names.count == 0)
         return BR_NEW(arena, br_named_type, 0);
-    br_parser *p =
-        br_parser_create(arena, &unit->parser->tokens, br_diagnostics_create(arena, NULL));
+    br_parser *p = br_parser_create(arena, &unit->parser->tokens, unit->is_cuda,
+                                    br_diagnostics_create(arena, NULL));
     br_outline(p);
     for (size_t i = 0; i < p->type_names.count; i++) {
         file_name *global = p->type_names.items[i];
@@ -161,7 +227,8 @@ const br_named_type *br_unit_types(br_unit *unit, size_t *count) {
         if (global->kind == GLOBAL_TAG)
             spelling = br_format(arena, "%s %s", type->kind == TYPE_STRUCT ? "struct" : "enum",
                                  name->text);
-        else if (name->builtin_type && name->builtin_type->count > 1)
+        else if (name->builtin_type && name->builtin_type->count > 1 &&
+                 br_ir_builtin_layout(name->text))
             type = name->builtin_type;
         if (br_check_element(p, global->at, type))
             BR_PUSH(arena, &types, (br_named_type){spelling, br_type_layout(arena, type)});
@@ -170,22 +237,28 @@ const br_named_type *br_unit_types(br_unit *unit, size_t *count) {
     return types.items;
 }
 
-const br_span *br_unit_needed(br_unit *unit, size_t *count) {
-    const br_parser *p = unit->parser;
+static const br_span *needed_spans(const br_parser *p, bool with_symbols, size_t *count) {
     BR_LIST(br_span) needed = {0};
     for (size_t i = 0; i < p->declarations.count; i++)
-        if (p->declarations.items[i]->state != VISIT_NEW)
+        if (p->declarations.items[i]->is_device ? with_symbols
+                                                : p->declarations.items[i]->state != VISIT_NEW)
             BR_PUSH(p->arena, &needed, p->declarations.items[i]->span);
     *count = needed.count;
     return needed.items;
+}
+
+const br_span *br_unit_needed(br_unit *unit, size_t *count) {
+    return needed_spans(unit->parser, false, count);
 }
 
 /* `last` is the token that was added before, or NULL. */
 static void add_token(br_text *out, const br_token *token, const br_token *last) {
     enum { MOST_BLANK_LINES = 8 };
     int lines = last && last->file == token->file ? token->line - last->line : -1;
-    if (lines < 0 || lines > MOST_BLANK_LINES) {
-        br_text_printf(out, "%s# %d ", last ? "\n" : "", token->line);
+    if (token->unroll)
+        br_text_printf(out, "\n#pragma unroll %.0d", (int)br_max(token->unroll, 0));
+    if (token->unroll || lines < 0 || lines > MOST_BLANK_LINES) {
+        br_text_printf(out, "%s# %d ", out->length ? "\n" : "", token->line);
         br_text_c_literal(out, token->file, strlen(token->file));
         br_text_add(out, "\n");
     } else if (lines > 0) {
@@ -198,7 +271,7 @@ static void add_token(br_text *out, const br_token *token, const br_token *last)
 
 const char *br_unit_source(br_unit *unit) {
     size_t count;
-    const br_span *needed = br_unit_needed(unit, &count);
+    const br_span *needed = needed_spans(unit->parser, true, &count);
     br_text out = {.arena = unit->parser->arena};
     const br_token *tokens = unit->parser->tokens.items, *last = NULL;
     for (size_t n = 0, k = 0; n < count || k < unit->kernels.count;) {
