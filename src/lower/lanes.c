@@ -153,7 +153,8 @@ br_lanes br_lanes_address(br_gang *gang, const br_lanes *pointer, const br_lanes
     return apply(gang, IR_ADD, IR_I64, apply(gang, IR_CONVERT, IR_I64, *pointer, none), bytes);
 }
 
-/* An index that went through a variable, as in a grid-stride loop, usually still counts up. */
+/* An index that went through a float or a variable, as in a grid-stride loop, often still counts
+ * up. */
 static br_lanes test_index(br_gang *gang, const br_accesses *run) {
     ir_builder *b = &gang->b;
     br_lanes index = {.value = run->index.value,
@@ -196,7 +197,7 @@ void br_lanes_access(br_gang *gang, const br_accesses *run) {
                             br_varying(gang, br_ir_int(b, run->insts[i]->type, 0)));
 
     br_lanes index = run->index;
-    if (!index.first && index.value->varying && gang->tests_indices && run->memory->op != IR_ARRAY)
+    if (!index.first && index.value->varying && run->memory->op != IR_ARRAY)
         index = test_index(gang, run);
     bool is_sequence =
         index.first &&

@@ -17,7 +17,7 @@ typedef struct br_lanes {
 typedef struct br_gang {
     ir_builder b;
     int lanes;
-    bool tests_indices; /* whether to test at run time if an unknown index counts up */
+
 } br_gang;
 
 ir_inst *br_varying(br_gang *gang, ir_inst *value);

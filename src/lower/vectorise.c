@@ -286,9 +286,8 @@ void br_vectorise(br_arena *arena, ir_function *function) {
     ir_function old = *function;
     function->body = (ir_list){0};
     function->id_count = 0;
-    vectoriser v = {
-        .gang = {br_ir_builder(arena, function), function->threads, function->gangs > 0},
-        .facts = br_ir_uniformity(arena, &old),
-        .lanes = BR_NEW(arena, br_lanes, old.id_count)};
+    vectoriser v = {.gang = {br_ir_builder(arena, function), function->threads},
+                    .facts = br_ir_uniformity(arena, &old),
+                    .lanes = BR_NEW(arena, br_lanes, old.id_count)};
     copy_list(&v, &old.body);
 }
