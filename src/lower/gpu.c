@@ -104,6 +104,13 @@ br_tiling br_gpu_reduction_tiling(const ir_layout *type) {
     return (br_tiling){.least_chunk = round, .most_chunk = round * MAX_ROUNDS};
 }
 
+static ir_inst *shuffle_down(br_lowering *l, ir_inst *value, ir_inst *distance) {
+    ir_inst *all = br_ir_bits(&l->b, IR_U32, UINT32_MAX), *width = i32(l, BR_WARP);
+    return br_ir_emit(&l->b,
+                      &(ir_inst){IR_SHUFFLE, value->type, .arg_count = 4,
+                                 .args = {all, value, distance, width}, .slot = IR_FROM_ABOVE});
+}
+
 /* Lane 0 gets the fold of the lanes whose elements, `spacing` apart from `first` on, exist. */
 static void fold_lanes(const leaf *f, br_element vars, ir_inst *first, ir_inst *spacing,
                        int lanes) {
@@ -113,8 +120,7 @@ static void fold_lanes(const leaf *f, br_element vars, ir_inst *first, ir_inst *
     br_element mine = br_element_get(l, vars), theirs = br_element_get(l, vars);
     for (int i = 0; i < l->reduced->scalar_count; i++) {
         ir_inst *sent = mine[i]->type == IR_BOOL ? br_ir_convert(&l->b, IR_I32, mine[i]) : mine[i];
-        theirs[i] = br_ir_convert(&l->b, mine[i]->type,
-                                  br_ir_binary(&l->b, IR_SHUFFLE_DOWN, sent, distance));
+        theirs[i] = br_ir_convert(&l->b, mine[i]->type, shuffle_down(l, sent, distance));
     }
     ir_inst *pair_bits = op_int(l, IR_SUB, op_int(l, IR_MUL, distance, 2), 1);
     ir_inst *leads = op_int(l, IR_EQ, op2(l, IR_AND, f->lane, pair_bits), 0);

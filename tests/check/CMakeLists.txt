@@ -1,1 +1,1 @@
-brook_c_test(check/interpreter SOURCES reference.c grid.c)
+brook_c_test(check/interpreter SOURCES reference.c grid.c block.c)

@@ -56,7 +56,10 @@ static void barrier(fixture *f) {
 }
 
 static ir_inst *shuffle(fixture *f, ir_inst *value, int distance) {
-    return br_ir_binary(&f->b, IR_SHUFFLE_DOWN, value, number(f, distance));
+    ir_inst model = {IR_SHUFFLE, value->type, .arg_count = 4, .slot = IR_FROM_ABOVE};
+    model.args[0] = br_ir_bits(&f->b, IR_U32, UINT32_MAX), model.args[1] = value;
+    model.args[2] = number(f, distance), model.args[3] = number(f, 32);
+    return br_ir_emit(&f->b, &model);
 }
 
 static void if_thread_below(fixture *f, int limit) {
@@ -113,7 +116,7 @@ static void check_wide_access(br_arena *arena, ir_type type, int count) {
         CHECK_EQUAL(f->words[i], i ^ (count - 1));
 
     f->binding.offset = 2 * count;
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "is misaligned");
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "misaligned read of global memory");
 }
 
 ARENA_TEST(wide_accesses_move_packed_words_and_need_their_alignment) {
@@ -128,17 +131,18 @@ ARENA_TEST(an_access_must_lie_inside_its_binding) {
     CHECK_OK(launch(f, 1));
     CHECK(f->words[16] == 0 && f->words[23] == 7 && f->words[24] == 24);
     f->binding.size = 31;
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE,
-                "block 0, thread 7: store %5 is out of bounds: i32 at index 107 (stride 4, offset "
-                "0) of buffer 'words', which has 31 bytes and index 0 at byte -400");
+    CHECK_ERROR(
+        launch(f, 1), BR_ERROR_DEVICE,
+        "store %5: error: out-of-bounds write of global memory, in kernel 'entry', block 0, "
+        "thread 7\n    it writes 4 bytes at index 7 (byte 28) of 'words' (31 bytes)");
     f->binding.offset = -404;
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 0: store %5 is out of bounds");
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 0\n    it writes 4 bytes at index -1");
 }
 
 ARENA_TEST(an_index_whose_address_wraps_is_out_of_bounds) {
     fixture *f = start(arena, 1);
     br_ir_load(&f->b, f->buffer, br_ir_int(&f->b, IR_I64, INT64_C(1) << 62), word);
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "is out of bounds");
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "out-of-bounds read");
 }
 
 ARENA_TEST(an_access_must_lie_inside_its_array) {
@@ -146,7 +150,7 @@ ARENA_TEST(an_access_must_lie_inside_its_array) {
         fixture *f = start(arena, 4);
         ir_inst *array = br_ir_array(&f->b, "cells", (ir_array){space, IR_I32, 3, NULL});
         br_ir_array_set(&f->b, array, f->thread, f->thread);
-        CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "index 3 (stride 4, offset 0) of array 'cells'");
+        CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "index 3 (byte 12) of 'cells'");
     }
 }
 
@@ -158,7 +162,7 @@ ARENA_TEST(shared_memory_starts_unwritten_in_every_block) {
     br_ir_end(&f->b);
     br_ir_array_get(&f->b, tile, f->thread);
     CHECK_OK(launch(f, 2));
-    CHECK_ERROR(launch(f, 3), BR_ERROR_DEVICE, "reads unwritten shared memory");
+    CHECK_ERROR(launch(f, 3), BR_ERROR_DEVICE, "read of unwritten shared memory");
 }
 
 ARENA_TEST(a_missing_barrier_shows_whichever_thread_writes) {
@@ -169,7 +173,9 @@ ARENA_TEST(a_missing_barrier_shows_whichever_thread_writes) {
         br_ir_array_set(&f->b, tile, zero, zero);
         br_ir_end(&f->b);
         br_ir_array_get(&f->b, tile, zero);
-        CHECK_ERROR(launch(f, 2), BR_ERROR_DEVICE, "reads unwritten shared memory");
+        CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE,
+                    writer ? "read of unwritten shared memory"
+                           : "write-read race in shared memory");
     }
 }
 
@@ -179,10 +185,9 @@ ARENA_TEST(all_threads_must_reach_the_same_barrier) {
     if_thread_below(f, 32);
     barrier(f);
     br_ir_end(&f->b);
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE,
-                "barrier %6 (scan.br:9) is divergent: thread 32 has reached the end");
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "scan.br:9: note: block 0, thread 32 skips it");
     barrier(f);
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 32 has reached barrier %7");
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 32 waits at this other barrier");
 }
 
 ARENA_TEST(a_shuffle_needs_its_whole_warp_and_no_other) {
@@ -195,14 +200,11 @@ ARENA_TEST(a_shuffle_needs_its_whole_warp_and_no_other) {
         if (limit == 32)
             CHECK_OK(launch(f, 2));
         else
-            CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "is divergent: thread 33");
+            CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "the lanes 0xfffffffe do not come");
     }
     fixture *f = start(arena, 40);
     shuffle(f, f->thread, 1);
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "a warp of only 8 lanes");
-    f = start(arena, 32);
-    shuffle(f, f->thread, 32);
-    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "distance outside 0 to 31");
+    CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "the lanes 0xffffff00 do not come");
 }
 
 ARENA_TEST(blocks_have_a_gpus_limits) {

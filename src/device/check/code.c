@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "ir/eval.h"
 
-enum { NO_STEP = -1, REGISTER_BYTES = sizeof(uint64_t) };
+enum { NO_STEP = -1 };
 
 /* What an instruction has become. */
 typedef union meaning {
@@ -19,6 +19,7 @@ typedef struct translator {
     br_code *code;
     meaning *meanings; /* by id */
     const char *file, *file_copy;
+    BR_LIST(br_print_argument) printed; /* for the next PRINT */
     const ir_inst *unsupported;
 } translator;
 
@@ -36,14 +37,14 @@ static ir_location copy_location(translator *t, ir_location location) {
     return (ir_location){t->file_copy, location.line};
 }
 
-static int take_registers(translator *t, int64_t bytes) {
-    int first = t->code->register_count;
-    t->code->register_count += (int)br_ceil_div(bytes, REGISTER_BYTES);
-    return first;
+static bool is_double_width(ir_type type) {
+    return type == IR_WORDS4 || type == IR_PTR;
 }
 
 static int define(translator *t, const ir_inst *inst) {
-    return t->meanings[inst->id].reg = take_registers(t, br_ir_type_size(inst->type));
+    t->meanings[inst->id].reg = t->code->register_count;
+    t->code->register_count += 1 + is_double_width(inst->type);
+    return t->meanings[inst->id].reg;
 }
 
 static int register_of(const translator *t, const ir_inst *inst) {
@@ -88,14 +89,14 @@ static void land(translator *t, int jump) {
 }
 
 static void add_move(translator *t, ir_type type, int to, int from) {
-    for (int i = 0; i <= (type == IR_WORDS4); i++)
+    for (int i = 0; i <= is_double_width(type); i++)
         add(t, (br_step){.kind = BR_STEP_MOVE, .result = to + i, .args = {from + i}});
 }
 
 static void translate_select(translator *t, const ir_inst *inst) {
     br_step step = step_for(t, BR_STEP_SELECT, inst);
     add(t, step);
-    if (inst->type == IR_WORDS4) {
+    if (is_double_width(inst->type)) {
         step.result++, step.args[1]++, step.args[2]++;
         add(t, step);
     }
@@ -113,47 +114,100 @@ static void translate_pack(translator *t, const ir_inst *inst) {
 static void translate_unpack(translator *t, const ir_inst *inst) {
     br_step step = step_for(t, BR_STEP_UNPACK, inst);
     step.args[0] += inst->slot / 2;
-    step.half = inst->slot % 2;
+    step.slot = inst->slot % 2;
     add(t, step);
 }
 
-static const char *pack_table(translator *t, const ir_array *array) {
+static char *pack_table(translator *t, const ir_array *array) {
     int size = br_ir_type_size(array->element);
-    char *table = br_arena_alloc(t->arena, (size_t)array->count, (size_t)size);
+    char *table = br_arena_alloc(t->arena, (size_t)array->count + 1, (size_t)size);
     for (int64_t i = 0; i < array->count; i++)
         br_ir_write_scalar(array->element, table + i * size, array->data[i]);
     return table;
 }
 
-static void translate_array(translator *t, const ir_inst *inst) {
+static br_region *add_region(translator *t, const ir_inst *inst, const char *name) {
     br_region *region = BR_NEW(t->arena, br_region, 1);
-    *region = (br_region){.name = copy_name(t, inst->name), .space = inst->array.space};
-    region->size = (int64_t)inst->array.count * br_ir_type_size(inst->array.element);
+    *region = (br_region){.name = copy_name(t, name),
+                          .location = copy_location(t, inst->location),
+                          .object = BR_FIRST_REGION + (int)t->code->regions.count};
+    BR_PUSH(t->arena, &t->code->regions, region);
     t->meanings[inst->id].region = region;
+    return region;
+}
+
+static void place(br_region *region, int64_t *extent) {
+    region->start = *extent;
+    *extent += br_round_up(region->size + 1, BR_ARRAY_GAP);
+}
+
+static void translate_array(translator *t, const ir_inst *inst) {
+    br_region *region = add_region(t, inst, inst->name);
+    region->space = inst->array.space;
+    region->is_unwritten = inst->array.is_unwritten;
+    region->size = (int64_t)inst->array.count * br_ir_type_size(inst->array.element);
     if (region->space == IR_TABLE) {
         region->table = pack_table(t, &inst->array);
     } else if (region->space == IR_SHARED) {
-        region->start = t->code->shared_bytes;
-        t->code->shared_bytes += br_round_up(region->size, REGISTER_BYTES);
-    } else {
-        region->start = (int64_t)take_registers(t, region->size) * REGISTER_BYTES;
+        place(region, &t->code->shared_extent);
+        t->code->shared_bytes += br_round_up(region->size, sizeof(uint64_t));
+    } else if (region->space == IR_PRIVATE) {
+        place(region, &t->code->local_extent);
         add(t, (br_step){.kind = BR_STEP_CLEAR, .region = region});
     }
 }
 
 static void translate_buffer(translator *t, const ir_inst *inst) {
-    br_region *region = BR_NEW(t->arena, br_region, 1);
-    *region = (br_region){.is_buffer = true, .slot = inst->slot};
-    region->name = copy_name(t, t->program->buffers.items[inst->slot].name);
-    t->meanings[inst->id].region = region;
+    br_region *region = add_region(t, inst, t->program->buffers.items[inst->slot].name);
+    region->is_buffer = true;
+    region->slot = inst->slot;
 }
 
 static void translate_access(translator *t, const ir_inst *inst) {
-    const br_region *region = t->meanings[inst->ref->id].region;
-    bool is_local = !region->is_buffer && region->space != IR_SHARED;
-    br_step step = step_for(t, is_local ? BR_STEP_LOCAL : BR_STEP_ACCESS, inst);
-    step.region = region;
+    br_step step = step_for(t, inst->op == IR_OFFSET ? BR_STEP_OFFSET : BR_STEP_ACCESS, inst);
     step.access = inst->access;
+    if (inst->op == IR_OFFSET)
+        step.operand_type = inst->args[1]->type;
+    else if (inst->ref->type == IR_PTR)
+        step.pointer = register_of(t, inst->ref);
+    else
+        step.region = t->meanings[inst->ref->id].region;
+    add(t, step);
+}
+
+static void translate_bitcast(translator *t, const ir_inst *inst) {
+    if (inst->type == IR_PTR && inst->args[0]->type != IR_PTR)
+        add(t, step_for(t, BR_STEP_POINTER, inst));
+    else
+        add_move(t, inst->type, define(t, inst), register_of(t, inst->args[0]));
+}
+
+static void translate_with_slot(translator *t, br_step_kind kind, const ir_inst *inst) {
+    br_step step = step_for(t, kind, inst);
+    step.slot = inst->slot;
+    if (kind == BR_STEP_BARRIER || kind == BR_STEP_EXCHANGE)
+        step.meeting = t->code->meeting_count++;
+    add(t, step);
+}
+
+static void mark_strings(const char *format, br_print_argument *arguments, size_t count) {
+    size_t next = 0;
+    for (const char *at = format; (at = strchr(at, '%')) && at[1]; at++) {
+        for (at++; at[1] && strchr("-+ #0123456789.*hlLjzt", *at); at++)
+            next += *at == '*';
+        if (*at == 's' && next < count)
+            arguments[next].is_string = true;
+        next += *at != '%';
+    }
+}
+
+static void translate_print(translator *t, const ir_inst *inst) {
+    br_step step = step_for(t, BR_STEP_PRINT, inst);
+    step.format = copy_name(t, inst->format);
+    step.printed = t->printed.items;
+    step.printed_count = (int)t->printed.count;
+    mark_strings(step.format, t->printed.items, t->printed.count);
+    memset(&t->printed, 0, sizeof t->printed);
     add(t, step);
 }
 
@@ -193,15 +247,20 @@ static void translate_break(translator *t, const ir_inst *inst) {
     *last = add_jump(t, *last);
 }
 
-static void translate_port(translator *t, const ir_inst *inst) {
-    br_port port = {.op = inst->op, .bits = inst->bits}; /* which covers `slot` and `field` */
-    port.reg = inst->op == IR_RESULT ? register_of(t, inst->args[0]) : define(t, inst);
+static void translate_terminal(translator *t, const ir_inst *inst) {
+    br_terminal terminal = {.op = inst->op, .bits = inst->bits}; /* `slot` and `field` too */
+    terminal.reg = inst->op == IR_RESULT ? register_of(t, inst->args[0]) : define(t, inst);
+    if (inst->op == IR_ADDRESS)
+        terminal.slot = t->meanings[inst->ref->id].region->object;
     if (inst->op == IR_RESULT)
-        BR_PUSH(t->arena, &t->code->results, port);
+        BR_PUSH(t->arena, &t->code->results, terminal);
     else if (inst->op == IR_CONST)
-        BR_PUSH(t->arena, &t->code->constants, port);
+        BR_PUSH(t->arena, &t->code->constants, terminal);
     else
-        BR_PUSH(t->arena, &t->code->inputs, port);
+        BR_PUSH(t->arena, &t->code->inputs, terminal);
+    if (inst->op == IR_CONST && inst->type == IR_PTR && inst->bits != 0)
+        BR_PUSH(t->arena, &t->code->constants,
+                (br_terminal){IR_CONST, terminal.reg + 1, .bits = BR_UNKNOWN_OBJECT});
 }
 
 static br_step_kind arithmetic_kind(const translator *t, const ir_inst *inst) {
@@ -214,9 +273,9 @@ static br_step_kind arithmetic_kind(const translator *t, const ir_inst *inst) {
 static void translate(translator *t, const ir_inst *inst) {
     switch (inst->op) {
     case IR_CONST:
-    case IR_RESULT: translate_port(t, inst); break;
-    case IR_VAR:
-    case IR_BITCAST: add_move(t, inst->type, define(t, inst), register_of(t, inst->args[0])); break;
+    case IR_RESULT: translate_terminal(t, inst); break;
+    case IR_BITCAST: translate_bitcast(t, inst); break;
+    case IR_VAR: add_move(t, inst->type, define(t, inst), register_of(t, inst->args[0])); break;
     case IR_GET: add_move(t, inst->type, define(t, inst), register_of(t, inst->ref)); break;
     case IR_SET:
         add_move(t, inst->ref->type, register_of(t, inst->ref), register_of(t, inst->args[0]));
@@ -227,6 +286,8 @@ static void translate(translator *t, const ir_inst *inst) {
     case IR_UNPACK: translate_unpack(t, inst); break;
     case IR_ARRAY: translate_array(t, inst); break;
     case IR_BUFFER: translate_buffer(t, inst); break;
+    case IR_OFFSET:
+    case IR_ATOMIC:
     case IR_LOAD:
     case IR_STORE: translate_access(t, inst); break;
     case IR_GATHER: translate_gather(t, inst); break;
@@ -234,16 +295,21 @@ static void translate(translator *t, const ir_inst *inst) {
     case IR_BLOCK:
     case IR_LOOP: translate_block(t, inst); break;
     case IR_BREAK: translate_break(t, inst); break;
-    case IR_BARRIER:
-    case IR_SHUFFLE_DOWN:
-        t->code->synchronises = true;
-        add(t, step_for(t, inst->op == IR_BARRIER ? BR_STEP_BARRIER : BR_STEP_SHUFFLE, inst));
+    case IR_BARRIER: translate_with_slot(t, BR_STEP_BARRIER, inst); break;
+    case IR_SHUFFLE:
+    case IR_BALLOT:
+    case IR_SYNC_WARP: translate_with_slot(t, BR_STEP_EXCHANGE, inst); break;
+    case IR_ACTIVE: translate_with_slot(t, BR_STEP_ACTIVE, inst); break;
+    case IR_FENCE: translate_with_slot(t, BR_STEP_FENCE, inst); break;
+    case IR_PRINT_ARG:
+        BR_PUSH(t->arena, &t->printed, (br_print_argument){.reg = register_of(t, inst->args[0])});
         break;
+    case IR_PRINT: translate_print(t, inst); break;
     default:
         if (br_ir_ops[inst->op].kind <= IR_CLASS_COMPARE)
             add(t, step_for(t, arithmetic_kind(t, inst), inst));
         else if (br_ir_ops[inst->op].kind == IR_CLASS_FIXED)
-            translate_port(t, inst);
+            translate_terminal(t, inst);
         else
             t->unsupported = inst;
     }
@@ -270,5 +336,6 @@ br_status br_code_translate(br_arena *arena, const ir_function *function, const 
     if (t.unsupported)
         return BR_FAIL(BR_ERROR_INTERNAL, "internal error in '%s': check cannot run %%%d (%s)",
                        code->name, t.unsupported->id, br_ir_ops[t.unsupported->op].name);
+    br_code_annotate(arena, code);
     return BR_OK;
 }

@@ -22,7 +22,7 @@ static br_status check_open(br_device *device, int index) {
     if (debug->gpu_schedule && debug->nvrtc && br_nvrtc_version(&version) != BR_OK)
         return BR_FAIL(BR_ERROR_UNAVAILABLE, "check with nvrtc=1 needs NVRTC: %s",
                        br_error_message());
-    device->state = calloc(1, sizeof(br_warned_lines));
+    device->state = calloc(1, sizeof(br_findings));
     if (!device->state)
         return BR_FAIL_MEMORY();
 
@@ -36,9 +36,8 @@ static br_status check_open(br_device *device, int index) {
 }
 
 static void check_close(br_device *device) {
-    br_warned_lines *warned = device->state;
-    br_arena_release(&warned->arena);
-    free(warned);
+    br_findings_release(device->state);
+    free(device->state);
 }
 
 static void check_describe(br_device *device, br_arena *arena, br_properties *properties) {
@@ -48,7 +47,17 @@ static void check_describe(br_device *device, br_arena *arena, br_properties *pr
 }
 
 static br_status check_interpret(br_device *device, const br_plain_call *call) {
-    return br_reference_call(call, device->target.has_fma, device->state);
+    br_findings *findings = device->state;
+    return br_reference_call(call, device->target.has_fma, &findings->warned);
+}
+
+static br_status check_interpret_grid(br_device *device, const br_plain_grid *grid,
+                                      int *cuda_error) {
+    return br_grid_interpret(device, device->state, grid, cuda_error);
+}
+
+static void check_report(br_device *device) {
+    br_findings_print(device->state, stderr);
 }
 
 typedef struct loading {
@@ -115,4 +124,6 @@ const br_driver br_check_driver = {
     .unload = check_unload,
     .launch = check_launch,
     .interpret = check_interpret,
+    .interpret_grid = check_interpret_grid,
+    .report = check_report,
 };

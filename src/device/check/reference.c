@@ -13,7 +13,7 @@ typedef struct interpreter {
     bool has_fma;
     br_warned_lines *warned;
     br_code code;
-    br_thread thread;
+    br_frame frame;
     char **elements; /* by parameter: what the kernel sees of it now */
     int64_t ordinal, position[BR_MAX_RANK];
 } interpreter;
@@ -54,7 +54,7 @@ static br_status gather(interpreter *in, const br_step *step) {
     if (br_shape_count(shape) == 0)
         return BR_FAIL(BR_ERROR_SHAPE, "kernel '%s' gathers from '%s', which is empty",
                        kernel->name, kernel->params[step->field.param].name);
-    uint64_t *registers = in->thread.registers;
+    uint64_t *registers = in->frame.registers;
     int64_t index = 0;
     for (int axis = BR_MAX_RANK - 1; axis >= 0; axis--) {
         index *= shape->extent[axis];
@@ -70,32 +70,12 @@ static br_status gather(interpreter *in, const br_step *step) {
 
 /* Warnings */
 
-typedef struct new_line {
-    br_warned_lines *warned;
-    ir_location location;
-} new_line;
-
-static br_status remember_line(br_arena *arena, void *data) {
-    new_line *line = data;
-    const char *file = br_arena_string(arena, line->location.file, strlen(line->location.file));
-    BR_PUSH(arena, &line->warned->lines, (ir_location){file, line->location.line});
-    return BR_OK;
-}
-
-static bool was_warned(const br_warned_lines *warned, ir_location location) {
-    for (size_t i = 0; i < warned->lines.count; i++)
-        if (warned->lines.items[i].line == location.line &&
-            strcmp(warned->lines.items[i].file, location.file) == 0)
-            return true;
-    return false;
-}
-
 static br_status warn_of_zero_divisor(interpreter *in, const br_step *step) {
     const br_plain_call *call = in->call;
     ir_location location = step->location.file ? step->location : call->kernel->location;
     if (!location.file)
         location.file = "brook";
-    if (was_warned(in->warned, location))
+    if (br_was_warned(in->warned, location))
         return BR_OK;
 
     flockfile(stderr);
@@ -107,12 +87,12 @@ static br_status warn_of_zero_divisor(interpreter *in, const br_step *step) {
         fprintf(stderr, " (called at %s:%d)", call->site.file, call->site.line);
     fputc('\n', stderr);
     funlockfile(stderr);
-    return br_arena_run(&in->warned->arena, remember_line, &(new_line){in->warned, location});
+    return br_note_warning(in->warned, location);
 }
 
 /* One run of the kernel's body */
 
-static uint64_t input_value(const interpreter *in, const br_port *port) {
+static uint64_t input_value(const interpreter *in, const br_terminal *port) {
     if (port->op == IR_POSITION)
         return (uint64_t)in->position[port->slot];
     if (port->op == IR_ORDINAL)
@@ -121,28 +101,38 @@ static uint64_t input_value(const interpreter *in, const br_port *port) {
     return br_ir_read_scalar(scalar->memory, in->elements[port->field.param] + scalar->offset);
 }
 
+static br_status access_array(interpreter *in, const br_step *step) {
+    const br_region *array = step->region;
+    int64_t at = br_frame_offset(&in->frame, 0, step, 0);
+    if (at < 0 || at > array->size - br_ir_type_size(step->access.memory))
+        return BR_FAIL(BR_ERROR_INTERNAL,
+                       "internal error in '%s': %%%d uses index %" PRId64 ", outside array '%s'",
+                       in->code.name, step->id,
+                       ir_to_int(step->operand_type, in->frame.registers[step->args[0]]),
+                       array->name);
+    char *start = array->table ? array->table : in->frame.locals + array->start;
+    br_frame_transfer(&in->frame, 0, step, start + at);
+    return BR_OK;
+}
+
 static br_status serve(interpreter *in, const br_step *step) {
     if (step->kind == BR_STEP_GATHER)
         return gather(in, step);
-    if (step->kind == BR_STEP_DIVIDE)
-        return warn_of_zero_divisor(in, step);
-    return BR_FAIL(BR_ERROR_INTERNAL,
-                   "internal error in '%s': %%%d uses index %" PRId64 ", outside array '%s'",
-                   in->code.name, step->id, br_thread_index(&in->thread, step), step->region->name);
+    return step->kind == BR_STEP_DIVIDE ? warn_of_zero_divisor(in, step) : access_array(in, step);
 }
 
 static br_status run_body(interpreter *in) {
     const br_code *code = &in->code;
-    uint64_t *registers = in->thread.registers;
+    uint64_t *registers = in->frame.registers;
     for (size_t i = 0; i < code->inputs.count; i++)
         registers[code->inputs.items[i].reg] = input_value(in, &code->inputs.items[i]);
 
-    br_thread_start(&in->thread, code);
-    for (const br_step *step; (step = br_thread_run(&in->thread, code))->kind != BR_STEP_END;)
+    for (const br_step *step = code->steps.items;
+         (step = br_frame_run(&in->frame, 1, step, NULL))->kind != BR_STEP_END; step++)
         BR_TRY(serve(in, step));
 
     for (size_t i = 0; i < code->results.count; i++) {
-        const br_port *port = &code->results.items[i];
+        const br_terminal *port = &code->results.items[i];
         const ir_scalar *scalar = scalar_of(in, port->field);
         char *element = in->elements[port->field.param];
         br_ir_write_scalar(scalar->memory, element + scalar->offset, registers[port->reg]);
@@ -209,7 +199,7 @@ static br_status run_call(br_arena *arena, void *data) {
     interpreter *in = data;
     const ir_kernel *kernel = in->call->kernel;
     BR_TRY(br_code_translate(arena, &kernel->function, NULL, in->has_fma, &in->code));
-    in->thread = br_thread_create(arena, &in->code);
+    in->frame = br_frame_create(arena, &in->code, 1);
     in->elements = BR_NEW(arena, char *, kernel->param_count);
     for (int p = 0; p < kernel->param_count; p++)
         in->elements[p] = in->call->arguments[p].data;

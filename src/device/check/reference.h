@@ -3,13 +3,8 @@
 #ifndef BR_DEVICE_CHECK_REFERENCE_H
 #define BR_DEVICE_CHECK_REFERENCE_H
 
+#include "device/check/warnings.h"
 #include "device/device.h"
-
-/* The source lines that have had their warning. Starts as {0}; release the arena at the end. */
-typedef struct br_warned_lines {
-    br_arena arena;
-    BR_LIST(ir_location) lines;
-} br_warned_lines;
 
 br_status br_reference_call(const br_plain_call *call, bool has_fma, br_warned_lines *warned);
 
