@@ -97,6 +97,13 @@ struct br_host_argument {
 };
 void br_host_call(br_host_at, struct br_kernel **, const struct br_host_argument *, int);
 
+/* dim3. The last parameters of a launch are the blocks, the threads and the shared bytes. */
+struct br_host_dim3 {
+    unsigned x, y, z;
+};
+void br_host_launch(br_host_at, struct br_kernel **, const struct br_host_argument *, int,
+                    struct br_host_dim3, struct br_host_dim3, long);
+
 /* For a file that uses the C API without including it. The file may have a bool of its own, and
  * feature-test macros, so the headers that deal with those are left to be read again. */
 #ifdef BR_HOST_WITH_API

@@ -7,7 +7,7 @@ set_target_properties(brook_host PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_B
 file(GLOB command_sources CONFIGURE_DEPENDS *.c ../host/*.c)
 add_executable(brook ${command_sources})
 target_link_libraries(brook PRIVATE brook_internal)
-add_dependencies(brook brook_host)
+add_dependencies(brook brook_host brook_cudart)
 set_target_properties(brook PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 file(RELATIVE_PATH include_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
@@ -23,13 +23,16 @@ target_compile_definitions(brook PRIVATE
   "BR_SANITIZER_FLAGS=\"${sanitizer_flags}\"")
 
 # With its own copy of the headers, a build folder works wherever it is moved.
-file(GLOB public_headers CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/include/brook/*.h)
-file(MAKE_DIRECTORY ${PROJECT_BINARY_DIR}/include/brook)
+file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
+     ${PROJECT_SOURCE_DIR}/include/brook/*.h)
 foreach(header ${public_headers})
-  configure_file(${header} ${PROJECT_BINARY_DIR}/include/brook COPYONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
 endforeach()
+set(shims ${PROJECT_BINARY_DIR}/include/brook/shims)
+include(../host/shims.cmake)
 
 install(TARGETS brook brook_host)
+install(DIRECTORY ${shims} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/brook)
 
 # brook_add_program(NAME SOURCES file... [LIBRARIES library...] [OPTIONS word...])
 # Adds the target NAME, which builds ${CMAKE_CURRENT_BINARY_DIR}/NAME with `brook build`.
@@ -42,12 +45,12 @@ function(brook_add_program name)
     list(APPEND words -Werror)
   endif()
   list(APPEND words ${arg_OPTIONS})
-  set(inputs brook brook_host brook_static)
+  set(inputs brook brook_host brook_cudart brook_static)
 
   foreach(source ${arg_SOURCES})
     get_filename_component(source ${source} ABSOLUTE)
     get_filename_component(folder ${source} DIRECTORY)
-    file(GLOB headers ${folder}/*.h ${folder}/*.brh)
+    file(GLOB headers ${folder}/*.h ${folder}/*.brh ${folder}/*.cuh)
     list(APPEND words ${source})
     list(APPEND inputs ${source} ${headers})
   endforeach()

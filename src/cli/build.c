@@ -5,7 +5,7 @@
 
 /* `-o a.br b.br` is a slip that would cost a source file. */
 static bool is_source_name(const char *path) {
-    static const char *const extensions[] = {".br", ".brh", ".c", ".h", ".cu"};
+    static const char *const extensions[] = {".br", ".brh", ".c", ".h", ".cu", ".cuh"};
     for (size_t i = 0; i < BR_COUNTOF(extensions); i++)
         if (strcasecmp(br_cli_extension(path), extensions[i]) == 0)
             return true;
@@ -29,8 +29,8 @@ const br_subcommand br_cli_build = {
     .name = "build",
     .summary = "build an executable",
     .help = "usage: brook build [OPTION...] FILE... -o PROGRAM\n\n"
-            "Builds an executable from .br, .c, .o and .a files. Brook is linked into it, so it\n"
-            "starts from any folder.\n\n"
+            "Builds an executable from .br, .cu, .c, .o and .a files. Brook is linked into it,\n"
+            "so it starts from any folder.\n\n"
             "  -o PROGRAM       the file to write\n"
             "  -c               make an object file from one source file\n" BR_HELP_FAST_MATH
                 BR_HELP_PREPROCESSOR BR_HELP_COMPILER,

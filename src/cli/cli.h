@@ -15,7 +15,8 @@ enum {
     TAKES_OBJECT = 1 << 4, /* -c */
     TAKES_TARGET = 1 << 5,
     TAKES_JSON = 1 << 6,
-    TAKES_PROGRAM_ARGUMENTS = 1 << 7
+    TAKES_PROGRAM_ARGUMENTS = 1 << 7,
+    TAKES_PROFILE = 1 << 8
 };
 
 typedef BR_LIST(const char *) br_words;
@@ -32,7 +33,7 @@ typedef struct br_invocation {
     br_words preprocessor_options, compiler_options;
     BR_LIST(br_link_item) link_items;
     const char *output, *target;
-    bool wants_help, fast_math, object_only, json;
+    bool wants_help, fast_math, object_only, json, profile;
     char **program_arguments; /* those after `--`, ending with NULL */
     bool is_misused;          /* the failure is in the command line */
 } br_invocation;
@@ -64,6 +65,29 @@ extern const br_subcommand br_cli_run, br_cli_build, br_cli_compile, br_cli_emit
 
 /* `words` follow the subcommand's name, and end with NULL. */
 br_status br_cli_parse(br_arena *arena, char **words, br_invocation *invocation);
+
+/* nvcc_options.c */
+
+typedef enum br_nvcc_use {
+    BR_NVCC_UNKNOWN,
+    BR_NVCC_IGNORED,
+    BR_NVCC_FAST_MATH,
+    BR_NVCC_HOST_OPTIONS, /* its value is options for the C compiler, with commas between them */
+    BR_NVCC_REFUSED
+} br_nvcc_use;
+
+typedef struct br_nvcc_option {
+    br_nvcc_use use;
+    const char *value;  /* what follows its `=`, or NULL */
+    bool needs_value;   /* which is the next word */
+    const char *reason; /* for refusing it */
+} br_nvcc_option;
+
+/* What to make of an option of nvcc's that the C compiler does not share. */
+br_nvcc_option br_cli_nvcc_option(const char *word);
+
+/* Whether the folder holds the headers of NVIDIA's toolkit, which would hide Brook's. */
+bool br_cli_is_toolkit_folder(br_arena *arena, const char *folder);
 
 /* installation.c */
 

@@ -39,6 +39,9 @@ static br_status compile(br_arena *arena, br_invocation *invocation) {
     const char *stem = NULL;
     br_translation *translation = NULL;
     BR_TRY(output_stem(arena, invocation, &stem));
+    if (invocation->operands.count == 1 && br_is_cuda_path(invocation->operands.items[0]))
+        return BR_MISUSE(invocation, "'brook compile' takes a .br file, which may hold __global__ "
+                                     "functions; 'brook build -c' compiles a .cu file");
     BR_TRY(br_cli_translate_operand(arena, invocation, &translation));
     br_text header = {.arena = arena}, source = {.arena = arena};
     BR_TRY(br_translation_binding(translation, br_cli_file_name(stem), invocation->fast_math,

@@ -31,8 +31,9 @@ static br_status emit(br_arena *arena, br_invocation *invocation) {
     BR_TRY(br_cli_translate_operand(arena, invocation, &translation));
 
     BR_LIST(const ir_kernel *) kernels = {0};
-    for (size_t i = 0; i < translation->unit.kernels.count; i++) {
-        const br_kernel_decl *decl = &translation->unit.kernels.items[i];
+    const br_unit *unit = &translation->device->unit;
+    for (size_t i = 0; i < unit->kernels.count; i++) {
+        const br_kernel_decl *decl = &unit->kernels.items[i];
         if (decl->kernel && decl->is_definition)
             BR_PUSH(arena, &kernels, decl->kernel);
     }
@@ -48,8 +49,8 @@ static br_status emit(br_arena *arena, br_invocation *invocation) {
 const br_subcommand br_cli_emit = {
     .name = "emit",
     .summary = "show the code that kernels become",
-    .help = "usage: brook emit --target=TARGET [OPTION...] FILE.br\n\n"
-            "Prints the code for each kernel of the file, as it runs alone on large streams.\n\n"
+    .help = "usage: brook emit --target=TARGET [OPTION...] FILE\n\n"
+            "Prints the code for each kernel of a .br or .cu file, as it runs alone.\n\n"
             "  --target=ir      Brook's intermediate form\n"
             "  --target=c       SIMD C for this machine's CPU\n"
             "  --target=cuda    CUDA C\n" BR_HELP_PREPROCESSOR,

@@ -1,4 +1,4 @@
-/* files.c: reads the .br files of a command line, and keeps outputs off its inputs. */
+/* files.c: reads the .br and .cu files of a command line, and keeps outputs off its inputs. */
 #include "cli/cli.h"
 
 #include <stdio.h>
@@ -23,9 +23,6 @@ bool br_cli_same_file(const char *a, const char *b) {
 
 br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, const char *path,
                            br_translation **translation) {
-    if (strcmp(br_cli_extension(path), ".cu") == 0)
-        return BR_FAIL(BR_ERROR_ARGUMENT,
-                       "'%s': CUDA C programs are not supported in this version of Brook", path);
     br_installation installation;
     BR_TRY(br_cli_find_installation(arena, &installation));
 
@@ -49,7 +46,7 @@ br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, con
 br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,
                                    br_translation **translation) {
     if (invocation->operands.count != 1)
-        return BR_MISUSE(invocation, "'brook %s' takes one .br file, and was given %zu",
+        return BR_MISUSE(invocation, "'brook %s' takes one source file, and was given %zu",
                          invocation->subcommand->name, invocation->operands.count);
     return br_cli_translate(arena, invocation, invocation->operands.items[0], translation);
 }

@@ -34,7 +34,7 @@ static br_status find_subcommand(br_invocation *invocation, const char *name) {
             return BR_OK;
         }
     }
-    if (strcmp(br_cli_extension(name), ".br") == 0)
+    if (strcmp(br_cli_extension(name), ".br") == 0 || br_is_cuda_path(name))
         return BR_MISUSE(invocation, "a command must come first, as in 'brook run %s'", name);
     if (strcmp(name, "roofline") == 0 || strcmp(name, "explain") == 0)
         return BR_MISUSE(invocation, "'%s' is not supported in this version of Brook", name);

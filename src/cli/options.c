@@ -91,18 +91,45 @@ static br_status compiler_word(parser *p, const char *word) {
         bool is_for_source = option->stage == PREPROCESSOR || starts_with(word, "-std=");
         if (!(p->takes & (is_for_source ? TAKES_PREPROCESSOR : TAKES_COMPILER)))
             break;
+        const char *value = NULL;
+        if (option->form == VALUE && is_exact)
+            BR_TRY(take_value(p, word, &value));
+        if (starts_with(word, "-I") && br_cli_is_toolkit_folder(p->arena, value ? value : word + 2))
+            return BR_OK;
         add_for_stage(p, option->stage, word);
-        if (option->form == VALUE && is_exact) {
-            BR_TRY(take_value(p, word, &word));
-            add_for_stage(p, option->stage, word);
-        }
+        if (value)
+            add_for_stage(p, option->stage, value);
         return BR_OK;
     }
-    if (strcmp(word, "--std=brookgpu") == 0 || strcmp(word, "--profile") == 0)
+    if (strcmp(word, "--std=brookgpu") == 0)
         return BR_MISUSE(p->invocation, "'%s' is not supported in this version of Brook", word);
     return BR_MISUSE(p->invocation, "'brook %s' has no option '%s'%s",
                      p->invocation->subcommand->name, word,
                      p->takes & TAKES_PROGRAM_ARGUMENTS ? "; the program's own go after '--'" : "");
+}
+
+static br_status host_options(parser *p, const char *list) {
+    parser inner = *p;
+    inner.next = (char *[]){NULL};
+    for (const char *at = list + strspn(list, ", "); *at; at += strspn(at, ", ")) {
+        size_t length = strcspn(at, ", ");
+        BR_TRY(compiler_word(&inner, br_arena_string(p->arena, at, length)));
+        at += length;
+    }
+    return BR_OK;
+}
+
+static br_status foreign_word(parser *p, const char *word) {
+    br_nvcc_option option = br_cli_nvcc_option(word);
+    if (option.use == BR_NVCC_UNKNOWN || !(p->takes & TAKES_PREPROCESSOR))
+        return compiler_word(p, word);
+    if (option.use == BR_NVCC_REFUSED)
+        return BR_MISUSE(p->invocation, "nvcc's option '%s' is not supported: %s", word,
+                         option.reason);
+    if (option.needs_value)
+        BR_TRY(take_value(p, word, &option.value));
+    p->invocation->fast_math |= option.use == BR_NVCC_FAST_MATH;
+    return option.use == BR_NVCC_HOST_OPTIONS ? host_options(p, option.value) : BR_OK;
 }
 
 static bool is_flag(const parser *p, const char *word, const char *spelling, unsigned needed) {
@@ -115,6 +142,8 @@ static br_status option(parser *p, const char *word) {
         invocation->wants_help = true;
     else if (is_flag(p, word, "--fast-math", TAKES_FAST_MATH))
         invocation->fast_math = true;
+    else if (is_flag(p, word, "--profile", TAKES_PROFILE))
+        invocation->profile = true;
     else if (is_flag(p, word, "--json", TAKES_JSON))
         invocation->json = true;
     else if (is_flag(p, word, "-c", TAKES_OBJECT))
@@ -128,7 +157,7 @@ static br_status option(parser *p, const char *word) {
     else if ((p->takes & TAKES_TARGET) && starts_with(word, "--target="))
         invocation->target = word + strlen("--target=");
     else
-        return compiler_word(p, word);
+        return foreign_word(p, word);
     return BR_OK;
 }
 

@@ -1,6 +1,6 @@
 /* program.c: from files to an executable, for `run` and `build`.
- * Each .br file becomes preprocessed C in a temporary folder, and one run of the C compiler does
- * the rest. */
+ * Each .br or .cu file becomes preprocessed C in a temporary folder, and one run of the C compiler
+ * does the rest. */
 #include "cli/cli.h"
 
 #include <errno.h>
@@ -14,15 +14,14 @@
 typedef struct program {
     br_invocation *invocation;
     br_installation installation;
-    BR_LIST(br_translation *) translations; /* one for each .br file, in order */
-    bool has_c;
+    BR_LIST(br_translation *) translations; /* one for each .br or .cu file, in order */
+    bool has_c, has_cuda;
     const char *output;
     int executable;
 } program;
 
 static bool is_brook(const char *path) {
-    return strcasecmp(br_cli_extension(path), ".br") == 0 ||
-           strcmp(br_cli_extension(path), ".cu") == 0;
+    return strcasecmp(br_cli_extension(path), ".br") == 0 || br_is_cuda_path(path);
 }
 
 static bool is_compiled(const char *path) {
@@ -34,8 +33,14 @@ static bool is_compiled(const char *path) {
 static br_status check_file(program *p, const char *path) {
     bool is_c = strcmp(br_cli_extension(path), ".c") == 0;
     bool has_arguments = p->invocation->subcommand->takes & TAKES_PROGRAM_ARGUMENTS;
+    const char *extension = br_cli_extension(path);
+    if (strcmp(extension, ".cpp") == 0 || strcmp(extension, ".cc") == 0)
+        return BR_MISUSE(p->invocation,
+                         "'%s' is C++, outside the subset that Brook runs; if it is "
+                         "C with a few spellings of C++, rename it to .cu",
+                         path);
     if (!is_brook(path) && !is_c && !is_compiled(path))
-        return BR_MISUSE(p->invocation, "'%s' is not a .br, .c, .o, .a or .so file%s", path,
+        return BR_MISUSE(p->invocation, "'%s' is not a .br, .cu, .c, .o, .a or .so file%s", path,
                          has_arguments ? "; the program's arguments go after '--'" : "");
     if (access(path, R_OK) != 0)
         return BR_FAIL(BR_ERROR_FILE, "cannot read '%s': %s", path, strerror(errno));
@@ -43,6 +48,7 @@ static br_status check_file(program *p, const char *path) {
         return BR_FAIL(BR_ERROR_ARGUMENT, "the output '%s' would overwrite the input '%s'",
                        p->output, path);
     p->has_c |= is_c;
+    p->has_cuda |= br_is_cuda_path(path);
     return BR_OK;
 }
 
@@ -117,6 +123,7 @@ static br_status add_inputs(br_arena *arena, const program *p, const char *folde
     if (!invocation->object_only) {
         const char *libraries = p->installation.library_dir;
         br_command_add(command, br_format(arena, "%s/libbrook_host.a", libraries));
+        br_command_add(command, br_format(arena, "%s/libbrook_cudart.a", libraries));
         br_command_add(command, br_format(arena, "%s/libbrook.a", libraries));
         br_command_add_words(command, "-lpthread -ldl -lm");
     }
@@ -147,6 +154,8 @@ static br_status compile_in(br_arena *arena, const char *folder, void *data) {
     if (p->has_c) {
         add_all(&command, &invocation->preprocessor_options);
         br_command_add(&command, br_format(arena, "-I%s", p->installation.include_dir));
+        br_command_add(&command, p->has_cuda ? "-isystem" : "-idirafter");
+        br_command_add(&command, br_format(arena, "%s/brook/cuda", p->installation.include_dir));
     }
     br_command_add_words(&command, invocation->object_only ? "-c -o" : "-o");
     br_command_add(&command, as_path(arena, output));

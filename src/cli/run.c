@@ -3,11 +3,26 @@
 #include "cli/cli.h"
 
 #include <errno.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
+/* Only `check` sees each thread's accesses. */
+static br_status ask_for_profile(br_arena *arena, br_invocation *invocation) {
+    const char *device = getenv("BROOK_DEVICE"), *debug = getenv("BROOK_DEBUG");
+    if (device && *device && strcmp(device, "auto") != 0 && strcmp(device, "check") != 0)
+        return BR_MISUSE(
+            invocation, "'--profile' runs on the device 'check', but BROOK_DEVICE is '%s'", device);
+    debug = debug && *debug ? br_format(arena, "%s,profile=1", debug) : "profile=1";
+    if (setenv("BROOK_DEVICE", "check", 1) != 0 || setenv("BROOK_DEBUG", debug, 1) != 0)
+        return BR_FAIL(BR_ERROR_MEMORY, "cannot set the environment: %s", strerror(errno));
+    return BR_OK;
+}
+
 static br_status run(br_arena *arena, br_invocation *invocation) {
     int executable = -1;
+    if (invocation->profile)
+        BR_TRY(ask_for_profile(arena, invocation));
     BR_TRY(br_cli_make_program(arena, invocation, NULL, &executable));
 
     const char *file = invocation->operands.items[0];
@@ -27,10 +42,14 @@ static br_status run(br_arena *arena, br_invocation *invocation) {
 const br_subcommand br_cli_run = {
     .name = "run",
     .summary = "build a program and run it",
-    .help = "usage: brook run [OPTION...] FILE... [-- ARGUMENT...]\n\n"
-            "Builds a program from .br, .c, .o and .a files, and runs it with the arguments.\n"
-            "The exit status is the program's.\n\n" BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR
-                BR_HELP_COMPILER,
-    .takes = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_PROGRAM_ARGUMENTS,
+    .help =
+        "usage: brook run [OPTION...] FILE... [-- ARGUMENT...]\n\n"
+        "Builds a program from .br, .cu, .c, .o and .a files, and runs it with the arguments.\n"
+        "The exit status is the program's. nvcc's common options are accepted.\n\n"
+        "  --profile        run on 'check', and show for each line of the block kernels its\n"
+        "                   memory transactions, bank conflicts and divergence\n" BR_HELP_FAST_MATH
+            BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
+    .takes = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_PROGRAM_ARGUMENTS |
+             TAKES_PROFILE,
     .run = run,
 };

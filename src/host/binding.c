@@ -52,11 +52,13 @@ static const char *header_name(binding *b, const char *name) {
 /* The source numbers its parameters, so that no name of the user's can meet a macro there. */
 static void add_heading(binding *b, br_text *out, const ir_kernel *kernel, bool is_numbered) {
     br_text_printf(out, "br_status %s(", kernel->name);
+    if (kernel->is_block)
+        br_text_add(out, is_numbered ? "const br_grid_desc *br_grid" : "const br_grid_desc *");
     for (int i = 0; i < kernel->param_count; i++) {
         const ir_param *param = &kernel->params[i];
-        bool is_value = param->kind == IR_PARAM_CONSTANT;
+        bool is_value = param->kind == IR_PARAM_CONSTANT && !br_is_pointer_param(param);
         bool is_stream = !is_value && param->kind != IR_PARAM_ACCUMULATOR;
-        br_text_printf(out, "%s%s %s%s", i ? ", " : "",
+        br_text_printf(out, "%s%s %s%s", i || kernel->is_block ? ", " : "",
                        is_stream ? "br_stream" : br_header_type(&b->types, param->type),
                        is_value ? "" : "*",
                        is_numbered ? br_format(b->arena, "br_%d", i) : header_name(b, param->name));
@@ -65,9 +67,19 @@ static void add_heading(binding *b, br_text *out, const ir_kernel *kernel, bool 
 }
 
 static void add_prototype(binding *b, br_text *out, const ir_kernel *kernel) {
-    br_text_printf(out, "/* %s void %s(", kernel->is_reduction ? "reduce" : "kernel", kernel->name);
+    br_text_printf(out, "/* %s void %s(",
+                   kernel->is_block       ? "__global__"
+                   : kernel->is_reduction ? "reduce"
+                                          : "kernel",
+                   kernel->name);
     for (int i = 0; i < kernel->param_count; i++) {
         const ir_param *param = &kernel->params[i];
+        if (br_is_pointer_param(param)) {
+            br_text_printf(out, "%s%s%s *%s", i ? ", " : "", param->points_to_const ? "const " : "",
+                           param->pointee ? br_header_type(&b->types, param->pointee) : "void",
+                           param->name);
+            continue;
+        }
         br_text_printf(out, "%s%s%s %s", i ? ", " : "",
                        param->kind == IR_PARAM_OUTPUT        ? "out "
                        : param->kind == IR_PARAM_ACCUMULATOR ? "reduce "
@@ -139,14 +151,21 @@ static void add_loader(binding *b, br_text *out, bool fast_math) {
     if (b->kernels.count == 0)
         return;
     br_text_printf(out,
-                   "\nstatic br_status br_call_named(const char *name, const br_arg *args, "
+                   "\nstatic br_status br_call_named(const char *name, const br_grid_desc *grid,\n"
+                   "                               br_stream *first, const br_arg *args, "
                    "size_t count) {\n"
+                   "    br_context *context = first ? br_stream_context(first) : NULL;\n"
                    "    br_module *module = NULL;\n"
                    "    br_kernel *kernel = NULL;\n"
                    "    br_status status = %s_module(&module);\n"
                    "    if (status == BR_OK)\n"
                    "        status = br_module_kernel(module, name, &kernel);\n"
-                   "    return status == BR_OK ? br_call(kernel, args, count) : status;\n"
+                   "    if (status == BR_OK && grid && !context)\n"
+                   "        status = br_context_shared(&context);\n"
+                   "    if (status != BR_OK)\n"
+                   "        return status;\n"
+                   "    return grid ? br_call_grid(context, kernel, grid, args, count)\n"
+                   "                : br_call(kernel, args, count);\n"
                    "}\n",
                    b->prefix);
 }
@@ -154,18 +173,24 @@ static void add_loader(binding *b, br_text *out, bool fast_math) {
 static void add_function(binding *b, br_text *out, const ir_kernel *kernel) {
     br_text_add(out, "\n");
     add_heading(b, out, kernel, true);
-    br_text_add(out, " {\n    const br_arg br_args[] = {\n");
+    br_text_add(out, kernel->param_count ? " {\n    const br_arg br_args[] = {\n"
+                                         : " {\n    const br_arg *br_args = NULL;\n");
+    const char *first = NULL; /* the stream that gives a launch its context */
     for (int i = 0; i < kernel->param_count; i++) {
-        if (kernel->params[i].kind == IR_PARAM_CONSTANT)
+        bool is_pointer = br_is_pointer_param(&kernel->params[i]);
+        if (is_pointer && !first)
+            first = br_format(b->arena, "br_%d", i);
+        if (kernel->params[i].kind == IR_PARAM_CONSTANT && !is_pointer)
             br_text_printf(out, "        br_arg_data(&br_%d, sizeof br_%d),\n", i, i);
         else if (kernel->params[i].kind == IR_PARAM_ACCUMULATOR)
             br_text_printf(out, "        br_arg_result(br_%d, sizeof *br_%d),\n", i, i);
         else
             br_text_printf(out, "        br_arg_stream(br_%d),\n", i);
     }
-    br_text_add(out, "    };\n    return br_call_named(");
+    br_text_printf(out, "%s    return br_call_named(", kernel->param_count ? "    };\n" : "");
     br_text_c_literal(out, kernel->name, strlen(kernel->name));
-    br_text_printf(out, ", br_args, %d);\n}\n", kernel->param_count);
+    br_text_printf(out, ", %s, %s, br_args, %d);\n}\n", kernel->is_block ? "br_grid" : "NULL",
+                   first ? first : "NULL", kernel->param_count);
 }
 
 br_status br_translation_binding(br_translation *translation, const char *name, bool fast_math,

@@ -1,5 +1,5 @@
 /* calls.c: calls of kernels, host functions and vector constructors, and their arguments. */
-#include "host/walk.h"
+#include "host/cuda.h"
 
 #include <string.h>
 
@@ -43,6 +43,8 @@ bool br_walk_expect_stream(walker *w, const c_value *value, const ir_layout *ele
 
 void br_walk_convert(walker *w, const c_value *value, const c_type *target) {
     const c_type *from = value->type, *pointee = br_c_pointee(target);
+    if (from->kind != C_STREAM)
+        br_fit_value(w, value, target);
     if (value->is_malloc && pointee && br_c_holds_streams(pointee))
         br_edit_replace(&w->edits, value->span.first, "br_host_zeroed");
     if (from->kind == C_STREAM && value->symbol)
@@ -77,6 +79,19 @@ static void pass_constant(walker *w, const c_value *value, const ir_layout *layo
         br_hint(w->diagnostics, "a parameter takes a stream if it is declared with '<>' or '[]'");
     else if (!is_scalar && br_layout_is_builtin(layout))
         br_hint(w->diagnostics, "make one with %s(...)", layout->name);
+}
+
+/* To kernels a dim3 is a uint3. Returns whether the parameter is written as one. */
+static bool pass_dim3(walker *w, const c_value *value, const ir_layout *layout, br_span spelling) {
+    bool is_written = false;
+    for (size_t i = spelling.first; i < spelling.end; i++)
+        is_written |= is_at(w, i, "dim3");
+    if (strcmp(layout->name, "uint3") != 0 || !(is_written || is_dim3(value->type)))
+        return false;
+    br_walk_convert(w, value, w->dim3);
+    br_edit_wrap(&w->edits, value->span, "__extension__({ struct br_host_dim3 br_given = ",
+                 "; (uint3){br_given.x, br_given.y, br_given.z}; })");
+    return true;
 }
 
 static bool check_target(walker *w, const c_value *value, const ir_layout *layout,
@@ -136,33 +151,36 @@ static void report_count(walker *w, size_t name, const ir_kernel *kernel, size_t
     br_hint(w->diagnostics, "call it as %s(%s)", kernel->name, br_text_string(&names));
 }
 
-c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl) {
+void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl) {
     const ir_kernel *kernel = decl->kernel;
-    size_t name = w->at - 1;
     c_values arguments = br_walk_list(w);
-    c_value nothing = {.type = &br_c_void};
     if (arguments.count != (size_t)kernel->param_count) {
         report_count(w, name, kernel, arguments.count);
-        return nothing;
+        return;
     }
     for (size_t i = 0; i < arguments.count; i++) {
         const ir_param *param = &kernel->params[i];
         const char *role = br_format(w->arena, "argument '%s' of '%s'", param->name, kernel->name);
-        if (param->kind == IR_PARAM_CONSTANT)
+        if (kernel->is_block &&
+            pass_dim3(w, &arguments.items[i], param->type, decl->param_types[i]))
+            continue;
+        if (br_is_pointer_param(param))
+            br_walk_expect_stream(w, &arguments.items[i], param->pointee, role);
+        else if (param->kind == IR_PARAM_CONSTANT)
             pass_constant(w, &arguments.items[i], param->type, role);
         else if (param->kind == IR_PARAM_ACCUMULATOR)
             pass_target(w, &arguments.items[i], param->type, role);
         else
             br_walk_expect_stream(w, &arguments.items[i], param->type, role);
     }
-    const br_token *token = &w->tokens->items[name];
-    br_text start = {.arena = w->arena};
-    br_text_add(&start, "(");
-    br_text_c_literal(&start, token->file, strlen(token->file));
-    br_text_printf(&start, ", %d, ", token->line);
-    br_edit_replace(&w->edits, name, br_kernel_entry_name(w->arena, kernel->name));
-    br_edit_replace(&w->edits, name + 1, start.data);
-    return nothing;
+}
+
+c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl) {
+    size_t name = w->at - 1;
+    br_walk_kernel_arguments(w, name, decl);
+    br_edit_replace(&w->edits, name, br_kernel_entry_name(w->arena, decl->kernel->name));
+    br_edit_replace(&w->edits, name + 1, br_format(w->arena, "(%s, ", br_walk_place(w, name)));
+    return (c_value){.type = &br_c_void};
 }
 
 /* Host functions and constructors */
@@ -197,8 +215,7 @@ static bool is_constant(const walker *w, br_span span) {
 }
 
 /* float4(x) evaluates x once. A constant is repeated instead, to suit a static initialiser. */
-static void spread(walker *w, br_span call, const c_value *scalar, size_t width) {
-    const char *type = text_of(w, token_at(w, call.first));
+static void spread(walker *w, br_span call, const char *type, const c_value *scalar, size_t width) {
     bool repeats = is_constant(w, scalar->span);
     const char *each = repeats ? br_span_edited(&w->edits, scalar->span) : "br_each";
     br_text end = {.arena = w->arena};
@@ -216,6 +233,7 @@ static void spread(walker *w, br_span call, const c_value *scalar, size_t width)
 c_value br_walk_constructor(walker *w, const c_type *vector) {
     size_t name = w->at - 1, width = vector->record->members.count;
     const char *type = text_of(w, token_at(w, name));
+    type += strncmp(type, "make_", strlen("make_")) == 0 ? strlen("make_") : 0;
     c_values arguments = br_walk_list(w);
     bool are_scalars = true;
     for (size_t i = 0; i < arguments.count; i++) {
@@ -230,6 +248,6 @@ c_value br_walk_constructor(walker *w, const c_type *vector) {
     br_edit_replace(&w->edits, name + 1, "{");
     br_edit_replace(&w->edits, w->at - 1, "})");
     if (arguments.count == 1)
-        spread(w, (br_span){name, w->at}, &arguments.items[0], width);
+        spread(w, (br_span){name, w->at}, type, &arguments.items[0], width);
     return (c_value){.type = vector};
 }

@@ -1,6 +1,6 @@
 /* declaration.c: declarations of variables, types, functions and members.
  * A stream has another base type in C than its neighbours, so `float s<n>, x;` is cut in two. */
-#include "host/walk.h"
+#include "host/cuda.h"
 
 /* One declaration, as its declarators go by. */
 typedef struct declaration {
@@ -9,61 +9,6 @@ typedef struct declaration {
     bool needs_restart;  /* the specifiers no longer hold for the next declarator */
     bool was_cut;
 } declaration;
-
-static void skip_designators(walker *w) {
-    if (token_at(w, w->at)->kind == TOKEN_NAME && is_at(w, w->at + 1, ":"))
-        w->at += 2;
-    for (;;) {
-        if (next_is(w, "["))
-            br_walk_list(w);
-        else if (next_is(w, ".") && token_at(w, w->at + 1)->kind == TOKEN_NAME)
-            w->at += 2;
-        else
-            break;
-    }
-    take(w, "=");
-}
-
-int64_t br_walk_initialiser_list(walker *w) {
-    size_t close = w->partner[w->at++];
-    int64_t count = 0;
-    bool is_designated = false;
-    while (w->at < close && br_walk_deeper(w)) {
-        size_t start = w->at;
-        skip_designators(w);
-        is_designated |= w->at != start;
-        if (next_is(w, "{"))
-            br_walk_initialiser_list(w);
-        else
-            br_walk_assignment(w);
-        w->depth--;
-        count++;
-        if (!take(w, ",") && w->at == start)
-            w->at = after(w, w->at);
-    }
-    w->at = close + 1;
-    return is_designated ? C_COUNT_UNKNOWN : count;
-}
-
-static void initialiser(walker *w, const c_specifiers *specifiers, c_symbol *symbol) {
-    int64_t count = C_COUNT_UNKNOWN;
-    if (next_is(w, "{")) {
-        count = br_walk_initialiser_list(w);
-    } else {
-        c_value value = br_walk_assignment(w);
-        const c_type *pointee = br_c_pointee(value.type);
-        if (specifiers->is_auto_type && value.type->kind != C_STREAM)
-            symbol->type = pointee ? br_c_derive(w->arena, C_POINTER, pointee) : value.type;
-        else if (symbol->type->kind != C_STREAM)
-            br_walk_convert(w, &value, symbol->type);
-    }
-    if (symbol->type->kind == C_ARRAY && symbol->type->count == C_COUNT_MISSING) {
-        c_type *array = br_c_derive(w->arena, C_ARRAY, symbol->type->target);
-        /* Without their own braces, several items may make one larger element. */
-        array->count = array->target->kind == C_NUMBER && count > 1 ? count : C_COUNT_UNKNOWN;
-        symbol->type = array;
-    }
-}
 
 static c_symbol *declare(walker *w, const c_specifiers *specifiers,
                          const c_declarator *declarator) {
@@ -86,6 +31,8 @@ static c_symbol *declare(walker *w, const c_specifiers *specifiers,
         record->name = text_of(w, declarator->name);
         record->spelling = (br_span){name, name + 1};
     }
+    if (is_cpp(w, name))
+        br_cpp_declared(w, specifiers, declarator, symbol, earlier);
     return symbol;
 }
 
@@ -104,7 +51,11 @@ static const char *repeat_specifiers(walker *w, const c_specifiers *specifiers) 
 
 static void separate(walker *w, declaration *whole, const c_declarator *declarator) {
     bool is_first = declarator->span.first == whole->specifiers.span.end;
-    if (declarator->open || whole->needs_restart) {
+    if (w->is_cuda && whole->specifiers.is_auto_type && !is_first) {
+        const char *again = br_span_edited(&w->edits, whole->specifiers.span);
+        br_edit_replace(&w->edits, declarator->span.first - 1, br_format(w->arena, "; %s ", again));
+        whole->was_cut = true;
+    } else if (declarator->open || whole->needs_restart) {
         if (!whole->written)
             whole->written = repeat_specifiers(w, &whole->specifiers);
         br_walk_respecify(w, &whole->specifiers, declarator, whole->written);
@@ -121,41 +72,51 @@ static bool starts_definition(const walker *w, const c_declarator *declarator) {
     return next_is(w, "{") || (has_bare_names && br_walk_starts_type(w, w->at));
 }
 
-static void definition(walker *w, const c_declarator *declarator) {
+static void definition(walker *w, const c_declarator *declarator, const c_symbol *symbol) {
     if (!w->first_function && !declarator->name->in_system_header)
         w->first_function = declarator->name;
-    br_walk_function_body(w, declarator->type);
+    if (w->kernel)
+        br_cuda_stub(w, symbol);
+    else
+        br_walk_function_body(w, declarator->type);
 }
 
 /* declaration = specifiers (declarator ("=" initialiser)? ("," ...)*)? ";"
  *             | specifiers declarator block */
 bool br_walk_declaration(walker *w) {
     if (take(w, "_Static_assert")) {
+        w->wants_constant++;
         br_walk_expression(w);
+        w->wants_constant--;
         return false;
     }
     declaration whole = {.specifiers = br_walk_specifiers(w)};
+    br_text later = {.arena = w->arena};
     do {
         c_declarator declarator = br_walk_declarator(w, &whole.specifiers);
         if (!declarator.name)
             break;
         c_symbol *symbol = declare(w, &whole.specifiers, &declarator);
         if (starts_definition(w, &declarator)) {
-            definition(w, &declarator);
+            definition(w, &declarator, symbol);
             return false;
         }
         separate(w, &whole, &declarator);
         if (br_walk_stream_variable(w, &whole.specifiers, &declarator, next_is(w, "=")))
             whole.needs_restart = whole.was_cut = true;
-        if (take(w, "="))
-            initialiser(w, &whole.specifiers, symbol);
+        const char *code = br_walk_initialiser(w, &whole.specifiers, &declarator, symbol);
+        if (*code)
+            br_text_add(&later, code);
     } while (take(w, ","));
-    take(w, ";");
+    if (take(w, ";") && later.length > 0)
+        br_edit_after(&w->edits, w->at - 1, later.data);
     return whole.was_cut;
 }
 
 static void add_member(walker *w, c_record *record, const br_token *name, const c_type *type) {
-    BR_PUSH(w->arena, &record->members, (c_field){name, type});
+    BR_PUSH(w->arena, &record->members, (c_field){.name = name, .type = type});
+    const c_record *held = br_c_innermost(type)->record;
+    record->holds_dim3 |= held && (held->is_dim3 || held->holds_dim3);
     record->holds_streams |= br_c_holds_streams(type);
 }
 
@@ -170,12 +131,14 @@ void br_walk_members(walker *w, c_record *record) {
             WALK_ERROR(w, declarator.open, "a member cannot have extents");
             br_hint(w->diagnostics, "declare it with '<>', and give it a shape with streamCreate");
         }
+        if (declarator.type->referent)
+            br_cpp_outside(w, declarator.place, "references as members are");
         br_walk_drop_extents(w, &declarator);
         separate(w, &whole, &declarator);
         if (declarator.name)
             add_member(w, record, declarator.name, declarator.type);
         if (take(w, ":"))
-            br_walk_conditional(w);
+            br_walk_constant(w);
         br_walk_attributes(w);
     } while (take(w, ","));
     take(w, ";");

@@ -1,5 +1,5 @@
 /* declarator.c: C's declarators, with one more suffix: `<extents>` makes a stream. */
-#include "host/walk.h"
+#include "host/cuda.h"
 
 static const c_type *suffixes(walker *w, const c_specifiers *specifiers, c_declarator *declarator,
                               const c_type *type);
@@ -11,7 +11,20 @@ c_field br_walk_typed_name(walker *w) {
         br_walk_drop_extents(w, &declarator);
         br_walk_respecify(w, &specifiers, &declarator, NULL);
     }
-    return (c_field){declarator.name, declarator.type};
+    return (c_field){.name = declarator.name,
+                     .type = declarator.type,
+                     .first = specifiers.span.first,
+                     .place = declarator.place};
+}
+
+const char *br_walk_parameter_name(walker *w, const c_type *function, size_t index) {
+    const c_field *parameter = &function->params.items[index];
+    if (parameter->name)
+        return text_of(w, parameter->name);
+    const char *name = br_format(w->arena, "br_unnamed_%zu", index);
+    br_edit_before(&w->edits, parameter->place, br_format(w->arena, " %s", name));
+    br_edit_before(&w->edits, parameter->first, "__attribute__((unused)) ");
+    return name;
 }
 
 /* Later parameters may use the names of earlier ones, so the list has a scope. */
@@ -24,11 +37,14 @@ static c_fields parameters(walker *w) {
             c_field parameter = br_walk_typed_name(w);
             if (parameter.type->kind == C_ARRAY)
                 parameter.type = br_c_derive(w->arena, C_POINTER, parameter.type->target);
+            if (is_cpp(w, w->at) && take(w, "="))
+                br_cpp_default_argument(w, &parameter);
             if (parameter.name)
                 br_walk_declare(w, SYMBOL_OBJECT, parameter.name, parameter.type);
-            BR_PUSH(w->arena, &list, parameter);
+            if (parameter.type->kind != C_VOID)
+                BR_PUSH(w->arena, &list, parameter);
         } else if (token_at(w, w->at)->kind == TOKEN_NAME) {
-            BR_PUSH(w->arena, &list, (c_field){token_at(w, w->at), &br_c_unknown});
+            BR_PUSH(w->arena, &list, (c_field){.name = token_at(w, w->at), .type = &br_c_unknown});
         }
         while (w->at < close && !take(w, ","))
             w->at = after(w, w->at);
@@ -39,7 +55,9 @@ static c_fields parameters(walker *w) {
 }
 
 static int64_t array_count(walker *w) {
+    w->wants_constant++;
     c_values size = br_walk_list(w);
+    w->wants_constant--;
     if (size.count == 0)
         return C_COUNT_MISSING;
     const c_value *count = &size.items[0];
@@ -128,19 +146,26 @@ static const c_type *suffix(walker *w, const c_specifiers *specifiers, c_declara
 static const c_type *suffixes(walker *w, const c_specifiers *specifiers, c_declarator *declarator,
                               const c_type *type) {
     bool is_array = next_is(w, "[") && !is_at(w, w->at + 1, "[");
-    if (!(is_array || next_is(w, "(") || next_is(w, "<")) || !br_walk_deeper(w))
+    bool is_function = next_is(w, "(") && !br_cpp_starts_initialiser(w, specifiers, declarator);
+    if (w->is_cuda && next_is(w, "<"))
+        br_cpp_outside(w, w->at, "templates are");
+    if (!(is_array || is_function || next_is(w, "<")) || !br_walk_deeper(w))
         return type;
     type = suffix(w, specifiers, declarator, type);
     w->depth--;
     return type;
 }
 
-static const c_type *pointers(walker *w, const c_type *type) {
+static const c_type *pointers(walker *w, const c_specifiers *specifiers, const c_type *type) {
     for (;;) {
         br_walk_attributes(w);
         const c_symbol *word = symbol_at(w, w->at);
+        if (is_cpp(w, w->at) && is_among(w, w->at, "& &&"))
+            return br_cpp_reference(w, specifiers, type);
         if (next_is(w, "*"))
             type = br_c_derive(w->arena, C_POINTER, type);
+        else if (next_is(w, "const"))
+            type = br_c_const(w->arena, type);
         else if (!word || word->kind != SYMBOL_QUALIFIER)
             return type;
         w->at++;
@@ -158,8 +183,9 @@ static bool is_nested(const walker *w) {
 /* declarator = "*"* (name | "(" declarator ")")? suffixes */
 static const c_type *derive(walker *w, const c_specifiers *specifiers, c_declarator *declarator,
                             const c_type *type) {
-    type = pointers(w, type);
+    type = pointers(w, specifiers, type);
     if (!is_nested(w)) {
+        declarator->place = w->at;
         if (token_at(w, w->at)->kind == TOKEN_NAME)
             declarator->name = token_at(w, w->at++);
         return suffixes(w, specifiers, declarator, type);

@@ -1,8 +1,6 @@
 /* expression.c: C's operators. It finds types and small constants, and refuses arithmetic on
  * streams, which C would take for arithmetic on pointers. */
-#include "host/walk.h"
-
-static c_value unary(walker *w);
+#include "host/cuda.h"
 
 static c_value result(const walker *w, size_t first, const c_type *type) {
     return (c_value){.type = type, .span = {first, w->at}};
@@ -16,8 +14,16 @@ static void refuse_stream(walker *w, size_t sign, const c_value *operand) {
     br_hint(w->diagnostics, "compute with streams in a kernel, or copy one out with streamWrite");
 }
 
+void br_walk_keep_variable(walker *w, const c_value *value) {
+    if (!value->symbol || !value->symbol->constant)
+        return;
+    for (size_t i = value->span.first; i < value->span.end; i++)
+        br_edit_replace(&w->edits, i, NULL);
+}
+
 static c_value address_of(walker *w, size_t first, const c_value *operand) {
     c_value address = result(w, first, br_c_derive(w->arena, C_POINTER, operand->type));
+    br_walk_keep_variable(w, operand);
     if (operand->type->kind != C_STREAM || !operand->symbol)
         return address;
     operand->symbol->may_change = true;
@@ -34,29 +40,30 @@ static c_value cast(walker *w) {
     const c_type *type = br_walk_typed_name(w).type;
     w->at = after(w, first);
     if (next_is(w, "{")) {
-        br_walk_initialiser_list(w);
+        br_walk_braces(w);
         c_value literal = result(w, first, type);
         literal.is_lvalue = true;
         return br_walk_postfix(w, literal);
     }
-    c_value operand = unary(w);
-    if (operand.is_malloc)
+    c_value operand = br_walk_unary(w);
+    if (operand.is_malloc || is_dim3(type))
         br_walk_convert(w, &operand, type);
     return result(w, first, type);
 }
 
 static c_value size_of(walker *w) {
-    size_t first = w->at++;
+    size_t first = w->at++, runtime_uses = w->runtime_uses;
     if (next_is(w, "(") && br_walk_starts_type(w, w->at + 1) && !is_at(w, after(w, w->at), "{"))
         br_walk_list(w);
     else
-        unary(w);
+        br_walk_unary(w);
+    w->runtime_uses = runtime_uses;
     return result(w, first, &br_c_number);
 }
 
 static c_value prefixed(walker *w) {
     size_t first = w->at++;
-    c_value operand = unary(w);
+    c_value operand = br_walk_unary(w);
     if (is_at(w, first, "&"))
         return address_of(w, first, &operand);
     if (is_at(w, first, "!"))
@@ -64,6 +71,7 @@ static c_value prefixed(walker *w) {
     refuse_stream(w, first, &operand);
     c_value value = result(w, first, operand.type->kind == C_STREAM ? &br_c_unknown : operand.type);
     if (is_at(w, first, "*")) {
+        w->runtime_uses++;
         value = br_walk_dereference(&operand);
         value.span = (br_span){first, w->at};
     } else if (is_at(w, first, "-") && operand.has_value) {
@@ -86,15 +94,15 @@ static c_value unary_within_limit(walker *w) {
     size_t first = w->at;
     if (next_is_one_of(w, signs, BR_COUNTOF(signs)))
         return prefixed(w);
-    if (next_is_one_of(w, sizes, BR_COUNTOF(sizes)))
+    if (next_is_one_of(w, sizes, BR_COUNTOF(sizes)) || (w->is_cuda && next_is(w, "alignof")))
         return size_of(w);
     if (next_is_one_of(w, parts, BR_COUNTOF(parts))) {
         w->at++;
         return br_walk_dereference(
-            &(c_value){.type = &br_c_unknown, .span = {first, unary(w).span.end}});
+            &(c_value){.type = &br_c_unknown, .span = {first, br_walk_unary(w).span.end}});
     }
     if (take(w, "__extension__"))
-        return unary(w);
+        return br_walk_unary(w);
     if (next_is(w, "&&") && token_at(w, first + 1)->kind == TOKEN_NAME) {
         br_walk_mark(w, &w->jumps.taken_labels, first + 1);
         w->at += 2;
@@ -105,7 +113,7 @@ static c_value unary_within_limit(walker *w) {
     return br_walk_postfix(w, br_walk_primary(w));
 }
 
-static c_value unary(walker *w) {
+c_value br_walk_unary(walker *w) {
     if (!br_walk_deeper(w))
         return result(w, w->at, &br_c_unknown);
     c_value value = unary_within_limit(w);
@@ -163,7 +171,7 @@ static const c_type *binary_type(walker *w, const binary_operator *op, const c_t
 }
 
 static c_value binary(walker *w, int lowest) {
-    c_value left = unary(w);
+    c_value left = br_walk_unary(w);
     for (const binary_operator *op; (op = next_operator(w)) && op->precedence >= lowest;) {
         size_t sign = w->at++;
         c_value right = binary(w, op->precedence + 1);
@@ -204,7 +212,19 @@ c_value br_walk_conditional(walker *w) {
     w->depth--;
     let_escape(&chosen);
     let_escape(&other);
+    if (is_dim3(chosen.type) || is_dim3(other.type)) {
+        br_fit_value(w, &chosen, w->dim3);
+        br_fit_value(w, &other, w->dim3);
+        return result(w, condition.span.first, w->dim3);
+    }
     return result(w, condition.span.first, common_type(w, chosen.type, other.type));
+}
+
+c_value br_walk_constant(walker *w) {
+    w->wants_constant++;
+    c_value value = br_walk_conditional(w);
+    w->wants_constant--;
+    return value;
 }
 
 c_value br_walk_assignment(walker *w) {

@@ -38,7 +38,8 @@ static bool is_from_system(const walker *w, const c_symbol *symbol) {
 
 /* What the header calls a type that a system header or Brook declares, or NULL to keep its name. */
 static const char *portable_name(header_types *types, const c_symbol *symbol) {
-    const ir_layout *layout = symbol->type->layout;
+    bool is_dim3 = symbol->type == types->host->dim3;
+    const ir_layout *layout = is_dim3 ? br_ir_builtin_layout("uint3") : symbol->type->layout;
     if (symbol->kind != SYMBOL_TYPEDEF || !layout ||
         is_standard(br_arena_string(types->host->arena, symbol->name, symbol->length)))
         return NULL;

@@ -1,5 +1,5 @@
 /* postfix.c: names, literals, members, subscripts and the start of calls. */
-#include "host/walk.h"
+#include "host/cuda.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -45,17 +45,25 @@ static c_value undeclared_name(walker *w, size_t at) {
     return (c_value){.type = &br_c_unknown, .is_lvalue = true};
 }
 
-static c_value kernel_name(walker *w, size_t at, const br_kernel_decl *decl) {
+static void refuse_plain_call(walker *w, size_t at) {
+    const char *name = text_of(w, token_at(w, at));
+    WALK_ERROR(w, at, "'%s' is a __global__ function, and must be launched", name);
+    br_hint(w->diagnostics, "write '%s<<<blocks, threads>>>(...)'", name);
+}
+
+static c_value kernel_name(walker *w, size_t at, c_symbol *symbol) {
+    const br_kernel_decl *decl = symbol->kernel;
     const char *name = text_of(w, decl->name);
-    if (next_is(w, "<<") && is_at(w, w->at + 1, "<")) {
-        br_walk_unsupported(w, w->at, "a launch with '<<<' is");
-        br_hint(w->diagnostics, "call a stream kernel like a function");
-        while (!at_end(w) && !next_is(w, ";") && !next_is(w, "}"))
-            w->at = after(w, w->at);
-    } else if (!decl->kernel && !w->kernels_failed) {
+    if (br_walk_starts_launch(w))
+        return (c_value){.type = &br_c_unknown, .symbol = symbol};
+    if (!decl->kernel && !w->kernels_failed) {
         WALK_ERROR(w, at, "'%s' can be called only from kernels", name);
-        br_hint(w->diagnostics, "the host calls reductions, and kernels that return void and have "
-                                "an 'out' stream");
+        br_hint(w->diagnostics,
+                w->is_cuda ? "declare it '__host__ __device__' to call it from both sides"
+                           : "the host calls reductions, and kernels that return void and have "
+                             "an 'out' stream");
+    } else if (decl->kernel && decl->kernel->is_block) {
+        refuse_plain_call(w, at);
     } else if (decl->kernel && next_is(w, "(")) {
         return br_walk_kernel_call(w, decl);
     }
@@ -63,20 +71,49 @@ static c_value kernel_name(walker *w, size_t at, const br_kernel_decl *decl) {
     return (c_value){.type = &br_c_unknown};
 }
 
+static c_value object(walker *w, size_t at, c_symbol *symbol) {
+    c_value value = {.type = symbol->type, .symbol = symbol, .is_lvalue = true};
+    c_kind kind = symbol->type->kind;
+    bool is_called = next_is(w, "(");
+    if (symbol->constant && w->wants_constant > 0) {
+        br_edit_replace(&w->edits, at, symbol->constant);
+        value.has_value = symbol->has_value;
+        value.value = symbol->value;
+        return value;
+    }
+    /* The address of an array or a function is a constant, and a call counts for itself. */
+    w->runtime_uses += kind != C_FUNCTION && !is_called && (kind != C_ARRAY || symbol->c_name);
+    if (symbol->c_name)
+        br_edit_replace(&w->edits, at, symbol->c_name);
+    if (symbol->kernel && is_called && !symbol->hidden)
+        refuse_plain_call(w, at);
+    return value;
+}
+
+/* make_float4 is another spelling of float4 in a .br file. */
+static c_symbol *made_vector(walker *w, size_t at) {
+    const char *name = text_of(w, token_at(w, at));
+    if (w->is_cuda || strncmp(name, "make_", strlen("make_")) != 0 || !next_is(w, "("))
+        return NULL;
+    c_symbol *type = br_scope_find_type(&w->scopes, name + strlen("make_"));
+    return type && type->kind == SYMBOL_TYPEDEF && type->type->layout ? type : NULL;
+}
+
 static c_value name(walker *w) {
     size_t at = w->at++;
     c_symbol *symbol = symbol_at(w, at);
+    symbol = symbol ? symbol : made_vector(w, at);
     if (!symbol)
         return undeclared_name(w, at);
     if (symbol->kind == SYMBOL_KERNEL)
-        return kernel_name(w, at, symbol->kernel);
+        return kernel_name(w, at, symbol);
     if (symbol->kind == SYMBOL_OPERATION)
         return br_walk_operation(w, symbol);
     if (symbol->kind == SYMBOL_ENUMERATOR)
         return (c_value){
             .type = symbol->type, .has_value = symbol->has_value, .value = symbol->value};
     if (symbol->kind == SYMBOL_OBJECT)
-        return (c_value){.type = symbol->type, .symbol = symbol, .is_lvalue = true};
+        return object(w, at, symbol);
     if (symbol->kind == SYMBOL_TYPEDEF && symbol->type->kind == C_RECORD && next_is(w, "(") &&
         (symbol->type->layout || br_ir_builtin_layout(text_of(w, token_at(w, at))))) {
         symbol->is_used = true;
@@ -89,6 +126,7 @@ static c_value parenthesised(walker *w) {
     size_t close = w->partner[w->at++];
     c_value value = {.type = &br_c_unknown};
     if (next_is(w, "{") && br_walk_deeper(w)) {
+        w->runtime_uses++;
         br_walk_block(w);
         w->depth--;
     } else if (br_walk_deeper(w)) {
@@ -114,7 +152,8 @@ c_value br_walk_primary(walker *w) {
     br_token_kind kind = token_at(w, first)->kind;
     c_value value = {.type = &br_c_unknown};
     if (kind == TOKEN_NAME) {
-        value = name(w);
+        if (!br_cpp_primary(w, &value))
+            value = name(w);
     } else if (kind == TOKEN_NUMBER || kind == TOKEN_CHARACTER) {
         value = number(w);
     } else if (kind == TOKEN_STRING) {
@@ -123,6 +162,8 @@ c_value br_walk_primary(walker *w) {
             w->at++;
     } else if (next_is(w, "(")) {
         value = parenthesised(w);
+    } else if (next_is(w, "{") && is_among(w, first - 1, "= ( , return")) {
+        value = br_walk_braces(w);
     }
     value.span = (br_span){first, w->at};
     return value;
@@ -144,6 +185,7 @@ static c_value subscript(walker *w, const c_value *array) {
         br_hint(w->diagnostics, "copy it to an array with streamWrite, and index that");
     }
     c_values index = br_walk_list(w);
+    w->runtime_uses++;
     bool is_reversed = array->type->kind == C_NUMBER && index.count == 1;
     return br_walk_dereference(is_reversed ? &index.items[0] : array);
 }
@@ -172,7 +214,9 @@ c_value br_walk_postfix(walker *w, c_value value) {
         if (next_is(w, "[")) {
             value = subscript(w, &value);
         } else if (next_is(w, "(")) {
-            value = br_walk_host_call(w, &value);
+            value = is_cpp(w, w->at) ? br_cpp_call(w, &value) : br_walk_host_call(w, &value);
+        } else if (br_walk_starts_launch(w)) {
+            value = br_walk_launch(w, &value);
         } else if (next_is(w, ".") || next_is(w, "->")) {
             value = member(w, &value);
         } else if (next_is(w, "++") || next_is(w, "--")) {

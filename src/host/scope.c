@@ -28,16 +28,49 @@ static void provide_type(c_scopes *scopes, const char *name) {
     symbol->type = br_c_builtin(scopes->arena, name);
 }
 
-void br_scopes_init(c_scopes *scopes, br_arena *arena, size_t token_count) {
+/* The keywords of CUDA and C++, and what the host's C has in their place. */
+static const struct {
+    c_symbol_kind kind;
+    bool needs_cuda;
+    const char *word, *c_name;
+} respelt[] = {
+    {SYMBOL_QUALIFIER, false, "__host__", ""},
+    {SYMBOL_QUALIFIER, false, "__device__", ""},
+    {SYMBOL_QUALIFIER, false, "__forceinline__", "inline"},
+    {SYMBOL_QUALIFIER, false, "__noinline__", ""},
+    {SYMBOL_QUALIFIER, true, "__global__", ""},
+    {SYMBOL_QUALIFIER, true, "__constant__", ""},
+    {SYMBOL_QUALIFIER, true, "__managed__", ""},
+    {SYMBOL_QUALIFIER, true, "__grid_constant__", ""},
+    {SYMBOL_STORAGE, true, "thread_local", "_Thread_local"},
+    {SYMBOL_TYPE_WORD, true, "auto", "__auto_type"},
+    {SYMBOL_TYPEOF, true, "decltype", "__typeof__"},
+    {SYMBOL_ATTRIBUTE, true, "__launch_bounds__", NULL},
+    {SYMBOL_ATTRIBUTE, true, "__align__", NULL},
+    {SYMBOL_ATTRIBUTE, true, "alignas", NULL},
+};
+
+void br_scope_provide(c_scopes *scopes, c_symbol_kind kind, const char *words) {
+    for (const char *word = words; *word; word += strspn(word, " ")) {
+        size_t length = strcspn(word, " ");
+        br_scope_add(scopes, kind, word, length);
+        word += length;
+    }
+}
+
+void br_scopes_init(c_scopes *scopes, br_arena *arena, size_t token_count, bool is_cuda) {
     *scopes = (c_scopes){.arena = arena, .bucket_count = token_count / 4 + 256};
     scopes->buckets = BR_NEW(arena, c_symbol *, scopes->bucket_count);
-    for (size_t i = 0; i < BR_COUNTOF(keywords); i++) {
-        for (const char *word = keywords[i].words; *word; word += strspn(word, " ")) {
-            size_t length = strcspn(word, " ");
-            br_scope_add(scopes, keywords[i].kind, word, length);
-            word += length;
-        }
+    for (size_t i = 0; i < BR_COUNTOF(keywords); i++)
+        br_scope_provide(scopes, keywords[i].kind, keywords[i].words);
+    for (size_t i = 0; i < BR_COUNTOF(respelt); i++) {
+        if (respelt[i].needs_cuda && !is_cuda)
+            continue;
+        br_scope_provide(scopes, respelt[i].kind, respelt[i].word);
+        scopes->latest->c_name = respelt[i].c_name;
     }
+    if (is_cuda)
+        return;
     for (size_t i = 0; i < C_SCALAR_COUNT; i++) {
         const char *name = br_c_scalars[i].brook;
         if (!br_scope_find(scopes, name, strlen(name), false, DEPTH_PROVIDED))

@@ -38,6 +38,10 @@ typedef struct c_symbol {
     bool has_value;
     int64_t value; /* of an enumerator; the element count of a stream; an operation's row */
     const br_kernel_decl *kernel;
+    const char *c_name;      /* what stands for it in C, if not its name */
+    const char *constant;    /* the value of a `const` number in a .cu file, as C */
+    bool is_internal;        /* a function that an earlier declaration made static */
+    struct c_symbol *hidden; /* the library's function of the same name */
     struct c_symbol *next_in_bucket, *declared_before;
 } c_symbol;
 
@@ -49,8 +53,11 @@ typedef struct c_scopes {
     int depth;
 } c_scopes;
 
-/* Declares the keywords and Brook's types, and stays outside the file's scope. */
-void br_scopes_init(c_scopes *scopes, br_arena *arena, size_t token_count);
+/* Declares the keywords, and Brook's types unless `is_cuda`. It stays outside the file's scope. */
+void br_scopes_init(c_scopes *scopes, br_arena *arena, size_t token_count, bool is_cuda);
+
+/* Declares each of the words, which have spaces between them. */
+void br_scope_provide(c_scopes *scopes, c_symbol_kind kind, const char *words);
 
 void br_scope_enter(c_scopes *scopes);
 void br_scope_leave(c_scopes *scopes);

@@ -1,5 +1,5 @@
 /* specifiers.c: the part of a declaration that all its declarators share. */
-#include "host/walk.h"
+#include "host/cuda.h"
 
 #include <string.h>
 
@@ -10,15 +10,10 @@ typedef struct type_words {
     const char *base; /* "void", "char", "short", "float", "double" or "bool"; NULL for int */
 } type_words;
 
-static bool has_comma(const walker *w, size_t open) {
-    for (size_t i = open + 1; i < w->partner[open]; i = after(w, i))
-        if (is_at(w, i, ","))
-            return true;
-    return false;
-}
-
 bool br_walk_starts_type(const walker *w, size_t index) {
     const c_symbol *symbol = symbol_at(w, index);
+    if (br_cpp_is_conversion(w, index))
+        return false;
     if (!symbol || symbol->kind != SYMBOL_TYPEDEF)
         return symbol && symbol->kind >= SYMBOL_STORAGE;
     /* float2(1, 2) is a constructor, and float2 (*f)(void) is a declaration. */
@@ -26,7 +21,7 @@ bool br_walk_starts_type(const walker *w, size_t index) {
         return true;
     const c_symbol *inside = symbol_at(w, index + 2);
     bool names_value = inside && inside->kind <= SYMBOL_ENUMERATOR && symbol->type->layout;
-    return !has_comma(w, index + 1) && !names_value && !is_at(w, index + 2, "-") &&
+    return !br_walk_has_comma(w, index + 1) && !names_value && !is_at(w, index + 2, "-") &&
            token_at(w, index + 2)->kind != TOKEN_NUMBER;
 }
 
@@ -38,6 +33,8 @@ static bool is_unknown_type(const walker *w, size_t index) {
     for (size_t i = 0; i < BR_COUNTOF(others); i++)
         if (is_at(w, index, others[i]))
             return false;
+    if (is_cpp(w, index) && is_among(w, index, "new delete"))
+        return false;
     return token_at(w, index)->kind == TOKEN_NAME && !symbol_at(w, index) &&
            token_at(w, index + 1)->kind == TOKEN_NAME;
 }
@@ -46,7 +43,8 @@ bool br_walk_starts_declaration(const walker *w) {
     size_t index = w->at;
     while (is_at(w, index, "__extension__"))
         index++;
-    return br_walk_starts_type(w, index) || is_unknown_type(w, index);
+    return br_walk_starts_type(w, index) || is_at(w, index, "_Static_assert") ||
+           is_unknown_type(w, index);
 }
 
 static bool changes_type(const walker *w, size_t open) {
@@ -70,7 +68,10 @@ bool br_walk_attributes(walker *w) {
         else if (!next_is(w, "[") || !is_at(w, w->at + 1, "["))
             return keeps_type;
         keeps_type &= !changes_type(w, w->at);
-        w->at = after(w, w->at);
+        size_t end = after(w, w->at);
+        if (is_cpp(w, w->at) && is_among(w, w->at - 1, "__align__ alignas"))
+            br_walk_constant(w);
+        w->at = end;
     }
 }
 
@@ -85,7 +86,7 @@ static void enumerators(walker *w) {
             continue;
         br_walk_attributes(w);
         if (take(w, "="))
-            next = br_walk_conditional(w);
+            next = br_walk_constant(w);
         c_symbol *symbol = br_walk_declare(w, SYMBOL_ENUMERATOR, name, &br_c_number);
         symbol->has_value = next.has_value;
         symbol->value = next.value;
@@ -121,6 +122,18 @@ static const c_type *new_tagged_type(walker *w, size_t keyword, size_t tag) {
     return type;
 }
 
+/* In C++ a tag is a type's name too, unless the scope has something else of that name. */
+static void declare_bare_tag(walker *w, size_t keyword, size_t tag, const c_type *type) {
+    const c_symbol *other = symbol_at(w, tag);
+    if (type->record && is_at(w, tag, "dim3") && token_at(w, tag)->in_system_header) {
+        type->record->is_dim3 = true;
+        w->dim3 = type;
+    }
+    if (!other || other->depth < w->scopes.depth)
+        br_walk_declare(w, SYMBOL_TYPEDEF, token_at(w, tag), type)->c_name = br_format(
+            w->arena, "%s %s", text_of(w, token_at(w, keyword)), text_of(w, token_at(w, tag)));
+}
+
 /* tagged = ("struct" | "union" | "enum") name? ("{" ... "}")? */
 static const c_type *tagged_type(walker *w, c_specifiers *specifiers) {
     size_t keyword = w->at++;
@@ -135,8 +148,11 @@ static const c_type *tagged_type(walker *w, c_specifiers *specifiers) {
     if (symbol && has_body && symbol->depth != w->scopes.depth)
         symbol = NULL;
     const c_type *type = symbol ? symbol->type : new_tagged_type(w, keyword, tag);
-    if (tag && !symbol)
+    if (tag && !symbol) {
         symbol = br_walk_declare(w, SYMBOL_TAG, name, type);
+        if (w->is_cuda)
+            declare_bare_tag(w, keyword, tag, type);
+    }
     if (symbol && has_body)
         symbol->declaration = w->declaration;
 
@@ -155,12 +171,16 @@ static const c_type *type_of(walker *w) {
     w->at++;
     if (!next_is(w, "("))
         return &br_c_unknown;
+    size_t runtime_uses = w->runtime_uses;
     c_values items = br_walk_list(w);
+    w->runtime_uses = runtime_uses;
     return items.count == 1 ? items.items[0].type : &br_c_unknown;
 }
 
 static const c_type *named_type(walker *w, c_specifiers *specifiers, c_symbol *symbol) {
     symbol->is_used = true;
+    if (symbol->c_name)
+        br_edit_replace(&w->edits, w->at, symbol->c_name);
     if (symbol->depth <= DEPTH_FILE)
         specifiers->spelling = (br_span){w->at, w->at + 1};
     else if (symbol->storage) {
@@ -175,7 +195,7 @@ static void note_storage(walker *w, c_specifiers *specifiers) {
     specifiers->is_typedef |= next_is(w, "typedef");
     specifiers->is_static |= next_is(w, "static");
     specifiers->is_extern |= next_is(w, "extern");
-    if (next_is(w, "_Thread_local") || next_is(w, "__thread"))
+    if (is_among(w, w->at, "_Thread_local __thread thread_local"))
         specifiers->is_thread_local = true;
     else
         specifiers->storage = w->at;
@@ -191,7 +211,7 @@ static void note_type_word(walker *w, c_specifiers *specifiers, type_words *word
         words->base = "bool";
     words->longs += next_is(w, "long");
     words->is_unsigned |= next_is(w, "unsigned");
-    specifiers->is_auto_type |= next_is(w, "__auto_type");
+    specifiers->is_auto_type |= is_among(w, w->at, "__auto_type auto");
     words->is_exotic |= specifiers->is_auto_type || next_is(w, "_Complex") ||
                         next_is(w, "__complex__") || next_is(w, "__int128");
     if (words->total++ == 0)

@@ -1,5 +1,5 @@
 /* statement.c: blocks, statements and function bodies, with their scopes. */
-#include "host/walk.h"
+#include "host/cuda.h"
 
 static void statement(walker *w);
 
@@ -40,9 +40,9 @@ static void labels(walker *w) {
         size_t at = w->at;
         if (take(w, "case") || take(w, "default")) {
             br_walk_check_case(w, at);
-            br_walk_conditional(w);
+            br_walk_constant(w);
             if (take(w, "..."))
-                br_walk_conditional(w);
+                br_walk_constant(w);
             take(w, ":");
         } else if (token_at(w, at)->kind == TOKEN_NAME && is_at(w, at + 1, ":")) {
             br_walk_mark(w, &w->jumps.labels, at);
@@ -53,9 +53,39 @@ static void labels(walker *w) {
     }
 }
 
+/* `if (T x = value) ...` becomes `{ T x = value; if (x) ... }`. */
+static void declaring_if(walker *w) {
+    size_t open = w->at++, close = w->partner[open];
+    const live_stream *live = enter(w);
+    br_walk_declaration(w);
+    const c_symbol *variable = w->scopes.latest;
+    br_edit_replace(&w->edits, open - 1, "{");
+    br_edit_replace(&w->edits, open, "");
+    if (is_at(w, w->at - 1, ";")) {
+        br_edit_after(&w->edits, w->at - 1, " if (");
+        br_walk_expression(w);
+    } else {
+        const char *name = br_arena_string(w->arena, variable->name, variable->length);
+        br_edit_replace(
+            &w->edits, close,
+            br_format(w->arena, "; if (%s)", variable->c_name ? variable->c_name : name));
+    }
+    w->at = close + 1;
+    statement(w);
+    if (take(w, "else"))
+        statement(w);
+    if (!w->gave_up)
+        br_edit_after(&w->edits, w->at - 1, " }");
+    leave(w, live);
+}
+
 /* A chain of `else if` is a loop, so that its length does not count as depth. */
 static void if_statement(walker *w) {
     do {
+        if (is_cpp(w, w->at) && next_is(w, "(") && br_walk_starts_type(w, w->at + 1)) {
+            declaring_if(w);
+            return;
+        }
         condition(w);
         statement(w);
         if (!take(w, "else"))
@@ -110,10 +140,11 @@ static void simple_statement(walker *w) {
     if (next_is(w, "asm") || next_is(w, "__asm") || next_is(w, "__asm__")) {
         while (token_at(w, w->at)->kind == TOKEN_NAME)
             w->at++;
-    } else {
-        take(w, "return");
     }
-    br_walk_expression(w);
+    bool returns = take(w, "return");
+    c_value value = br_walk_expression(w);
+    if (returns && w->result)
+        br_fit_value(w, &value, w->result);
     take(w, ";");
 }
 
@@ -143,7 +174,11 @@ static void unlabelled_statement(walker *w) {
 }
 
 static void statement(walker *w) {
+    size_t first = w->at;
     labels(w);
+    /* C has no label on a declaration. */
+    if (w->at > first && is_cpp(w, first) && br_walk_starts_type(w, w->at))
+        br_edit_after(&w->edits, w->at - 1, ";");
     if (br_walk_deeper(w)) {
         unlabelled_statement(w);
         w->depth--;
@@ -173,16 +208,21 @@ void br_walk_function_body(walker *w, const c_type *function) {
         return;
     }
     function_jumps outer = w->jumps;
+    const c_type *outer_result = w->result;
     w->jumps = (function_jumps){0};
+    w->result = function->target;
     br_scope_enter(&w->scopes);
     for (size_t i = 0; i < function->params.count; i++) {
         const c_field *parameter = &function->params.items[i];
         if (parameter->name)
             br_walk_declare(w, SYMBOL_OBJECT, parameter->name, parameter->type)->is_parameter =
                 true;
+        else if (is_cpp(w, w->at))
+            br_walk_parameter_name(w, function, i);
     }
     statements(w);
     br_scope_leave(&w->scopes);
     br_walk_check_gotos(w);
     w->jumps = outer;
+    w->result = outer_result;
 }

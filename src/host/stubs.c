@@ -1,6 +1,7 @@
 /* stubs.c: the two C functions that stand for a kernel in its file.
  * The entry takes the place of the call first, for messages, and is what .br code calls. The plain
- * function has the kernel's own name and parameters, and is what C code and pointers reach. */
+ * function has the kernel's own name and parameters, and is what C code and pointers reach.
+ * A block kernel has only the entry, which takes the launch's configuration too. */
 #include "host/walk.h"
 
 #include <dlfcn.h>
@@ -20,17 +21,25 @@ const char *br_kernel_plain_name(br_arena *arena, const char *kernel) {
     return br_is_c_library_name(kernel) ? br_format(arena, "brook_plain_%s", kernel) : kernel;
 }
 
+bool br_is_pointer_param(const ir_param *param) {
+    const ir_layout *type = param->type;
+    return type->scalar_count == 1 && type->scalars[0].memory == IR_PTR && !*type->scalars[0].path;
+}
+
 static void add_heading(br_text *out, const br_kernel_decl *decl, bool is_entry) {
     const ir_kernel *kernel = decl->kernel;
     br_text_printf(
         out, "%svoid %s(%s", decl->is_static ? "__attribute__((unused)) static " : "",
         (is_entry ? br_kernel_entry_name : br_kernel_plain_name)(out->arena, kernel->name),
-        is_entry ? "const char *br_file, int br_line, " : "");
+        is_entry ? "const char *br_file, int br_line" : "");
+    if (kernel->is_block)
+        br_text_add(out, ", struct br_host_dim3 br_blocks, struct br_host_dim3 br_threads, "
+                         "long br_shared");
     for (int i = 0; i < kernel->param_count; i++) {
         const ir_param *param = &kernel->params[i];
         const char *type = br_layout_c_name(param->type);
-        br_text_add(out, i ? ", " : "");
-        if (param->kind == IR_PARAM_CONSTANT)
+        br_text_add(out, i || is_entry ? ", " : "");
+        if (param->kind == IR_PARAM_CONSTANT && !br_is_pointer_param(param))
             br_text_printf(out, "%s br_%d", type, i);
         else if (param->kind != IR_PARAM_ACCUMULATOR)
             br_text_printf(out, "br_host_stream br_%d", i);
@@ -49,17 +58,22 @@ static void add_entry_body(br_text *out, const ir_kernel *kernel) {
         const ir_param *param = &kernel->params[i];
         br_text_add(out, "{");
         br_text_c_literal(out, param->name, strlen(param->name));
-        if (param->kind == IR_PARAM_CONSTANT)
+        if (br_is_pointer_param(param))
+            br_text_printf(out, ", br_%d, 0, 0, 0}, ", i);
+        else if (param->kind == IR_PARAM_CONSTANT)
             br_text_printf(out, ", 0, &br_%d, 0, sizeof br_%d}, ", i, i);
         else
             br_text_printf(out, ", br_%d, 0, %s, sizeof(%s)}, ", i,
                            param->kind == IR_PARAM_ACCUMULATOR ? "br_result" : "0",
                            br_layout_c_name(param->type));
     }
-    br_text_add(out, "}; br_host_call(__extension__ &(struct br_host_site){br_file, br_line, ");
+    br_text_printf(
+        out, "{0, 0, 0, 0, 0}}; br_host_%s(__extension__ &(struct br_host_site){br_file, br_line, ",
+        kernel->is_block ? "launch" : "call");
     br_text_c_literal(out, kernel->name, strlen(kernel->name));
-    br_text_printf(out, ", 0, &br_this_unit}, &br_cached, br_arguments, %d); } ",
-                   kernel->param_count);
+    br_text_printf(out, ", 0, &br_this_unit}, &br_cached, br_arguments, %d%s); } ",
+                   kernel->param_count,
+                   kernel->is_block ? ", br_blocks, br_threads, br_shared" : "");
 }
 
 static void add_plain_body(br_text *out, const br_kernel_decl *decl) {
@@ -97,11 +111,15 @@ void br_walk_kernel(walker *w, const br_kernel_decl *decl) {
     br_text out = {.arena = w->arena};
     add_heading(&out, decl, true);
     br_text_add(&out, "; ");
-    add_heading(&out, decl, false);
-    br_text_add(&out, "; ");
     if (decl->is_definition) {
         add_heading(&out, decl, true);
         add_entry_body(&out, decl->kernel);
+    }
+    if (!decl->kernel->is_block) {
+        add_heading(&out, decl, false);
+        br_text_add(&out, "; ");
+    }
+    if (!decl->kernel->is_block && decl->is_definition) {
         add_heading(&out, decl, false);
         add_plain_body(&out, decl);
     }

@@ -1,6 +1,6 @@
 #include "host/translate.h"
 
-#include "host/walk.h"
+#include "host/cuda.h"
 
 #include <string.h>
 
@@ -46,25 +46,95 @@ static bool lacks_api(const br_tokens *tokens) {
 }
 
 static br_status read_tokens(br_arena *arena, br_translation *t, const char *const *options) {
-    br_bytes text;
+    br_bytes text = {0};
     t->source.options = options;
-    BR_TRY(br_preprocess(arena, &t->source, &text));
+    br_status status = br_preprocess(arena, &t->source, &text);
+    BR_TRY(t->unit.is_cuda ? br_cuda_check_headers(arena, t->source.path, status, text) : status);
     t->diagnostics = br_diagnostics_create(arena, &t->source);
     t->tokens = br_lex(arena, t->source.path, text, t->diagnostics);
     return BR_OK;
+}
+
+bool br_is_cuda_path(const char *path) {
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, ".cu") == 0;
+}
+
+/* Checked versions of printf and memcpy would reach kernels as macros. */
+static const char *const *cuda_options(br_arena *arena, const char *const *given,
+                                       const char *include_dir, bool is_for_device) {
+    BR_LIST(const char *) options = {0};
+    BR_PUSH(arena, &options, "-D__CUDACC__=1");
+    BR_PUSH(arena, &options, "-D_GNU_SOURCE=1");
+    if (is_for_device)
+        BR_PUSH(arena, &options, "-D__CUDA_ARCH__=900");
+    BR_PUSH(arena, &options, "-include");
+    BR_PUSH(arena, &options, br_format(arena, "%s/brook/cuda_host.h", include_dir));
+    for (; given && *given; given++)
+        BR_PUSH(arena, &options, *given);
+    BR_PUSH(arena, &options, "-U_FORTIFY_SOURCE");
+    BR_PUSH(arena, &options, br_format(arena, "-isystem%s/brook/cuda", include_dir));
+    BR_PUSH(arena, &options, br_format(arena, "-isystem%s/brook/shims", include_dir));
+    BR_PUSH(arena, &options, NULL);
+    return host_options(arena, options.items, include_dir, false);
+}
+
+static walker *start_walk(br_arena *arena, br_translation *t) {
+    walker *w = BR_NEW(arena, walker, 1);
+    *w = (walker){.arena = arena,
+                  .tokens = &t->tokens,
+                  .unit = &t->unit,
+                  .diagnostics = t->diagnostics,
+                  .is_cuda = br_is_cuda_path(t->source.path)};
+    return w;
+}
+
+static br_status read_cuda(br_arena *arena, br_translation *t, const char *const *options) {
+    t->unit.is_cuda = true;
+    BR_TRY(read_tokens(arena, t, options));
+    walker *w = start_walk(arena, t);
+    if (!t->tokens.is_damaged && !br_walk_prepare(w) && br_cpp_simplify(w)) {
+        br_text text = {.arena = arena};
+        br_edits_apply(&w->edits, &text);
+        t->tokens =
+            br_lex(arena, t->source.path, (br_bytes){text.data, text.length}, t->diagnostics);
+    }
+    return br_diagnostics_status(t->diagnostics);
+}
+
+/* With a second reading for the device, the first needs only to find the kernels' headings. */
+static br_status translate_cuda(br_arena *arena, br_translation *t, const char *include_dir) {
+    const char *const *given = t->source.options;
+    BR_TRY(read_cuda(arena, t, cuda_options(arena, given, include_dir, false)));
+    if (br_cuda_asks_which_side(arena, t->source.path, t->tokens.text)) {
+        t->device = BR_NEW(arena, br_translation, 1);
+        t->device->source = t->source;
+        t->device->source.warnings = NULL;
+        BR_TRY(read_cuda(arena, t->device, cuda_options(arena, given, include_dir, true)));
+        BR_TRY(
+            br_unit_compile(arena, &t->tokens, br_diagnostics_create(arena, &t->source), &t->unit));
+    }
+    br_translation *device = t->device;
+    BR_TRY(br_unit_compile(arena, &device->tokens, device->diagnostics, &device->unit));
+    return br_diagnostics_status(device->diagnostics);
+}
+
+static br_status translate_brook(br_arena *arena, br_translation *t, const char *include_dir) {
+    const char *const *given = t->source.options;
+    BR_TRY(read_tokens(arena, t, host_options(arena, given, include_dir, false)));
+    if (lacks_api(&t->tokens))
+        BR_TRY(read_tokens(arena, t, host_options(arena, given, include_dir, true)));
+    return br_unit_compile(arena, &t->tokens, t->diagnostics, &t->unit);
 }
 
 br_status br_translate(br_arena *arena, const br_source *source, const char *include_dir,
                        br_translation **translation) {
     br_translation *t = *translation = BR_NEW(arena, br_translation, 1);
     t->source = *source;
-    BR_TRY(read_tokens(arena, t, host_options(arena, source->options, include_dir, false)));
-    if (lacks_api(&t->tokens))
-        BR_TRY(read_tokens(arena, t, host_options(arena, source->options, include_dir, true)));
-    BR_TRY(br_unit_compile(arena, &t->tokens, t->diagnostics, &t->unit));
-    t->host = BR_NEW(arena, walker, 1);
-    *t->host = (walker){
-        .arena = arena, .tokens = &t->tokens, .unit = &t->unit, .diagnostics = t->diagnostics};
+    t->device = t;
+    BR_TRY(
+        (br_is_cuda_path(source->path) ? translate_cuda : translate_brook)(arena, t, include_dir));
+    t->host = start_walk(arena, t);
     br_walk_unit(t->host);
     return br_diagnostics_status(t->diagnostics);
 }
@@ -87,6 +157,8 @@ static bool needs_type(const walker *w, const char *name) {
 /* The same types as brook/vectors.h declares. */
 static void add_provided_types(const walker *w, br_text *out) {
     static const char components[] = "x, y, z, w";
+    if (needs_type(w, "dim3"))
+        br_text_add(out, " typedef struct br_host_dim3 dim3;");
     for (size_t i = 0; i < C_SCALAR_COUNT; i++) {
         const c_scalar_name *scalar = &br_c_scalars[i];
         if (needs_type(w, scalar->brook))
@@ -112,7 +184,12 @@ static void mark_kernel_data_unused(walker *w) {
 
 void br_translation_program(br_translation *translation, bool fast_math, br_text *out) {
     walker *w = translation->host;
-    const char *kernels = br_unit_source(w->unit);
+    const char *kernels = br_unit_source(&translation->device->unit);
+    if (w->is_cuda) {
+        br_edits_apply(&w->edits, out);
+        br_cuda_epilogue(w, translation->source.path, kernels, fast_math, out);
+        return;
+    }
     br_text prelude = {.arena = w->arena};
     add_provided_types(w, &prelude);
     br_text_add(&prelude, " __attribute__((unused)) static struct br_host_unit br_this_unit = {");
@@ -124,11 +201,13 @@ void br_translation_program(br_translation *translation, bool fast_math, br_text
 }
 
 static bool same_parameters(const ir_kernel *a, const ir_kernel *b) {
-    if (a->param_count != b->param_count)
+    if (a->param_count != b->param_count || a->is_block != b->is_block)
         return false;
     for (int i = 0; i < a->param_count; i++)
         if (a->params[i].kind != b->params[i].kind ||
-            !br_layouts_equal(a->params[i].type, b->params[i].type))
+            !br_layouts_equal(a->params[i].type, b->params[i].type) ||
+            (a->params[i].pointee && b->params[i].pointee &&
+             !br_layouts_equal(a->params[i].pointee, b->params[i].pointee)))
             return false;
     return true;
 }
@@ -142,10 +221,16 @@ static void compare_kernel(br_translation *t, const br_kernel_decl *decl,
                            const br_translation *earlier) {
     const char *name = decl->kernel->name;
     const c_symbol *symbol = br_scope_find_type(&earlier->host->scopes, name);
-    if (!symbol || symbol->kind != SYMBOL_KERNEL || !is_external(symbol->kernel))
+    if (!symbol || !symbol->kernel || !is_external(symbol->kernel))
         return;
     const br_kernel_decl *other = symbol->kernel;
-    if (decl->is_definition && other->is_definition) {
+    if (t->unit.is_cuda != earlier->unit.is_cuda) {
+        br_error_at(t->diagnostics, decl->name,
+                    "kernel '%s' is in both a .br and a .cu file, at %s:%d", name,
+                    other->name->file, other->name->line);
+        br_hint(t->diagnostics,
+                "launch it from its own kind of file, in a function that the other calls");
+    } else if (decl->is_definition && other->is_definition) {
         br_error_at(t->diagnostics, decl->name, "kernel '%s' is also defined at %s:%d, for %s",
                     name, other->name->file, other->name->line, earlier->source.path);
         br_hint(t->diagnostics, "keep one definition and use a prototype, or make both 'static'");

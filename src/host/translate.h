@@ -1,4 +1,4 @@
-/* translate.h: a .br file, checked, and the C that can be made from it. */
+/* translate.h: a .br or .cu file, checked, and the C that can be made from it. */
 #ifndef BR_HOST_TRANSLATE_H
 #define BR_HOST_TRANSLATE_H
 
@@ -11,14 +11,18 @@ typedef struct br_translation {
     br_unit unit;
     br_diagnostics *diagnostics;
     struct walker *host;
+    struct br_translation *device; /* what kernels are taken from: itself, or a second reading */
 } br_translation;
+
+bool br_is_cuda_path(const char *path);
 
 /* Preprocesses and checks a file, kernels and host code alike. `include_dir` holds the folder
  * `brook` with the headers. Mistakes are BR_ERROR_SOURCE, with all the diagnostics. */
 br_status br_translate(br_arena *arena, const br_source *source, const char *include_dir,
                        br_translation **translation);
 
-/* Adds the whole file as preprocessed C, to be linked with libbrook_host.a and libbrook. */
+/* Adds the whole file as preprocessed C, to be linked with libbrook, and with libbrook_host.a or
+ * for a .cu file libbrook_cudart.a. */
 void br_translation_program(br_translation *translation, bool fast_math, br_text *out);
 
 /* Reports kernels that several files declare differently, or define twice. */

@@ -51,7 +51,7 @@ const c_type *br_c_builtin(br_arena *arena, const char *name) {
     type->record = BR_NEW(arena, c_record, 1);
     *type->record = (c_record){.name = name, .is_defined = true};
     for (int i = 0; i < type->layout->scalar_count; i++)
-        BR_PUSH(arena, &type->record->members, (c_field){&components[i], scalar});
+        BR_PUSH(arena, &type->record->members, (c_field){.name = &components[i], .type = scalar});
     return type;
 }
 

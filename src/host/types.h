@@ -22,6 +22,9 @@ typedef struct c_type c_type;
 typedef struct c_field {
     const br_token *name;
     const c_type *type;
+    size_t first, place;       /* a parameter's first token, and where its name is or would be */
+    const char *default_value; /* of a parameter, as C; or NULL */
+    br_span default_span;
 } c_field;
 
 typedef BR_LIST(c_field) c_fields;
@@ -30,7 +33,7 @@ typedef BR_LIST(c_field) c_fields;
 typedef struct c_record {
     const char *name; /* "struct cell", or its first typedef; NULL while it has neither */
     br_span spelling; /* the tokens of that name */
-    bool is_local, is_defined, holds_streams;
+    bool is_local, is_defined, holds_streams, is_dim3, holds_dim3;
     c_fields members;
 } c_record;
 
@@ -44,6 +47,7 @@ struct c_type {
     int64_t count;           /* of an array */
     c_record *record;
     c_fields params;
+    const char *referent; /* a pointer that stands for a reference: its target, as C */
 };
 
 extern const c_type br_c_unknown, br_c_void, br_c_number;

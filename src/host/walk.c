@@ -1,7 +1,24 @@
 /* walk.c: the walk over a unit's file scope, and the services that all its parts use. */
-#include "host/walk.h"
+#include "host/cuda.h"
 
 #include <string.h>
+
+bool br_token_is_among(const br_token *token, const char *spellings) {
+    for (const char *word = spellings; *word; word += *word == ' ') {
+        size_t length = strcspn(word, " ");
+        if (length == (size_t)token->length && memcmp(word, token->text, length) == 0)
+            return true;
+        word += length;
+    }
+    return false;
+}
+
+bool br_walk_has_comma(const walker *w, size_t open) {
+    for (size_t i = open + 1; i < w->partner[open]; i = after(w, i))
+        if (is_at(w, i, ","))
+            return true;
+    return false;
+}
 
 bool br_walk_deeper(walker *w) {
     if (w->depth < WALK_MAX_DEPTH) {
@@ -20,7 +37,19 @@ c_symbol *br_walk_declare(walker *w, c_symbol_kind kind, const br_token *name, c
     c_symbol *symbol = br_scope_add(&w->scopes, kind, name->text, (size_t)name->length);
     symbol->type = type;
     symbol->declaration = w->declaration;
+    if (kind == SYMBOL_OBJECT && type->referent) {
+        symbol->type = type->target;
+        symbol->c_name = br_format(w->arena, "(*%s)", text_of(w, name));
+    }
     return symbol;
+}
+
+const char *br_walk_place(const walker *w, size_t token) {
+    const br_token *at = &w->tokens->items[token];
+    br_text text = {.arena = w->arena};
+    br_text_c_literal(&text, at->file, strlen(at->file));
+    br_text_printf(&text, ", %d", at->line);
+    return text.data;
 }
 
 static void add_literal_or_null(br_text *text, const char *string) {
@@ -58,8 +87,8 @@ static int bracket_kind(const br_token *token) {
     return 0;
 }
 
-/* Returns a bracket that has no partner, or NULL. */
-static const br_token *pair_brackets(walker *w) {
+const br_token *br_walk_prepare(walker *w) {
+    br_edits_init(&w->edits, w->arena, w->tokens);
     const br_token *items = w->tokens->items;
     BR_LIST(size_t) open = {0};
     w->partner = BR_NEW(w->arena, size_t, w->tokens->count + 1);
@@ -94,14 +123,27 @@ static bool skip_broken_kernel(walker *w) {
     return true;
 }
 
+static void walk_kernel(walker *w, const br_kernel_decl *decl) {
+    if (decl->is_host_too && !w->kernels_failed)
+        br_walk_declaration(w);
+    else if (w->is_cuda && decl->kernel)
+        br_cuda_kernel(w, decl);
+    else
+        br_walk_kernel(w, decl);
+}
+
 static void walk_file_scope(walker *w) {
-    const br_kernel_decl *kernels = w->unit->kernels.items;
-    size_t next = 0, count = w->unit->kernels.count;
+    const br_unit *unit = w->unit;
+    size_t kernel = 0, variable = 0;
     while (!at_end(w)) {
         w->declaration = w->at;
-        if (next < count && kernels[next].span.first <= w->at) {
-            br_walk_kernel(w, &kernels[next]);
-            w->at = kernels[next++].span.end;
+        if (kernel < unit->kernels.count && unit->kernels.items[kernel].span.first <= w->at) {
+            walk_kernel(w, &unit->kernels.items[kernel]);
+            w->at = unit->kernels.items[kernel++].span.end;
+        } else if (variable < unit->symbol_decls.count &&
+                   unit->symbol_decls.items[variable].span.first <= w->at) {
+            br_cuda_variables(w, &unit->symbol_decls.items[variable]);
+            w->at = unit->symbol_decls.items[variable++].span.end;
         } else if (!w->kernels_failed || !skip_broken_kernel(w)) {
             br_walk_declaration(w);
         }
@@ -110,17 +152,50 @@ static void walk_file_scope(walker *w) {
     }
 }
 
+/* Gives the keywords of CUDA and C++ their spelling in C, wherever they stand. */
+static void respell_keywords(walker *w) {
+    for (size_t i = 0; i < w->tokens->count; i++) {
+        const c_symbol *word = token_at(w, i)->in_system_header ? NULL : symbol_at(w, i);
+        bool is_attribute = word && word->kind == SYMBOL_ATTRIBUTE && is_at(w, i + 1, "(");
+        if (word && word->c_name && !is_at(w, i - 3, "__attribute__")) {
+            br_edit_replace(&w->edits, i, word->c_name);
+        } else if (is_attribute && is_among(w, i, "__align__ alignas")) {
+            br_edit_replace(&w->edits, i, "__attribute__((aligned");
+            br_edit_after(&w->edits, w->partner[i + 1], "))");
+        } else if (is_attribute && is_at(w, i, "__launch_bounds__")) {
+            br_edit_erase(&w->edits, (br_span){i, after(w, i + 1)});
+        } else if (is_cpp(w, i) && is_at(w, i, "alignof")) {
+            br_edit_replace(&w->edits, i, "_Alignof");
+        }
+    }
+}
+
+/* A .cu file has its dim3 from cuda_runtime.h. */
+static void provide_dim3(walker *w) {
+    c_type *type = br_c_derive(w->arena, C_RECORD, NULL);
+    type->record = br_c_builtin(w->arena, "uint3")->record;
+    type->record->name = "struct br_host_dim3";
+    type->record->is_dim3 = true;
+    br_scope_provide(&w->scopes, SYMBOL_TYPEDEF, "dim3");
+    w->dim3 = w->scopes.latest->type = type;
+}
+
 void br_walk_unit(walker *w) {
-    br_edits_init(&w->edits, w->arena, w->tokens);
-    br_scopes_init(&w->scopes, w->arena, w->tokens->count);
-    br_walk_provide_operations(w);
+    w->registrations.arena = w->startup.arena = w->arena;
+    br_scopes_init(&w->scopes, w->arena, w->tokens->count, w->is_cuda);
+    provide_dim3(w);
+    if (w->is_cuda)
+        br_cpp_provide_functions(w);
+    else
+        br_walk_provide_operations(w);
     br_scope_enter(&w->scopes);
     w->kernels_failed = br_diagnostics_status(w->diagnostics) != BR_OK;
-    const br_token *lone = pair_brackets(w);
+    const br_token *lone = br_walk_prepare(w);
     if (lone && !w->kernels_failed)
         br_error_at(w->diagnostics, lone, "this '%s' has no partner", text_of(w, lone));
     if (lone)
         return;
+    respell_keywords(w);
     walk_file_scope(w);
     br_walk_report_short_copies(w);
 }

@@ -57,6 +57,15 @@ typedef struct walker {
     const br_token *first_function; /* the first host function defined outside system headers */
     function_jumps jumps;
     BR_LIST(short_copy) short_copies;
+    const c_type *dim3;
+    const c_type *result; /* of the function being read */
+
+    bool is_cuda;                   /* a .cu file, which the rest is for */
+    const br_kernel_decl *kernel;   /* the one whose heading is being read */
+    bool in_device_variables;       /* their declaration is being read */
+    int wants_constant;             /* above 0 where C cannot read a `const` variable */
+    size_t runtime_uses;            /* counts what keeps an expression from being a constant */
+    br_text registrations, startup; /* statements that run before main, in this order */
 } walker;
 
 typedef struct c_value {
@@ -68,9 +77,15 @@ typedef struct c_value {
     bool is_malloc;   /* a call of malloc, which starts at span.first */
     bool has_value;   /* an integer constant */
     int64_t value;
+    const struct c_list *list; /* if it is a list in braces */
 } c_value;
 
 typedef BR_LIST(c_value) c_values;
+
+typedef struct c_list {
+    c_values items;
+    bool is_designated;
+} c_list;
 
 typedef struct c_specifiers {
     br_span span;
@@ -83,6 +98,7 @@ typedef struct c_specifiers {
 typedef struct c_declarator {
     br_span span;
     const br_token *name; /* may be NULL */
+    size_t place;         /* the name's token, or the one after where it would be */
     const c_type *type;
     size_t open, close; /* its `<` and `>`, or 0 */
     int rank;
@@ -134,13 +150,30 @@ static inline c_symbol *symbol_at(const walker *w, size_t index) {
 
 /* walk.c */
 
-/* Walks the whole unit. The fields up to `diagnostics` are set, and the rest are zero. */
+/* Whether the token is one of these, which have single spaces between them. */
+bool br_token_is_among(const br_token *token, const char *spellings);
+
+static inline bool is_among(const walker *w, size_t index, const char *spellings) {
+    return br_token_is_among(token_at(w, index), spellings);
+}
+
+/* Whether the brackets at `open` hold several items. */
+bool br_walk_has_comma(const walker *w, size_t open);
+
+/* Starts the edits and pairs the brackets. Returns a bracket that has no partner, or NULL. The
+ * fields up to `diagnostics` and `is_cuda` are set, and the rest are zero. */
+const br_token *br_walk_prepare(walker *w);
+
+/* The same, and then walks the whole unit. */
 void br_walk_unit(walker *w);
 
 /* Counts a level of recursion, which the caller takes off again. False past the limit. */
 bool br_walk_deeper(walker *w);
 
 c_symbol *br_walk_declare(walker *w, c_symbol_kind kind, const br_token *name, const c_type *type);
+
+/* The token's file and line, as two arguments in C. */
+const char *br_walk_place(const walker *w, size_t token);
 
 /* A C expression for a br_host_at. `name` and `element` may be NULL. */
 const char *br_walk_site(walker *w, size_t token, const char *name, const ir_layout *element);
@@ -163,6 +196,9 @@ c_declarator br_walk_declarator(walker *w, const c_specifiers *specifiers);
 /* A parameter or a type name: specifiers and one declarator. */
 c_field br_walk_typed_name(walker *w);
 
+/* The name of a parameter in a definition. One that has none is given one. */
+const char *br_walk_parameter_name(walker *w, const c_type *function, size_t index);
+
 /* declaration.c */
 
 /* A declaration or function definition. Returns whether it became several declarations. */
@@ -170,9 +206,6 @@ bool br_walk_declaration(walker *w);
 
 /* One declaration of members. */
 void br_walk_members(walker *w, c_record *record);
-
-/* A list in braces. Returns the number of its items, or C_COUNT_UNKNOWN with designators. */
-int64_t br_walk_initialiser_list(walker *w);
 
 /* stream_declaration.c */
 
@@ -200,6 +233,13 @@ const char *br_walk_padding(int rank);
 c_value br_walk_expression(walker *w);
 c_value br_walk_assignment(walker *w);
 c_value br_walk_conditional(walker *w);
+c_value br_walk_unary(walker *w);
+
+/* A conditional expression that C wants to be constant. */
+c_value br_walk_constant(walker *w);
+
+/* Undoes the replacement of a constant by its value, since its address is needed. */
+void br_walk_keep_variable(walker *w, const c_value *value);
 
 /* The comma-separated items in the brackets at the next token. */
 c_values br_walk_list(walker *w);
@@ -230,6 +270,9 @@ void br_walk_check_gotos(walker *w);
 c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl);
 c_value br_walk_host_call(walker *w, const c_value *function);
 c_value br_walk_constructor(walker *w, const c_type *vector);
+
+/* Reads and checks the arguments of the kernel whose name is at that token. */
+void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl);
 
 /* Checks a value that is assigned or passed to a `target`. */
 void br_walk_convert(walker *w, const c_value *value, const c_type *target);
@@ -267,6 +310,9 @@ void br_walk_kernel(walker *w, const br_kernel_decl *decl);
 /* The function that .br code calls, and the one that C code calls. */
 const char *br_kernel_entry_name(br_arena *arena, const char *kernel);
 const char *br_kernel_plain_name(br_arena *arena, const char *kernel);
+
+/* Whether a block kernel's parameter is a pointer, which takes a stream. */
+bool br_is_pointer_param(const ir_param *param);
 
 bool br_is_c_library_name(const char *name);
 

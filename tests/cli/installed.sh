@@ -6,5 +6,6 @@ says 0 "" "$CMAKE" --install "$BUILD/src" --prefix "$work/first"
 mv first "moved 'here'"
 ln -s "moved 'here'/bin/brook" link
 prints 20 ./link run "$data/scale.br"
+prints 64 ./link run -include cstdio "$data/count.cu"
 cp link alone
 says 1 "cannot find Brook's headers and libraries" ./alone run "$data/scale.br"

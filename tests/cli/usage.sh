@@ -17,14 +17,12 @@ says 2 "'-D' needs a value" "$brook" run a.br -D
 says 2 "arguments go after '--'" "$brook" run "$data/scale.br" 100
 says 2 "-o PROGRAM" "$brook" build a.br
 says 2 "-o NAME" "$brook" compile a.br
-says 2 "takes one .br file" "$brook" emit --target=c
+says 2 "takes one source file" "$brook" emit --target=c
 says 2 "unknown target 'metal'" "$brook" emit --target=metal a.br
 says 2 "unknown action 'purge'" "$brook" cache purge
 says 1 "cannot read 'absent.br': No such file" "$brook" run absent.br
 says 1 "has no function 'main'" "$brook" run "$data/weights.br"
 
-echo 'int main() {}' >prog.cu
-says 1 "not supported" "$brook" run prog.cu
 says 1 "not supported" "$brook" emit --target=glsl "$data/scale.br"
 says 2 "not supported" "$brook" run --std=brookgpu "$data/scale.br"
 

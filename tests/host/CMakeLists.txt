@@ -13,6 +13,14 @@ host_program(handles handles.br)
 host_program(types types.br)
 host_program(plain_c plain_c.br)
 host_program(files files_main.br files_kernels.br files_caller.c)
+# host_program(spellings spellings.cu spellings_other.cu spellings_plain.c)
+
+brook_add_program(host_blocks SOURCES programs/blocks.br programs/blocks_kernels.br)
+brook_test(host/blocks CONFIGS ${MAIN_CONFIGS}
+  COMMAND sh ${here}/on_device.sh $<TARGET_FILE:brook>
+          sh ${here}/expect_output.sh ${CMAKE_CURRENT_BINARY_DIR}/host_blocks "thread 0 is done")
+
+brook_test(host/outside COMMAND sh ${here}/outside.sh ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
 
 brook_add_program(host_failures SOURCES programs/failures.br)
 brook_test(host/failures CONFIGS ${MAIN_CONFIGS} ENVIRONMENT BROOK_MEMORY=1M
@@ -20,7 +28,7 @@ brook_test(host/failures CONFIGS ${MAIN_CONFIGS} ENVIRONMENT BROOK_MEMORY=1M
           sh ${here}/expect_failures.sh ${CMAKE_CURRENT_BINARY_DIR}/host_failures
           ${here}/programs/failures.br)
 
-file(GLOB mistakes CONFIGURE_DEPENDS errors/*.br)
+file(GLOB mistakes CONFIGURE_DEPENDS errors/*.br errors/*.cu)
 foreach(file ${mistakes})
   get_filename_component(name ${file} NAME_WE)
   brook_test(host/errors/${name} COMMAND sh ${here}/expect_errors.sh $<TARGET_FILE:brook> ${file})

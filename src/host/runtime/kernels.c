@@ -3,6 +3,9 @@
 
 #include "ir/ir.h"
 
+#include <stdlib.h>
+#include <unistd.h>
+
 br_module *br_host_module(br_host_at site) {
     struct br_host_unit *unit = site->br_unit;
     if (!unit)
@@ -35,15 +38,65 @@ static br_arg convert(br_host_at site, const struct br_host_argument *argument) 
     return br_arg_stream(argument->br_handle);
 }
 
-void br_host_call(br_host_at site, br_kernel **cached, const struct br_host_argument *arguments,
-                  int count) {
+static br_kernel *find_kernel(br_host_at site, br_kernel **cached) {
     br_kernel *kernel = __atomic_load_n(cached, __ATOMIC_ACQUIRE);
     if (!kernel) {
         br_host_require(site, br_module_kernel(br_host_module(site), site->br_name, &kernel));
         __atomic_store_n(cached, kernel, __ATOMIC_RELEASE);
     }
+    return kernel;
+}
+
+void br_host_call(br_host_at site, br_kernel **cached, const struct br_host_argument *arguments,
+                  int count) {
+    br_kernel *kernel = find_kernel(site, cached);
     br_arg args[IR_MAX_PARAMS];
     for (int i = 0; i < count; i++)
         args[i] = convert(site, &arguments[i]);
     br_host_require(site, br_call_at(kernel, args, (size_t)count, site->br_file, site->br_line));
+}
+
+/* The first launch, which stands for them all in a failure that names no line. */
+static struct br_host_site first_launch;
+static pid_t launcher;
+
+/* A block kernel may print, or fail, though nobody reads its streams. */
+static void finish_launches(void) {
+    if (getpid() == launcher)
+        br_host_require(&first_launch, br_context_sync(br_host_context(&first_launch)));
+}
+
+static void finish_at_exit(br_host_at site) {
+    static bool is_arranged;
+    if (__atomic_exchange_n(&is_arranged, true, __ATOMIC_ACQ_REL))
+        return;
+    first_launch = *site;
+    launcher = getpid();
+    atexit(finish_launches);
+}
+
+/* br_grid_desc would take a zero for 1. */
+static void check_extents(br_host_at site, const char *what, struct br_host_dim3 extents) {
+    if (extents.x == 0 || extents.y == 0 || extents.z == 0)
+        br_host_fail(site, "'%s' is launched with (%u, %u, %u) %s; each extent must be at least 1",
+                     site->br_name, extents.x, extents.y, extents.z, what);
+}
+
+void br_host_launch(br_host_at site, br_kernel **cached, const struct br_host_argument *arguments,
+                    int count, struct br_host_dim3 blocks, struct br_host_dim3 threads,
+                    long shared_bytes) {
+    br_kernel *kernel = find_kernel(site, cached);
+    br_context *context = br_host_context(site);
+    check_extents(site, "blocks", blocks);
+    check_extents(site, "threads", threads);
+    br_arg args[IR_MAX_PARAMS];
+    for (int i = 0; i < count; i++)
+        args[i] = convert(site, &arguments[i]);
+    br_grid_desc grid = {.blocks = {blocks.x, blocks.y, blocks.z},
+                         .threads = {threads.x, threads.y, threads.z},
+                         .shared_bytes = shared_bytes,
+                         .file = site->br_file,
+                         .line = site->br_line};
+    br_host_require(site, br_call_grid(context, kernel, &grid, args, (size_t)count));
+    finish_at_exit(site);
 }
