@@ -15,7 +15,8 @@ typedef struct compiled {
 /* `result` may be NULL. */
 br_status compile(br_arena *arena, br_source source, compiled *result);
 
-/* Compiles text, as the file test.br, in an arena of its own. */
+/* Compile text in an arena of its own, as the file `path` or test.br. */
+br_status compile_as(const char *path, const char *text);
 br_status compile_text(const char *text);
 
 /* The IR of all kernels, which must compile. */

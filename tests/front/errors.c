@@ -1,15 +1,28 @@
-/* errors.c: runs the cases of errors.txt, whose first lines describe them. */
+/* errors.c: runs the cases of errors.txt, whose first lines describe them, and cuda_errors.txt. */
 #include "compile.h"
 
 #include "base/error.h"
 
 #include <stdio.h>
 
-static const char body_start[] = "typedef struct { float mass; float2 at[2]; } Body;\n"
-                                 "kernel void k(float c, int i<>, float x<>, float3 v<>, Body b<>, "
-                                 "float g[], float m[][], out float r<>) {\n";
+typedef struct case_file {
+    const char *path, *compiled_as, *body_start;
+} case_file;
+
+static const case_file stream_cases = {
+    TESTS "/front/errors.txt", "test.br",
+    "typedef struct { float mass; float2 at[2]; } Body;\n"
+    "kernel void k(float c, int i<>, float x<>, float3 v<>, Body b<>, "
+    "float g[], float m[][], out float r<>) {\n"};
+
+static const case_file cuda_cases = {
+    TESTS "/front/cuda_errors.txt", "test.cu",
+    "struct Body { float mass; const int id; };\n"
+    "__global__ void k(int i, float x, float4 v, const float *in, float *out, void *raw, "
+    "volatile int *flag, Body *b) {\n"};
 
 typedef struct error_case {
+    const char *path;
     br_text source;
     BR_LIST(const char *) places, messages, hints;
     int line, column;
@@ -20,7 +33,7 @@ static void add_source(error_case *c, const char *text, size_t length) {
     for (const char *at = text; at < text + length; at++) {
         if (*at == '@') {
             BR_PUSH(arena, &c->places,
-                    br_format(arena, "test.br:%d:%d: error: ", c->line + 1, c->column + 1));
+                    br_format(arena, "%s:%d:%d: error: ", c->path, c->line + 1, c->column + 1));
             continue;
         }
         br_text_append(&c->source, at, 1);
@@ -46,12 +59,12 @@ static bool matches(const error_case *c, const char *report) {
 }
 
 /* Reads and runs the case at *text, and says whether it passed. */
-static bool run_case(br_arena *arena, const char **text) {
-    error_case c = {.source = {.arena = arena}};
+static bool run_case(br_arena *arena, const case_file *file, const char **text) {
+    error_case c = {.path = file->compiled_as, .source = {.arena = arena}};
     const char *start = *text, *at = start;
     bool is_body = *at == '>';
     if (is_body)
-        add_source(&c, body_start, strlen(body_start));
+        add_source(&c, file->body_start, strlen(file->body_start));
     for (size_t length; (length = strcspn(at, "\n")) > 0; at += length + 1) {
         if (*at == '!')
             BR_PUSH(arena, &c.messages, br_arena_string(arena, at + 2, length - 2));
@@ -62,7 +75,7 @@ static bool run_case(br_arena *arena, const char **text) {
     }
     br_text_add(&c.source, is_body ? "}\n" : "");
     *text = at + strspn(at, "\n");
-    br_status status = compile_text(br_text_string(&c.source));
+    br_status status = compile_as(c.path, br_text_string(&c.source));
     const char *report = status == BR_OK ? "" : br_error_message();
     if (status == (c.places.count ? BR_ERROR_SOURCE : BR_OK) && matches(&c, report))
         return true;
@@ -70,14 +83,22 @@ static bool run_case(br_arena *arena, const char **text) {
     return false;
 }
 
-TEST_WITH_ARENA(each_case_gives_exactly_its_errors) {
-    br_bytes file;
-    CHECK_OK(br_read_file(arena, TESTS "/front/errors.txt", 1 << 20, &file));
+static void run_cases(br_arena *arena, const case_file *file) {
+    br_bytes text;
+    CHECK_OK(br_read_file(arena, file->path, 1 << 20, &text));
     int cases = 0, failures = 0;
-    for (const char *at = file.data; *at; cases++)
-        failures += !run_case(arena, &at);
+    for (const char *at = text.data; *at; cases++)
+        failures += !run_case(arena, file, &at);
     CHECK_EQUAL(failures, 0);
-    CHECK(cases > 50);
+    CHECK(cases > 30);
+}
+
+TEST_WITH_ARENA(each_case_gives_exactly_its_errors) {
+    run_cases(arena, &stream_cases);
+}
+
+TEST_WITH_ARENA(each_cuda_case_gives_exactly_its_errors) {
+    run_cases(arena, &cuda_cases);
 }
 
 TEST(a_report_has_the_line_a_caret_and_a_hint) {

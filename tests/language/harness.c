@@ -53,6 +53,13 @@ void download(br_stream *stream, void *data) {
     CHECK_OK(br_stream_download(stream, data, br_stream_bytes(stream)));
 }
 
+void call_block(br_module *module, const char *name, br_grid_desc grid, const br_arg *args,
+                size_t count) {
+    br_kernel *kernel = NULL;
+    CHECK_OK(br_module_kernel(module, name, &kernel));
+    CHECK_OK(br_call_grid(context(), kernel, &grid, args, count));
+}
+
 void call_kernel(br_module *module, const char *name, const br_arg *args, size_t count) {
     br_kernel *kernel = NULL;
     CHECK_OK(br_module_kernel(module, name, &kernel));

@@ -18,6 +18,10 @@ void call_kernel(br_module *module, const char *name, const br_arg *args, size_t
     call_kernel(module, name, (br_arg[]){__VA_ARGS__},                                             \
                 sizeof((br_arg[]){__VA_ARGS__}) / sizeof(br_arg))
 
+/* Launches a __global__ kernel. */
+void call_block(br_module *module, const char *name, br_grid_desc grid, const br_arg *args,
+                size_t count);
+
 /* Many small computations in one kernel, which is compiled once. */
 
 enum { MOST_ROWS = 400, ROW_BYTES = 160 };
