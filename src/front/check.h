@@ -132,7 +132,7 @@ ast_expr *br_with_operands(br_parser *p, expr_kind kind, const br_token *at, con
                            expr_list args);
 
 /* Reports a wrong number of arguments. */
-bool br_check_count(br_parser *p, const br_token *at, size_t wanted, size_t given);
+bool br_check_argument_count(br_parser *p, const br_token *at, size_t wanted, size_t given);
 
 ast_expr *br_check_constructor(br_parser *p, const br_token *at, const ast_type *type,
                                expr_list args);

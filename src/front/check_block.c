@@ -82,7 +82,7 @@ static bool check_atomic_target(br_parser *p, const br_token *at, const atomic_f
 
 static ast_expr *check_atomic(br_parser *p, const br_token *at, expr_list args) {
     const atomic_function *function = find_atomic(br_spelling(p, at));
-    if (!br_check_count(p, at, function->atomic == IR_ATOMIC_CAS ? 3 : 2, args.count))
+    if (!br_check_argument_count(p, at, function->atomic == IR_ATOMIC_CAS ? 3 : 2, args.count))
         return br_bad_expr(p, at);
     args.items[0] = br_decay(p, args.items[0]);
     if (!check_atomic_target(p, at, function, args.items[0]))
@@ -105,20 +105,20 @@ static const ast_type *made_type(const char *name) {
 
 static ast_expr *check_make(br_parser *p, const br_token *at, expr_list args) {
     const ast_type *type = made_type(br_spelling(p, at));
-    if (!br_check_count(p, at, (size_t)type->count, args.count))
+    if (!br_check_argument_count(p, at, (size_t)type->count, args.count))
         return br_bad_expr(p, at);
     return br_check_constructor(p, at, type, args);
 }
 
 static ast_expr *check_cached_load(br_parser *p, const br_token *at, expr_list args) {
-    if (!br_check_count(p, at, 1, args.count))
+    if (!br_check_argument_count(p, at, 1, args.count))
         return br_bad_expr(p, at);
     ast_expr *value = br_check_dereference(p, at, args.items[0]);
     return br_check_cast(p, at, value->type, value);
 }
 
 static ast_expr *check_counting_barrier(br_parser *p, const br_token *at, expr_list args) {
-    if (!br_check_count(p, at, 1, args.count))
+    if (!br_check_argument_count(p, at, 1, args.count))
         return br_bad_expr(p, at);
     const ast_type *integer = br_number_type(IR_I32, 1);
     args.items[0] = br_convert(p, args.items[0], integer);

@@ -53,7 +53,7 @@ ast_expr *br_check_constructor(br_parser *p, const br_token *at, const ast_type 
     return expr;
 }
 
-bool br_check_count(br_parser *p, const br_token *at, size_t wanted, size_t given) {
+bool br_check_argument_count(br_parser *p, const br_token *at, size_t wanted, size_t given) {
     if (given != wanted)
         br_reject(p, at, "'%s' takes %zu argument%s but is given %zu", br_spelling(p, at), wanted,
                   wanted == 1 ? "" : "s", given);
@@ -97,7 +97,7 @@ ast_expr *br_check_call(br_parser *p, const br_token *at, ast_function *function
     while (args.count < function->params.count && function->params.items[args.count]->default_value)
         BR_PUSH(p->arena, &args, function->params.items[args.count]->default_value);
     if (args.count != function->params.count) {
-        br_check_count(p, at, function->params.count, given);
+        br_check_argument_count(p, at, function->params.count, given);
         BR_HINT(p, "it is declared on line %d", function->at->line);
         return br_bad_expr(p, at);
     }
@@ -194,7 +194,7 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const builtin *func
                            expr_list args) {
     const char *params = strchr(function->signature, ':') + 1;
     char result = params[-2];
-    if (!br_check_count(p, at, strlen(params), args.count))
+    if (!br_check_argument_count(p, at, strlen(params), args.count))
         return br_bad_expr(p, at);
     for (size_t i = 0; i < args.count && p->now.is_block; i++)
         if (params[i] == 'o')

@@ -205,7 +205,7 @@ void br_recover(br_parser *p, size_t start) {
             continue;
         if (token->kind == TOKEN_NAME) /* its declaration may be among what is skipped */
             br_name_of(p, token)->excused_in = p->now.function;
-        bool ends = (c == ';' && !in_for) || (c == '}' && !strchr(",;)", token[1].text[0]));
+        bool ends = (c == ';' && !in_for) || (c == '}' && !strchr(",;()", token[1].text[0]));
         if (ends && braces == 0 && !br_token_is(&token[1], "else")) {
             i++;
             break;
