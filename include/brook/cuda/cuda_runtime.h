@@ -119,6 +119,8 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int *blocks, const voi
 cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const void *kernel,
                                                size_t shared_bytes, int thread_limit);
 
+#ifndef BR_CUDA_NO_MACROS
+
 /* What C++ does with templates, references and default arguments. Each macro adds the defaults
  * after the given arguments, and a BR_CUDA_ macro keeps as many as the function takes. */
 
@@ -212,4 +214,5 @@ static inline int br_cuda_located(cudaMemLocation place) {
 #define cudaMemAdvise(memory, size, advice, place)                                                 \
     cudaMemAdvise(memory, size, advice, BR_CUDA_PLACE(place))
 
+#endif
 #endif

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -74,11 +75,22 @@ const char *br_cpu_flags(const br_target *target) {
     return target->has_fma && widest_simd() != BR_SIMD_PORTABLE ? "-mfma" : "";
 }
 
-const char *br_cpu_model(br_arena *arena) {
+/* The first processor's value for `key`, or NULL. */
+static const char *cpuinfo_value(br_arena *arena, const char *key) {
     br_bytes info;
     if (br_read_file(arena, "/proc/cpuinfo", CPUINFO_LIMIT, &info) != BR_OK)
-        return "unknown";
-    const char *line = strstr(info.data, "model name");
-    const char *model = line ? strstr(line, ": ") : NULL;
-    return model ? br_arena_string(arena, model + 2, strcspn(model + 2, "\n")) : "unknown";
+        return NULL;
+    const char *line = strstr(info.data, key);
+    const char *value = line ? strstr(line, ": ") : NULL;
+    return value ? br_arena_string(arena, value + 2, strcspn(value + 2, "\n")) : NULL;
+}
+
+const char *br_cpu_model(br_arena *arena) {
+    const char *model = cpuinfo_value(arena, "model name");
+    return model ? model : "unknown";
+}
+
+int br_cpu_kilohertz(br_arena *arena) {
+    const char *megahertz = cpuinfo_value(arena, "cpu MHz");
+    return megahertz ? (int)br_min(strtol(megahertz, NULL, 10), INT32_MAX / 1000) * 1000 : 0;
 }

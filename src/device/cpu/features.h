@@ -13,4 +13,7 @@ const char *br_cpu_flags(const br_target *target);
 
 const char *br_cpu_model(br_arena *arena);
 
+/* The clock rate that the system reports, or 0. */
+int br_cpu_kilohertz(br_arena *arena);
+
 #endif
