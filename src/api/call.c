@@ -4,7 +4,6 @@
 #include "plan/compute.h"
 #include "plan/storage.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
 typedef struct call {
@@ -169,7 +168,8 @@ br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const 
     BR_REQUIRE(args);
     if ((status = check_types(&c)) != BR_OK)
         return refuse(&c, status);
-    assert(c.context); /* every kernel has a stream parameter */
+    if (!c.context)
+        return refuse(&c, BR_FAIL(BR_ERROR_INTERNAL, "the kernel has no stream parameter"));
     BR_RETURN_LOCKED(c.context, record(&c));
 }
 

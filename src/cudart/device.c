@@ -15,7 +15,7 @@ typedef struct property {
 #define PROPERTY(attribute, field, value)                                                          \
     {                                                                                              \
         cudaDevAttr##attribute, value, offsetof(cudaDeviceProp, field),                            \
-            sizeof((cudaDeviceProp){0}.field)                                                      \
+            sizeof(((cudaDeviceProp *)0)->field)                                                   \
     }
 
 /* Compute capability 7.0 is the first with all that the kernel language has. What a CPU does not

@@ -24,6 +24,7 @@ enum {
     CUDA_COMPUTE_CAPABILITY_MAJOR = 75,
     CUDA_COMPUTE_CAPABILITY_MINOR = 76,
     CUDA_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN = 97,
+    CUDA_POINTER_MEMORY_TYPE = 2,
     CUDA_POINTER_DEVICE_ORDINAL = 9,
     CUDA_POINTER_RANGE_START_ADDR = 11,
     CUDA_POINTER_RANGE_SIZE = 12,
@@ -62,7 +63,8 @@ typedef struct br_cuda_copy_2d {
     X(copy_to_device,    cuMemcpyHtoD_v2,              void *to, const void *from, size_t size) \
     X(copy_to_host,      cuMemcpyDtoH_v2,              void *to, const void *from, size_t size) \
     X(copy_within,       cuMemcpyDtoDAsync_v2,         void *to, const void *from, size_t size, void *stream) \
-    X(pointer_attribute, cuPointerGetAttribute,        void *value, int attribute, const void *memory) \
+    X(pointer_attributes, cuPointerGetAttributes,      unsigned count, int *attributes, void **values, \
+      const void *memory) \
     X(module_load,       cuModuleLoadData,             void **module, const void *image) \
     X(module_unload,     cuModuleUnload,               void *module) \
     X(module_function,   cuModuleGetFunction,          void **function, void *module, const char *name) \

@@ -196,22 +196,23 @@ static br_status wait_for_gpu(br_device *device) {
 
 static br_status check_foreign(br_device *device, const void *memory, int64_t size) {
     BR_TRY(enter(device));
-    int ordinal = 0;
+    int type = 0, ordinal = 0;
     uintptr_t start = 0;
     size_t length = 0;
-    bool is_known = br_cuda.pointer_attribute(&ordinal, CUDA_POINTER_DEVICE_ORDINAL, memory) == 0;
-    bool has_range =
-        br_cuda.pointer_attribute(&start, CUDA_POINTER_RANGE_START_ADDR, memory) == 0 &&
-        br_cuda.pointer_attribute(&length, CUDA_POINTER_RANGE_SIZE, memory) == 0;
-    leave(0, NULL);
-    if (!is_known)
+    /* Unlike its singular, this function succeeds for any pointer, and leaves the type 0. */
+    int wanted[] = {CUDA_POINTER_MEMORY_TYPE, CUDA_POINTER_DEVICE_ORDINAL,
+                    CUDA_POINTER_RANGE_START_ADDR, CUDA_POINTER_RANGE_SIZE};
+    void *results[] = {&type, &ordinal, &start, &length};
+    BR_TRY(leave(br_cuda.pointer_attributes(BR_COUNTOF(wanted), wanted, results, memory),
+                 "inspect the memory"));
+    if (type == 0)
         return BR_FAIL(BR_ERROR_ARGUMENT,
                        "%p is not CUDA memory; wrap host memory as BR_MEMORY_HOST", memory);
     if (ordinal != ((gpu *)device->state)->ordinal)
         return BR_FAIL(BR_ERROR_ARGUMENT, "%p is memory of cuda:%d, not of %s", memory, ordinal,
                        device->name);
     int64_t room = (int64_t)(start + length - (uintptr_t)memory);
-    if (has_range && size > room)
+    if (length > 0 && size > room)
         return BR_FAIL(BR_ERROR_ARGUMENT,
                        "the stream has %" PRId64
                        " bytes, but the CUDA allocation ends after %" PRId64,
