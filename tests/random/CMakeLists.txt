@@ -1,5 +1,5 @@
-add_executable(test_random main.c compare.c expression.c kernels.c run.c script.c statement.c
-                           types.c)
+add_executable(test_random main.c blocks.c compare.c expression.c kernels.c run.c script.c
+                           statement.c types.c)
 target_include_directories(test_random PRIVATE ../support)
 target_link_libraries(test_random PRIVATE brook_internal)
 

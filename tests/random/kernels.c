@@ -243,3 +243,21 @@ void write_kernels(program *p) {
     for (int i = 0; i < PALETTE_SIZE; i++)
         BR_PUSH(p->arena, &p->reductions, write_reduction(w, p->palette[i]));
 }
+
+void write_word_kernels(program *p) {
+    /* They are the same for every seed, so that they are compiled once. */
+    writer *w = &(writer){.arena = p->arena, .dice = &(dice){1}, .out = &p->source};
+    const type *word = vector_type(p->arena, UINT, 1);
+    for (int i = 0; i < PALETTE_SIZE; i++)
+        p->palette[i] = word;
+    kernel map = {.name = "blend"};
+    add_parameter(&map, CONSTANT, vector_type(w->arena, INT, 1), 0);
+    add_parameter(&map, INPUT, word, 0);
+    add_parameter(&map, INPUT, word, 0);
+    add_parameter(&map, OUTPUT, word, 0);
+    write_signature(w, &map);
+    br_text_add(w->out,
+                "    o0 = x0 * 2654435761u + (x1 >> 3) + k0 + (uint)instance_index();\n}\n");
+    BR_PUSH(p->arena, &p->maps, map);
+    BR_PUSH(p->arena, &p->reductions, write_reduction(w, word));
+}

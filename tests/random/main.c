@@ -42,6 +42,7 @@ static const variant variants[] = {
 enum { MAX_CHOSEN = BR_COUNTOF(variants) };
 
 typedef struct trial {
+    program *(*generate)(br_arena *, uint64_t seed);
     uint64_t seed;
     const variant *chosen[MAX_CHOSEN];
     int chosen_count;
@@ -116,7 +117,7 @@ static void try_variants(trial *t, const program *p, br_module *module) {
 
 static br_status try_seed(br_arena *arena, void *data) {
     trial *t = data;
-    const program *p = random_program(arena, t->seed);
+    const program *p = t->generate(arena, t->seed);
     if (t->chosen_count == 0) {
         print_program(p);
         return BR_OK;
@@ -146,7 +147,7 @@ static bool is_missing(const variant *v) {
 }
 
 static int usage(void) {
-    printf("usage: test_random FIRST_SEED COUNT [VARIANT...]\n"
+    printf("usage: test_random [blocks] FIRST_SEED COUNT [VARIANT...]\n"
            "With no variant it prints the programs. The variants are:\n");
     for (size_t i = 0; i < BR_COUNTOF(variants); i++)
         printf("  %s\n", variants[i].name);
@@ -160,7 +161,9 @@ static bool parse_number(const char *text, uint64_t *number) {
 }
 
 int main(int argc, char **argv) {
-    trial t = {0};
+    trial t = {random_program};
+    if (argc > 1 && strcmp(argv[1], "blocks") == 0)
+        t.generate = random_block_program, argc--, argv++;
     uint64_t first, count, failures = 0;
     if (argc < 3 || argc - 3 > MAX_CHOSEN || !parse_number(argv[1], &first) ||
         !parse_number(argv[2], &count) || count == 0)

@@ -44,6 +44,7 @@ typedef enum verb {
     ASSIGN,
     RELEASE,
     CALL,
+    LAUNCH,
     REPEAT
 } verb;
 
@@ -54,8 +55,9 @@ typedef struct action {
     const kernel *kernel;
     const type *type; /* CREATE and WRAP */
     const shape *shape;
-    int misalignment;  /* WRAP: bytes past a multiple of 64 */
-    int length, times; /* REPEAT: the next `length` actions run this many times */
+    int misalignment;               /* WRAP: bytes past a multiple of 64 */
+    int length, times;              /* REPEAT: the next `length` actions run this many times */
+    uint32_t blocks[3], threads[3]; /* LAUNCH */
 } action;
 
 typedef struct program {
@@ -66,13 +68,24 @@ typedef struct program {
     br_text source;
     BR_LIST(kernel) maps, reductions;
     kernel step; /* a map so small that hundreds of calls are cheap, from a type to itself */
+    kernel grid; /* the block kernel, in a program that has one */
     BR_LIST(action) actions;
 } program;
 
 program *random_program(br_arena *arena, uint64_t seed);
 
+/* Launches of a block kernel among stream calls, all on streams of uint. */
+program *random_block_program(br_arena *arena, uint64_t seed);
+
 /* Fills in the palette, the source and the kernels, once the shapes are chosen. */
 void write_kernels(program *p);
+
+/* Instead, only a map and a reduction of uint. */
+void write_word_kernels(program *p);
+
+/* grid(k0, in, own, twin, cells): each stream needs twice as many elements as there are threads,
+ * and 64 more. Only `own` and `twin` may be one stream. */
+void write_block_kernel(program *p);
 
 void print_program(const program *p);
 

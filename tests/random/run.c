@@ -96,6 +96,14 @@ static accuracy accuracy_of_call(const runner *r, const action *a) {
     return a->kernel->accuracy;
 }
 
+static br_status launch(const runner *r, const action *a, br_kernel *handle, const br_arg *args) {
+    br_grid_desc grid = {.file = "action", .line = (int)r->action};
+    memcpy(grid.blocks, a->blocks, sizeof grid.blocks);
+    memcpy(grid.threads, a->threads, sizeof grid.threads);
+    grid.shared_bytes = (int64_t)sizeof(uint32_t) * a->threads[0] * a->threads[1] * a->threads[2];
+    return br_call_grid(r->context, handle, &grid, args, (size_t)a->kernel->parameter_count);
+}
+
 static br_status call(runner *r, const action *a) {
     const kernel *k = a->kernel;
     br_arg args[MAX_PARAMETERS];
@@ -116,6 +124,8 @@ static br_status call(runner *r, const action *a) {
     }
     br_kernel *handle;
     BR_TRY(br_module_kernel(r->module, k->name, &handle));
+    if (a->verb == LAUNCH)
+        return launch(r, a, handle, args);
     BR_TRY(br_call_at(handle, args, (size_t)k->parameter_count, "action", (int)r->action));
     if (!result.data)
         return BR_OK;

@@ -147,7 +147,7 @@ static void add_map(script *s) {
 }
 
 static void add_reduction(script *s, int id) {
-    for (size_t i = 0; i < PALETTE_SIZE && s->streams[id].shape->count > 0; i++)
+    for (size_t i = 0; i < s->p->reductions.count && s->streams[id].shape->count > 0; i++)
         if (s->p->palette[i] == s->streams[id].type)
             add(s, (action){CALL, {0, id}, .kernel = &s->p->reductions.items[i]});
 }
@@ -235,10 +235,75 @@ program *random_program(br_arena *arena, uint64_t seed) {
     return p;
 }
 
+/* Block programs */
+
+enum { MAX_THREADS = 1100 };
+
+static void choose_grid(dice *d, action *launch) {
+    /* A negative extent stands for any up to that. */
+    static const int blocks[][3] = {
+        {1, 1, 1},    {-31, 1, 1},  {32, 1, 1}, {33, 1, 1},  {64, 1, 1},  {-130, 1, 1},
+        {-300, 1, 1}, {128, 1, 1},  {8, 8, 1},  {16, -6, 1}, {32, -3, 1}, {-20, -9, 1},
+        {1, -70, 1},  {-7, -5, -5}, {4, 4, 4},  {1, 1, -64}, {16, 2, -3}, {1024, 1, 1},
+    };
+    const int *block = PICK(d, blocks);
+    uint32_t total = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        int extent = block[axis] < 0 ? roll_between(d, 2, -block[axis]) : block[axis];
+        total *= launch->threads[axis] = (uint32_t)extent;
+    }
+    for (int axis = 0; axis < 3; axis++) {
+        int room = (int)br_min(MAX_THREADS / total, 3);
+        total *= launch->blocks[axis] = (uint32_t)roll_between(d, 1, room);
+    }
+}
+
+static int stream_apart(script *s, const int *taken, int count) {
+    const type *word = s->p->palette[0];
+    int id = source_stream(s, word, &s->p->shapes[0]);
+    for (int i = 0; i < count; i++)
+        if (taken[i] == id)
+            return new_stream(s, word, &s->p->shapes[0], true);
+    return id;
+}
+
+static void add_launch(script *s) {
+    action launch = {LAUNCH, .kernel = &s->p->grid};
+    choose_grid(s->dice, &launch);
+    int *streams = &launch.streams[1];
+    for (int i = 0; i < 4; i++)
+        streams[i] = i == 2 && one_in(s->dice, 2) ? streams[1] : stream_apart(s, streams, i);
+    add(s, launch);
+    s->latest = streams[1];
+}
+
+program *random_block_program(br_arena *arena, uint64_t seed) {
+    program *p = BR_NEW(arena, program, 1);
+    *p = (program){.arena = arena, .dice = {seed}, .source = {.arena = arena}};
+    p->shapes[0] = p->shapes[1] = (shape){1, {2 * MAX_THREADS + 64}, 2 * MAX_THREADS + 64};
+    write_word_kernels(p);
+    write_block_kernel(p);
+
+    script s = {.p = p, .dice = &p->dice};
+    for (int launches = roll_between(s.dice, 2, 4); launches > 0; launches--) {
+        if (one_in(s.dice, 2))
+            add_map(&s);
+        add_launch(&s);
+        for (int others = roll(s.dice, 3); others > 0; others--)
+            add_other_action(&s);
+    }
+    add_final_reads(&s);
+    return p;
+}
+
 /* Printing */
 
 static void print_call(const action *a) {
-    printf(" %s(", a->kernel->name);
+    printf(" %s", a->kernel->name);
+    if (a->verb == LAUNCH)
+        printf("<<<(%u, %u, %u), (%u, %u, %u)>>>", a->blocks[0], a->blocks[1], a->blocks[2],
+               a->threads[0], a->threads[1], a->threads[2]);
+    printf("(");
     for (int i = 0; i < a->kernel->parameter_count; i++) {
         role r = a->kernel->parameters[i].role;
         if (r == CONSTANT || r == RESULT)
@@ -252,12 +317,12 @@ static void print_call(const action *a) {
 void print_program(const program *p) {
     static const char *const verbs[] = {"create",  "wrap",     "upload", "download",
                                         "sync",    "sync all", "swap",   "assign",
-                                        "release", "call",     "repeat"};
+                                        "release", "call",     "launch", "repeat"};
     printf("%s\n", br_text_string(&p->source));
     for (size_t i = 0; i < p->actions.count; i++) {
         const action *a = &p->actions.items[i];
         printf("// %2zu: %s", i, verbs[a->verb]);
-        if (a->verb == CALL)
+        if (a->kernel)
             print_call(a);
         else if (a->verb == REPEAT)
             printf(" the next %d, %d times", a->length, a->times);
