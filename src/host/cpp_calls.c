@@ -146,7 +146,8 @@ static void check_not_hidden(walker *w, size_t call, br_span value) {
         const c_symbol *here = symbol_at(w, i);
         const c_symbol *meant =
             br_scope_find(&w->scopes, token->text, (size_t)token->length, false, DEPTH_FILE);
-        if (here && meant && here != meant && !meant->constant && !is_among(w, i - 1, ". ->")) {
+        if (here && meant && here != meant && !br_walk_can_spell(w, meant) &&
+            !is_among(w, i - 1, ". ->")) {
             WALK_ERROR(w, call, "a default argument uses '%s', which a local name hides here",
                        text_of(w, token));
             br_hint(w->diagnostics, "pass the argument, or rename the local");

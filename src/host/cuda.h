@@ -31,6 +31,10 @@ bool br_cpp_simplify(walker *w);
  * `text` are what the preprocessor gave; otherwise that status is returned. */
 br_status br_cuda_check_headers(br_arena *arena, const char *path, br_status status, br_bytes text);
 
+/* The file's text with 1'000 as 1000, which C's preprocessor needs; NULL if it has no such number.
+ */
+const char *br_cuda_join_digits(br_arena *arena, const char *path);
+
 /* Whether the file, or a header of the user's that went into `text`, mentions __CUDA_ARCH__. */
 bool br_cuda_asks_which_side(br_arena *arena, const char *path, br_bytes text);
 
@@ -57,6 +61,9 @@ void br_cpp_declared(walker *w, const c_specifiers *specifiers, const c_declarat
  * must follow the declaration, or "". */
 const char *br_walk_initialiser(walker *w, const c_specifiers *specifiers,
                                 const c_declarator *declarator, c_symbol *symbol);
+
+/* Whether the symbol is a constant whose value, as text, means the same here. */
+bool br_walk_can_spell(const walker *w, const c_symbol *symbol);
 
 /* A list in braces. */
 c_value br_walk_braces(walker *w);

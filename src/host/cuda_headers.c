@@ -6,6 +6,7 @@
 #include "front/scan.h"
 
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_FILES_SEARCHED = 256 };
@@ -42,10 +43,30 @@ static const struct {
 };
 
 static const char *saved_text(br_arena *arena, const char *path) {
+    struct stat status;
     br_bytes saved;
-    if (br_read_file(arena, path, BR_MAX_SOURCE_BYTES, &saved) != BR_OK)
+    /* A pipe can be read only once, and that is the preprocessor's turn. */
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        br_read_file(arena, path, BR_MAX_SOURCE_BYTES, &saved) != BR_OK)
         return NULL;
     return br_normalize_source(arena, saved).data;
+}
+
+const char *br_cuda_join_digits(br_arena *arena, const char *path) {
+    const char *at = saved_text(arena, path), *end = at ? at + strlen(at) : NULL;
+    br_text out = {.arena = arena};
+    bool in_number = false, has_separator = false;
+    while (at != end) {
+        bool is_separator =
+            in_number && *at == '\'' && at[1] && strchr("0123456789abcdefABCDEF", at[1]);
+        at += is_separator;
+        br_piece piece = br_scan(at, end);
+        in_number = is_separator || (piece.kind == PIECE_TOKEN && piece.token == TOKEN_NUMBER);
+        has_separator |= is_separator;
+        br_text_append(&out, at, (size_t)(piece.end - at));
+        at = piece.end;
+    }
+    return has_separator ? out.data : NULL;
 }
 
 /* The opening quote or bracket of an #include on this line, or NULL. */

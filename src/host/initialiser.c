@@ -77,6 +77,25 @@ static void deduce(walker *w, const c_specifiers *specifiers, const c_declarator
     symbol->type = type;
 }
 
+static void note_mentions(walker *w, c_symbol *symbol, br_span value) {
+    for (size_t i = value.first; i < value.end; i++) {
+        const c_symbol *named = symbol_at(w, i);
+        if (named && named->depth > DEPTH_PROVIDED && !named->constant)
+            BR_PUSH(w->arena, &symbol->mentions, named);
+        for (size_t k = 0; named && named != symbol && k < named->mentions.count; k++)
+            BR_PUSH(w->arena, &symbol->mentions, named->mentions.items[k]);
+    }
+}
+
+bool br_walk_can_spell(const walker *w, const c_symbol *symbol) {
+    for (size_t i = 0; i < symbol->mentions.count; i++) {
+        const c_symbol *meant = symbol->mentions.items[i];
+        if (br_scope_find(&w->scopes, meant->name, meant->length, false, w->scopes.depth) != meant)
+            return false;
+    }
+    return symbol->constant != NULL;
+}
+
 static void remember_constant(walker *w, c_symbol *symbol, const c_value *value) {
     const ir_layout *layout = symbol->type->layout;
     const char *text = br_span_edited(&w->edits, value->span);
@@ -86,10 +105,12 @@ static void remember_constant(walker *w, c_symbol *symbol, const c_value *value)
     symbol->value = value->value;
     if (symbol->has_value && layout)
         text = br_format(w->arena, "%" PRId64, value->value);
-    if (strlen(text) <= LONGEST_CONSTANT)
-        symbol->constant = layout
-                               ? br_format(w->arena, "((%s)(%s))", br_layout_c_name(layout), text)
-                               : br_format(w->arena, "(%s)", text);
+    else if (strlen(text) <= LONGEST_CONSTANT)
+        note_mentions(w, symbol, value->span);
+    else
+        return;
+    symbol->constant = layout ? br_format(w->arena, "((%s)(%s))", br_layout_c_name(layout), text)
+                              : br_format(w->arena, "(%s)", text);
 }
 
 /* Takes `const` off the variable itself, so that it is not put in read-only memory. */

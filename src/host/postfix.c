@@ -75,7 +75,7 @@ static c_value object(walker *w, size_t at, c_symbol *symbol) {
     c_value value = {.type = symbol->type, .symbol = symbol, .is_lvalue = true};
     c_kind kind = symbol->type->kind;
     bool is_called = next_is(w, "(");
-    if (symbol->constant && w->wants_constant > 0) {
+    if (w->wants_constant > 0 && br_walk_can_spell(w, symbol)) {
         br_edit_replace(&w->edits, at, symbol->constant);
         value.has_value = symbol->has_value;
         value.value = symbol->value;

@@ -105,6 +105,7 @@ static br_status read_cuda(br_arena *arena, br_translation *t, const char *const
 /* With a second reading for the device, the first needs only to find the kernels' headings. */
 static br_status translate_cuda(br_arena *arena, br_translation *t, const char *include_dir) {
     const char *const *given = t->source.options;
+    t->source.text = br_cuda_join_digits(arena, t->source.path);
     BR_TRY(read_cuda(arena, t, cuda_options(arena, given, include_dir, false)));
     if (br_cuda_asks_which_side(arena, t->source.path, t->tokens.text)) {
         t->device = BR_NEW(arena, br_translation, 1);

@@ -55,7 +55,15 @@ extern "C" {
 int c_count_devices(void);
 }
 
+const int CELLS = sizeof table / sizeof table[0][0];
+
+static int cells(char table) {
+    const int twice = 2 * CELLS;
+    return twice + table;
+}
+
 static void constants() {
+    EXPECT(cells(0) == 64 && 1'000'000 == 1000000 && 0xff'ff == 65535);
     float local[COLS] = {1, 2};
     const int n = 3;
     static int kept[n * ROWS] = {n};
