@@ -130,11 +130,13 @@ static const c_type *suffix(walker *w, const c_specifiers *specifiers, c_declara
         return br_walk_stream_type(w, specifiers, suffixes(w, specifiers, declarator, type), open);
     }
     c_type *derived = br_c_derive(w->arena, next_is(w, "[") ? C_ARRAY : C_FUNCTION, NULL);
+    size_t runtime_uses = w->runtime_uses;
     if (derived->kind == C_ARRAY)
         derived->count = array_count(w);
     else
         derived->params = parameters(w);
     derived->target = suffixes(w, specifiers, declarator, type);
+    derived->is_variable = derived->kind == C_ARRAY && w->runtime_uses > runtime_uses;
     if (derived->kind == C_FUNCTION && derived->target->kind == C_STREAM) {
         WALK_ERROR(w, open, "a function cannot return a stream");
         br_hint(w->diagnostics, "take the result as a parameter, and use streamAssign");

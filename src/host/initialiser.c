@@ -61,13 +61,14 @@ static void deduce(walker *w, const c_specifiers *specifiers, const c_declarator
                    c_symbol *symbol, const c_value *value) {
     const c_type *pointee = br_c_pointee(value->type);
     symbol->type = value->type;
-    if (declarator->type->referent)
+    if (declarator->type->referent && value->is_lvalue)
         return;
+    symbol->c_name = NULL;
     if (pointee)
         symbol->type = br_c_derive(w->arena, C_POINTER, pointee);
     if (!w->is_cuda)
         return;
-    bool is_pointer = declarator->type->kind == C_POINTER;
+    bool is_pointer = declarator->type->kind == C_POINTER && !declarator->type->referent;
     for (size_t i = specifiers->span.first; i < declarator->place && is_pointer; i++)
         if (is_among(w, i, "* const __restrict__"))
             br_edit_replace(&w->edits, i, " ");
@@ -96,6 +97,18 @@ bool br_walk_can_spell(const walker *w, const c_symbol *symbol) {
     return symbol->constant != NULL;
 }
 
+static bool has_reals(const walker *w, br_span value) {
+    for (size_t i = value.first; i < value.end; i++) {
+        const c_symbol *named = symbol_at(w, i);
+        const ir_layout *layout = named ? named->type->layout : NULL;
+        if (token_at(w, i)->kind == TOKEN_NUMBER
+                ? strpbrk(text_of(w, token_at(w, i)), ".eE") != NULL
+                : layout && ir_is_float(layout->scalars[0].memory))
+            return true;
+    }
+    return false;
+}
+
 static void remember_constant(walker *w, c_symbol *symbol, const c_value *value) {
     const ir_layout *layout = symbol->type->layout;
     const char *text = br_span_edited(&w->edits, value->span);
@@ -109,6 +122,10 @@ static void remember_constant(walker *w, c_symbol *symbol, const c_value *value)
         note_mentions(w, symbol, value->span);
     else
         return;
+    /* C has no floating operations in an array's bound, but compilers fold this form first. */
+    if (layout && !ir_is_float(layout->scalars[0].memory) && has_reals(w, value->span))
+        text = br_format(w->arena, "__builtin_constant_p((long)(%s)) ? (%s)(%s) : 0", text,
+                         br_layout_c_name(layout), text);
     symbol->constant = layout ? br_format(w->arena, "((%s)(%s))", br_layout_c_name(layout), text)
                               : br_format(w->arena, "(%s)", text);
 }
@@ -175,11 +192,19 @@ static c_value first_value(walker *w, const c_specifiers *specifiers, const c_ty
     if (is_direct && br_walk_has_comma(w, open))
         br_cpp_outside(w, open, "constructors of types other than dim3 are");
     c_value value = is_direct ? br_walk_primary(w) : br_walk_assignment(w);
-    if (type->referent)
+    if (type->referent && (value.is_lvalue || !specifiers->is_auto_type))
         br_cpp_bind(w, &value, type);
     else if (type->kind != C_STREAM && !(specifiers->is_auto_type && value.type->kind != C_STREAM))
         br_walk_convert(w, &value, type);
     return value;
+}
+
+/* g++ lets an array of computed length start as zeros. */
+static bool is_zero_list(const walker *w) {
+    for (size_t i = w->at; next_is(w, "{") && i < after(w, w->at); i++)
+        if (!is_among(w, i, "{ } 0 0.0 0.0f 0.f false"))
+            return false;
+    return next_is(w, "{");
 }
 
 const char *br_walk_initialiser(walker *w, const c_specifiers *specifiers,
@@ -192,6 +217,12 @@ const char *br_walk_initialiser(walker *w, const c_specifiers *specifiers,
         if (usual && !specifiers->is_extern && !specifiers->is_typedef && !br_c_holds_streams(type))
             br_edit_after(&w->edits, first - 1, br_format(w->arena, " = %s", usual));
         return "";
+    }
+    if (is_cpp(w, first) && type->is_variable && is_zero_list(w)) {
+        const char *name = text_of(w, declarator->name);
+        w->at = after(w, w->at);
+        br_edit_erase(&w->edits, (br_span){first, w->at});
+        return br_format(w->arena, " __builtin_memset(%s, 0, sizeof %s);", name, name);
     }
     bool is_lasting = specifiers->is_static || w->scopes.depth == DEPTH_FILE;
     int wants_constant = is_lasting || type->is_const;

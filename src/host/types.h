@@ -42,6 +42,7 @@ enum { C_COUNT_UNKNOWN = -1, C_COUNT_MISSING = -2 };
 struct c_type {
     c_kind kind;
     bool is_const;
+    bool is_variable;        /* an array whose length is computed */
     const ir_layout *layout; /* of a vector, a stream's element or a number; NULL if not known */
     const c_type *target;    /* what is pointed to, held or returned */
     int64_t count;           /* of an array */

@@ -13,7 +13,7 @@ host_program(handles handles.br)
 host_program(types types.br)
 host_program(plain_c plain_c.br)
 host_program(files files_main.br files_kernels.br files_caller.c)
-# host_program(spellings spellings.cu spellings_other.cu spellings_plain.c)
+host_program(spellings spellings.cu spellings_other.cu spellings_plain.c)
 
 brook_add_program(host_blocks SOURCES programs/blocks.br programs/blocks_kernels.br)
 brook_test(host/blocks CONFIGS ${MAIN_CONFIGS}

@@ -25,6 +25,8 @@ const float ROOT = sqrtf(TAU - 2 * PI + 16), MORE = ROOT + 1;
 const double ROOTS[] = {sqrt(4.0), sqrt(9.0)};
 int table[ROWS][COLS] = {{ROWS}}, widest[WIDEST];
 char bytes[BYTES];
+const int STEPS = TAU / 0.5;
+char steps[STEPS];
 int *const owned = (int *)malloc(sizeof(int));
 const dim3 TILE(HALF, 2);
 const dim3 TILES(COLS / TILE.x, ROWS / TILE.y);
@@ -73,6 +75,8 @@ static void constants() {
     EXPECT(*address == 4 && LARGE >> 38 == 4 && GREEN == 5 && TAU == 2 * PI);
     EXPECT(ROOT == 4 && MORE == 5 && ROOTS[1] == 3 && sizeof ROOTS == 16 && owned != nullptr);
     EXPECT(TILES.x == 2 && TILES.y == 2 && TILES.z == 1);
+    int computed[c_twice(2)] = {0};
+    EXPECT(sizeof steps == 12 && sizeof computed == 16 && computed[3] == 0);
     static_assert(COLS == 8, "a constant");
     switch (kept[0] + 1) {
     case ROWS:
@@ -116,6 +120,8 @@ static void types() {
     const auto count = ROWS + 1;
     auto *pointer = three;
     auto &alias = three[1];
+    const auto &kept = two + 3;
+    EXPECT(kept == 5);
     int sized[count] = {0};
     alias = 5;
     EXPECT(sizeof half == 4 && quarter == 0.25f && pointer[1] == 5 && sizeof sized == 20);
