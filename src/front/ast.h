@@ -88,6 +88,7 @@ struct ast_expr {
     bool is_flexible;          /* a double that becomes whichever floating type it meets */
     bool is_reversed;          /* `op` takes the operands the other way round */
     bool is_update, gives_old; /* of an assignment: it has an EXPR_CURRENT; it is x++ or x-- */
+    bool is_value_first;       /* of an assignment: its right side is evaluated first, as in C++ */
     bool is_clamped;           /* of an element: its index is, as in all stream kernels */
     uint8_t qualifiers;        /* of what can be assigned to or pointed at */
     int count;

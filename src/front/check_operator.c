@@ -222,6 +222,9 @@ ast_expr *br_check_assignment(br_parser *p, const br_token *at, ast_expr *target
     if (!br_check_target(p, target))
         return br_bad_expr(p, at);
     bool is_update = at->length > 1;
+    if (is_update && type_is_pointer(br_decay(p, value)->type))
+        return br_reject(p, at, "'%s' needs a number on its right, not '%s'", br_spelling(p, at),
+                         value->type->name);
     if (is_update)
         value = br_check_binary(p, at, br_new_expr(p, EXPR_CURRENT, at, target->type, 0), value);
     value = br_convert(p, value, target->type);
@@ -229,6 +232,7 @@ ast_expr *br_check_assignment(br_parser *p, const br_token *at, ast_expr *target
         return value;
     ast_expr *expr = operation(p, EXPR_ASSIGN, at, target->type, target, value, NULL);
     expr->is_update = is_update;
+    expr->is_value_first = p->now.is_block;
     return expr;
 }
 

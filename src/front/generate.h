@@ -48,6 +48,14 @@ typedef struct frame {
     ir_inst *break_target, *continue_target;
 } frame;
 
+/* An operand that has been evaluated ahead of its place. */
+typedef struct early_value {
+    const ast_expr *expr;
+    ir_inst **value;
+} early_value;
+
+enum { MOST_EARLY_VALUES = 2 };
+
 typedef struct generator {
     br_arena *arena;
     br_diagnostics *diagnostics;
@@ -61,6 +69,7 @@ typedef struct generator {
     ir_inst *discarded, *kernel_exit;
     ir_inst *dynamic_shared, *barrier_count; /* their addresses, once they are needed */
     ir_inst **current;                       /* the value of EXPR_CURRENT */
+    early_value early[MOST_EARLY_VALUES];
     BR_LIST(const ast_expr *) chain;
     int depth;
     int64_t steps, budget, private_bytes;

@@ -1,5 +1,8 @@
-/* generate_expression.c: expressions, evaluated from left to right. */
+/* generate_expression.c: expressions, evaluated from left to right, but for block kernels'
+ * assignments. */
 #include "front/generate.h"
+
+#include <string.h>
 
 static ir_inst **new_value(generator *g, const ast_type *type) {
     return BR_NEW(g->arena, ir_inst *, type->scalars);
@@ -115,11 +118,29 @@ static ir_inst **gen_position(generator *g, const ast_expr *expr) {
     return value;
 }
 
+/* In an update the right side is what follows the first operand: both factors, if it is fused. */
+static void gen_right_side(generator *g, const ast_expr *assignment, early_value *early) {
+    const ast_expr *value = assignment->operands[1];
+    if (!assignment->is_update) {
+        early[0] = (early_value){value, br_gen_value(g, value)};
+        return;
+    }
+    while (value->kind == EXPR_CONVERT)
+        value = value->operands[0];
+    for (int i = 1; i < value->count; i++)
+        early[i - 1] = (early_value){value->operands[i], br_gen_value(g, value->operands[i])};
+}
+
 static ir_inst **gen_assignment(generator *g, const ast_expr *expr) {
+    early_value early[MOST_EARLY_VALUES] = {0};
+    if (expr->is_value_first)
+        gen_right_side(g, expr, early);
     place target = br_gen_place(g, expr->operands[0]);
     ir_inst **old = expr->is_update ? br_gen_load(g, target) : NULL;
     g->current = old; /* it is the first thing that the value evaluates */
+    memcpy(g->early, early, sizeof early);
     ir_inst **value = br_gen_value(g, expr->operands[1]);
+    memset(g->early, 0, sizeof early);
     br_gen_locate(g, expr->at);
     br_gen_store(g, target, 0, expr->type->scalars, value);
     return old && expr->gives_old ? old : value;
@@ -253,6 +274,9 @@ static ir_inst **gen_operand(generator *g, const ast_expr *expr) {
 ir_inst **br_gen_value(generator *g, const ast_expr *expr) {
     if (!br_gen_step(g))
         return br_gen_zeros(g, expr->type);
+    for (int i = 0; i < MOST_EARLY_VALUES; i++)
+        if (g->early[i].expr == expr)
+            return g->early[i].value;
     g->depth++;
     size_t base = g->chain.count;
     const ast_expr *first = expr;

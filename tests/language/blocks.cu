@@ -68,6 +68,7 @@ FACTS(typing) {
 
 __device__ void exchange(int &a, int &b) { int old = a; a = b; b = old; }
 __device__ void advance(int **p, int by) { *p += by; }
+__device__ int next(int *counter) { return ++*counter; }
 __device__ int corner(int m[][3], int row) { return m[row][2]; }
 __device__ int *largest(int *first, int *end) {
     int *best = NULL;
@@ -97,6 +98,12 @@ FACTS(pointers) {
     int &same = y;
     same += 10;
     EXPECT(x == 9 && y == 11 && a[1] == 2);
+
+    int order[2] = {0, 0}, k = 0;
+    order[k] += next(&k) * 7;
+    k += next(&k);
+    order[k - 5] = next(&k);
+    EXPECT(order[0] == 5 && order[1] == 7 && k == 5);
 
     int m[2][3] = {{1, 2, 3}, {4, 5, 6}};
     int(*row)[3] = m;
