@@ -178,7 +178,11 @@ address br_gen_address(generator *g, const ast_expr *pointer) {
 
 place br_gen_dereference(generator *g, const ast_expr *expr) {
     address at = br_gen_address(g, expr->operands[0]);
-    at.alignment = common_alignment(br_type_alignment(expr->type, g->is_cuda), at.offset);
+    int alignment = br_type_alignment(expr->type, g->is_cuda);
+    /* An access states the alignment of its address without the offset. */
+    if (expr->type->scalars > 1 && at.offset % alignment != 0)
+        at = (address){.base = br_gen_pointer(g, at)};
+    at.alignment = common_alignment(alignment, at.offset);
     return (place){.type = expr->type, .at = at};
 }
 

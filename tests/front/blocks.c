@@ -91,6 +91,14 @@ TEST_WITH_ARENA(a_unit_and_its_reduced_source_say_the_same) {
     }
 }
 
+TEST_WITH_ARENA(a_vector_at_an_odd_offset_still_states_its_alignment) {
+    compiled c = {0};
+    const char *text = "__global__ void k(float *p, int i) { *p = ((float4 *)(p + 1))[i].y; }";
+    CHECK_OK(compile(arena, (br_source){.path = "t.cu", .text = text}, &c));
+    const ir_inst *load = find(c.unit.kernels.items[0].kernel, IR_LOAD, 1);
+    CHECK(load->access.alignment == 16 && load->access.offset == 4);
+}
+
 TEST(the_c_librarys_assert_is_named) {
     CHECK_ERROR(compile_as("t.cu", "#include <assert.h>\n__global__ void k(int i) { assert(i); }"),
                 BR_ERROR_SOURCE, "assertions on the device");

@@ -16,7 +16,7 @@ struct View { int *data; int count; bool is_set; };
 
 __constant__ short weights[2][3] = {{1, -2, 3}, {4}};
 __device__ Padded origin = {'o', {1, 2, 3, 4}};
-const float table[] = {0.5f, 1.5f, 2.5f};
+__device__ const float table[] = {0.5f, 1.5f, 2.5f};
 
 __device__ int kind(int) { return 1; }
 __device__ int kind(double) { return 2; }
