@@ -77,13 +77,13 @@ void br_cudart_complain(const char *format, ...) {
     if (!br_cudart.is_check)
         return;
     failed_process = getpid();
-    if (!begin_report(format))
-        return;
+    char message[2048];
     va_list args;
     va_start(args, format);
-    vfprintf(stderr, format, args);
+    vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    fputc('\n', stderr);
+    if (begin_report(thread.site.file ? format : message))
+        fprintf(stderr, "%s\n", message);
 }
 
 void br_cudart_explain(void) {
