@@ -127,6 +127,11 @@ cudaError_t cudaGetDevice(int *device) {
     return BR_CUDA_QUERY(give(device, 0));
 }
 
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *wanted) {
+    (void)wanted;
+    return BR_CUDA_QUERY(give(device, 0));
+}
+
 cudaError_t cudaSetDevice(int device) {
     return BR_CUDA_QUERY(br_cudart_check_device(device));
 }

@@ -42,29 +42,12 @@ static void end_output(br_device *device, FILE *destination) {
     free(output);
 }
 
-/* Copies the flags, width and precision at `at`, with each * replaced by its argument. */
-static const char *copy_layout(const char *at, const uint64_t **arguments, char *conversion) {
-    size_t length = 0;
-    conversion[length++] = '%';
-    for (; *at && strchr("-+ #0123456789.*", *at); at++) {
-        int number = *at == '*' ? (int32_t)(*(*arguments)++) : 0;
-        if (length >= MAX_CONVERSION - 16)
-            continue;
-        if (*at != '*')
-            conversion[length++] = *at;
-        else if (number < 0 && at[-1] == '.')
-            length--; /* a negative precision is none */
-        else
-            length += (size_t)snprintf(conversion + length, 12, "%d", number);
-    }
-    conversion[length] = '\0';
-    return at;
-}
-
 /* Prints the conversion that follows a %, and returns the rest of the format. */
 static const char *convert(FILE *out, const char *at, const uint64_t **arguments) {
     char conversion[MAX_CONVERSION];
-    at = copy_layout(at, arguments, conversion);
+    int layout = (int)strspn(at, "-+ #0123456789.");
+    snprintf(conversion, sizeof conversion, "%%%.*s", (int)br_min(layout, MAX_CONVERSION - 8), at);
+    at += layout;
     int modifiers = (int)strspn(at, "hljztL");
     char letter = at[modifiers];
     if (!letter || !strchr("diouxXcspaAeEfFgG", letter)) {

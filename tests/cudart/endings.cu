@@ -8,8 +8,8 @@ __global__ void add_one(int *to, const int *from) {
     to[i] = from[i] + 1; /* access */
 }
 
-__global__ void greet(int width) {
-    printf("%d|%*s|%5.2f|%llx|%c|%hhd|%%\n", blockIdx.x, width, "ab", 1.5, 1ULL << 40, 'z', 257);
+__global__ void greet(void) {
+    printf("%d|%4s|%5.2f|%llx|%c|%hhd|%%\n", blockIdx.x, "ab", 1.5, 1ULL << 40, 'z', 257);
 }
 
 static void show(const char *label, cudaError_t error) {
@@ -32,11 +32,11 @@ int main(int argc, char **argv) {
         return 3;
     cudaMalloc(&b, sizeof host);
     if (strcmp(way, "print") == 0) {
-        greet<<<2, 1>>>(4); /* greeting */
+        greet<<<2, 1>>>(); /* greeting */
         printf("before\n");
         cudaDeviceSynchronize();
         printf("after\n");
-        greet<<<1, 1>>>(-3);
+        greet<<<1, 1>>>();
     } else if (strcmp(way, "host") == 0) {
         add_one<<<1, 1>>>(a, host); /* launch */
         show_fault();

@@ -44,7 +44,10 @@ static void variables(void) {
     OK(cudaMemset(address + 3, 0, sizeof(int)));
     weigh<<<1, 4>>>(device, NULL, 1);
     EXPECT(holds(1, 20, 30, 0));
-    number_blocks<<<4, 1, sizeof(int)>>>(address, 0);
+    /* `check` does not let a kernel write to constant memory, but a GPU does. */
+    number_blocks<<<4, 1, sizeof(int)>>>(device_is("check") ? device : address, 0);
+    if (device_is("check"))
+        OK(cudaMemcpyToSymbol(weights, device, size, 0, cudaMemcpyDeviceToDevice));
     weigh<<<1, 4>>>(device, NULL, 1);
     EXPECT(holds(0, 1, 2, 3));
 

@@ -188,6 +188,7 @@ static void describes_the_device(void) {
     OK(cudaSetDevice(0));
     OK(cudaGetDevice(&device));
     OK(cudaGetDeviceProperties(&properties, device));
+    OK(cudaChooseDevice(&device, &properties));
     EXPECT(properties.name[0] && properties.totalGlobalMem > 0 && properties.major >= 7);
     EXPECT(properties.warpSize == 32 && properties.maxThreadsPerBlock == 1024);
     EXPECT(properties.maxThreadsDim[2] == 64 && properties.maxGridSize[1] == 65535);

@@ -19,6 +19,7 @@ const char *cudaGetErrorString(cudaError_t error);
 cudaError_t cudaGetDeviceCount(int *count);
 cudaError_t cudaGetDevice(int *device);
 cudaError_t cudaSetDevice(int device);
+cudaError_t cudaChooseDevice(int *device, const cudaDeviceProp *wanted);
 cudaError_t cudaSetDeviceFlags(unsigned flags);
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp *properties, int device);
 cudaError_t cudaDeviceGetAttribute(int *value, cudaDeviceAttr attribute, int device);
@@ -144,7 +145,18 @@ cudaError_t cudaOccupancyMaxPotentialBlockSize(int *blocks, int *threads, const 
 #define BR_CUDA_NO_STREAM(...) BR_CUDA_3(__VA_ARGS__)
 #define BR_CUDA_TAIL(usual, ...) BR_CUDA_NO_STREAM(BR_CUDA_ASYNC_TAIL(usual, __VA_ARGS__))
 
-#define BR_CUDA_OUT(pointer) (void **)(pointer)
+static inline void **br_cuda_out(void *address) {
+    return (void **)address;
+}
+
+void **br_cuda_needs_address(void *pointer)
+    __attribute__((error("give the address of the pointer, as in cudaMalloc(&p, size)")));
+
+/* Like C++, it refuses `p` where `&p` was meant, at least for pointers to numbers. */
+#define BR_CUDA_OUT(pointer)                                                                       \
+    _Generic((pointer), float *: br_cuda_needs_address, double *: br_cuda_needs_address, \
+      int *: br_cuda_needs_address, unsigned *: br_cuda_needs_address, long *: br_cuda_needs_address, char *: br_cuda_needs_address, \
+      unsigned char *: br_cuda_needs_address, default: br_cuda_out)(pointer)
 #define BR_CUDA_SYMBOL(variable) (const void *)&(variable)
 #define BR_CUDA_KERNEL(kernel) (__extension__(const void *)(kernel))
 

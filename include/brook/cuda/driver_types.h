@@ -249,6 +249,8 @@ typedef struct cudaDeviceProp {
     int canMapHostMemory, unifiedAddressing, managedMemory, concurrentManagedAccess;
     int pageableMemoryAccess, streamPrioritiesSupported, computePreemptionSupported;
     int globalL1CacheSupported, localL1CacheSupported;
+    int maxTexture1D, maxTexture2D[2], maxTexture3D[3]; /* 0, as there are no textures */
+    int maxTexture1DLayered[2], maxTexture2DLayered[3];
 } cudaDeviceProp;
 
 #endif
