@@ -37,7 +37,7 @@ __attribute__((destructor(101))) static void set_exit_status(void) {
     }
 }
 
-/* Whether to print a report: a loop gets one for each line, and a program MAX_REPORTS. */
+/* Whether to print a report: not one that a loop repeats, nor more than MAX_REPORTS. */
 static bool is_news(uint64_t hash) {
     if (report_count > MAX_REPORTS)
         return false;
@@ -57,20 +57,18 @@ static uint64_t hash_text(uint64_t hash, const char *text) {
     return text ? br_hash_bytes(hash, text, strlen(text)) : hash;
 }
 
-/* `kind` tells the reports of one line apart. */
-static bool begin_report(const char *kind) {
-    uint64_t hash = hash_text(hash_text((uint64_t)thread.site.line, thread.site.file), kind);
+static void report(const char *message) {
+    uint64_t hash = hash_text(hash_text((uint64_t)thread.site.line, thread.site.file), message);
     if (!is_news(hash_text(hash, thread.kernel ? thread.kernel : thread.function)))
-        return false;
+        return;
     if (thread.site.file)
         fprintf(stderr, "%s:%d: error: ", thread.site.file, thread.site.line);
     else
         fputs("brook: error: ", stderr);
     if (thread.kernel)
-        fprintf(stderr, "in the launch of '%s': ", thread.kernel);
+        fprintf(stderr, "in the launch of '%s': %s\n", thread.kernel, message);
     else
-        fprintf(stderr, "%s: ", thread.function);
-    return true;
+        fprintf(stderr, "%s: %s\n", thread.function, message);
 }
 
 void br_cudart_complain(const char *format, ...) {
@@ -82,13 +80,11 @@ void br_cudart_complain(const char *format, ...) {
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    if (begin_report(thread.site.file ? format : message))
-        fprintf(stderr, "%s\n", message);
+    report(message);
 }
 
 void br_cudart_explain(void) {
-    if (begin_report(NULL))
-        fprintf(stderr, "%s\n", br_error_message());
+    report(br_error_message());
 }
 
 void br_cudart_relay(const char *reports) {
