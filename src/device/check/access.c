@@ -51,8 +51,7 @@ static const char *bounds_hint(const br_object *object) {
     if (object->region && object->region->space == IR_DYNAMIC)
         return "the third value in <<<...>>> is the size of extern __shared__ memory, in bytes";
     if (object->memory == BR_GLOBAL)
-        return "test the index first, since a grid may have more threads than there are elements; "
-               "sizes are in bytes";
+        return "test the index first, since a grid may have more threads than there are elements";
     return "compare the array's size with the largest index that any thread uses";
 }
 
