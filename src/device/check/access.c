@@ -160,7 +160,9 @@ static void check_use(const br_touch *t, int reg) {
 static void load_unwritten(const br_touch *t, const uint8_t *written) {
     const br_step *step = t->step;
     const br_run *run = t->warp->block->run;
-    int64_t span = br_min(step->span, t->object->size - t->at);
+    /* A local array of structs may be one array for each member, which hides their copies. */
+    bool is_member = step->region && strchr(step->region->name, '.');
+    int64_t span = is_member ? 0 : br_min(step->span, t->object->size - t->at);
     if (span > 0 && !any_is(written, span, true))
         report_unwritten(t);
     else

@@ -170,8 +170,8 @@ void br_report_doubt(br_warp *warp, uint32_t lane, uint64_t doubt, const br_step
 static bool follows_from_race(const br_run *run, const br_fault *fault) {
     for (size_t i = 0; i < run->faults.count && fault->key.kind == BR_FAULT_UNWRITTEN; i++) {
         const br_fault_key *race = &run->faults.items[i]->key;
-        if (race->kind == BR_FAULT_RACE && br_same_line(race->other, fault->key.line) &&
-            !br_same_line(race->line, race->other))
+        if (race->kind == BR_FAULT_RACE &&
+            br_same_line(race->line, fault->key.line) != br_same_line(race->other, fault->key.line))
             return true;
     }
     return false;

@@ -7,7 +7,7 @@ __global__ void add(const float *a, const float *b, float *c, int n) {
         c[i] = a[i] + b[i]; // error: out-of-bounds read of global memory
 }
 // says: in kernel 'add', block 3, thread 232
-// says: index 1000 (byte 4000) of 'a' (4000 bytes, allocated at vector_add.cu:14)
+// says: index 1000 (byte 4000) of 'a' (4000 bytes, allocated at vector_add.cu:15)
 
 int main() {
     const int n = 1000;
