@@ -106,12 +106,11 @@ ARENA_TEST(the_written_map_is_read_and_updated) {
     CHECK_EQUAL(f->cuda_error, 0);
 }
 
-ARENA_TEST(a_fault_is_reported_for_its_first_launch_only) {
+ARENA_TEST(a_fault_that_comes_back_fails_with_its_first_report) {
     fixture *f = start(arena);
     br_ir_store(&f->b, f->p, br_ir_int(&f->b, IR_I32, 0), f->thread, word);
-    CHECK_ERROR(launch_again(f, 1, 2), BR_ERROR_DEVICE, "write-write race");
-    CHECK_OK(launch_again(f, 1, 2));
-    CHECK_EQUAL(f->findings.faults.items[0].later_launches, 1);
+    CHECK_ERROR(launch_again(f, 1, 3), BR_ERROR_DEVICE, "2 times in the launch");
+    CHECK_ERROR(launch_again(f, 1, 9), BR_ERROR_DEVICE, "2 times in the launch");
     br_findings_release(&f->findings);
 }
 

@@ -188,23 +188,29 @@ static void add_report(const br_run *run, br_text *text, const br_fault *fault) 
         br_text_printf(text, " at %s:%d", site.file, site.line);
 }
 
+/* A launch that has only known faults fails with the very words that told of them, so that whoever
+ * prints reports can leave it out. */
 br_status br_conclude(br_run *run, int *cuda_error) {
-    if (run->status != BR_OK)
+    if (run->status != BR_OK || run->faults.count == 0)
         return run->status;
     br_text text = {.arena = run->arena};
+    BR_LIST(br_fault_key) news = {0};
+    const char *known = NULL;
     for (size_t i = 0; i < run->faults.count; i++) {
         const br_fault *fault = run->faults.items[i];
-        bool is_new = !follows_from_race(run, fault);
-        if (cuda_error_for(fault->key.kind))
-            *cuda_error = cuda_error_for(fault->key.kind);
-        else if (is_new && run->findings)
-            BR_TRY(br_findings_add(run->findings, &fault->key, &is_new));
-        if (is_new)
+        const char *report =
+            run->is_stopped ? NULL : br_findings_recall(run->findings, &fault->key);
+        *cuda_error = cuda_error_for(fault->key.kind); /* one that stops the launch is its last */
+        if (report) {
+            known = report;
+        } else if (!follows_from_race(run, fault)) {
             add_report(run, &text, fault);
+            BR_PUSH(run->arena, &news, fault->key);
+        }
     }
-    if (text.length == 0)
-        return BR_OK;
     if (run->has_more_faults)
         br_text_printf(&text, "\nnote: this launch has more faults than the first %d", MAX_FAULTS);
-    return BR_FAIL(BR_ERROR_DEVICE, "%s", br_text_string(&text));
+    for (size_t i = 0; i < news.count && !run->is_stopped; i++)
+        BR_TRY(br_findings_add(run->findings, (br_known_fault){news.items[i], text.data}));
+    return BR_FAIL(BR_ERROR_DEVICE, "%s", news.count > 0 ? text.data : known);
 }

@@ -27,7 +27,7 @@ typedef struct br_fault_key {
 
 typedef struct br_known_fault {
     br_fault_key key;
-    int64_t later_launches;
+    const char *report; /* of the launch that first had it */
 } br_known_fault;
 
 /* Starts as {0}. */
@@ -40,10 +40,11 @@ typedef struct br_findings {
 
 bool br_same_fault(const br_fault_key *a, const br_fault_key *b);
 
-/* Counts a launch that had this fault, and says whether it is the first. */
-br_status br_findings_add(br_findings *findings, const br_fault_key *key, bool *is_new);
+/* The report that told of this fault, or NULL if none has. */
+const char *br_findings_recall(const br_findings *findings, const br_fault_key *key);
+br_status br_findings_add(br_findings *findings, br_known_fault fault);
 
-/* Prints how often faults came back, and the profile, and forgets both. */
+/* Prints the profile, and forgets it. */
 void br_findings_print(br_findings *findings, FILE *out);
 
 void br_findings_release(br_findings *findings);

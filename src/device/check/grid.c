@@ -217,13 +217,15 @@ static void run_blocks(br_run *run) {
     int64_t next = 0, limit = resident_limit(run);
     while (!run->is_stopped && (next < run->blocks || resident.count > 0)) {
         outlook seen = look_at(run, &resident);
-        bool has_room = next < run->blocks && (int64_t)resident.count < limit;
-        if (has_room && (!seen.may_move || seen.is_tired)) {
+        int64_t room = br_min(run->blocks - next, limit - (int64_t)resident.count);
+        if (room == 0 && seen.stuck && !seen.may_move)
+            report_deadlock(run, seen.stuck, run->blocks - next);
+        /* Each turn wakes all that wait, so their number doubles and the turns stay few. */
+        int64_t wanted = seen.may_move ? seen.is_tired : br_max(1, (int64_t)resident.count);
+        for (int64_t i = 0; i < br_min(wanted, room); i++) {
             br_block *block = spare.count > 0 ? spare.items[--spare.count] : create_block(run);
             start_block(block, next++);
             BR_PUSH(run->arena, &resident, block);
-        } else if (seen.stuck && !seen.may_move) {
-            report_deadlock(run, seen.stuck, run->blocks - next);
         }
         size_t kept = 0;
         for (size_t i = 0; i < resident.count; i++) {

@@ -220,7 +220,6 @@ static void pass_barrier(br_block *block, const br_step *barrier) {
         if (warp->has_skips)
             memset(warp->skips, 0, (size_t)run->code->meeting_count * sizeof *warp->skips);
         warp->has_skips = false;
-        warp->fatigue = 0;
     }
     br_order_block(block);
     run->changes++;

@@ -93,6 +93,20 @@ __global__ void gridBarrier(int *out, int *parts, int *arrived) {
         out[blockIdx.x] = parts[(blockIdx.x + 1) % gridDim.x];
 }
 
+// A whole block waits for a later one, with barriers in its loop.
+__global__ void waitTogether(int *out, volatile int *flag) {
+    __shared__ int seen;
+    if (blockIdx.x == 1)
+        *flag = 7;
+    do {
+        __syncthreads();
+        if (threadIdx.x == 0)
+            seen = *flag;
+        __syncthreads();
+    } while (!seen);
+    out[blockIdx.x] = seen;
+}
+
 int main() {
     int *out;
     sameValue<<<3, 100>>>(out = zeros(2));
@@ -109,5 +123,7 @@ int main() {
     show(out, 1); // prints: 252
     gridBarrier<<<4, 64>>>(out = zeros(4), zeros(4), zeros(1));
     show(out, 4); // prints: 10 20 30 0
+    waitTogether<<<2, 2>>>(out = zeros(2), zeros(1));
+    show(out, 2); // prints: 7 7
     return 0;
 }

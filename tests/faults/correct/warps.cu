@@ -105,6 +105,14 @@ __global__ void activeLanes(int *out) {
         out[2] = __activemask();
 }
 
+__global__ void countingBarriers(int *out) {
+    for (int k = 0; k < 3; k++) {
+        int count = __syncthreads_count(threadIdx.x % 3 == k), any = __syncthreads_or(k == 1);
+        if (threadIdx.x == 50)
+            out[k] = count + 100 * any;
+    }
+}
+
 __global__ void greet(void) {
     printf("%s%d.%d ", "a", blockIdx.x, threadIdx.x);
     printf("b%d.%d ", blockIdx.x, threadIdx.x);
@@ -126,6 +134,8 @@ int main() {
     show(out, 5); // prints: 1128 6 12 9 11
     activeLanes<<<1, 40>>>(out = zeros(4));
     show(out, 4); // prints: 572662306 34 255 780
+    countingBarriers<<<2, 70>>>(out = zeros(3));
+    show(out, 3); // prints: 24 123 23
     greet<<<2, 2>>>();
     cudaDeviceSynchronize();
     printf("end\n"); // prints: a0.0 a0.1 b0.0 b0.1 a1.0 a1.1 b1.0 b1.1 end

@@ -6,14 +6,13 @@ __global__ void count(int *total) {
 }
 // says: in kernel 'count', block 1, thread 0
 // says: note: block 0, thread 0 writes it here
-// says: came back in 2 later launches
 
 int main() {
     int *total;
     cudaMalloc(&total, 1 * sizeof(int));
     cudaMemset(total, 0, 1 * sizeof(int));
     for (int round = 0; round < 3; round++)
-        count<<<4, 64>>>(total);
+        count<<<4 + round, 64>>>(total);
     cudaDeviceSynchronize();
     return 0;
 }
