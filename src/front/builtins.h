@@ -26,10 +26,10 @@ typedef struct builtin_args {
  * All have the call's width, but for a result after "1". */
 typedef struct builtin {
     const char *name, *signature;
+    uint32_t last_default; /* unless 0, the value of the last argument if that is left out */
     ir_op op; /* the operation, if it is just one; otherwise one of these expands it: */
     ir_inst *(*each)(ir_builder *b, ir_inst **x); /* one component; sets x[i] for an `o` */
     void (*whole)(ir_builder *b, const builtin_args *args, ir_inst **result);
-    uint32_t last_default; /* unless 0, the value of the last argument if that is left out */
 } builtin;
 
 /* Accepts the prefix __builtin_, and on C's math functions the suffix f, which sets *as_float. */

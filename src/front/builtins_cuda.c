@@ -33,8 +33,8 @@ EFFECT(from_above, IR_SHUFFLE, x[1]->type, IR_FROM_ABOVE)
 EFFECT(from_xor, IR_SHUFFLE, x[1]->type, IR_FROM_XOR)
 
 static ir_inst *lanes_where(ir_builder *b, ir_inst **x, ir_op comparison_with_zero) {
-    ir_inst *operands[] = {x[0], br_ir_with_int(b, comparison_with_zero, x[1], 0)};
-    return effect(b, IR_BALLOT, IR_U32, 0, operands);
+    x[1] = br_ir_with_int(b, comparison_with_zero, x[1], 0);
+    return effect(b, IR_BALLOT, IR_U32, 0, x);
 }
 
 static ir_inst *ballot(ir_builder *b, ir_inst **x) {
