@@ -55,7 +55,7 @@ static void find_uses(br_arena *arena, br_code *code) {
     }
 }
 
-/* The second pass follows values around loops. */
+/* The second pass follows values around loops. A pointer stands for what is stored through it. */
 static bool signals(br_arena *arena, const br_code *code) {
     bool *is_polled = BR_NEW(arena, bool, code->register_count);
     for (size_t i = 0; i < 2 * code->steps.count; i++) {
@@ -66,8 +66,12 @@ static bool signals(br_arena *arena, const br_code *code) {
             polled |= is_polled[step->args[a]];
         if (step->kind == BR_STEP_FENCE || (step->kind == BR_STEP_JUMP_UNLESS && polled))
             return true;
-        if (step->result)
-            is_polled[step->result] |= polled;
+        int pointer = step->kind == BR_STEP_ACCESS ? step->pointer : 0;
+        int changed = step->op == IR_STORE ? pointer : step->result;
+        if (step->op == IR_STORE)
+            polled = is_polled[step->args[1]];
+        if (changed)
+            is_polled[changed] |= polled || is_polled[pointer];
     }
     return false;
 }
