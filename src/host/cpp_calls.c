@@ -155,6 +155,19 @@ static void check_not_hidden(walker *w, size_t call, br_span value) {
     }
 }
 
+/* C would only warn of an `int *` for a `float *`, and the kernel would read nonsense. */
+static void check_pointer(walker *w, const c_value *value, const c_type *parameter) {
+    const c_type *given = br_c_pointee(value->type), *wanted = br_c_pointee(parameter);
+    if (!given || !wanted || !given->layout || !wanted->layout)
+        return;
+    if (given->layout->size != wanted->layout->size ||
+        ir_is_float(given->layout->scalars[0].memory) !=
+            ir_is_float(wanted->layout->scalars[0].memory))
+        WALK_ERROR(w, value->span.first, "'%s' is %s, where %s is needed",
+                   br_span_written(&w->edits, value->span), br_c_describe(w->arena, value->type),
+                   br_c_describe(w->arena, parameter));
+}
+
 static void pass_arguments(walker *w, size_t open, const c_type *function,
                            const c_values *arguments) {
     br_text rest = {.arena = w->arena};
@@ -163,11 +176,14 @@ static void pass_arguments(walker *w, size_t open, const c_type *function,
         if (i < arguments->count && parameter->type->referent) {
             br_cpp_bind(w, &arguments->items[i], parameter->type);
         } else if (i < arguments->count) {
+            check_pointer(w, &arguments->items[i], parameter->type);
             br_walk_convert(w, &arguments->items[i], parameter->type);
         } else if (parameter->default_value) {
             check_not_hidden(w, open, parameter->default_span);
             br_text_printf(&rest, "%s%s", i ? ", " : "", parameter->default_value);
         } else {
+            WALK_ERROR(w, w->at - 1, "too few arguments: the function has %zu parameter%s",
+                       function->params.count, function->params.count == 1 ? "" : "s");
             break;
         }
     }

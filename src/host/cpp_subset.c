@@ -44,6 +44,21 @@ void br_cpp_outside(walker *w, size_t token, const char *what) {
     w->gave_up = true;
 }
 
+void br_cpp_undeclared(walker *w, size_t token) {
+    const char *name = text_of(w, token_at(w, token));
+    const char *rest = name + (strncmp(name, "cuda", 4) == 0 ? 4
+                               : strncmp(name, "cu", 2) == 0 ? 2
+                                                             : 0);
+    if (!is_cpp(w, token) || rest == name || *rest < 'A' || *rest > 'Z')
+        return;
+    WALK_ERROR(w, token,
+               "'%s' is not declared; if it is CUDA's, it is outside the subset that Brook runs",
+               name);
+    br_hint(w->diagnostics,
+            "Brook's cuda_runtime.h has memory, streams, events, errors and devices");
+    w->gave_up = true;
+}
+
 static const char *find_feature(const walker *w, size_t at, const feature *table, size_t count) {
     for (size_t i = 0; i < count; i++)
         if (is_among(w, at, table[i].words))

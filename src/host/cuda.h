@@ -21,6 +21,9 @@ static inline bool is_dim3(const c_type *type) {
 /* Reports that `what`, which ends in "is" or "are", belongs to C++ and not to the subset. */
 void br_cpp_outside(walker *w, size_t token, const char *what);
 
+/* Reports an undeclared name that looks like a part of CUDA which Brook lacks. */
+void br_cpp_undeclared(walker *w, size_t token);
+
 /* Reports the first use of real C++ or of textures. Otherwise records the edits that leave no
  * namespace, linkage specification, alias or constexpr, and returns whether there are any. */
 bool br_cpp_simplify(walker *w);

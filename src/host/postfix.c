@@ -40,6 +40,7 @@ static c_value undeclared_name(walker *w, size_t at) {
         w->at = after(w, at + 1);
         return (c_value){.type = &br_c_number};
     }
+    br_cpp_undeclared(w, at);
     if (next_is(w, "(") && !token_at(w, at)->in_system_header)
         check_undeclared_call(w, at);
     return (c_value){.type = &br_c_unknown, .is_lvalue = true};

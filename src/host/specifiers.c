@@ -266,6 +266,7 @@ static const c_type *type_specifier(walker *w, c_specifiers *specifiers) {
     c_symbol *symbol = unsigned_vector(w);
     symbol = symbol ? symbol : symbol_at(w, w->at);
     if (!symbol && is_unknown_type(w, w->at)) {
+        br_cpp_undeclared(w, w->at);
         specifiers->spelling = (br_span){w->at, w->at + 1};
         w->at++;
         return &br_c_unknown;

@@ -24,5 +24,8 @@ says 0 "transactions" env -u BROOK_DEVICE "$brook" run --profile count.cu
 # The report names the line that uses the macro.
 says 1 "count.cu:23" env BROOK_DEVICE=check ./count twice
 
+printf '__global__ void k(int *p) { p[4] = 1; }\nint main(void) { int s<4>; k<<<1, 1>>>(s); }' >past.br
+says 1 "past.br:1: error: out-of-bounds" env BROOK_DEVICE=check "$brook" run past.br
+
 printf 'int main() {\n    const int n = 2;\n    return missing(n);\n}\n' >wrong.cu
 says 1 "wrong.cu:3:12: error: " "$brook" run wrong.cu

@@ -48,6 +48,9 @@ void br_host_require(br_host_at site, br_status status) {
     if (length == 0)
         br_host_fail(site, "%s", message);
     begin_failure();
-    fprintf(stderr, "%.*serror: %s\n", (int)length, message, message + length);
+    /* The reports of `check` come worded in full. */
+    bool is_worded = strncmp(message + length, "error: ", strlen("error: ")) == 0;
+    fprintf(stderr, "%.*s%s%s\n", (int)length, message,
+            is_worded ? "" : "error: ", message + length);
     exit(1);
 }

@@ -10,6 +10,8 @@ int main() {
     clear(values); // error: 'clear' is a __global__ function, and must be launched
     clear<<<1, 1, 0, 0, 0>>>(values); // error: a launch takes 2 to 4 values
     clear<<<1, >>>(values); // error: a launch takes 2 to 4 values
+    clear<<<1, 1>>>(); // error: too few arguments
+    clear<<<1, 1>>>(&size); // error: is a pointer to 'int', where a pointer to 'float' is needed
     absent<<<1, 1>>>(values); // error: 'absent' cannot be launched
     fill<<<1, 1>>>(1); // error: 'fill' cannot be launched
     helper(1); // error: 'helper' can be called only from kernels
