@@ -54,7 +54,7 @@ static size_t mapping_size(const br_allocation *allocation) {
 static cudaError_t take_mapping(br_allocation *made) {
     bool is_device = made->kind == BR_ALLOCATION_DEVICE;
     bool is_guarded = is_device && guarded_count < MAX_GUARDED;
-    if (is_device && !(made->written = calloc((size_t)made->size, 1)))
+    if (is_device && !(made->written = calloc((size_t)made->size + 1, 1)))
         return cudaErrorMemoryAllocation;
     char *mapping = mmap(NULL, mapping_size(made), is_guarded ? PROT_NONE : PROT_READ | PROT_WRITE,
                          MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);

@@ -161,7 +161,11 @@ bool br_cudart_enter(const char *function, bool needs_health) {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
     thread.function = function;
     pthread_once(&once, start);
-    cudaError_t error = needs_health || !br_cudart.context ? sticky_error : cudaSuccess;
+    if (!br_cudart.context) {
+        end_call(cudaErrorNoDevice);
+        return false;
+    }
+    cudaError_t error = needs_health ? sticky_error : cudaSuccess;
     if (error == cudaSuccess && br_cudart.is_gpu)
         error = bind_gpu();
     if (error != cudaSuccess) {

@@ -121,7 +121,7 @@ void *br_cudart_managed_address(const void *shadow) {
     if (address)
         return address;
     ir_location site = br_cudart_site(); /* of a call that this may be an argument of */
-    br_allocation symbol;
+    br_allocation symbol = {0};
     if (!br_cudart_enter("a __managed__ variable", false) ||
         br_cudart_leave(br_cudart_find_symbol(shadow, &symbol)) != cudaSuccess) {
         fprintf(stderr, "brook: error: a __managed__ variable has no memory: %s\n",

@@ -1,5 +1,5 @@
-/* endings.cu: goes wrong in the way that its argument names. endings.sh reads the outcome, and finds
- * the lines by their comments. */
+/* endings.cu: goes wrong in the way that its argument names. endings.sh reads the outcome, and
+ * finds the lines by their comments. */
 #include <stdio.h>
 #include <string.h>
 

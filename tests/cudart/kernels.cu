@@ -84,8 +84,9 @@ static void limits(void) {
     REFUSED(try_launch(dim3(1, 65536), dim3(1), 4), bad, "65536 blocks in y");
     REFUSED(try_launch(dim3(1), dim3(1), 49156), cudaErrorInvalidValue, "cudaFuncSetAttribute");
     REFUSED(try_launch(dim3(1), dim3(1), 1 << 20), cudaErrorInvalidValue, "1048576 bytes");
-    REFUSED(cudaFuncSetAttribute(number_blocks, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 20),
-            cudaErrorInvalidValue, "1048576");
+    REFUSED(
+        cudaFuncSetAttribute(number_blocks, cudaFuncAttributeMaxDynamicSharedMemorySize, 1 << 20),
+        cudaErrorInvalidValue, "1048576");
     begin_capture();
     weigh<<<1, 65>>>(device, NULL, 1);
     end_capture(__FILE__, __LINE__, "in the launch of 'weigh': the block has 65 threads");
