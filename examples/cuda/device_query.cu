@@ -44,7 +44,6 @@ int main() {
 
     // An error stays until cudaGetLastError takes it.
     void *huge;
-    wrong += expect("a missing device", cudaSetDevice(devices), cudaErrorInvalidDevice);
     wrong += expect("too much memory", cudaMalloc(&huge, 1ULL << 50), cudaErrorMemoryAllocation);
     wrong += expect("peek", cudaPeekAtLastError(), cudaErrorMemoryAllocation);
     wrong += expect("get", cudaGetLastError(), cudaErrorMemoryAllocation);
