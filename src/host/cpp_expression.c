@@ -134,10 +134,11 @@ static c_value deallocation(walker *w) {
 bool br_cpp_primary(walker *w, c_value *value) {
     if (br_cpp_is_conversion(w, w->at)) {
         *value = conversion(w);
-    } else if (!is_cpp(w, w->at)) {
+        return true;
+    }
+    if (!is_cpp(w, w->at))
         return false;
-    } else if (is_among(w, w->at, "static_cast reinterpret_cast const_cast") &&
-               is_at(w, w->at + 1, "<")) {
+    if (is_among(w, w->at, "static_cast reinterpret_cast const_cast") && is_at(w, w->at + 1, "<")) {
         *value = named_cast(w);
     } else if (next_is(w, "new")) {
         *value = allocation(w);

@@ -9,7 +9,7 @@ refused() {
     printf '%s\n' "$@" 'int later = 1;' >prog.cu
     says 1 "$name" "$brook" build -c prog.cu -o prog.o
     case $output in
-    *"error"*"error"*) fail "more than one error: $output" ;;
+    *"error:"*"error:"*) fail "more than one error: $output" ;;
     "prog.cu:$#:"*"$name"*"outside the subset"*"^"*) ;;
     *) fail "not at line $#, or with no caret: $output" ;;
     esac

@@ -1,3 +1,4 @@
+// clang-format off
 __global__ void clear(float *values) { *values = 0; }
 __device__ int helper(int x) { return x; }
 int size = 3;

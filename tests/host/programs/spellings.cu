@@ -155,7 +155,8 @@ static void extents() {
     Shape plain, given = {1, 8, {{2, 2}}};
     dim3 listed[] = {3, {4, 5}, dim3(6, 7)};
     EXPECT(is(plain.threads[1], 1) && is(given.blocks, 8) && is(given.threads[0], 2, 2));
-    EXPECT(is(given.threads[1], 1) && is(listed[0], 3) && is(listed[1], 4, 5) && is(listed[2], 6, 7));
+    EXPECT(is(given.threads[1], 1) && is(listed[0], 3) && is(listed[1], 4, 5) &&
+           is(listed[2], 6, 7));
 }
 
 static int add(int a, int b = ROWS, int c = 100);
@@ -202,7 +203,8 @@ static void functions() {
 
     EXPECT(abs(x) == 2.5f && std::abs(-3) == 3 && abs(-LARGE) == LARGE && fabs(x) == 2.5);
     EXPECT(min(x, y) == x && std::max(++named, 0) == 1 && calls == 1 && min(LARGE, 5LL) == 5);
-    EXPECT(sizeof sqrt(y) == 4 && sizeof sqrt(2) == 8 && std::sqrt(y) == sqrtf(2) && pow(y, 3) == 8);
+    EXPECT(sizeof sqrt(y) == 4 && sizeof sqrt(2) == 8 && std::sqrt(y) == sqrtf(2) &&
+           pow(y, 3) == 8);
     EXPECT(sizeof pow(y, y) == 4 && rsqrtf(4) == 0.5f && std::isnan(NAN) && FLT_MAX > 1e38);
     std::swap(x, y);
     EXPECT(x == 2 && ::strlen("four") == 4 && clock() >= 0 && rand() >= 0 && M_PI > 3);
@@ -256,10 +258,12 @@ static void launching() {
     cudaStreamCreate(&stream);
     cudaMalloc(&total, sizeof *total);
     cudaMemset(total, 0, sizeof *total);
-    tally<<<n >> 2, n>>>(total, 0);                     // 16
-    tally<<<dim3(2, 2), TILE, 0>>>(total, 0, 2);        // 64
+    tally < <<n>> 2, n >>> (total, 0);           // 16
+    tally<<<dim3(2, 2), TILE, 0>>>(total, 0, 2); // 64
+    // clang-format off
     tally << <1, n > 4 ? 3 : 5, 16, stream >> > (total, // 3
                                                 0);
+    // clang-format on
     if (n)
         LAUNCH(tally, 33, total, 0); // 64
     else
@@ -270,8 +274,8 @@ static void launching() {
     cudaMemcpyFromSymbol(&count, launches, sizeof count);
     EXPECT(count == 6);
     cudaMemcpyToSymbol(weights, &n, sizeof n);
-    tally<<<1, 1>>>(total, 0);  // 8
-    offset<<<1, 1>>>(total);    // 1000
+    tally<<<1, 1>>>(total, 0); // 8
+    offset<<<1, 1>>>(total);   // 1000
     cudaMemcpy(&host, total, sizeof host, cudaMemcpyDeviceToHost);
     EXPECT(host == 1158 && cudaGetLastError() == cudaSuccess);
     cudaFree(total);
