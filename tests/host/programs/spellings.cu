@@ -258,9 +258,9 @@ static void launching() {
     cudaStreamCreate(&stream);
     cudaMalloc(&total, sizeof *total);
     cudaMemset(total, 0, sizeof *total);
-    tally < <<n>> 2, n >>> (total, 0);           // 16
-    tally<<<dim3(2, 2), TILE, 0>>>(total, 0, 2); // 64
     // clang-format off
+    tally<<<n >> 2, n>>>(total, 0); // 16
+    tally<<<dim3(2, 2), TILE, 0>>>(total, 0, 2); // 64
     tally << <1, n > 4 ? 3 : 5, 16, stream >> > (total, // 3
                                                 0);
     // clang-format on
