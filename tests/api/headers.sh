@@ -1,11 +1,13 @@
 #!/bin/sh
 # headers.sh CC INCLUDE_DIR: each public header compiles alone and twice over, as C and as C++.
+# Those for .cu programs are only C, since that is what such programs become.
 set -eu
 
 # check COMPILER LANGUAGE STANDARD
 check() {
-    for header in "$include"/brook/*.h; do
-        name=brook/$(basename "$header")
+    for header in "$include"/brook/*.h "$include"/brook/cuda/*.h; do
+        name=${header#"$include"/}
+        case $2:$name in c++:brook/cuda*) continue ;; esac
         printf '#include <%s>\n#include <%s>\nint main(void) { return 0; }\n' "$name" "$name" |
             "$1" -x "$2" -std="$3" -Wall -Wextra -pedantic -Werror -fsyntax-only -I"$include" -
     done
