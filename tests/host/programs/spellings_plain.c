@@ -1,5 +1,9 @@
 /* A C file beside .cu files may use the runtime too. */
+#ifdef __clang_analyzer__ /* which lacks the include path that `brook build` gives */
+#include "../../../include/brook/cuda/cuda_runtime.h"
+#else
 #include <cuda_runtime.h>
+#endif
 
 int c_twice(int x);
 int c_count_devices(void);
