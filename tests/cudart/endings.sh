@@ -33,12 +33,13 @@ if ! "$program" 2>"$errors" && grep -q unavailable "$errors"; then
     exit 77
 fi
 
-rest='| 1.50|10000000000|z|1|%'
+rest='| 1.50|10000000000|z|%'
 fault='launch=0 sync=700 malloc=700 '
 if [ "$BROOK_DEVICE" != cuda ]; then # a GPU's blocks print in any order
     expect print 0 "$(printf '%s\n' before "0|  ab$rest" "1|  ab$rest" after "0|  ab$rest")"
 elif [ "$("$program" print | tail -n 1)" != "0|  ab$rest" ]; then
-    echo "what the last kernel printed is missing"
+    printf 'the last line should be "%s", but the output is:\n' "0|  ab$rest"
+    "$program" print
     exit 1
 fi
 expect unwritten 0 'sync=0 '
