@@ -2,7 +2,7 @@
  * adjacent small elements are shuffled out of or into them, and the rest go lane by lane. */
 #include "emit/printer.h"
 
-enum { MAX_INTERLEAVED = 8, MAX_LANES = 16 };
+enum { MAX_INTERLEAVED = 8, MAX_LANES = 16, WIDEST_ACCESS = 16 };
 
 static bool is_store(const ir_inst *access) {
     return access->op == IR_STORE;
@@ -47,6 +47,20 @@ static const char *address(br_printer *p, const ir_inst *access, int offset) {
                           access->access.stride, offset);
 }
 
+/* Through an aligned struct, CUDA's compiler joins the accesses to a vector's components. */
+static const char *aligned_place(br_printer *p, const ir_inst *access) {
+    const ir_access *how = &access->access;
+    const char *type =
+        br_format(p->arena, "aligned%d_%s", how->alignment, br_ir_type_name(how->memory));
+    int within = how->offset & (how->alignment - 1),
+        component = within / br_ir_type_size(how->memory);
+    if (how->stride == how->alignment && how->offset == within)
+        return br_format(p->arena, "((%s *)%s)[%s].at[%d]", type, memory_name(p, access),
+                         br_value_text(p, access->args[0], 0), component);
+    return br_format(p->arena, "((%s *)(%s))->at[%d]", type,
+                     address(p, access, how->offset - within), component);
+}
+
 const char *br_place_text(br_printer *p, const ir_inst *access) {
     const ir_access *how = &access->access;
     const char *type = br_format(p->arena, "%s%s",
@@ -57,11 +71,11 @@ const char *br_place_text(br_printer *p, const ir_inst *access) {
     const char *index = br_value_text(p, access->args[0], 0);
     if (access->ref->op == IR_ARRAY && access->ref->array.space != IR_TABLE)
         return br_format(p->arena, "%s[%s]", memory_name(p, access), index);
-    /* This lets CUDA's compiler join the accesses to a vector's components. */
-    if (how->alignment > br_ir_type_size(how->memory) && p->target->kind == BR_TARGET_GPU)
-        return br_format(p->arena, "*(%s *)((ptr)__builtin_assume_aligned(%s, %d) + %d)", type,
-                         address(p, access, 0), how->alignment, how->offset);
-    if (how->stride == br_ir_type_size(how->memory) && how->offset == 0)
+    int size = br_ir_type_size(how->memory);
+    if (p->target->kind == BR_TARGET_GPU && how->alignment > size &&
+        how->alignment <= WIDEST_ACCESS && how->memory != IR_PTR && !how->is_volatile)
+        return aligned_place(p, access);
+    if (how->stride == size && how->offset == 0)
         return br_format(p->arena, "((%s *)%s)[%s]", type, memory_name(p, access), index);
     return br_format(p->arena, "*(%s *)(%s)", type, address(p, access, how->offset));
 }
