@@ -41,6 +41,9 @@ __global__ void copies(float *out, const float *in) {
     out[i] = in[7];
     // profile: global load 8 1.0 100% 16.0 transactions per request, ideal 16.0
     float4 whole = ((const float4 *)in)[i];
+    const float4 *own = (const float4 *)in + i;
+    // profile: global load 8 1.0 100% 16.0 transactions per request, ideal 16.0
+    whole = *own;
     // profile: global load 24 3.0 100% 12.0 transactions per request, ideal 4.0
     float3 parts = ((const float3 *)in)[i];
     out[i] = whole.x + whole.y + whole.z + whole.w + parts.x + parts.y + parts.z;

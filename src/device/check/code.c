@@ -166,6 +166,9 @@ static void translate_buffer(translator *t, const ir_inst *inst) {
 static void translate_access(translator *t, const ir_inst *inst) {
     br_step step = step_for(t, inst->op == IR_OFFSET ? BR_STEP_OFFSET : BR_STEP_ACCESS, inst);
     step.access = inst->access;
+    /* Register 0 holds 0, and lets the parts of `*p` be seen to share their index. */
+    if (inst->op != IR_OFFSET && inst->args[0]->op == IR_CONST && inst->args[0]->bits == 0)
+        step.args[0] = 0;
     if (inst->op == IR_OFFSET)
         step.operand_type = inst->args[1]->type;
     else if (inst->ref->type == IR_PTR)

@@ -32,6 +32,19 @@ __global__ void reverse(Record *records, int *out) {
         *out = keyOf(records[t]);
 }
 
+__device__ void exchange(Record *a, Record *b) {
+    Record held = *a;
+    *a = *b;
+    *b = held;
+}
+
+__global__ void swapEnds(Record *records, int *out) {
+    __shared__ Record first;
+    exchange(records, records + 31);
+    first = records[0];
+    *out = keyOf(first);
+}
+
 __global__ void pointers(int *out, int *oneBased, int *end, int **table) {
     extern __shared__ int pool[];
     int *second = pool + 4, own[2] = {5, 6};
@@ -56,6 +69,8 @@ int main() {
     fill<<<1, 32>>>(records);
     reverse<<<1, 32>>>(records, out = zeros(1));
     show(out, 1); // prints: 30
+    swapEnds<<<1, 1>>>(records, out);
+    show(out, 1); // prints: 0
     pointers<<<1, 1, 8 * sizeof(int)>>>(out = zeros(2), data - 1, data + 4, (int **)zeros(2));
     show(out, 2); // prints: 12 4
     bytes<<<4, 1>>>((char *)(out = zeros(1)));

@@ -2,7 +2,7 @@
 #include <stdio.h>
 
 __global__ void sumFours(const float *in, float *out) {
-    float4 v = ((const float4 *)in)[threadIdx.x]; // error: misaligned read of global memory
+    float4 v = ((const float4 *)(in + 1))[threadIdx.x]; // error: misaligned read of global memory
     out[threadIdx.x] = v.x + v.y + v.z + v.w;
 }
 
@@ -12,7 +12,7 @@ int main() {
     cudaMalloc(&out, 132 * sizeof(float));
     for (int i = 0; i < 132; i++)
         in[i] = i;
-    sumFours<<<1, 32>>>(in + 1, out);
+    sumFours<<<1, 32>>>(in, out);
     printf("%d\n", (int)cudaDeviceSynchronize()); // prints: 716
     return 0;
 }
