@@ -27,7 +27,8 @@ __global__ void lastBlock(int *out, int *parts, unsigned *tickets) {
 }
 
 __global__ void locked(int *out, int *lock) {
-    while (atomicCAS(lock, 0, 1) != 0) {}
+    while (atomicCAS(lock, 0, 1) != 0) {
+    }
     __threadfence();
     *out += 1;
     __threadfence();
@@ -85,7 +86,8 @@ __global__ void gridBarrier(int *out, int *parts, int *arrived) {
         parts[blockIdx.x] = 10 * blockIdx.x;
         __threadfence();
         atomicAdd(arrived, 1);
-        while (atomicAdd(arrived, 0) < gridDim.x) {}
+        while (atomicAdd(arrived, 0) < gridDim.x) {
+        }
         __threadfence();
     }
     __syncthreads();

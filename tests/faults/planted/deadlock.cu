@@ -2,8 +2,9 @@
 
 __global__ void handOver(volatile int *flag) {
     if (threadIdx.x == 0)
-        while (*flag == 0) {} // error: deadlock
-    __syncthreads();          // note: block 0, thread 1 waits here
+        while (*flag == 0) // error: deadlock
+            ;
+    __syncthreads(); // note: block 0, thread 1 waits here
     if (threadIdx.x == 32)
         *flag = 1;
 }

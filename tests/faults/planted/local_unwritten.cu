@@ -2,7 +2,7 @@
 
 __global__ void countDigits(const int *in, int *out) {
     int counts[10];
-    for (int rest = in[threadIdx.x]; rest > 0; rest /= 10)
+    for (int rest = in [threadIdx.x]; rest > 0; rest /= 10)
         counts[rest % 10]++; // error: read of unwritten local memory
     out[threadIdx.x] = threadIdx.x == 7 ? counts[7] : 0;
 }

@@ -3,7 +3,7 @@
 __global__ void broadcast(const int *in, int *out, int n) {
     int value = 0;
     if (threadIdx.x < n)
-        value = __shfl_sync(~0u, in[threadIdx.x], 0); // error: shuffle names lanes that never arrive
+        value = __shfl_sync(~0u, in[threadIdx.x], 0); // error: shuffle names lanes that never
     out[threadIdx.x] = value;
 }
 // says: the lanes 0xfff00000 do not come
