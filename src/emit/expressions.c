@@ -65,7 +65,7 @@ static bool uses_operator(const br_printer *p, const ir_inst *inst) {
     if (!operators[inst->op])
         return false;
     if (is_plain_cuda(p))
-        return inst->op != IR_DIV || inst->type != IR_F32 || !inst->slot;
+        return !ir_is_float(inst->type) || !inst->slot;
     if (br_ir_ops[inst->op].kind == IR_CLASS_COMPARE)
         return !inst->varying;
     if (ir_is_integer(inst->type) && (inst->op == IR_DIV || inst->op == IR_REM)) {
@@ -162,11 +162,11 @@ static const char *operation_text(br_printer *p, const ir_inst *inst, int part, 
                          br_operand_text(p, inst->args[2], 0));
     const ir_inst *typed = br_ir_ops[inst->op].kind == IR_CLASS_COMPARE ? inst->args[0] : inst;
     bool is_cudas =
-        is_plain_cuda(p) && (inst->op == IR_DIV || br_ir_ops[inst->op].kind == IR_CLASS_LIBRARY);
+        is_plain_cuda(p) && (operators[inst->op] || br_ir_ops[inst->op].kind == IR_CLASS_LIBRARY);
     return call_text(p, inst,
                      br_format(p->arena, "%s%s_%s",
                                !is_cudas    ? ""
-                               : inst->slot ? "quick_"
+                               : inst->slot ? "intrinsic_"
                                             : "cuda_",
                                br_ir_ops[inst->op].name, br_type_text(p, typed)),
                      part, in_halves);

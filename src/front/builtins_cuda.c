@@ -51,27 +51,30 @@ static ir_inst *all_lanes(ir_builder *b, ir_inst **x) {
 
 /* Floating numbers */
 
-static ir_inst *quick(ir_inst *operation) {
+static ir_inst *intrinsic(ir_inst *operation) {
     operation->slot = 1;
     return operation;
 }
 
-#define QUICK(name, op)                                                                            \
+#define INTRINSIC(name, op)                                                                        \
     static ir_inst *name(ir_builder *b, ir_inst **x) {                                             \
-        return quick(br_ir_ops[op].arity == 1 ? br_ir_unary(b, op, x[0])                           \
-                                              : br_ir_binary(b, op, x[0], x[1]));                  \
+        return intrinsic(br_ir_ops[op].arity == 1 ? br_ir_unary(b, op, x[0])                       \
+                                                  : br_ir_binary(b, op, x[0], x[1]));              \
     }
 
-QUICK(quick_exp, IR_EXP)
-QUICK(quick_exp10, IR_EXP10)
-QUICK(quick_log, IR_LOG)
-QUICK(quick_log2, IR_LOG2)
-QUICK(quick_log10, IR_LOG10)
-QUICK(quick_sin, IR_SIN)
-QUICK(quick_cos, IR_COS)
-QUICK(quick_tan, IR_TAN)
-QUICK(quick_pow, IR_POW)
-QUICK(quick_divide, IR_DIV)
+INTRINSIC(quick_exp, IR_EXP)
+INTRINSIC(quick_exp10, IR_EXP10)
+INTRINSIC(quick_log, IR_LOG)
+INTRINSIC(quick_log2, IR_LOG2)
+INTRINSIC(quick_log10, IR_LOG10)
+INTRINSIC(quick_sin, IR_SIN)
+INTRINSIC(quick_cos, IR_COS)
+INTRINSIC(quick_tan, IR_TAN)
+INTRINSIC(quick_pow, IR_POW)
+INTRINSIC(quick_divide, IR_DIV)
+INTRINSIC(unfused_add, IR_ADD)
+INTRINSIC(unfused_sub, IR_SUB)
+INTRINSIC(unfused_mul, IR_MUL)
 
 static ir_inst *sine_and_cosine(ir_builder *b, ir_inst **x) {
     x[1] = br_ir_unary(b, IR_SIN, x[0]);
@@ -261,9 +264,9 @@ const builtin br_cuda_builtins[] = {
     {"normcdff", "r:r", .each = normal_distribution},
     {"__saturatef", "r:r", .each = br_expand_saturate},
 
-    {"__fadd_rn", "r:rr", .op = IR_ADD}, {"__dadd_rn", "d:dd", .op = IR_ADD},
-    {"__fsub_rn", "r:rr", .op = IR_SUB}, {"__dsub_rn", "d:dd", .op = IR_SUB},
-    {"__fmul_rn", "r:rr", .op = IR_MUL}, {"__dmul_rn", "d:dd", .op = IR_MUL},
+    {"__fadd_rn", "r:rr", .each = unfused_add}, {"__dadd_rn", "d:dd", .each = unfused_add},
+    {"__fsub_rn", "r:rr", .each = unfused_sub}, {"__dsub_rn", "d:dd", .each = unfused_sub},
+    {"__fmul_rn", "r:rr", .each = unfused_mul}, {"__dmul_rn", "d:dd", .each = unfused_mul},
     {"__fdiv_rn", "r:rr", .op = IR_DIV}, {"__ddiv_rn", "d:dd", .op = IR_DIV},
     {"__fmaf_rn", "r:rrr", .op = IR_FMA}, {"__fma_rn", "d:ddd", .op = IR_FMA},
     {"__frcp_rn", "r:r", .each = reciprocal}, {"__drcp_rn", "d:d", .each = reciprocal},

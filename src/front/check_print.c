@@ -22,17 +22,18 @@ static conversion read_conversion(const char *start) {
     return (conversion){start, at, at + strspn(at, "hlzjt")};
 }
 
+/* CUDA's printf has no %hh, so short values are narrowed here and printed as an int. */
 static ast_expr *fit_integer(br_parser *p, conversion c, ast_expr *arg, br_text *out) {
     bool is_signed = strchr("dic", *c.letter) != NULL;
-    int shorts = (int)strspn(c.length, "h");
-    bool is_long = *c.letter != 'c' && !shorts && (arg->type->size == 8 || c.letter > c.length);
-    br_text_printf(out, "%.*s",
-                   *c.letter == 'c' ? 0
-                   : is_long        ? 2
-                                    : (int)br_min(shorts, 2),
-                   is_long ? "ll" : "hh");
-    if (is_long)
+    size_t shorts = strspn(c.length, "h");
+    if (*c.letter != 'c' && !shorts && (arg->type->size == 8 || c.letter > c.length)) {
+        br_text_add(out, "ll");
         return br_to_scalar_type(p, arg, is_signed ? IR_I64 : IR_U64);
+    }
+    if (shorts == 1)
+        arg = br_to_scalar_type(p, arg, is_signed ? IR_I16 : IR_U16);
+    else if (shorts > 1)
+        arg = br_to_scalar_type(p, arg, is_signed ? IR_I8 : IR_U8);
     return br_to_scalar_type(p, arg, is_signed ? IR_I32 : IR_U32);
 }
 

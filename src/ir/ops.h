@@ -10,15 +10,17 @@
  * Classes whose result depends on the operands alone:
  *   EXACT     operands and result have one type, and all devices give the same bits
  *   COMMUTES  EXACT, and the first two operands may be exchanged
- *   LIBRARY   like EXACT, but computed by the device's math library, so never folded; in a block
- *             kernel, `slot` 1 on it or on an f32 DIV allows CUDA's quick form (__expf, __fdividef)
+ *   LIBRARY   like EXACT, but computed by the device's math library, so never folded
  *   COMPARE   operands of one type, a bool result
  *   PURE      typed as its comment says
  * Other classes:
  *   FIXED     has one value throughout a thread or an element, and no effect
  *   READ      has no effect, but its value depends on where it stands
  *   STORAGE   declares what other instructions name in `ref`
- *   EFFECT    stays where it is */
+ *   EFFECT    stays where it is
+ *
+ * In a block kernel, `slot` 1 on a floating operation asks a GPU for CUDA's intrinsic: the quick
+ * __expf or __fdividef, or the __fmul_rn that is never contracted. */
 /* clang-format off */
 #define IR_OPS(X) \
     X(CONST,     "const",     0, ANY,     PURE,     0) /* `bits` */ \

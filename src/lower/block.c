@@ -7,7 +7,8 @@ typedef struct block_lowering {
     br_lowering l;
     const ir_kernel *kernel;
     const uint32_t *threads;
-    bool is_cpu, needs_warps, is_printing;
+    bool is_cpu, is_printing;
+    bool has_warp_operation, has_volatile, takes_lock;
     int lanes;
     ir_inst *thread_idx[3];
     BR_LIST(const ir_inst *) shared; /* pointers that are known to be into shared memory */
@@ -182,11 +183,35 @@ static ir_inst *bind_for_cpu(ir_builder *b, const ir_inst *inst, void *data) {
     return br_ir_emit(b, &model);
 }
 
-/* Volatile accesses count, since old code leans on them and on a warp's lanes moving in step. */
-static void find_warp_use(ir_inst *inst, void *data) {
-    bool is_volatile = (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->access.is_volatile;
-    ((block_lowering *)data)->needs_warps |=
-        is_volatile || (inst->op >= IR_SHUFFLE && inst->op <= IR_SYNC_WARP);
+/* A lock is a constant exchanged in a loop. An update by compare-and-swap computes its operand. */
+static void survey(block_lowering *k, const ir_list *list, bool in_loop) {
+    IR_EACH (inst, list) {
+        bool exchanges = inst->op == IR_ATOMIC && (inst->access.atomic == IR_ATOMIC_CAS ||
+                                                   inst->access.atomic == IR_ATOMIC_EXCHANGE);
+        k->takes_lock |= in_loop && exchanges && ir_constant(inst->args[inst->arg_count - 1]);
+        k->has_volatile |=
+            (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->access.is_volatile;
+        k->has_warp_operation |= inst->op >= IR_SHUFFLE && inst->op <= IR_SYNC_WARP;
+        survey(k, &inst->body, in_loop || inst->op == IR_LOOP);
+        survey(k, &inst->otherwise, in_loop);
+    }
+}
+
+static void set_thread_idx(block_lowering *k, ir_inst *x, ir_inst *row) {
+    k->thread_idx[0] = named("thread.x", x);
+    k->thread_idx[1] = named("thread.y", op_int(&k->l, IR_REM, row, k->threads[1]));
+    k->thread_idx[2] = named("thread.z", op_int(&k->l, IR_DIV, row, k->threads[1]));
+}
+
+/* Lanes in step would wait for ever on a lock that one of them holds, so each thread runs alone. */
+static ir_inst *place_single_threads(block_lowering *k, ir_function *function) {
+    br_lowering *l = &k->l;
+    k->lanes = function->threads = br_simd_lanes(l->target->simd);
+    function->gangs = (int)(k->threads[0] * k->threads[1] * k->threads[2]);
+    ir_inst *thread = br_ir_leaf(&l->b, IR_GANG_ID, IR_U32, 0),
+            *x = op_int(l, IR_REM, thread, k->threads[0]);
+    set_thread_idx(k, x, op_int(l, IR_DIV, thread, k->threads[0]));
+    return op_int(l, IR_LT, thread_id(l), 1);
 }
 
 /* Where it can, a gang lies within one row of the block: then x counts up across its lanes, y and
@@ -194,22 +219,26 @@ static void find_warp_use(ir_inst *inst, void *data) {
  */
 static ir_inst *place_gangs(block_lowering *k, ir_function *function) {
     br_lowering *l = &k->l;
+    survey(k, &k->kernel->function.body, false);
+    if (k->takes_lock && !k->has_warp_operation)
+        return place_single_threads(k, function);
+    /* Old code leans on volatile, and on a warp's lanes moving in step. */
+    bool needs_warps = k->has_warp_operation || k->has_volatile;
     int native = br_simd_lanes(l->target->simd);
     int width = (int)k->threads[0], rows = (int)(k->threads[1] * k->threads[2]);
-    bool by_rows = rows == 1 || (k->needs_warps ? width % BR_WARP == 0 : 2 * width >= native);
+    bool by_rows = rows == 1 || (needs_warps ? width % BR_WARP == 0 : 2 * width >= native);
     bool is_narrow = by_rows && br_round_up(width, native) < br_round_up(width, 2 * native) &&
                      width < 8 * native;
-    k->lanes = function->threads = k->needs_warps ? BR_WARP : is_narrow ? native : 2 * native;
+    k->lanes = function->threads = needs_warps ? BR_WARP : is_narrow ? native : 2 * native;
     int span = by_rows ? width : width * rows, gangs = (int)br_ceil_div(span, k->lanes);
     function->gangs = by_rows ? gangs * rows : gangs;
 
     ir_inst *gang = br_ir_leaf(&l->b, IR_GANG_ID, IR_U32, 0);
     ir_inst *along =
         op2(l, IR_ADD, op_int(l, IR_MUL, op_int(l, IR_REM, gang, gangs), k->lanes), thread_id(l));
-    ir_inst *row = by_rows ? op_int(l, IR_DIV, gang, gangs) : op_int(l, IR_DIV, along, width);
-    k->thread_idx[0] = named("thread.x", by_rows ? along : op_int(l, IR_REM, along, width));
-    k->thread_idx[1] = named("thread.y", op_int(l, IR_REM, row, k->threads[1]));
-    k->thread_idx[2] = named("thread.z", op_int(l, IR_DIV, row, k->threads[1]));
+    ir_inst *x = by_rows ? along : op_int(l, IR_REM, along, width);
+    set_thread_idx(k, x,
+                   by_rows ? op_int(l, IR_DIV, gang, gangs) : op_int(l, IR_DIV, along, width));
     return span % k->lanes == 0 ? br_ir_int(&l->b, IR_BOOL, true) : op_int(l, IR_LT, along, span);
 }
 
@@ -231,7 +260,7 @@ br_status br_lower_block_kernel(br_arena *arena, const br_target *target, const 
         k.l.maps = br_ir_summarise(arena, kernel);
         schedule->tiling.task =
             br_max(br_cpu_task(&k.l) / (threads[0] * threads[1] * threads[2]), 1);
-        br_ir_visit(&kernel->function.body, find_warp_use, &k);
+
         br_ir_if(&k.l.b, place_gangs(&k, function));
         br_ir_rewrite(&k.l.b, &kernel->function, bind_for_cpu, &k);
     } else {

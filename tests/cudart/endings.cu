@@ -9,7 +9,7 @@ __global__ void add_one(int *to, const int *from) {
 }
 
 __global__ void greet(void) {
-    printf("%d|%4s|%5.2f|%llx|%c|%%\n", blockIdx.x, "ab", 1.5, 1ULL << 40, 'z');
+    printf("%d|%4s|%5.2f|%llx|%c|%hhd|%%\n", blockIdx.x, "ab", 1.5, 1ULL << 40, 'z', 257);
 }
 
 static void show(const char *label, cudaError_t error) {

@@ -33,7 +33,7 @@ if ! "$program" 2>"$errors" && grep -q unavailable "$errors"; then
     exit 77
 fi
 
-rest='| 1.50|10000000000|z|%'
+rest='| 1.50|10000000000|z|1|%'
 fault='launch=0 sync=700 malloc=700 '
 if [ "$BROOK_DEVICE" != cuda ]; then # a GPU's blocks print in any order
     expect print 0 "$(printf '%s\n' before "0|  ab$rest" "1|  ab$rest" after "0|  ab$rest")"

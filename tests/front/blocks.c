@@ -74,7 +74,7 @@ static void check_code(const ir_kernel *k) {
     CHECK(cell->args[0]->type == IR_I32 && cell->access.stride == 8);
     CHECK(find(k, IR_LOAD, 8)->access.is_volatile);
     CHECK(find(k, IR_LOOP, 15)->unroll == 4 && find(k, IR_LOOP, 18)->unroll == -1);
-    CHECK(!strcmp(find(k, IR_PRINT, 19)->format, "%lld %lld %hhx %llu %f%%\n"));
+    CHECK(!strcmp(find(k, IR_PRINT, 19)->format, "%lld %lld %x %llu %f%%\n"));
 }
 
 TEST_WITH_ARENA(a_unit_and_its_reduced_source_say_the_same) {
