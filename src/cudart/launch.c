@@ -85,9 +85,8 @@ static cudaError_t interpret(const br_grid_call *call) {
 }
 
 static cudaError_t check_limits(const br_cudart_entry *entry, const br_dims *dims) {
-    if (br_check_dims(dims) != BR_OK)
-        return BR_CUDA_REFUSE(cudaErrorInvalidConfiguration, "%s", br_error_message());
-    if (br_check_resources(br_cudart.device, entry->kernel->source, dims) != BR_OK)
+    if (br_check_dims(dims) != BR_OK ||
+        br_check_resources(br_cudart.device, entry->kernel->source, dims) != BR_OK)
         return BR_CUDA_REFUSE(cudaErrorInvalidValue, "%s", br_error_message());
     if (dims->shared_bytes > entry->shared_bytes_allowed)
         return BR_CUDA_REFUSE(cudaErrorInvalidValue,

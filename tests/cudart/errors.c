@@ -16,12 +16,14 @@ static void copies(void) {
             "400 bytes at offset 8 run past the end of the source");
     REFUSED(cudaMemcpy(device + SIZE, host, 4, cudaMemcpyHostToDevice), cudaErrorInvalidValue,
             "the destination is at offset 400, outside the 400 bytes");
+#ifdef BROOK_CUDA_RUNTIME_H /* NVIDIA's may crash on these */
     REFUSED(cudaMemcpy(host, device, SIZE, cudaMemcpyHostToDevice), cudaErrorInvalidValue,
             "the destination should be device memory, but is a host pointer");
     REFUSED(cudaMemcpy(device, host, SIZE, cudaMemcpyDeviceToHost), cudaErrorInvalidValue,
             "the source should be device memory");
     REFUSED(cudaMemcpy(device, NULL, SIZE, cudaMemcpyHostToDevice), cudaErrorInvalidValue,
             "the source is NULL");
+#endif
     REFUSED(cudaMemcpy(device, host, SIZE, (cudaMemcpyKind)7), cudaErrorInvalidMemcpyDirection,
             "7 is not a cudaMemcpyKind");
     REFUSED(cudaMemcpy(device, device + 8, 8, cudaMemcpyHostToDevice), cudaSuccess,
@@ -59,8 +61,10 @@ static void allocations(void) {
 
     OK(cudaFree(device));
     REFUSED(cudaFree(device), cudaErrorInvalidValue, "double free of the 400 bytes");
+#ifdef BROOK_CUDA_RUNTIME_H
     REFUSED(cudaMemcpy(host, device, 4, cudaMemcpyDeviceToHost), cudaErrorInvalidValue,
             "the source is freed memory");
+#endif
 }
 
 static void events(void) {

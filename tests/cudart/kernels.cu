@@ -76,7 +76,7 @@ static cudaError_t try_launch(dim3 blocks, dim3 threads, size_t shared_bytes) {
 }
 
 static void limits(void) {
-    const cudaError_t bad = cudaErrorInvalidConfiguration;
+    const cudaError_t bad = cudaErrorInvalidValue;
     REFUSED(try_launch(dim3(1), dim3(1025), 4), bad, "the block has 1025 threads in x");
     REFUSED(try_launch(dim3(1), dim3(64, 32), 4), bad, "2048 threads, but the limit is 1024");
     REFUSED(try_launch(dim3(1), dim3(1, 1, 65), 4), bad, "65 threads in z");
