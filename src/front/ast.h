@@ -75,6 +75,7 @@ typedef enum expr_kind {
     EXPR_OFFSET,       /* pointer `op` integer */
     EXPR_GRID,         /* threadIdx and its kin */
     EXPR_ATOMIC,       /* pointer, then values; `op` is IR_SUB for atomicSub */
+    EXPR_FILL,         /* memcpy and memset: target, source or byte, size; `bits` bytes a step */
     EXPR_PRINT,        /* the arguments that `format` takes */
     EXPR_BARRIER_COUNT /* a barrier that counts the threads whose operand is true */
 } expr_kind;

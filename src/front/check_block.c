@@ -129,6 +129,46 @@ static ast_expr *check_counting_barrier(br_parser *p, const br_token *at, expr_l
     return expr;
 }
 
+/* The widest step, of at most `most` bytes, that the pointer's type promises to be aligned. */
+static uint64_t aligned_step(const ast_expr *pointer, uint64_t most) {
+    const ast_type *type = pointer->type;
+    return (uint64_t)br_min((int64_t)most,
+                            type_is_pointer(type) ? br_max(type->element->alignment, 1) : 1);
+}
+
+/* The largest of 8, 4, 2 and 1 that is known to divide a size, such as `n * sizeof(float)`. */
+static uint64_t size_step(const ast_expr *size) {
+    bool is_product = size->kind == EXPR_BINARY && size->op == IR_MUL;
+    uint64_t bits = 8;
+    if (size->is_constant)
+        bits |= size->bits;
+    else if (is_product && (size->operands[0]->is_constant || size->operands[1]->is_constant))
+        bits |= size->operands[size->operands[1]->is_constant]->bits;
+    else
+        bits = 1;
+    return bits & -bits;
+}
+
+static ast_expr *check_fill(br_parser *p, const br_token *at, expr_list args) {
+    if (!br_check_argument_count(p, at, 3, args.count))
+        return br_bad_expr(p, at);
+    bool copies = br_token_is(at, "memcpy");
+    const ast_type *types[] = {br_pointer_type(p->arena, &br_void_type, 0),
+                               copies ? br_pointer_type(p->arena, &br_void_type, QUALIFIER_CONST)
+                                      : br_number_type(IR_U8, 1),
+                               br_number_type(IR_U64, 1)};
+    args.items[2] = br_convert(p, args.items[2], types[2]);
+    uint64_t step = size_step(args.items[2]);
+    for (int i = 0; i < 2; i++) {
+        ast_expr *arg = br_decay(p, args.items[i]);
+        step = type_is_pointer(types[i]) ? aligned_step(arg, step) : step;
+        args.items[i] = br_convert(p, arg, types[i]);
+    }
+    ast_expr *expr = br_with_operands(p, EXPR_FILL, at, types[0], args);
+    expr->bits = step;
+    return expr;
+}
+
 typedef ast_expr *call_checker(br_parser *p, const br_token *at, expr_list args);
 
 static call_checker *find_checker(const char *name) {
@@ -140,6 +180,8 @@ static call_checker *find_checker(const char *name) {
         return check_cached_load;
     if (br_is_listed(name, "__syncthreads_count __syncthreads_and __syncthreads_or"))
         return check_counting_barrier;
+    if (br_is_listed(name, "memcpy memset"))
+        return check_fill;
     return strcmp(name, "printf") == 0 ? br_check_print : NULL;
 }
 

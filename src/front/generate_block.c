@@ -29,6 +29,32 @@ static ir_inst *gen_print(generator *g, const ast_expr *call) {
     return br_ir_int(&g->b, IR_I32, call->count);
 }
 
+static ir_inst *gen_fill(generator *g, const ast_expr *call) {
+    static const ir_type units[] = {[1] = IR_U8, [2] = IR_U16, [4] = IR_U32, [8] = IR_U64};
+    int step = (int)call->bits;
+    scalar_site unit = {.type = units[step]};
+    bool copies = type_is_pointer(call->operands[1]->type);
+    address to = br_gen_address(g, call->operands[0]);
+    address from = copies ? br_gen_address(g, call->operands[1]) : to;
+    ir_inst *value = copies ? NULL : br_gen_value(g, call->operands[1])[0];
+    ir_inst *size = br_gen_value(g, call->operands[2])[0];
+    br_gen_locate(g, call->at);
+    if (value) /* the byte, in each byte of a unit */
+        value = br_ir_with_int(&g->b, IR_MUL, br_ir_convert(&g->b, IR_U64, value),
+                               (int64_t)(UINT64_MAX / UINT8_MAX));
+    ir_inst *count = br_ir_with_int(&g->b, IR_SHR, size, __builtin_ctz((unsigned)step));
+    place counter = br_gen_variable(g, "unit", br_number_type(IR_U64, 1), NULL);
+    ir_inst *loop = br_ir_loop(&g->b);
+    ir_inst *index = br_gen_load(g, counter)[0];
+    br_ir_break_if(&g->b, br_ir_binary(&g->b, IR_EQ, index, count), loop);
+    if (copies)
+        value = br_gen_access(g, IR_LOAD, br_gen_indexed(g, from, index, step), unit, NULL, 0);
+    br_gen_access(g, IR_STORE, br_gen_indexed(g, to, index, step), unit, &value, 1);
+    br_gen_store(g, counter, 0, 1, (ir_inst *[]){br_ir_with_int(&g->b, IR_ADD, index, 1)});
+    br_ir_end(&g->b);
+    return br_gen_pointer(g, to);
+}
+
 static const scalar_site count_site = {.type = IR_I32};
 
 static void gen_barrier(generator *g) {
@@ -81,6 +107,7 @@ ir_inst **br_gen_block_value(generator *g, const ast_expr *expr) {
             value[axis] = br_ir_leaf(&g->b, IR_GRID, IR_U32, (int)expr->grid + axis);
         break;
     case EXPR_ATOMIC: value[0] = gen_atomic(g, expr); break;
+    case EXPR_FILL: value[0] = gen_fill(g, expr); break;
     case EXPR_PRINT: value[0] = gen_print(g, expr); break;
     case EXPR_BARRIER_COUNT: value[0] = gen_barrier_count(g, expr); break;
     default:

@@ -83,6 +83,27 @@ ast_expr *br_literal(br_parser *p, const br_token *token) {
     return integer_literal(p, token, base);
 }
 
+/* `count` includes the final zero. */
+static ast_expr *string_of(br_parser *p, const br_token *at, const uint64_t *bytes, size_t count) {
+    const ast_type *type = br_checked_array(p, at, br_number_type(IR_I8, 1), (int64_t)count);
+    ast_symbol *symbol = br_new_symbol(p, SYMBOL_VARIABLE, at, br_checked_local(p, at, type));
+    symbol->name = "string";
+    symbol->is_const = true;
+    symbol->data = bytes;
+    ast_expr *text = br_check_symbol(p, at, symbol);
+    text->qualifiers = 0; /* as in C, a plain `char *` may point to it */
+    return text;
+}
+
+ast_expr *br_function_name(br_parser *p, const br_token *at) {
+    const char *name = p->now.function->name;
+    size_t count = strlen(name) + 1;
+    uint64_t *bytes = BR_NEW(p->arena, uint64_t, count);
+    for (size_t i = 0; i < count; i++)
+        bytes[i] = br_convert_bits(IR_I8, IR_U32, (unsigned char)name[i]);
+    return string_of(p, at, bytes, count);
+}
+
 ast_expr *br_parse_string(br_parser *p) {
     const br_token *first = br_peek(p, 0);
     BR_LIST(uint64_t) bytes = {0};
@@ -94,15 +115,7 @@ ast_expr *br_parse_string(br_parser *p) {
             BR_PUSH(p->arena, &bytes, br_convert_bits(IR_I8, IR_U32, br_read_escape(&at)));
     }
     BR_PUSH(p->arena, &bytes, 0);
-    const ast_type *type =
-        br_checked_array(p, first, br_number_type(IR_I8, 1), (int64_t)bytes.count);
-    ast_symbol *symbol = br_new_symbol(p, SYMBOL_VARIABLE, first, br_checked_local(p, first, type));
-    symbol->name = "string";
-    symbol->is_const = true;
-    symbol->data = bytes.items;
-    ast_expr *text = br_check_symbol(p, first, symbol);
-    text->qualifiers = 0; /* as in C, a plain `char *` may point to it */
-    return text;
+    return string_of(p, first, bytes.items, bytes.count);
 }
 
 /* clang-format off */

@@ -10,6 +10,7 @@ typedef struct specifiers {
     const ast_type *type;
     unsigned qualifiers;
     bool is_typedef, is_constexpr;
+    bool is_deduced; /* C++'s `auto`; `type` then only holds its place */
     const br_token *static_word, *extern_word;
     const br_token *kernel_word, *reduce_word, *out_word;
     const br_token *global_word, *device_word, *host_word;
@@ -74,6 +75,9 @@ const ast_type *br_parse_tagged(br_parser *p, bool in_typedef);
 /* Adds a statement to `list` for each variable. */
 void br_parse_declaration(br_parser *p, ast_list *list);
 
+/* The same for the one variable of `if (int n = ...)`, which is the result. */
+ast_expr *br_parse_tested_variable(br_parser *p, ast_list *list);
+
 /* A variable or a parameter, not yet declared. */
 ast_symbol *br_declared_symbol(br_parser *p, symbol_kind kind, const br_token *at, declarator d);
 
@@ -92,6 +96,9 @@ ast_expr *br_literal(br_parser *p, const br_token *token);
 
 /* Adjacent string literals, as a constant array of char. */
 ast_expr *br_parse_string(br_parser *p);
+
+/* What `__func__` stands for, in a function. */
+ast_expr *br_function_name(br_parser *p, const br_token *at);
 
 /* INFINITY, M_PI, INT_MAX and the like, for code with no headers. NULL for other names. */
 ast_expr *br_named_constant(br_parser *p, const br_token *token);

@@ -49,9 +49,47 @@ static void check_shared(br_parser *p, ast_symbol *symbol, declarator d) {
     }
 }
 
-/* variable: declarator ('=' initializer | braces)?
+/* single-value: '=' assignment | '(' assignment ')' | '{' assignment '}' */
+static ast_expr *parse_single_value(br_parser *p) {
+    const char *close = br_accept(p, "(") ? ")" : br_accept(p, "{") ? "}" : NULL;
+    if (!close)
+        br_expect(p, "=");
+    ast_expr *value = br_parse_assignment(p);
+    if (close)
+        br_expect(p, close);
+    return value;
+}
+
+/* Gives the type of its first value to a variable declared with `auto`, `auto *` or `auto &`. */
+static ast_expr *parse_deduced(br_parser *p, ast_symbol *symbol, declarator d) {
+    symbol->type = &br_error_type;
+    ast_expr *value = parse_single_value(p);
+    if (symbol->is_used)
+        return br_reject(p, d.name, "'%s' is used before its type is known", symbol->name);
+    value = d.is_reference ? value : br_decay(p, value);
+    const ast_type *type = value->type;
+    if (is_bad(value) || d.type->kind == TYPE_ERROR)
+        return br_bad_expr(p, d.name);
+    if (type->size == 0 || d.is_unsized || d.type->kind == TYPE_ARRAY ||
+        (type_is_pointer(d.type) && !d.is_reference && !type_is_pointer(type)))
+        return br_reject(p, d.name, "'%s' cannot take its type from a '%s'", symbol->name,
+                         type->name);
+    if (d.is_reference) {
+        symbol->type = br_pointer_type(p->arena, type, d.type->qualifiers | value->qualifiers);
+        return br_bind_reference(p, value, symbol->type);
+    }
+    if (type_is_pointer(d.type))
+        type = br_pointer_type(p->arena, type->element, d.type->qualifiers | type->qualifiers);
+    symbol->type = type;
+    return br_convert(p, value, type);
+}
+
+/* variable: declarator ('=' initializer | braces | single-value)?
  * Returns the first value, or NULL. */
-static ast_expr *parse_variable(br_parser *p, ast_symbol *symbol, declarator d) {
+static ast_expr *parse_variable(br_parser *p, const specifiers *s, ast_symbol *symbol,
+                                declarator d) {
+    if (s->is_deduced && !s->shared_word)
+        return parse_deduced(p, symbol, d);
     if (d.type->kind != TYPE_ERROR && d.type->size == 0)
         d.type =
             br_reject(p, d.name, "variable '%s' cannot be %s", symbol->name, d.type->name)->type;
@@ -60,6 +98,8 @@ static ast_expr *parse_variable(br_parser *p, ast_symbol *symbol, declarator d) 
         check_shared(p, symbol, d);
         return NULL;
     }
+    if (br_sees(p, "("))
+        return br_convert(p, parse_single_value(p), d.type);
     if (!br_accept(p, "=") && !(p->now.is_block && br_sees(p, "{"))) {
         if (d.is_unsized)
             br_reject(p, d.name, "array '%s' needs a size or an initializer", symbol->name);
@@ -86,7 +126,7 @@ static void parse_local(br_parser *p, ast_list *list, const specifiers *s, decla
     stmt->symbol = symbol;
     bool needed_constant = p->now.needs_constant;
     p->now.needs_constant |= s->is_constexpr;
-    stmt->value = parse_variable(p, symbol, d);
+    stmt->value = parse_variable(p, s, symbol, d);
     p->now.needs_constant = needed_constant;
     stmt->is_unwritten = p->now.is_block && !stmt->value;
     stmt->reads_itself = symbol->is_used;
@@ -113,11 +153,29 @@ static void check_local_storage(br_parser *p, const specifiers *s) {
     }
 }
 
-/* declaration: specifiers (variable (',' variable)*)? ';' */
-void br_parse_declaration(br_parser *p, ast_list *list) {
+static specifiers parse_local_specifiers(br_parser *p) {
     p->now.alignment = 0;
+    p->now.may_deduce = true;
     specifiers s = br_parse_specifiers(p, false);
     check_local_storage(p, &s);
+    return s;
+}
+
+/* tested-variable: specifiers variable */
+ast_expr *br_parse_tested_variable(br_parser *p, ast_list *list) {
+    specifiers s = parse_local_specifiers(p);
+    declarator d = br_parse_declarator(p, &s, "a name");
+    if (!d.name)
+        return br_bad_expr(p, br_peek(p, 0));
+    parse_local(p, list, &s, d);
+    if (!list->last->value)
+        return br_reject(p, d.name, "a variable that is declared in a condition needs a value");
+    return br_check_symbol(p, d.name, list->last->symbol);
+}
+
+/* declaration: specifiers (variable (',' variable)*)? ';' */
+void br_parse_declaration(br_parser *p, ast_list *list) {
+    specifiers s = parse_local_specifiers(p);
     if (br_accept(p, ";"))
         return;
     do {
@@ -143,7 +201,7 @@ static ast_symbol *read_global_variable(br_parser *p, const specifiers *s, decla
     ast_symbol *symbol = new_variable(p, s, d);
     bool is_data = symbol->storage == STORAGE_LOCAL;
     symbol->is_const |= is_data;
-    const ast_expr *value = parse_variable(p, symbol, d), *culprit = NULL;
+    const ast_expr *value = parse_variable(p, s, symbol, d), *culprit = NULL;
     if (value && (symbol->is_const || !is_zero(value)))
         symbol->data = br_constant_data(p, value, &culprit);
     if (culprit && !is_bad(culprit)) {
@@ -174,6 +232,7 @@ static void read_global(br_parser *p, file_name *global) {
     if (decl->state == VISIT_NEW) {
         decl->state = VISIT_OPEN;
         br_seek(p, decl->span);
+        p->now.may_deduce = true;
         decl->specifiers = br_parse_specifiers(p, false);
         decl->state = VISIT_DONE;
     }

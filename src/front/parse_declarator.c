@@ -233,11 +233,19 @@ static void parse_direct(br_parser *p, declarator *d, const char *what) {
     d->type = parse_dimensions(p, d->type);
 }
 
+/* `int n(4)`, as opposed to a function or a constructor's arguments. */
+static bool sees_value_in_parentheses(br_parser *p, declarator d) {
+    return (type_is_scalar(d.type) || type_is_pointer(d.type)) && !d.is_reference &&
+           !d.is_unsized && !br_token_is(br_peek(p, 1), ")") && !br_sees_type(p, 1);
+}
+
 /* declarator: pointers direct attributes */
 declarator br_parse_declarator(br_parser *p, const specifiers *s, const char *what) {
     declarator d = br_parse_pointers(p, s);
     parse_direct(p, &d, what);
     if (d.name && br_sees(p, "(") && p->is_cuda) {
+        if (sees_value_in_parentheses(p, d))
+            return d;
         br_reject_feature(p, d.name, "constructors, member functions and local functions",
                           "give a variable its value with '=', and define functions at file scope");
         br_lose_track(p);

@@ -124,6 +124,9 @@ static ast_expr *parse_name(br_parser *p) {
         return parse_indexof(p, at);
     if (br_sees(p, "("))
         return parse_call(p, at, name);
+    if (p->now.is_block && p->now.function &&
+        br_is_listed(name->text, "__func__ __FUNCTION__ __PRETTY_FUNCTION__"))
+        return br_function_name(p, at);
     ast_expr *predefined = p->now.is_block ? br_check_block_name(p, at) : NULL;
     if (predefined)
         return predefined;

@@ -95,17 +95,42 @@ static ast_expr *parse_condition(br_parser *p) {
     return condition;
 }
 
-/* if: 'if' condition statement ('else' 'if' condition statement)* ('else' statement)? */
-static void parse_if(br_parser *p, ast_list *list, const br_token *at) {
-    ast_list *arms = &br_add_statement(p, list, STMT_IF, at)->body;
+static bool sees_declaring_condition(br_parser *p, size_t ahead) {
+    return p->is_cuda && br_token_is(br_peek(p, ahead), "(") && br_sees_type(p, ahead + 1);
+}
+
+/* declaring-condition: '(' tested-variable ')' */
+static ast_expr *parse_declaring_condition(br_parser *p, ast_list *list) {
+    br_expect(p, "(");
+    ast_expr *condition = br_check_condition(p, br_parse_tested_variable(p, list));
+    br_expect(p, ")");
+    return condition;
+}
+
+/* `first` is the first condition, if that has been read. */
+static void parse_arms(br_parser *p, ast_list *arms, ast_expr *first) {
     do {
-        ast_stmt *arm = br_add_statement(p, arms, STMT_BLOCK, br_peek(p, 0));
-        arm->value = parse_condition(p);
+        ast_stmt *arm = br_add_statement(p, arms, STMT_BLOCK, first ? first->at : br_peek(p, 0));
+        arm->value = first ? first : parse_condition(p);
+        first = NULL;
         parse_statement(p, &arm->body);
         if (!br_accept(p, "else"))
             return;
-    } while (br_accept(p, "if"));
+    } while (!sees_declaring_condition(p, 1) && br_accept(p, "if"));
     parse_statement(p, &br_add_statement(p, arms, STMT_BLOCK, br_peek(p, 0))->body);
+}
+
+/* if: 'if' (condition | declaring-condition) statement ('else' 'if' condition statement)*
+ *     ('else' statement)? */
+static void parse_if(br_parser *p, ast_list *list, const br_token *at) {
+    size_t scope = br_open_scope(p);
+    ast_expr *first = NULL;
+    if (sees_declaring_condition(p, 0)) {
+        list = &br_add_statement(p, list, STMT_BLOCK, at)->body;
+        first = parse_declaring_condition(p, list);
+    }
+    parse_arms(p, &br_add_statement(p, list, STMT_IF, at)->body, first);
+    br_close_scope(p, scope);
 }
 
 static void parse_loop_body(br_parser *p, ast_stmt *loop) {
@@ -118,11 +143,25 @@ static void parse_loop_body(br_parser *p, ast_stmt *loop) {
     p->loop = outer;
 }
 
-/* while: 'while' condition statement */
+/* The variable is new in each round, so its test is the start of the body. */
+static void parse_declaring_test(br_parser *p, ast_stmt *loop) {
+    ast_expr *condition = parse_declaring_condition(p, &loop->body);
+    ast_list *arms = &br_add_statement(p, &loop->body, STMT_IF, loop->at)->body;
+    br_add_statement(p, arms, STMT_BLOCK, loop->at)->value = condition;
+    ast_list *otherwise = &br_add_statement(p, arms, STMT_BLOCK, loop->at)->body;
+    br_add_statement(p, otherwise, STMT_BREAK, loop->at);
+}
+
+/* while: 'while' (condition | declaring-condition) statement */
 static void parse_while(br_parser *p, ast_list *list, const br_token *at) {
     ast_stmt *loop = br_add_statement(p, list, STMT_LOOP, at);
-    loop->value = parse_condition(p);
+    size_t scope = br_open_scope(p);
+    if (sees_declaring_condition(p, 0))
+        parse_declaring_test(p, loop);
+    else
+        loop->value = parse_condition(p);
     parse_loop_body(p, loop);
+    br_close_scope(p, scope);
 }
 
 /* do: 'do' statement 'while' condition ';' */

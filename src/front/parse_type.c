@@ -131,6 +131,16 @@ static void read_qualifier(br_parser *p, specifiers *s) {
         s->extern_word = NULL;
 }
 
+static void read_auto(br_parser *p, specifiers *s, type_words *w, bool may_deduce) {
+    const br_token *at = br_next(p);
+    if (!may_deduce) {
+        br_reject_feature(p, at, "deduced types, other than those of variables,", "write the type");
+        w->is_bad = true;
+    }
+    set_base(p, w, at, br_number_type(IR_I32, 1));
+    s->is_deduced = w->is_named = true;
+}
+
 /* Brook's words are keywords only where C could not have them: before more of the declaration. */
 static bool read_brook_word(br_parser *p, specifiers *s, type_words *w) {
     const br_token *at = br_peek(p, 0);
@@ -198,13 +208,20 @@ specifiers br_parse_specifiers(br_parser *p, bool in_signature) {
     specifiers s = {0};
     type_words w = {0};
     const br_token *first = br_peek(p, 0);
+    bool may_deduce = p->now.may_deduce;
+    p->now.may_deduce = false;
     for (bool more = true; more;) {
         w.is_bad |= br_reject_cpp(p);
         const br_token *at = br_peek(p, 0);
         switch (br_word_of(p, at)) {
         case WORD_QUALIFIER: read_qualifier(p, &s); break;
         case WORD_ATTRIBUTE: w.is_bad |= !br_parse_attributes(p); break;
-        case WORD_TYPE: read_type_word(p, &w); break;
+        case WORD_TYPE:
+            if (br_token_is(at, "auto"))
+                read_auto(p, &s, &w, may_deduce && !s.is_typedef);
+            else
+                read_type_word(p, &w);
+            break;
         case WORD_TAG:
             set_base(p, &w, at, br_parse_tagged(p, s.is_typedef));
             w.is_named = true;

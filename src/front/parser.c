@@ -84,6 +84,7 @@ br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, bool is_cu
     for (word_class word = WORD_TYPE; word <= WORD_RESERVED; word++)
         add_keywords(p, word, keywords[word]);
     if (is_cuda) {
+        add_keywords(p, WORD_TYPE, "auto");
         add_keywords(p, WORD_QUALIFIER, "constexpr");
         add_keywords(p, WORD_ATTRIBUTE, "alignas");
         add_keywords(p, WORD_RESERVED, "alignof static_assert");

@@ -57,6 +57,7 @@ typedef struct parse_state {
     br_diagnostics *errors_when_found;
     bool is_lost, is_too_deep;
     bool needs_constant;
+    bool may_deduce;          /* the next specifiers are a variable's, and may have `auto` */
     bool is_block;            /* the code is CUDA C, with C's typing */
     bool is_shared_with_host; /* a file-scope declaration, which may have pointers in any file */
     ast_function *function;   /* NULL at file scope */

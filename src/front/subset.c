@@ -1,4 +1,5 @@
 /* subset.c: what CUDA C++ has and Brook does not, recognised so that the message can name it. */
+#include "front/check.h"
 #include "front/outline.h"
 
 #include <string.h>
@@ -14,7 +15,7 @@ static const feature cpp_words[] = {
     {"operator", "operator overloads", "write a function with a name"},
     {"namespace", "namespaces", NULL},
     {"using", "'using' declarations", "write a typedef"},
-    {"auto decltype", "deduced types", "write the type"},
+    {"decltype", "deduced types", "write the type"},
     {"new delete", "allocations on the device", "allocate on the host, and pass a pointer"},
     {"try throw catch", "exceptions", NULL},
 };
@@ -28,8 +29,9 @@ static const feature cuda_names[] = {
      "half-precision types", "use float"},
     {"malloc calloc realloc alloca free cudaMalloc cudaFree", "allocations on the device",
      "allocate on the host, and pass a pointer"},
-    {"assert __assert_fail __trap __brkpt", "assertions on the device",
-     "print a message with printf, or set a flag that the host reads"},
+    {"assert __assert_fail", "assertions on the device",
+     "build with -DNDEBUG to leave them out, or print a message with printf"},
+    {"__trap __brkpt", "traps", "print a message with printf, or set a flag that the host reads"},
     {"cg cooperative_groups this_thread_block this_grid thread_block* tiled_partition",
      "cooperative groups", "use __syncthreads() and the __shfl_sync functions"},
     {"curand*", "cuRAND's functions", "write a small generator as a __device__ function"},
@@ -39,7 +41,6 @@ static const feature cuda_names[] = {
      "add _sync to the name, and 0xffffffff as the first argument"},
     {"__match_any_sync __match_all_sync __reduce_*", "warp matches and reductions",
      "use __shfl_xor_sync and __ballot_sync"},
-    {"memcpy memset", "memcpy and memset on the device", "write a loop, or assign a struct"},
 };
 
 bool br_is_listed(const char *word, const char *list) {
@@ -111,7 +112,20 @@ static bool report_cpp(br_parser *p, const br_token *at) {
            (p->is_cuda && reject_listed(p, at, cpp_words, BR_COUNTOF(cpp_words)));
 }
 
+/* `std::sqrt` and `::min` are the functions that need no prefix. */
+static void skip_library_prefix(br_parser *p) {
+    size_t colons = br_sees(p, "std");
+    if (!is_scope_operator(br_peek(p, colons)))
+        return;
+    const br_token *name = br_peek(p, colons + 2);
+    if (name->kind == TOKEN_NAME &&
+        (br_is_block_function(p, br_name_of(p, name)) || br_starts_type(p, name)))
+        p->now.at += colons + 2;
+}
+
 bool br_reject_cpp(br_parser *p) {
+    if (p->is_cuda)
+        skip_library_prefix(p);
     const br_token *at = br_peek(p, 0);
     if (!p->now.is_block || at->kind == TOKEN_END || !report_cpp(p, at))
         return false;

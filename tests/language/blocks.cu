@@ -195,3 +195,43 @@ FACTS(threads) {
     EXPECT(s.low == -28 && s.bits == 255 && winners == 1 && s.swapped > 0);
     EXPECT(wrapping == 4 && falling == 6 && peak == 31.5f && sum == 16 && wide == 1ull << 39);
 }
+
+constexpr auto PAIRS = THREADS / 2;
+
+FACTS(spellings) {
+    auto t = threadIdx.x;
+    const auto half = 0.5f * one, whole = 2 * half;
+    EXPECT(t - 64 > 0 && sizeof half == 4 && whole == 1 && PAIRS == 32);
+    int values[4] = {1, 2, 3, 4}, count(3), *end(values + count);
+    auto first = values;
+    const auto *last = end;
+    auto &second = values[one];
+    second = 7;
+    EXPECT(first[1] == 7 && *last == 4 && sizeof first == 8);
+    EXPECT(std::max(one, 2) == 2 && ::min(one, 2) == 1 && std::sqrt(4.0f * one) == 2);
+    EXPECT(sizeof __func__ == 10 && __func__[one] == 'p');
+
+    int sum = 0;
+    while (int left = count--) {
+        if (left == 2)
+            continue;
+        sum += left;
+    }
+    if (int none = one - 1)
+        sum = 0;
+    else if (auto more = none + 10)
+        sum += more;
+    EXPECT(sum == 14);
+
+    __shared__ double rows[THREADS][3];
+    double row[3] = {0.5 * t, 2, 3}, back[3];
+    EXPECT(memcpy(rows[t], row, sizeof row) == rows[t]);
+    memset(back, 0, sizeof back);
+    memcpy(back, rows[t], 2 * one * sizeof(double));
+    EXPECT(back[0] == 0.5 * t && back[1] == 2 && back[2] == 0);
+    memset(values, 0x181 * one, 3 * sizeof(int));
+    memset(values, 0, one);
+    EXPECT(values[0] == 0x81818100 && values[2] == 0x81818181 && values[3] == 4);
+    memcpy(&sum, &whole, sizeof sum);
+    EXPECT(sum == 0x3f800000);
+}
