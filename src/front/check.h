@@ -100,6 +100,10 @@ ast_expr *br_null_pointer(br_parser *p, const br_token *at);
 ast_expr *br_check_address(br_parser *p, const br_token *at, ast_expr *object);
 ast_expr *br_check_dereference(br_parser *p, const br_token *at, ast_expr *pointer);
 
+/* The start of an object's bytes, as another type. */
+ast_expr *br_reinterpret(br_parser *p, const br_token *at, ast_expr *object, const ast_type *type,
+                         unsigned qualifiers);
+
 /* The pointer, of the given type, that stands for a reference to `object`. */
 ast_expr *br_bind_reference(br_parser *p, ast_expr *object, const ast_type *type);
 

@@ -121,11 +121,20 @@ static ast_expr *check_swizzle(br_parser *p, ast_expr *base, const br_token *nam
     return folded(p, expr);
 }
 
+static ast_expr *check_variant(br_parser *p, ast_expr *base, const br_token *name) {
+    const ast_member *member = br_find_member(p, base->type->variants, name);
+    if (!member)
+        return br_bad_expr(p, name);
+    return br_reinterpret(p, name, base, member->type, base->qualifiers | member->qualifiers);
+}
+
 ast_expr *br_check_member(br_parser *p, ast_expr *base, const br_token *name) {
     if (is_bad(base))
         return base;
     if (base->type->kind == TYPE_NUMBER)
         return check_swizzle(p, base, name);
+    if (base->type->variants)
+        return check_variant(p, base, name);
     const ast_member *member = br_find_member(p, base->type, name);
     if (!member)
         return br_bad_expr(p, name);

@@ -68,6 +68,13 @@ ast_expr *br_check_dereference(br_parser *p, const br_token *at, ast_expr *point
     return expr;
 }
 
+ast_expr *br_reinterpret(br_parser *p, const br_token *at, ast_expr *object, const ast_type *type,
+                         unsigned qualifiers) {
+    ast_expr *pointer = wrapped(p, EXPR_CONVERT, at, br_pointer_type(p->arena, type, qualifiers),
+                                address_as(p, object, object->type));
+    return br_check_dereference(p, at, pointer);
+}
+
 ast_expr *br_bind_reference(br_parser *p, ast_expr *object, const ast_type *type) {
     if (is_bad(object) || type->kind == TYPE_ERROR)
         return br_bad_expr(p, object->at);

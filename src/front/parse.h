@@ -10,6 +10,7 @@ typedef struct specifiers {
     const ast_type *type;
     unsigned qualifiers;
     bool is_typedef, is_constexpr;
+    bool is_dim3;    /* spelt so; it is a uint3 but for the 1 in what is left out */
     bool is_deduced; /* C++'s `auto`; `type` then only holds its place */
     const br_token *static_word, *extern_word;
     const br_token *kernel_word, *reduce_word, *out_word;
@@ -83,6 +84,9 @@ ast_symbol *br_declared_symbol(br_parser *p, symbol_kind kind, const br_token *a
 
 /* The value has the declarator's type, made complete. */
 ast_expr *br_parse_initializer(br_parser *p, declarator target);
+
+/* The value of a dim3 that is made of up to 3 numbers in brackets, if there are any. */
+ast_expr *br_parse_dim3(br_parser *p, const br_token *at);
 
 /* Expressions (parse_expression.c, literal.c) */
 

@@ -98,6 +98,8 @@ static ast_expr *parse_variable(br_parser *p, const specifiers *s, ast_symbol *s
         check_shared(p, symbol, d);
         return NULL;
     }
+    if (s->is_dim3 && d.type == s->type && !d.is_unsized)
+        return br_parse_dim3(p, d.name);
     if (br_sees(p, "("))
         return br_convert(p, parse_single_value(p), d.type);
     if (!br_accept(p, "=") && !(p->now.is_block && br_sees(p, "{"))) {

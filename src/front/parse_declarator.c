@@ -234,8 +234,8 @@ static void parse_direct(br_parser *p, declarator *d, const char *what) {
 }
 
 /* `int n(4)`, as opposed to a function or a constructor's arguments. */
-static bool sees_value_in_parentheses(br_parser *p, declarator d) {
-    return (type_is_scalar(d.type) || type_is_pointer(d.type)) && !d.is_reference &&
+static bool sees_value_in_parentheses(br_parser *p, const specifiers *s, declarator d) {
+    return (type_is_scalar(d.type) || type_is_pointer(d.type) || s->is_dim3) && !d.is_reference &&
            !d.is_unsized && !br_token_is(br_peek(p, 1), ")") && !br_sees_type(p, 1);
 }
 
@@ -244,7 +244,7 @@ declarator br_parse_declarator(br_parser *p, const specifiers *s, const char *wh
     declarator d = br_parse_pointers(p, s);
     parse_direct(p, &d, what);
     if (d.name && br_sees(p, "(") && p->is_cuda) {
-        if (sees_value_in_parentheses(p, d))
+        if (sees_value_in_parentheses(p, s, d))
             return d;
         br_reject_feature(p, d.name, "constructors, member functions and local functions",
                           "give a variable its value with '=', and define functions at file scope");

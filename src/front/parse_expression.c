@@ -144,10 +144,15 @@ static ast_expr *parse_name(br_parser *p) {
 /* constructor: specifiers (arguments | braces) */
 static ast_expr *parse_constructor(br_parser *p) {
     const br_token *at = br_peek(p, 0);
-    const ast_type *type = br_parse_specifiers(p, false).type;
+    specifiers s = br_parse_specifiers(p, false);
+    const ast_type *type = s.type;
+    if (s.is_dim3 && (br_sees(p, "(") || br_sees(p, "{")))
+        return br_parse_dim3(p, at);
     if (br_sees(p, "{"))
         return br_parse_initializer(p, (declarator){.type = br_checked_local(p, at, type)});
     expr_list args = parse_arguments(p, "");
+    if (p->is_cuda && args.count == 0 && type->size > 0)
+        return br_new_expr(p, EXPR_AGGREGATE, at, br_checked_local(p, at, type), 0);
     if (p->now.is_block && args.count == 1 && !type_is_vector(type))
         return br_check_cast(p, at, type, args.items[0]);
     return br_check_constructor(p, at, type, args);

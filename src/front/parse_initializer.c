@@ -63,6 +63,15 @@ static bool accept_plain_value(br_parser *p) {
     return !is_designator(next) && !br_token_is(next, "}") && br_accept(p, ",");
 }
 
+/* Its parts are raw words, which only zeros can fill as C would. */
+static void refuse_union_values(br_parser *p, const ast_type *type, const br_token *at) {
+    if (!type->variants)
+        return;
+    br_reject_feature(p, at, "initializers of unions, other than {} and {0},",
+                      "assign to a member");
+    br_lose_track(p);
+}
+
 static void fill(br_parser *p, filling *f, part target) {
     if (!f->pending && br_sees(p, "{")) {
         if (target.offset < f->end) /* braces start their part from zero again */
@@ -85,6 +94,8 @@ static void fill(br_parser *p, filling *f, part target) {
         f->pending = NULL;
         return;
     }
+    if (!f->pending->is_constant || f->pending->bits != 0 || !br_sees(p, "}"))
+        refuse_union_values(p, target.type, f->pending->at);
     for (int i = 0; i < target.type->count && (i == 0 || accept_plain_value(p)); i++)
         fill(p, f, part_of(target, i));
 }
@@ -113,7 +124,8 @@ static int parse_designator(br_parser *p, const ast_type *type) {
 /* designation: designator+ '='
  * Also reads the value, and returns the index of the part of `whole` that it is in. */
 static int fill_designated(br_parser *p, filling *f, part whole) {
-    int index = parse_designator(p, whole.type);
+    refuse_union_values(p, whole.type, br_peek(p, 0));
+    int index = p->now.is_lost ? -1 : parse_designator(p, whole.type);
     if (index < 0) {
         br_lose_track(p);
         return 0;
@@ -134,6 +146,8 @@ static int fill_designated(br_parser *p, filling *f, part whole) {
 static void fill_braces(br_parser *p, filling *f, part whole) {
     br_descend(p);
     br_expect(p, "{");
+    if (!br_token_is(br_peek(p, br_sees(p, "0")), "}"))
+        refuse_union_values(p, whole.type, br_peek(p, 0));
     for (int index = 0; !br_sees(p, "}") && !p->now.is_lost; index++) {
         if (is_designator(br_peek(p, 0))) {
             index = fill_designated(p, f, whole);
@@ -148,6 +162,28 @@ static void fill_braces(br_parser *p, filling *f, part whole) {
     }
     br_expect(p, "}");
     p->nesting--;
+}
+
+/* dim3-value: ('(' list? ')' | '='? '{' list? '}' | '=' assignment)? */
+ast_expr *br_parse_dim3(br_parser *p, const br_token *at) {
+    const ast_type *type = br_number_type(IR_U32, 3);
+    bool is_assigned = br_accept(p, "=");
+    if (br_sees(p, "{") && is_designator(br_peek(p, 1)))
+        return br_parse_initializer(p, (declarator){.type = type});
+    const char *close = br_accept(p, "{") ? "}" : !is_assigned && br_accept(p, "(") ? ")" : NULL;
+    expr_list extents = {0};
+    for (bool more = close || is_assigned; more && !(close && br_sees(p, close));
+         more = close && br_accept(p, ",")) {
+        ast_expr *extent = br_parse_assignment(p);
+        BR_PUSH(p->arena, &extents, extent);
+    }
+    if (close)
+        br_expect(p, close);
+    if (extents.count == 1 && !type_is_scalar(extents.items[0]->type))
+        return br_convert(p, extents.items[0], type);
+    while (extents.count < 3)
+        BR_PUSH(p->arena, &extents, br_constant(p, at, IR_U32, 1));
+    return br_check_constructor(p, at, type, extents);
 }
 
 /* initializer: braces | assignment */

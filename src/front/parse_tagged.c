@@ -1,4 +1,4 @@
-/* parse_tagged.c: structs and enums. */
+/* parse_tagged.c: structs, unions and enums. */
 #include "base/text.h"
 #include "front/check.h"
 #include "front/outline.h"
@@ -50,6 +50,10 @@ static void parse_members(br_parser *p, struct_body *body) {
             body->is_bad = true;
             continue;
         }
+        if (p->is_cuda && br_sees(p, ";") && s.type->kind == TYPE_STRUCT) {
+            br_reject_feature(p, br_peek(p, 0), "members without a name", "give it one");
+            br_lose_track(p);
+        }
         if (p->is_cuda &&
             (s.static_word || (br_sees(p, "(") && !br_sees_nested_declarator(p, 0)))) {
             br_reject_feature(p, br_peek(p, 0), "constructors and static members", NULL);
@@ -77,6 +81,26 @@ static const char *typedef_name(br_parser *p) {
     return NULL;
 }
 
+/* A union is an array of words, which its members reinterpret. */
+static void complete_union(br_parser *p, ast_type *type, const struct_body *body) {
+    static const ir_type words[] = {[1] = IR_U8, [2] = IR_U16, [4] = IR_U32, [8] = IR_U64};
+    int64_t size = 0, alignment = br_max(p->now.alignment, 1);
+    for (size_t i = 0; i < body->members.count; i++) {
+        size = br_max(size, body->members.items[i].type->size);
+        alignment = br_max(alignment, body->members.items[i].alignment);
+    }
+    ast_type *variants = BR_NEW(p->arena, ast_type, 1);
+    *variants = *type;
+    br_complete_struct(variants, body->members.items, (int)body->members.count, 0);
+    const ast_type *word = br_number_type(words[br_min(alignment, 8)], 1);
+    ast_member *raw = BR_NEW(p->arena, ast_member, 1);
+    *raw = (ast_member){.name = "words",
+                        .type = br_array_type(p->arena, word, (int)br_ceil_div(size, word->size)),
+                        .alignment = (int)alignment};
+    br_complete_struct(type, raw, 1, 0);
+    type->variants = variants;
+}
+
 /* Says whether the struct can be used. */
 static bool define_struct(br_parser *p, const br_token *keyword, ast_type *type) {
     struct_body *body = BR_NEW(p->arena, struct_body, 1);
@@ -94,7 +118,10 @@ static bool define_struct(br_parser *p, const br_token *keyword, ast_type *type)
                   MAX_STRUCT_SCALARS);
         return false;
     }
-    br_complete_struct(type, body->members.items, (int)body->members.count, p->now.alignment);
+    if (br_token_is(keyword, "union"))
+        complete_union(p, type, body);
+    else
+        br_complete_struct(type, body->members.items, (int)body->members.count, p->now.alignment);
     if (type->depth > MAX_TYPE_DEPTH) {
         br_reject(p, keyword, "types are nested more than %d deep", MAX_TYPE_DEPTH);
         return false;
@@ -107,20 +134,21 @@ static bool define_struct(br_parser *p, const br_token *keyword, ast_type *type)
     return true;
 }
 
-static ast_type *incomplete_struct(br_parser *p, const br_token *tag) {
+static ast_type *incomplete_struct(br_parser *p, const br_token *keyword, const br_token *tag) {
     ast_type *type = BR_NEW(p->arena, ast_type, 1);
     const char *spelling = tag ? br_spelling(p, tag) : NULL;
-    *type = (ast_type){.kind = TYPE_STRUCT,
-                       .name = br_format(p->arena, "struct %s", tag ? spelling : "{...}"),
-                       .alignment = 1,
-                       .tag = spelling};
+    *type = (ast_type){
+        .kind = TYPE_STRUCT,
+        .name = br_format(p->arena, "%s %s", br_spelling(p, keyword), tag ? spelling : "{...}"),
+        .alignment = 1,
+        .tag = spelling};
     return type;
 }
 
 /* The tag is declared first, so that members can point to their own struct. */
 static const ast_type *parse_struct(br_parser *p, const br_token *keyword, const br_token *tag,
                                     bool in_typedef, bool is_usable) {
-    ast_type *type = incomplete_struct(p, tag);
+    ast_type *type = incomplete_struct(p, keyword, tag);
     if (tag)
         br_declare(p, br_new_symbol(p, SYMBOL_TAG, tag, type));
     if (!define_struct(p, keyword, type) || !is_usable) {
@@ -179,7 +207,7 @@ static const ast_type *find_tagged(br_parser *p, const br_token *keyword, const 
     if (!symbol && name->global_tag)
         symbol = br_resolve(p, name->global_tag, tag);
     if (!symbol && br_sees(p, "*")) {
-        name->opaque = name->opaque ? name->opaque : incomplete_struct(p, tag);
+        name->opaque = name->opaque ? name->opaque : incomplete_struct(p, keyword, tag);
         return name->opaque;
     }
     if (!symbol)
@@ -190,19 +218,19 @@ static const ast_type *find_tagged(br_parser *p, const br_token *keyword, const 
     return symbol->type;
 }
 
-/* tagged-type: ('struct' | 'enum') attributes (name | name? (members | enumerators)) */
+/* tagged-type: ('struct' | 'union' | 'enum') attributes (name | name? (members | enumerators)) */
 const ast_type *br_parse_tagged(br_parser *p, bool in_typedef) {
     const br_token *keyword = br_next(p);
     int outer_alignment = p->now.alignment;
     p->now.alignment = 0;
     bool is_usable = br_parse_attributes(p) && !br_reject_cpp(p);
     const br_token *tag = br_sees(p, "{") ? NULL : br_expect_name(p, "a tag or '{'");
-    bool is_struct = br_token_is(keyword, "struct");
+    bool is_struct = !br_token_is(keyword, "enum");
     const ast_type *type = &br_error_type;
     bool defines = br_sees(p, "{");
     br_descend(p);
-    if (br_token_is(keyword, "union")) {
-        br_reject(p, keyword, "kernels cannot use unions");
+    if (br_token_is(keyword, "union") && !p->is_cuda) {
+        br_reject(p, keyword, "kernels cannot use unions, except in a .cu file");
         BR_HINT(p, "%s and their kin reinterpret bits",
                 p->now.is_block ? "__int_as_float, __float_as_int" : "as_float, as_int");
         p->now.at = defines ? br_skip_group(p, p->now.at, p->now.end) : p->now.at;

@@ -184,6 +184,7 @@ static void read_type_name(br_parser *p, specifiers *s, type_words *w) {
     if (!symbol && !means_builtin(name))
         symbol = br_resolve(p, is_bare_tag(p, name) ? name->global_tag : name->global, at);
     w->base = symbol ? symbol->type : name->builtin_type;
+    s->is_dim3 = !symbol && p->now.is_block && br_token_is(at, "dim3");
     s->qualifiers |= symbol ? br_symbol_qualifiers(symbol) : 0;
 }
 

@@ -48,6 +48,8 @@ struct ast_type {
     const ast_type *element; /* or what a pointer points to, */
     unsigned qualifiers;     /* with these */
     const ast_member *members;
+    const ast_type
+        *variants;   /* of a union, which is a struct of raw words: its members, as a struct */
     const char *tag; /* what identifies a struct across modules; NULL if it has no name */
 };
 

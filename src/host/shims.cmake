@@ -15,8 +15,10 @@ foreach(name algorithm array atomic chrono complex deque exception fstream funct
 endforeach()
 
 # Parts of cuda_runtime.h that programs name, and declarations that kernels have without a header.
-foreach(name builtin_types device_atomic_functions device_functions host_defines math_functions
-        sm_20_atomic_functions sm_60_atomic_functions vector_functions)
+foreach(name builtin_types common_functions cuda_device_runtime_api device_atomic_functions
+        device_functions device_types driver_functions host_defines math_functions
+        sm_20_atomic_functions sm_20_intrinsics sm_30_intrinsics sm_60_atomic_functions
+        vector_functions)
   file(GENERATE OUTPUT ${shims}/${name}.h CONTENT "#include <cuda_runtime.h>\n")
 endforeach()
 

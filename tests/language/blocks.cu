@@ -235,3 +235,29 @@ FACTS(spellings) {
     memcpy(&sum, &whole, sizeof sum);
     EXPECT(sum == 0x3f800000);
 }
+
+union Bits { float f; unsigned u; unsigned char bytes[4]; };
+struct Tagged { char kind; union { double real; int *where; short parts[5]; } as; };
+
+__device__ Bits bits_of(float f) {
+    Bits b;
+    b.f = f;
+    return b;
+}
+
+FACTS(unions_and_extents) {
+    EXPECT(sizeof(Bits) == 4 && sizeof(Tagged) == 24 && bits_of(one).u == 0x3f800000);
+    __shared__ Bits all[THREADS];
+    Bits *mine = &all[threadIdx.x], zero = {0};
+    *mine = bits_of(-2 * one);
+    mine->bytes[3] &= 0x7f;
+    EXPECT(mine->f == 2 && zero.f == 0);
+    Tagged tagged = Tagged();
+    tagged.as.where = &one;
+    Tagged copy = tagged;
+    EXPECT(*copy.as.where == 1 && copy.as.parts[4] == 0 && float() == 0);
+
+    dim3 plain, flat(2 * one, 3), listed = {5, 6}, single = 7, same = blockDim;
+    EXPECT(plain.x == 1 && flat.x == 2 && flat.z == 1 && listed.y == 6 && listed.z == 1);
+    EXPECT(single.x == 7 && single.y == 1 && same.x == THREADS && dim3(4).y == 1);
+}

@@ -1,3 +1,6 @@
+#include <cuda_device_runtime_api.h>
+#include <driver_functions.h>
+
 #include "spellings.cuh"
 
 __device__ int launches; // not the other file's
