@@ -2,7 +2,6 @@
 #include "expect.h"
 
 #include <pthread.h>
-#include <stdbool.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -134,9 +133,8 @@ static void counts_memory(void) {
     OK(cudaMemGetInfo(&before, &total));
     OK(cudaMalloc(&device, size));
     OK(cudaMemGetInfo(&during, &total));
-    const char *chosen = getenv("BROOK_DEVICE");
-    bool is_ours_alone = chosen && strcmp(chosen, "cuda") != 0; /* other processes use a GPU too */
-    EXPECT(before <= total && during + size <= (is_ours_alone ? before : total));
+    /* Other processes may be using a GPU too. */
+    EXPECT(before <= total && during + size <= (device_is("cuda") ? total : before));
     OK(cudaFree(device));
 }
 
