@@ -49,6 +49,10 @@ void br_reject_hidden_device_code(br_parser *p, br_span span);
 /* Reads the __device__ and __constant__ variables, and lists them in the unit (symbols.c). */
 void br_collect_symbols(br_parser *p, br_unit *unit);
 
+/* After a tag: the type of a struct that is only pointed to, and may itself hold the struct that is
+ * being read. It is completed later. NULL if this is not the case. */
+const ast_type *br_postpone_struct(br_parser *p, const br_token *tag);
+
 /* Reads the declaration of a name that kernels may use, unless that has been done. The symbol has
  * the error type if it is of no use; `use` is where it is needed. */
 ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use);

@@ -252,7 +252,7 @@ static ast_symbol *struct_being_defined(br_parser *p, const file_name *global) {
     return tag ? tag->symbol : NULL;
 }
 
-ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use) {
+static ast_symbol *resolve_one(br_parser *p, file_name *global, const br_token *use) {
     if (global->symbol)
         return global->symbol;
     const char *name = br_spelling(p, global->at);
@@ -291,4 +291,13 @@ ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use) {
     else if (has_errors && use != global->at && (p->now.function || p->nesting == 0))
         BR_HINT(p, "'%s' is needed at %s:%d", name, use->file, use->line);
     return global->symbol;
+}
+
+ast_symbol *br_resolve(br_parser *p, file_name *global, const br_token *use) {
+    p->open_globals++;
+    ast_symbol *symbol = resolve_one(p, global, use);
+    while (p->open_globals == 1 && p->postponed_tags.count > 0)
+        resolve_one(p, p->postponed_tags.items[--p->postponed_tags.count], use);
+    p->open_globals--;
+    return symbol;
 }

@@ -105,7 +105,10 @@ static void complete_union(br_parser *p, ast_type *type, const struct_body *body
 static bool define_struct(br_parser *p, const br_token *keyword, ast_type *type) {
     struct_body *body = BR_NEW(p->arena, struct_body, 1);
     int alignment = p->now.alignment;
+    bool was_in_members = p->now.is_in_members;
+    p->now.is_in_members = true;
     parse_members(p, body);
+    p->now.is_in_members = was_in_members;
     p->now.alignment = alignment;
     if (!br_parse_attributes(p) || body->is_bad || p->now.is_lost)
         return false;
@@ -145,10 +148,24 @@ static ast_type *incomplete_struct(br_parser *p, const br_token *keyword, const 
     return type;
 }
 
+const ast_type *br_postpone_struct(br_parser *p, const br_token *tag) {
+    br_name *name = br_name_of(p, tag);
+    file_name *global = name->global_tag;
+    if (!p->now.is_in_members || p->open_globals == 0 || !br_sees(p, "*") || !global ||
+        global->decl->state != VISIT_NEW || !br_token_is(&global->at[-1], "struct"))
+        return NULL;
+    if (!name->opaque) {
+        name->opaque = incomplete_struct(p, &global->at[-1], tag);
+        BR_PUSH(p->arena, &p->postponed_tags, global);
+    }
+    return name->opaque;
+}
+
 /* The tag is declared first, so that members can point to their own struct. */
 static const ast_type *parse_struct(br_parser *p, const br_token *keyword, const br_token *tag,
                                     bool in_typedef, bool is_usable) {
-    ast_type *type = incomplete_struct(p, keyword, tag);
+    ast_type *type = tag && p->open_globals > 0 ? br_name_of(p, tag)->opaque : NULL;
+    type = type ? type : incomplete_struct(p, keyword, tag);
     if (tag)
         br_declare(p, br_new_symbol(p, SYMBOL_TAG, tag, type));
     if (!define_struct(p, keyword, type) || !is_usable) {
@@ -204,6 +221,8 @@ static const ast_type *find_tagged(br_parser *p, const br_token *keyword, const 
         return &br_error_type; /* the pointer is the error to report */
     if (!symbol && p->is_cuda && name->builtin_type && name->builtin_type->count > 1)
         return name->builtin_type;
+    if (!symbol && br_postpone_struct(p, tag))
+        return name->opaque;
     if (!symbol && name->global_tag)
         symbol = br_resolve(p, name->global_tag, tag);
     if (!symbol && br_sees(p, "*")) {

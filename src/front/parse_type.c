@@ -181,6 +181,10 @@ static void read_type_name(br_parser *p, specifiers *s, type_words *w) {
     const ast_symbol *symbol = br_find_local(p, name, false);
     if (!symbol && is_bare_tag(p, name))
         symbol = br_find_local(p, name, true);
+    if (!symbol && is_bare_tag(p, name) && br_postpone_struct(p, at)) {
+        w->base = name->opaque;
+        return;
+    }
     if (!symbol && !means_builtin(name))
         symbol = br_resolve(p, is_bare_tag(p, name) ? name->global_tag : name->global, at);
     w->base = symbol ? symbol->type : name->builtin_type;

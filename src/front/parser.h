@@ -42,7 +42,7 @@ struct br_name {
     ast_function *function;
     const ast_function *excused_in; /* where it has been reported as undeclared */
     const void *member_of;          /* the struct being read, if that has such a member */
-    const ast_type *opaque;         /* the struct with this tag, if it is never defined */
+    ast_type *opaque;               /* the struct with this tag, if it is not yet or never read */
     bool is_refused;                /* its declaration has been reported as C++ */
 };
 
@@ -57,6 +57,7 @@ typedef struct parse_state {
     br_diagnostics *errors_when_found;
     bool is_lost, is_too_deep;
     bool needs_constant;
+    bool is_in_members;       /* of a struct */
     bool may_deduce;          /* the next specifiers are a variable's, and may have `auto` */
     bool is_block;            /* the code is CUDA C, with C's typing */
     bool is_shared_with_host; /* a file-scope declaration, which may have pointers in any file */
@@ -83,6 +84,8 @@ typedef struct br_parser {
     BR_LIST(struct file_name *) type_names;
     BR_LIST(struct file_name *) device_names;
     BR_LIST(br_span) kernel_spans;
+    BR_LIST(struct file_name *) postponed_tags; /* to be read once `open_globals` is 0 */
+    int open_globals;
 
     ast_stmt *loop;
     int breakables, returns;

@@ -122,6 +122,8 @@ static void declared_function(walker *w, const c_specifiers *specifiers, size_t 
                                       token_at(w, earlier->declaration)->in_system_header);
     if (symbol->type->target->referent)
         br_cpp_outside(w, name, "functions that return a reference are");
+    else if (specifiers->is_auto_type)
+        br_cpp_outside(w, name, "functions that return 'auto' are");
     if (is_function && !is_library)
         redeclare(w, name, symbol, earlier);
     else

@@ -90,6 +90,8 @@ bool br_walk_declaration(walker *w) {
         w->wants_constant--;
         return false;
     }
+    if (w->is_cuda && next_is(w, "main")) /* nvcc takes it with no type */
+        br_edit_before(&w->edits, w->at, "int ");
     declaration whole = {.specifiers = br_walk_specifiers(w)};
     br_text later = {.arena = w->arena};
     do {

@@ -26,6 +26,7 @@ refused "(iostream)" '#include <iostream>' 'int main() { std::cout << 1 << std::
 refused "(iostream)" '#include <iostream>' 'using namespace std;' 'int main() { cout << 1; }'
 refused "std::vector" '#include <vector>' 'using namespace std;' 'void f(vector<float> &v) {}'
 refused chrono '#include <chrono>' 'int main() { auto t = std::chrono::steady_clock::now(); }'
+refused "return 'auto'" 'auto twice(int x) { return 2 * x; }'
 refused lambdas 'int main() { auto f = [&](int x) { return x; }; }'
 refused exceptions 'int main() { try { } catch (...) { } }'
 refused namespaces 'namespace mine { int x; }'
@@ -43,6 +44,6 @@ cat >own.cu <<'END'
 using namespace std;
 struct Pair { int set, (*copy)(int); };
 void fill(float *vector, int list) { for (int map = 0; map < list; map++) vector[map] = 0; }
-int main() { float array[2]; fill(array, 2); }
+main() { float array[2]; fill(array, 2); }
 END
 prints "" "$brook" build -c own.cu -o own.o

@@ -208,7 +208,7 @@ FACTS(spellings) {
     auto &second = values[one];
     second = 7;
     EXPECT(first[1] == 7 && *last == 4 && sizeof first == 8);
-    EXPECT(std::max(one, 2) == 2 && ::min(one, 2) == 1 && std::sqrt(4.0f * one) == 2);
+    EXPECT(std::abs(-one) == 1 && ::min(one, 2) == 1 && std::sqrt(4.0f * one) == 2);
     EXPECT(sizeof __func__ == 10 && __func__[one] == 'p');
 
     int sum = 0;
@@ -260,4 +260,15 @@ FACTS(unions_and_extents) {
     dim3 plain, flat(2 * one, 3), listed = {5, 6}, single = 7, same = blockDim;
     EXPECT(plain.x == 1 && flat.x == 2 && flat.z == 1 && listed.y == 6 && listed.z == 1);
     EXPECT(single.x == 7 && single.y == 1 && same.x == THREADS && dim3(4).y == 1);
+}
+
+struct Branch;
+struct Children { Branch *first; struct Branch *last; };
+struct Branch { int value; Children children; };
+
+FACTS(structs_that_need_each_other) {
+    Children top;
+    Branch leaf = {one}, branch = {2, {&leaf, &leaf}};
+    top.first = &branch;
+    EXPECT(top.first->children.last->value == 1 && sizeof(Branch) == 24);
 }
