@@ -247,7 +247,8 @@ static size_t simplify(walker *w, size_t at, bool *uses_std) {
         return erase(w, at, is_at(w, at + 1, "(") ? after(w, at + 1) : at + 1);
     if (sign && is_name(w, at + sign) && !is_name(w, at - 1)) {
         /* `::name` passes over locals, so it can go only where none could hide the name. */
-        if (!occurs_before(w, at + sign, at, true))
+        bool is_provided = is_among(w, at + sign, "min max") && is_at(w, at + sign + 1, "(");
+        if (!is_provided && !occurs_before(w, at + sign, at, true))
             br_cpp_outside(w, at, "'::' before a name of the program's own is");
         return erase(w, at, at + sign);
     }

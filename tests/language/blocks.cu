@@ -1,6 +1,7 @@
 /* blocks.cu: the device language, with results worked out from the rules of C and CUDA.
  * Each kernel runs as one block of 64 threads, with an int of dynamic shared memory for each.
  * `one` is 1, but the compiler cannot know that. There is one check on a line. */
+// clang-format off
 #define FACTS(name) extern "C" __global__ void name(int *record, int one)
 #define EXPECT(holds) atomicMax(&record[__LINE__], (holds) ? 1 : 2)
 #define ALL 0xffffffffu
