@@ -2,9 +2,18 @@ add_library(test_support STATIC support/test.c)
 target_include_directories(test_support PUBLIC support)
 target_link_libraries(test_support PUBLIC brook_internal)
 
+# Where there is NVRTC, the interpreted GPU schedules are also compiled by it.
+option(BROOK_REQUIRE_NVRTC "Have tests use NVRTC even if CMake does not find it" OFF)
+find_library(NVRTC_LIBRARY NAMES libnvrtc.so.13 libnvrtc.so.12 nvrtc
+             PATHS ENV LD_LIBRARY_PATH $ENV{CUDA_HOME}/lib64 /usr/local/cuda/lib64 /opt/cuda/lib64)
+set(with_nvrtc "")
+if(NVRTC_LIBRARY OR BROOK_REQUIRE_NVRTC)
+  set(with_nvrtc ,nvrtc=1)
+endif()
+
 # Each configuration is a device and the settings to run it with; see docs/testing.md.
 set(config_check BROOK_DEVICE=check)
-set(config_schedule BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,size=large,nvrtc=1)
+set(config_schedule BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,size=large${with_nvrtc})
 set(config_cpu BROOK_DEVICE=cpu)
 set(config_cpu-unfused BROOK_DEVICE=cpu BROOK_FUSE=0)
 set(config_cpu-pieces BROOK_DEVICE=cpu BROOK_DEBUG=pieces=3,size=large,index=64)

@@ -23,6 +23,7 @@ static void copies(void) {
             "the source should be device memory");
     REFUSED(cudaMemcpy(device, NULL, SIZE, cudaMemcpyHostToDevice), cudaErrorInvalidValue,
             "the source is NULL");
+    REFUSED(cudaMemsetAsync(device, 0, SIZE_MAX), cudaErrorInvalidValue, "run past the end");
 #endif
     REFUSED(cudaMemcpy(device, host, SIZE, (cudaMemcpyKind)7), cudaErrorInvalidMemcpyDirection,
             "7 is not a cudaMemcpyKind");
@@ -34,7 +35,6 @@ static void copies(void) {
             cudaErrorInvalidValue, "416 bytes at offset 0");
     REFUSED(cudaMemset(device, 0, SIZE + 1), cudaErrorInvalidValue, "cudaMemset: 401 bytes");
     REFUSED(cudaMemset(host, 0, SIZE), cudaErrorInvalidValue, "is a host pointer");
-    REFUSED(cudaMemsetAsync(device, 0, SIZE_MAX), cudaErrorInvalidValue, "run past the end");
     REFUSED(cudaMemcpyToSymbol(host, pinned, 4), cudaErrorInvalidSymbol,
             "not a __device__ or __constant__ variable");
 
@@ -47,7 +47,6 @@ static void allocations(void) {
     char *other;
     REFUSED(cudaMalloc(&other, (size_t)1 << 50), cudaErrorMemoryAllocation, "");
     REFUSED(cudaMalloc(&other, SIZE_MAX), cudaErrorMemoryAllocation, "");
-    REFUSED(cudaMalloc((void **)NULL, SIZE), cudaErrorInvalidValue, "'pointer' is NULL");
     REFUSED(cudaMallocManaged(&other, SIZE, 0), cudaErrorInvalidValue, "flags");
     REFUSED(cudaFree(host), cudaErrorInvalidValue, "ordinary host memory");
     REFUSED(cudaFree(pinned), cudaErrorInvalidValue, "must be given to cudaFreeHost");
@@ -64,6 +63,7 @@ static void allocations(void) {
 #ifdef BROOK_CUDA_RUNTIME_H
     REFUSED(cudaMemcpy(host, device, 4, cudaMemcpyDeviceToHost), cudaErrorInvalidValue,
             "the source is freed memory");
+    REFUSED(cudaMalloc((void **)NULL, SIZE), cudaErrorInvalidValue, "'pointer' is NULL");
 #endif
 }
 

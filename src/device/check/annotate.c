@@ -90,11 +90,14 @@ static void find_skips(br_arena *arena, br_code *code) {
         loop_top[i + 1] =
             steps[i].kind == BR_STEP_JUMP && steps[i].target <= i ? steps[i].target : count;
     }
-    for (int i = count - 1; i >= 0; i--) {
+    for (int i = count - 1, next_barrier = count; i >= 0; i--) {
         br_step *step = &steps[i];
         bool jumps = step->kind == BR_STEP_JUMP || step->kind == BR_STEP_JUMP_UNLESS;
         ends[i] = step->kind == BR_STEP_END || (step->kind == BR_STEP_JUMP && ends[step->target]);
-        if (!jumps || step->target <= i || ends[step->target])
+        next_barrier = step->kind == BR_STEP_BARRIER ? i : next_barrier;
+        /* A thread may return early, but a barrier must not stand in a branch that it passes. */
+        bool passes_barrier = step->kind == BR_STEP_JUMP_UNLESS && next_barrier < step->target;
+        if (!jumps || step->target <= i || (ends[step->target] && !passes_barrier))
             continue;
         /* To leave a loop is to miss all that it holds. */
         int from = step->kind == BR_STEP_JUMP ? (int)br_min(i, loop_top[step->target]) : i;
