@@ -7,8 +7,10 @@
 
 enum { ALIGNMENT = 64 };
 
-static void count_barrier(ir_inst *inst, void *count) {
-    *(int *)count += inst->op == IR_BARRIER;
+static void count_stops(ir_inst *inst, void *data) {
+    br_printer *p = data;
+    p->barrier_count += inst->op == IR_BARRIER || inst->op == IR_YIELD;
+    p->has_yield |= inst->op == IR_YIELD;
 }
 
 int64_t br_reserve_scratch(br_printer *p, int64_t bytes) {
@@ -26,7 +28,8 @@ const char *br_reserve_for_gangs(br_printer *p, int64_t bytes) {
 void br_open_gangs(br_printer *p) {
     int gangs = p->function->gangs;
     p->barrier_count = p->barriers_printed = 0;
-    br_ir_visit(&p->function->body, count_barrier, &p->barrier_count);
+    p->has_yield = false;
+    br_ir_visit(&p->function->body, count_stops, p);
     if (p->barrier_count == 0) {
         br_print_line(p, "for (u32 gang = 0; gang < %d; gang++) {", gangs);
         p->depth++;
@@ -34,9 +37,17 @@ void br_open_gangs(br_printer *p) {
     }
     p->homes = BR_NEW(p->arena, const char *, p->function->id_count);
     br_print_line(p, "i32 resume[%d] = {0};", gangs);
+    if (p->has_yield)
+        br_print_line(p, "u32 yielded[%d] = {0}, waiting = 0, only_waiting = 0;", gangs);
     br_print_line(p, "for (u32 gang = 0, left = %d; left > 0; gang = gang < %d ? gang + 1 : 0) {",
                   gangs, gangs - 1);
     p->depth++;
+    /* After a round in which gangs yielded, the others stay at their barrier. */
+    if (p->has_yield) {
+        br_print_line(p, "if (gang == 0) { only_waiting = waiting; waiting = 0; }");
+        br_print_line(p, "if (only_waiting && !yielded[gang]) continue;");
+        br_print_line(p, "yielded[gang] = 0;");
+    }
     br_print_line(p, "switch (resume[gang]) {");
     br_print_line(p, "case -1: continue;");
     for (int i = 1; i <= p->barrier_count; i++)
@@ -79,6 +90,8 @@ void br_print_gang_barrier(br_printer *p, const ir_inst *barrier) {
             p->uses[p->visible.items[i]->id].last_use > position)
             move_value(p, p->visible.items[i], true);
     br_print_line(p, "resume[gang] = %d;", number);
+    if (barrier->op == IR_YIELD)
+        br_print_line(p, "yielded[gang] = waiting = 1;");
     br_print_line(p, "goto next_gang;");
     br_print_line(p, "past_barrier%d:;", number);
     for (size_t i = 0; i < p->visible.count; i++)

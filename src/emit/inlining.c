@@ -84,7 +84,7 @@ const br_uses *br_find_uses(br_arena *arena, const ir_function *function) {
             own->nesting = c.facts[own->user->id].nesting + 1;
         if (inst->op == IR_SET)
             c.facts[inst->ref->id].next_set = own->position;
-        if (inst->op == IR_BARRIER)
+        if (inst->op == IR_BARRIER || inst->op == IR_YIELD)
             next_barrier = own->position;
         int evaluated = inlined ? own->last_use : own->position;
         for (int a = 0; a < inst->arg_count; a++)

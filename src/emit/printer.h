@@ -48,8 +48,9 @@ struct br_printer {
     BR_LIST(const ir_inst *) visible;          /* the declared values in scope */
     BR_LIST(const char *) macros;              /* to undefine at the entry's end */
     BR_LIST(const char *) printed;             /* the arguments for the next PRINT */
-    const char **homes; /* by id: where a gang keeps the value over a barrier */
-    int barrier_count, barriers_printed;
+    const char **homes;                  /* by id: where a gang keeps the value over a barrier */
+    int barrier_count, barriers_printed; /* yields too */
+    bool has_yield;
     const ir_inst *loop; /* the innermost */
     int depth, serial;
     int64_t stack_bytes, entry_scratch_bytes;

@@ -143,6 +143,7 @@
     X(THREAD_ID, "thread_id", 0, INTEGER, FIXED,    0) /* i32, within the block */ \
     X(GANG_ID,   "gang_id",   0, INTEGER, FIXED,    0) /* u32, if a block is several gangs of lanes */ \
     X(BARRIER,   "barrier",   0, NONE,    EFFECT,   4) /* all threads of the block */ \
+    X(YIELD,     "yield",     0, NONE,    EFFECT,   4) /* lets the block's other gangs run */ \
     X(PACK,      "pack",     -1, WORDS,   PURE,     0) /* from 2 or 4 u32, lowest address first */ \
     X(UNPACK,    "unpack",    1, INTEGER, PURE,     0) /* u32 word `slot` */ \
     \

@@ -2,13 +2,14 @@
  * into gangs of SIMD lanes, pointers become integers, and a gang that needs to is a warp. */
 #include "ir/summary.h"
 #include "lower/lowering.h"
+#include "lower/waiting.h"
 
 typedef struct block_lowering {
     br_lowering l;
     const ir_kernel *kernel;
     const uint32_t *threads;
     bool is_cpu, is_printing;
-    bool has_warp_operation, has_volatile, takes_lock;
+    bool has_warp_operation, has_volatile, waits;
     int lanes;
     ir_inst *thread_idx[3];
     BR_LIST(const ir_inst *) shared; /* pointers that are known to be into shared memory */
@@ -183,18 +184,10 @@ static ir_inst *bind_for_cpu(ir_builder *b, const ir_inst *inst, void *data) {
     return br_ir_emit(b, &model);
 }
 
-/* A lock is a constant exchanged in a loop. An update by compare-and-swap computes its operand. */
-static void survey(block_lowering *k, const ir_list *list, bool in_loop) {
-    IR_EACH (inst, list) {
-        bool exchanges = inst->op == IR_ATOMIC && (inst->access.atomic == IR_ATOMIC_CAS ||
-                                                   inst->access.atomic == IR_ATOMIC_EXCHANGE);
-        k->takes_lock |= in_loop && exchanges && ir_constant(inst->args[inst->arg_count - 1]);
-        k->has_volatile |=
-            (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->access.is_volatile;
-        k->has_warp_operation |= inst->op >= IR_SHUFFLE && inst->op <= IR_SYNC_WARP;
-        survey(k, &inst->body, in_loop || inst->op == IR_LOOP);
-        survey(k, &inst->otherwise, in_loop);
-    }
+static void survey(ir_inst *inst, void *data) {
+    block_lowering *k = data;
+    k->has_volatile |= (inst->op == IR_LOAD || inst->op == IR_STORE) && inst->access.is_volatile;
+    k->has_warp_operation |= inst->op >= IR_SHUFFLE && inst->op <= IR_SYNC_WARP;
 }
 
 static void set_thread_idx(block_lowering *k, ir_inst *x, ir_inst *row) {
@@ -203,7 +196,7 @@ static void set_thread_idx(block_lowering *k, ir_inst *x, ir_inst *row) {
     k->thread_idx[2] = named("thread.z", op_int(&k->l, IR_DIV, row, k->threads[1]));
 }
 
-/* Lanes in step would wait for ever on a lock that one of them holds, so each thread runs alone. */
+/* Lanes in step would wait for each other for ever, so each thread runs alone. */
 static ir_inst *place_single_threads(block_lowering *k, ir_function *function) {
     br_lowering *l = &k->l;
     k->lanes = function->threads = br_simd_lanes(l->target->simd);
@@ -219,8 +212,8 @@ static ir_inst *place_single_threads(block_lowering *k, ir_function *function) {
  */
 static ir_inst *place_gangs(block_lowering *k, ir_function *function) {
     br_lowering *l = &k->l;
-    survey(k, &k->kernel->function.body, false);
-    if (k->takes_lock && !k->has_warp_operation)
+    br_ir_visit(&k->kernel->function.body, survey, k);
+    if (k->waits && !k->has_warp_operation)
         return place_single_threads(k, function);
     /* Old code leans on volatile, and on a warp's lanes moving in step. */
     bool needs_warps = k->has_warp_operation || k->has_volatile;
@@ -261,8 +254,10 @@ br_status br_lower_block_kernel(br_arena *arena, const br_target *target, const 
         schedule->tiling.task =
             br_max(br_cpu_task(&k.l) / (threads[0] * threads[1] * threads[2]), 1);
 
+        ir_function body = kernel->function;
+        k.waits = br_yield_while_waiting(arena, &body);
         br_ir_if(&k.l.b, place_gangs(&k, function));
-        br_ir_rewrite(&k.l.b, &kernel->function, bind_for_cpu, &k);
+        br_ir_rewrite(&k.l.b, &body, bind_for_cpu, &k);
     } else {
         function->threads = kernel->max_threads;
         br_ir_rewrite(&k.l.b, &kernel->function, bind_for_gpu, &k);
