@@ -17,6 +17,24 @@ void br_stream_replace(br_stream *stream, br_value *value) {
     br_value_drop(&stream->context->graph, old);
 }
 
+/* An empty value of the stream's shape, bound for its wrapped memory. NULL if out of memory. */
+static br_value *create_successor(const br_stream *stream) {
+    const br_value *old = stream->contents.value;
+    br_value *value = br_value_create(&old->shape, old->element_size);
+    if (value)
+        value->destination = stream->contents.wrap;
+    return value;
+}
+
+/* If filling the value failed, the stream keeps its old one. Returns `filled`. */
+static br_status adopt_if_filled(br_stream *stream, br_value *value, br_status filled) {
+    if (filled == BR_OK)
+        br_stream_replace(stream, value);
+    else
+        br_value_drop(&stream->context->graph, value);
+    return filled;
+}
+
 static br_status check_size(const br_stream *stream, const void *data, int64_t size) {
     int64_t bytes = br_value_bytes(stream->contents.value);
     if (size != bytes)
@@ -52,16 +70,9 @@ br_status br_stream_make_writable(br_stream *stream) {
         br_value_keep_only(graph, old, holding);
         return BR_OK;
     }
-    br_value *value = br_value_create(&old->shape, old->element_size);
-    if (!value)
-        return BR_FAIL_MEMORY();
-    value->destination = stream->contents.wrap;
-    br_status status = br_value_duplicate(graph, value, old);
-    if (status == BR_OK)
-        br_stream_replace(stream, value);
-    else
-        br_value_drop(graph, value);
-    return status;
+    br_value *value = create_successor(stream);
+    return value ? adopt_if_filled(stream, value, br_value_duplicate(graph, value, old))
+                 : BR_FAIL_MEMORY();
 }
 
 static br_status replace_with_data(br_stream *stream, const void *data) {
@@ -69,16 +80,9 @@ static br_status replace_with_data(br_stream *stream, const void *data) {
     br_value *old = stream->contents.value;
     if (can_overwrite(stream))
         return br_value_upload(graph, old, data);
-    br_value *value = br_value_create(&old->shape, old->element_size);
-    if (!value)
-        return BR_FAIL_MEMORY();
-    value->destination = stream->contents.wrap;
-    br_status status = br_value_upload(graph, value, data);
-    if (status == BR_OK)
-        br_stream_replace(stream, value);
-    else
-        br_value_drop(graph, value);
-    return status;
+    br_value *value = create_successor(stream);
+    return value ? adopt_if_filled(stream, value, br_value_upload(graph, value, data))
+                 : BR_FAIL_MEMORY();
 }
 
 static br_status upload(br_stream *stream, const void *data, int64_t size) {
@@ -133,7 +137,7 @@ static br_status hand_back(br_stream *stream) {
         BR_TRY(br_wrap_vacate(graph, wrap));
     if (!is_there)
         BR_TRY(br_value_copy_to_wrap(graph, value, wrap));
-    br_value *fresh = br_value_create(&value->shape, value->element_size);
+    br_value *fresh = create_successor(stream);
     if (!fresh)
         return BR_FAIL_MEMORY();
     br_stream_replace(stream, fresh);

@@ -225,13 +225,18 @@ static br_lanes copy_operation(vectoriser *v, const ir_inst *old) {
                                    : br_lanes_apply(&v->gang, old, args);
 }
 
-/* An atomic, or a PRINT or one of the arguments that wait for it. */
-static br_lanes copy_serial(vectoriser *v, const ir_inst *old) {
+/* `old` with its operands and `ref` replaced by their values so far. */
+static ir_inst with_new_operands(const vectoriser *v, const ir_inst *old) {
     ir_inst model = *old;
     for (int i = 0; i < old->arg_count; i++)
         model.args[i] = value_of(v, old->args[i]);
     model.ref = old->ref ? value_of(v, old->ref) : NULL;
-    BR_PUSH(v->gang.b.arena, &v->serial, model);
+    return model;
+}
+
+/* An atomic, or a PRINT or one of the arguments that wait for it. */
+static br_lanes copy_serial(vectoriser *v, const ir_inst *old) {
+    BR_PUSH(v->gang.b.arena, &v->serial, with_new_operands(v, old));
     if (old->op == IR_PRINT_ARG)
         return (br_lanes){0};
     int count = (int)v->serial.count;
@@ -257,10 +262,9 @@ static br_lanes copy_plain(vectoriser *v, const ir_inst *old) {
     bool varies = v->facts.varies[old->id];
     if (varies && ir_is_pure(old->op))
         return copy_operation(v, old);
-    ir_inst model = *old;
-    for (int i = 0; i < old->arg_count; i++)
-        model.args[i] = varies ? varying_of(v, old->args[i]) : value_of(v, old->args[i]);
-    model.ref = old->ref ? value_of(v, old->ref) : NULL;
+    ir_inst model = with_new_operands(v, old);
+    for (int i = 0; varies && i < model.arg_count; i++)
+        model.args[i] = br_varying(&v->gang, model.args[i]);
     model.varying = varies;
     if (varies && old->op == IR_ARRAY)
         model.array.count *= v->gang.lanes;
