@@ -70,6 +70,7 @@ typedef struct br_module_desc {
     const char *const *include_dirs; /* the list ends with NULL */
     const char *compiler;            /* the preprocessor's command; default as BROOK_CC */
     bool fast_math;                  /* trade exact results for speed */
+    const char *std;                 /* the dialect: "brook" (the default) or "brookgpu" */
     uint64_t reserved[16];
 } br_module_desc;
 
@@ -104,6 +105,17 @@ BR_API br_status br_stream_create(br_context *context, const br_stream_desc *des
 BR_API br_status br_stream_wrap(br_context *context, const br_stream_desc *desc, br_memory kind,
                                 void *memory, br_stream **stream);
 
+/* A view of the positions from `begin` up to `end` on each of the `rank` axes, slowest first. It
+ * stands for that part of whatever the parent holds, and writes to it show in the parent. */
+BR_API br_status br_stream_domain(br_stream *parent, int rank, const int64_t *begin,
+                                  const int64_t *end, br_stream **view);
+
+/* A read-only stream of float or double, or a vector of them, that counts from `low` up to `high`,
+ * which are elements of `size` bytes. */
+BR_API br_status br_stream_iterator(br_context *context, const br_stream_desc *desc,
+                                    const void *low, const void *high, size_t size,
+                                    br_stream **stream);
+
 /* Pending calls that use the stream still run. A wrapped stream is synced first, and the status
  * is that of the sync; the handle is gone either way. Accepts NULL. */
 BR_API br_status br_stream_release(br_stream *stream);
@@ -114,6 +126,13 @@ BR_API br_status br_stream_download(br_stream *stream, void *data, int64_t size)
 
 /* Computes the stream and waits. Wrapped memory then holds its elements, and is the caller's. */
 BR_API br_status br_stream_sync(br_stream *stream);
+
+/* The failure that the stream is known to hold, such as a vout's overflow. It computes nothing. */
+BR_API br_status br_stream_status(br_stream *stream);
+
+/* Writes the elements as streamPrint does, in pieces of `size` bytes of text. */
+typedef void br_text_writer(void *data, const char *text, size_t size);
+BR_API br_status br_stream_print(br_stream *stream, br_text_writer *write, void *data);
 
 /* Exchanges elements, shapes and wrapped memory, without copying. The types must be equal. */
 BR_API br_status br_stream_swap(br_stream *a, br_stream *b);
@@ -144,7 +163,7 @@ typedef struct br_arg {
     } as;
 } br_arg;
 
-/* An input, output or gather. */
+/* Any stream parameter, or the stream that a reduction folds into. */
 BR_API br_arg br_arg_stream(br_stream *stream);
 
 /* A scalar constant, converted to the parameter's type. br_arg_real needs a floating one. */
@@ -164,6 +183,66 @@ BR_API br_status br_call(br_kernel *kernel, const br_arg *args, size_t count);
 /* The same, and messages about this call, now or later, start with "file:line: ". */
 BR_API br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const char *file,
                             int line);
+
+typedef struct br_call_desc {
+    const char *file; /* as for br_call_at */
+    int line;
+    /* For a kernel whose outputs are all scatter outputs: the positions to run, x first. If all of
+     * `size` is zero, the streams give it; otherwise a zero means 1. */
+    int64_t offset[BR_MAX_RANK], size[BR_MAX_RANK];
+    uint64_t reserved[16];
+} br_call_desc;
+
+BR_API br_status br_call_with(br_kernel *kernel, const br_call_desc *desc, const br_arg *args,
+                              size_t count);
+
+/* Scans, scatters and sorts */
+
+typedef enum br_builtin_op {
+    BR_OP_ADD = 1, /* these four work on each component */
+    BR_OP_MUL = 2,
+    BR_OP_MIN = 3,
+    BR_OP_MAX = 4,
+    BR_OP_ASSIGN = 5, /* for br_stream_scatter: the last position wins */
+    BR_OP_FETCH = 6,  /* for br_stream_gather: leaves the source as it is */
+    BR_OP_INC = 7     /* for br_stream_gather: adds 1 to each component */
+} br_builtin_op;
+
+/* An operator: set one of the first two fields. */
+typedef struct br_op_desc {
+    br_kernel *kernel; /* a reduce function with no other parameters than its two operands */
+    br_builtin_op builtin;
+    const char *file; /* as for br_call_at */
+    int line;
+    uint64_t reserved[16];
+} br_op_desc;
+
+/* target[i] is the fold of source[0] to source[i], in row-major order. */
+BR_API br_status br_stream_scan(br_stream *target, br_stream *source, const br_op_desc *op);
+
+/* target[0] is `first`, an element of `size` bytes, and target[i] is op(target[i - 1], source[i -
+ * 1]). */
+BR_API br_status br_stream_scan_exclusive(br_stream *target, br_stream *source,
+                                          const br_op_desc *op, const void *first, size_t size);
+
+/* Folds source[p] into target[index[p]]. The operator must commute. */
+BR_API br_status br_stream_scatter(br_stream *target, br_stream *index, br_stream *source,
+                                   const br_op_desc *op);
+
+/* For each p in order: target[p] = source[index[p]], and then op updates source[index[p]]. */
+BR_API br_status br_stream_gather(br_stream *target, br_stream *index, br_stream *source,
+                                  const br_op_desc *op);
+
+typedef struct br_sort_desc {
+    br_stream *values; /* if set, its elements move with the keys */
+    const char *file;  /* as for br_call_at */
+    int line;
+    uint64_t reserved[16];
+} br_sort_desc;
+
+/* Ascending and stable, in row-major order. The zeros are equal and NaNs come last. `desc` may be
+ * NULL. */
+BR_API br_status br_stream_sort(br_stream *keys, const br_sort_desc *desc);
 
 /* Block kernels */
 

@@ -33,7 +33,11 @@ static br_status load(br_arena *arena, void *data) {
                         .text = desc->source,
                         .compiler = desc->compiler,
                         .options = options.words.items};
-    return br_module_compile(&source, desc->fast_math, ((loading *)data)->module);
+    bool is_brookgpu = desc->std && strcmp(desc->std, "brookgpu") == 0;
+    if (desc->std && !is_brookgpu && strcmp(desc->std, "brook") != 0)
+        return BR_FAIL(BR_ERROR_ARGUMENT,
+                       "the dialect '%s' is unknown; it must be 'brook' or 'brookgpu'", desc->std);
+    return br_module_compile(&source, desc->fast_math, is_brookgpu, ((loading *)data)->module);
 }
 
 br_status br_module_load(const br_module_desc *desc, br_module **module) {

@@ -52,3 +52,18 @@ int64_t br_box_run_length(const br_box *outer, const br_box *inner) {
     }
     return length;
 }
+
+br_shape br_first_fold(const br_shape *from, const br_shape *to, br_segments *segments) {
+    br_shape after = *from;
+    *segments = (br_segments){1, 1, 1};
+    int axis = 0;
+    for (; axis < BR_MAX_RANK && from->extent[axis] == to->extent[axis]; axis++)
+        segments->inner *= from->extent[axis];
+    for (bool is_even = true; axis < BR_MAX_RANK && is_even; axis++) {
+        segments->length *= from->extent[axis] / to->extent[axis];
+        after.extent[axis] = to->extent[axis];
+        is_even = to->extent[axis] == 1;
+    }
+    segments->outer = br_shape_count(&after) / segments->inner;
+    return after;
+}

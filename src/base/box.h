@@ -40,4 +40,14 @@ void br_box_position(const br_box *box, int64_t index, int64_t position[BR_MAX_R
 /* How many of inner's positions, taken in row-major order, are adjacent in outer's order too. */
 int64_t br_box_run_length(const br_box *outer, const br_box *inner);
 
+/* A shape seen as <outer, length, inner>, of which a reduction folds the middle axis. */
+typedef struct br_segments {
+    int64_t inner, length, outer;
+} br_segments;
+
+/* The first step in folding `from` into `to`, whose extents divide from's: it takes the fastest
+ * axes that shrink, as far as each block's elements are evenly spaced. Returns the shape after it.
+ */
+br_shape br_first_fold(const br_shape *from, const br_shape *to, br_segments *segments);
+
 #endif

@@ -59,7 +59,7 @@ static br_status resolve(br_cudart_entry *entry) {
     br_module *module = unit->loaded;
     if (!module) {
         br_source source = {.path = unit->path, .text = unit->source};
-        BR_TRY(br_module_compile(&source, unit->fast_math, &module));
+        BR_TRY(br_module_compile(&source, unit->fast_math, false, &module));
         unit->loaded = module;
     }
     if (!entry->is_kernel)

@@ -47,7 +47,7 @@ typedef struct br_plain_argument {
     br_shape shape;
 } br_plain_argument;
 
-/* `shape` is that of the outputs, or of a reduction's input, and is not empty. */
+/* `shape` is that of the inputs and outputs, and is not empty. */
 typedef struct br_plain_call {
     const ir_kernel *kernel;
     const br_plain_argument *arguments;

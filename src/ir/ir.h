@@ -137,6 +137,7 @@ typedef struct ir_access {
     int lane_step;   /* vectorised, with a uniform index: each lane is this many elements further */
     bool speculable; /* the index is in range even in threads that do not run the access */
     bool streaming;  /* a store that should bypass the cache */
+    bool is_mutable; /* a load from a buffer that this launch may have written before it */
     bool is_volatile;
     bool is_exclusive; /* an atomic on memory that no other processor is using */
     uint8_t
@@ -215,14 +216,18 @@ typedef enum ir_param_kind {
     IR_PARAM_INPUT,
     IR_PARAM_OUTPUT,
     IR_PARAM_GATHER,
-    IR_PARAM_ACCUMULATOR
+    IR_PARAM_ACCUMULATOR,
+    IR_PARAM_SCATTER, /* out T s[]: it keeps the elements that are not written */
+    IR_PARAM_VOUT
 } ir_param_kind;
 
 typedef struct ir_param {
     const char *name;
     ir_param_kind kind;
     const ir_layout *type;
-    int rank;            /* of a gather */
+    int rank;            /* of a gather or a scatter output */
+    int most_pushes;     /* of a vout, for each element; 0 if there is no bound */
+    bool is_iterator;    /* an input declared `iter` */
     bool reads_previous; /* an output that `discard` may leave as it was */
     /* A block kernel's parameters are all constants, whose scalars may be pointers. If one is just
      * a pointer: */
@@ -247,12 +252,29 @@ enum {
     IR_MAX_INSTRUCTIONS = 500000      /* in one kernel */
 };
 
-/* A map has one or more outputs. A reduction has one input and one accumulator of the same type,
- * and its function combines the accumulator (the earlier operand) with the input (the later). */
+/* What is done with a reduction's operator. The front end makes only the first; the others are
+ * derived from it, and have its input and its accumulator as their first two parameters. */
+typedef enum ir_pattern {
+    IR_REDUCE, /* into a shape whose extents divide the input's */
+    IR_SCAN,
+    IR_SCAN_EXCLUSIVE, /* a third parameter is the constant that comes first */
+    /* The accumulator `reads_previous`. A third parameter is an input of int or long: the row-major
+     * index of the element to fold into. One outside the accumulator is dropped. */
+    IR_SCATTER_FOLD
+} ir_pattern;
+
+/* A map has one or more outputs, scatter outputs or vouts. A reduction has one input and one
+ * accumulator of the same type, and its function combines the accumulator (the earlier operand)
+ * with the input (the later). */
 typedef struct ir_kernel {
     const char *name;
     ir_location location;
     bool is_reduction;
+    ir_pattern pattern; /* of a reduction */
+    bool is_brookgpu;   /* it was written in the old dialect, whose rules its calls follow */
+    /* From Attribute[GroupSize], or 0. Such a map may also have BARRIER, GRID for threadIdx.x and
+     * raw shared arrays, and runs as a block kernel. */
+    int group_size;
     int param_count;
     const ir_param *params;
     ir_function function;

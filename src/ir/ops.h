@@ -119,6 +119,13 @@
                                                           type; floats are whole; each is clamped */ \
     X(POSITION,  "position",  0, INTEGER, FIXED,    1) /* i64: the element's place on axis `slot` */ \
     X(ORDINAL,   "ordinal",   0, INTEGER, FIXED,    1) /* i64: its row-major index */ \
+    X(INPUT_POSITION, "input_position", 0, INTEGER, FIXED, 1) /* i64: the place in the input \
+                                                          `field.param` on axis `field.scalar` */ \
+    X(LOCATE,    "locate",   -1, INTEGER, PURE,     4) /* i64: the row-major index in a scatter output, \
+                                                          or -1 outside it; operands as GATHER's */ \
+    X(SCATTER,   "scatter",   2, NONE,    EFFECT,   4) /* a LOCATE, value; an element's scalars stand \
+                                                          back to back, in order */ \
+    X(PUSH,      "push",      1, NONE,    EFFECT,   2) /* once for each scalar of a vout, in order */ \
     X(RESULT,    "result",    1, NONE,    EFFECT,   0) /* outside all control, once for each scalar of \
                                                           each output or accumulator */ \
     \
@@ -143,7 +150,7 @@
     X(THREAD_ID, "thread_id", 0, INTEGER, FIXED,    0) /* i32, within the block */ \
     X(GANG_ID,   "gang_id",   0, INTEGER, FIXED,    0) /* u32, if a block is several gangs of lanes */ \
     X(BARRIER,   "barrier",   0, NONE,    EFFECT,   4) /* all threads of the block */ \
-    X(YIELD,     "yield",     0, NONE,    EFFECT,   4) /* lets the block's other gangs run */ \
+    X(YIELD,     "yield",     0, NONE,    EFFECT,   4) /* in a loop that waits: lets other threads run */ \
     X(PACK,      "pack",     -1, WORDS,   PURE,     0) /* from 2 or 4 u32, lowest address first */ \
     X(UNPACK,    "unpack",    1, INTEGER, PURE,     0) /* u32 word `slot` */ \
     \

@@ -49,6 +49,13 @@ static void print_details(br_text *out, const ir_kernel *kernel, const ir_inst *
         for (int i = 0; inst->array.data && i < inst->array.count; i++)
             print_constant(out, inst->array.element, inst->array.data[i]);
         break;
+    case IR_INPUT_POSITION:
+        br_text_printf(out, " %s %c", kernel->params[inst->field.param].name,
+                       "xyzw"[inst->field.scalar]);
+        break;
+    case IR_LOCATE: br_text_printf(out, " %s", kernel->params[inst->field.param].name); break;
+    case IR_SCATTER:
+    case IR_PUSH:
     case IR_PARAM:
     case IR_PREVIOUS:
     case IR_GATHER:
@@ -94,7 +101,9 @@ void br_ir_print_kernel(br_text *out, const ir_kernel *kernel) {
                                         [IR_PARAM_INPUT] = "input",
                                         [IR_PARAM_OUTPUT] = "output",
                                         [IR_PARAM_GATHER] = "gather",
-                                        [IR_PARAM_ACCUMULATOR] = "accumulator"};
+                                        [IR_PARAM_ACCUMULATOR] = "accumulator",
+                                        [IR_PARAM_SCATTER] = "scatter",
+                                        [IR_PARAM_VOUT] = "vout"};
     br_text_printf(out, "%s %s(",
                    kernel->is_block       ? "block"
                    : kernel->is_reduction ? "reduce"

@@ -15,7 +15,7 @@ void br_ir_hoist(br_arena *arena, ir_function *function);
 /* Whether a LOAD reads memory that nothing writes before it. An output may share an input's
  * memory, but each element is loaded before it is stored. */
 static inline bool ir_loads_constant_memory(const ir_inst *inst) {
-    return inst->op == IR_LOAD &&
+    return inst->op == IR_LOAD && !inst->access.is_mutable &&
            (inst->ref->op == IR_BUFFER ||
             (inst->ref->op == IR_ARRAY && inst->ref->array.space == IR_TABLE));
 }

@@ -66,8 +66,9 @@ static const char *check_access(const verifier *v, const ir_inst *inst) {
         return stores && v->program && !v->program->buffers.items[memory->slot].writable
                    ? "writes to an input"
                    : NULL;
-    if (inst->access.memory != memory->array.element || inst->op == IR_ATOMIC ||
-        memory->array.element == IR_U8)
+    if (inst->op == IR_ATOMIC && memory->array.space != IR_SHARED)
+        return "is atomic on an array that is not shared";
+    if (inst->access.memory != memory->array.element || memory->array.element == IR_U8)
         return "differs from its array's type";
     return stores && memory->array.space == IR_TABLE ? "writes to a table" : NULL;
 }
@@ -76,21 +77,35 @@ static const char *check_field(verifier *v, const ir_inst *inst) {
     if (!v->kernel || inst->field.param < 0 || inst->field.param >= v->kernel->param_count)
         return "names no parameter";
     const ir_param *param = &v->kernel->params[inst->field.param];
+    if (inst->op == IR_INPUT_POSITION)
+        return param->kind == IR_PARAM_INPUT && inst->type == IR_I64 && !v->kernel->is_reduction &&
+                       (unsigned)inst->field.scalar < BR_MAX_RANK
+                   ? NULL
+                   : "does not fit its parameter";
     if (inst->field.scalar < 0 || inst->field.scalar >= param->type->scalar_count)
         return "names no scalar of its parameter";
-    ir_type type = inst->op == IR_RESULT ? inst->args[0]->type : inst->type;
-    if (type != ir_value_type(param->type->scalars[inst->field.scalar].memory))
+    ir_type type = inst->type == IR_VOID ? inst->args[inst->arg_count - 1]->type : inst->type;
+    if (type != (inst->op == IR_LOCATE
+                     ? IR_I64
+                     : ir_value_type(param->type->scalars[inst->field.scalar].memory)))
         return "differs from its parameter's type";
 
     bool fits;
     switch (inst->op) {
-    case IR_PARAM: fits = param->kind != IR_PARAM_OUTPUT && param->kind != IR_PARAM_GATHER; break;
+    case IR_PARAM:
+        fits = param->kind == IR_PARAM_CONSTANT || param->kind == IR_PARAM_INPUT ||
+               param->kind == IR_PARAM_ACCUMULATOR;
+        break;
     case IR_PREVIOUS: fits = param->kind == IR_PARAM_OUTPUT && param->reads_previous; break;
     case IR_GATHER:
-        fits = param->kind == IR_PARAM_GATHER && inst->arg_count == param->rank;
+    case IR_LOCATE:
+        fits = param->kind == (inst->op == IR_GATHER ? IR_PARAM_GATHER : IR_PARAM_SCATTER) &&
+               inst->arg_count == param->rank;
         for (int i = 0; i < inst->arg_count; i++)
             fits &= inst->args[i]->type != IR_BOOL;
         break;
+    case IR_SCATTER: fits = param->kind == IR_PARAM_SCATTER && inst->args[0]->type == IR_I64; break;
+    case IR_PUSH: fits = param->kind == IR_PARAM_VOUT; break;
     default:
         fits = v->depth == 0 &&
                (param->kind == IR_PARAM_OUTPUT || param->kind == IR_PARAM_ACCUMULATOR);
@@ -112,6 +127,8 @@ static bool matches(const ir_inst *a, const ir_inst *b) {
 }
 
 static bool belongs(const verifier *v, ir_op op) {
+    if ((op == IR_GRID || op == IR_BARRIER) && v->kernel && v->kernel->group_size > 0)
+        return true;
     if (op >= IR_GRID && op <= IR_PRINT)
         return !v->kernel || v->kernel->is_block;
     if (op >= IR_PARAM && op <= IR_RESULT)
@@ -162,6 +179,10 @@ static const char *check_rule(verifier *v, const ir_inst *inst) {
     case IR_PARAM:
     case IR_PREVIOUS:
     case IR_GATHER:
+    case IR_INPUT_POSITION:
+    case IR_LOCATE:
+    case IR_SCATTER:
+    case IR_PUSH:
     case IR_RESULT: return check_field(v, inst);
     case IR_POSITION:
     case IR_ORDINAL:

@@ -56,7 +56,9 @@ struct br_value {
     br_value_notes notes;
 };
 
-/* A parameter's values. `read` is an input, a gather, or the previous value of an output. */
+/* A parameter's values. `read` is an input, a gather, or the previous value of what is written.
+ * Inputs and outputs have the node's shape. A reduction's result has a shape that one br_first_fold
+ * reaches. A vout's value gets its shape when it is computed, which must be at once. */
 typedef struct br_operand {
     br_value *read;
     br_value *written; /* NULL once it is stored or dead */
@@ -69,6 +71,9 @@ struct br_node {
     ir_location site;
     int pending_outputs;
     bool has_run; /* fused into a reader, and kept as the recipe of an output */
+    /* Brook's own step in a user's call, such as resizing an input. It fuses even where calls do
+     * not, and does not count as a launch. */
+    bool is_adapter;
     char *constants;
 
     /* Planning's notes. */

@@ -45,6 +45,7 @@ br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel 
 typedef struct loading {
     const br_source *source;
     br_module *module;
+    bool is_brookgpu;
 } loading;
 
 static br_status compile(br_arena *arena, void *data) {
@@ -60,7 +61,8 @@ static br_status compile(br_arena *arena, void *data) {
     br_diagnostics *diagnostics = br_diagnostics_create(arena, &source);
     br_tokens tokens = br_lex(arena, source.path, text, diagnostics);
     size_t length = strlen(source.path);
-    br_unit unit = {.is_cuda = length > 3 && strcmp(source.path + length - 3, ".cu") == 0};
+    br_unit unit = {.is_cuda = length > 3 && strcmp(source.path + length - 3, ".cu") == 0,
+                    .is_brookgpu = ((loading *)data)->is_brookgpu};
     BR_TRY(br_unit_compile(arena, &tokens, diagnostics, &unit));
     BR_TRY(br_diagnostics_status(diagnostics));
 
@@ -87,14 +89,15 @@ static br_status compile(br_arena *arena, void *data) {
     return BR_OK;
 }
 
-br_status br_module_compile(const br_source *source, bool fast_math, br_module **module) {
+br_status br_module_compile(const br_source *source, bool fast_math, bool is_brookgpu,
+                            br_module **module) {
     br_module *made = calloc(1, sizeof *made);
     if (!made)
         return BR_FAIL_MEMORY();
     made->references = 1;
     made->fast_math = fast_math;
     fenv_t hosts = br_enter_ieee_mode();
-    br_status status = br_arena_run(&made->arena, compile, &(loading){source, made});
+    br_status status = br_arena_run(&made->arena, compile, &(loading){source, made, is_brookgpu});
     br_leave_ieee_mode(&hosts);
     if (status == BR_OK)
         *module = made;

@@ -32,7 +32,8 @@ struct br_module {
     int symbol_count;
 };
 
-br_status br_module_compile(const br_source *source, bool fast_math, br_module **module);
+br_status br_module_compile(const br_source *source, bool fast_math, bool is_brookgpu,
+                            br_module **module);
 void br_module_hold(br_module *module);
 void br_module_drop(br_module *module);
 
