@@ -1,0 +1,82 @@
+#include "plan/sort.h"
+
+#include "base/error.h"
+#include "device/sort.h"
+#include "plan/compute.h"
+#include "plan/storage.h"
+
+static bool can_overwrite(const br_sort_operand *operand, const br_holding *holding) {
+    const br_value *input = operand->input;
+    return input->streams == 1 && input->readers == 0 &&
+           (!holding->wrap || holding->wrap == operand->output->destination);
+}
+
+static br_status place(br_graph *graph, const br_sort_operand *operand, br_sort_array *array) {
+    br_box whole = br_whole_box(operand->input);
+    br_holding *holding;
+    BR_TRY(br_value_on_device(graph, operand->input, &whole, &holding));
+    array->from = br_holding_memory(holding);
+    array->size = operand->input->element_size;
+    whole = br_whole_box(operand->output);
+    if (can_overwrite(operand, holding)) {
+        br_value_take_holding(operand->output, operand->input, holding);
+        br_value_clear(graph, operand->input);
+        holding->box = whole;
+    } else {
+        BR_TRY(br_value_allocate(graph, operand->output, &whole, &holding));
+    }
+    array->to = br_holding_memory(holding);
+    return BR_OK;
+}
+
+static br_status copy_element(br_device *device, const br_sort_array *array) {
+    if (array->from == array->to)
+        return BR_OK;
+    return device->driver->copy(device, BR_WITHIN_DEVICE, array->to, array->from, array->size);
+}
+
+static br_status run(br_graph *graph, const br_sort_call *call) {
+    br_device *device = &graph->device;
+    br_sort_job job = {.count = br_shape_count(&call->keys.input->shape),
+                       .key_type = call->key_type,
+                       .pool = &graph->pool};
+    if (job.count == 0)
+        return BR_OK;
+    BR_TRY(place(graph, &call->keys, &job.keys));
+    if (call->values.input)
+        BR_TRY(place(graph, &call->values, &job.values));
+    if (job.count == 1) {
+        BR_TRY(copy_element(device, &job.keys));
+        BR_TRY(copy_element(device, &job.values));
+    } else {
+        BR_TRY(br_reference_sort(device, &job));
+    }
+    graph->launches++;
+    return BR_OK;
+}
+
+/* Both are computed before either is placed, since computing one may end a reader of the other. */
+static br_status compute_inputs(br_graph *graph, const br_sort_call *call) {
+    br_compute(graph, call->keys.input);
+    if (call->values.input)
+        br_compute(graph, call->values.input);
+    BR_TRY(br_value_status(call->keys.input));
+    return call->values.input ? br_value_status(call->values.input) : BR_OK;
+}
+
+static void fail(br_graph *graph, br_value *output, br_status status) {
+    if (!output)
+        return;
+    br_value_clear(graph, output);
+    br_value_mark_failed(output, status);
+}
+
+void br_sort_values(br_graph *graph, const br_sort_call *call) {
+    br_status status = compute_inputs(graph, call);
+    if (status == BR_OK && (status = run(graph, call)) != BR_OK)
+        br_blame_call(status, call->name, call->site);
+    if (status == BR_OK)
+        return;
+    fail(graph, call->keys.output, status);
+    fail(graph, call->values.output, status);
+}

@@ -1,0 +1,25 @@
+/* sort.h: sorting. It does not wait in the graph: it computes its inputs and runs at once. */
+#ifndef BR_PLAN_SORT_H
+#define BR_PLAN_SORT_H
+
+#include "plan/graph.h"
+
+/* The caller holds `input` as a stream does, and must drop it after the sort: if nothing else can
+ * read it, `output` takes its memory. `output` is new from br_value_create, with the same element
+ * size and count, and may have a destination. */
+typedef struct br_sort_operand {
+    br_value *input, *output;
+} br_sort_operand;
+
+typedef struct br_sort_call {
+    ir_type key_type;             /* in memory */
+    br_sort_operand keys, values; /* the second is all NULL if there are only keys */
+    const char *name;             /* of the user's call, for failures */
+    ir_location site;
+} br_sort_call;
+
+/* Ascending and stable; the zeros are equal and NaNs come last. It counts one launch and no call.
+ * A failure, its own or an input's, marks both outputs. */
+void br_sort_values(br_graph *graph, const br_sort_call *call);
+
+#endif
