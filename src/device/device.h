@@ -53,6 +53,13 @@ typedef struct br_plain_call {
     const br_plain_argument *arguments;
     br_shape shape;
     ir_location site;
+    bool is_adapter; /* Brook made the kernel, so warnings are about the site */
+
+    /* A vout has no argument. Its elements go to take_pushed, unless the element at `index` pushes
+     * too often; refuse_push then gives the call's failure. */
+    void *owner;
+    br_status (*take_pushed)(void *owner, int param, const void *elements, int64_t count);
+    br_status (*refuse_push)(void *owner, int param, int64_t index);
 } br_plain_call;
 
 typedef enum br_allocation_kind {

@@ -62,6 +62,7 @@ struct br_value {
 typedef struct br_operand {
     br_value *read;
     br_value *written; /* NULL once it is stored or dead */
+    bool is_leaving;   /* a stream lets go of `read` as soon as the call is recorded */
 } br_operand;
 
 struct br_node {

@@ -56,8 +56,9 @@ static void give(fixture *f, int scalar, ir_inst *value) {
 
 static br_status call(fixture *f, br_plain_argument source, void *target, br_shape shape) {
     CHECK_OK(br_ir_verify_kernel(f->b.arena, &f->kernel, "the test"));
-    br_plain_argument arguments[] = {source, {target, shape}};
-    br_plain_call plain = {&f->kernel, arguments, shape, {"host.br", 30}};
+    br_shape target_shape = f->kernel.is_reduction ? (br_shape){{1, 1, 1, 1}} : shape;
+    br_plain_argument arguments[] = {source, {target, target_shape}};
+    br_plain_call plain = {&f->kernel, arguments, shape, .site = {"host.br", 30}};
     return br_reference_call(&plain, f->has_fma, &f->warned);
 }
 

@@ -214,8 +214,8 @@ static void translate_print(translator *t, const ir_inst *inst) {
     add(t, step);
 }
 
-static void translate_gather(translator *t, const ir_inst *inst) {
-    br_step step = step_for(t, BR_STEP_GATHER, inst);
+static void translate_stream_access(translator *t, const ir_inst *inst) {
+    br_step step = step_for(t, BR_STEP_STREAM, inst);
     step.field = inst->field;
     for (int axis = 0; axis < BR_MAX_RANK; axis++)
         step.index_types[axis] = axis < inst->arg_count ? inst->args[axis]->type : IR_VOID;
@@ -293,7 +293,11 @@ static void translate(translator *t, const ir_inst *inst) {
     case IR_ATOMIC:
     case IR_LOAD:
     case IR_STORE: translate_access(t, inst); break;
-    case IR_GATHER: translate_gather(t, inst); break;
+    case IR_GATHER:
+    case IR_LOCATE:
+    case IR_SCATTER:
+    case IR_PUSH: translate_stream_access(t, inst); break;
+    case IR_YIELD: break; /* a warp that repeats itself gives way unasked */
     case IR_IF: translate_if(t, inst); break;
     case IR_BLOCK:
     case IR_LOOP: translate_block(t, inst); break;

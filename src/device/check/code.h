@@ -26,7 +26,7 @@ typedef enum br_step_kind {
     BR_STEP_JUMP_UNLESS,
     BR_STEP_ACCESS,  /* `op` is LOAD, STORE or ATOMIC */
     BR_STEP_POINTER, /* from an integer */
-    BR_STEP_GATHER,
+    BR_STEP_STREAM,  /* `op` is GATHER, LOCATE, SCATTER or PUSH */
     BR_STEP_BARRIER,
     BR_STEP_EXCHANGE, /* `op` is SHUFFLE, BALLOT or SYNC_WARP */
     BR_STEP_ACTIVE,

@@ -103,14 +103,14 @@ void br_fault_note(const br_run *run, br_fault *fault, const br_step *step, br_w
 }
 
 void br_warn(br_run *run, const br_step *step, br_who who, const char *problem) {
-    if (!run->findings || br_was_warned(&run->findings->warned, line_of(run, step)))
+    if (!run->findings || br_was_warned(&run->findings->warned, BR_TOPIC_VALUE, line_of(run, step)))
         return;
     br_text text = {.arena = run->arena};
     add_place(run, &text, step, "warning");
     br_text_add(&text, problem);
     end_title(run, &text, who);
     fprintf(stderr, "%s\n", br_text_string(&text));
-    if (br_note_warning(&run->findings->warned, line_of(run, step)) != BR_OK) {
+    if (br_note_warning(&run->findings->warned, BR_TOPIC_VALUE, line_of(run, step)) != BR_OK) {
         run->status = BR_ERROR_MEMORY;
         run->is_stopped = true;
     }

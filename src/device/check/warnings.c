@@ -12,24 +12,26 @@ ir_location br_copy_location(br_arena *arena, ir_location location) {
     return location;
 }
 
-bool br_was_warned(const br_warned_lines *warned, ir_location location) {
+bool br_was_warned(const br_warned_lines *warned, br_topic topic, ir_location location) {
     for (size_t i = 0; i < warned->lines.count; i++)
-        if (br_same_line(warned->lines.items[i], location))
+        if (warned->lines.items[i].topic == topic &&
+            br_same_line(warned->lines.items[i].location, location))
             return true;
     return false;
 }
 
 typedef struct new_line {
     br_warned_lines *warned;
-    ir_location location;
+    br_warning warning;
 } new_line;
 
 static br_status remember_line(br_arena *arena, void *data) {
     new_line *line = data;
-    BR_PUSH(arena, &line->warned->lines, br_copy_location(arena, line->location));
+    line->warning.location = br_copy_location(arena, line->warning.location);
+    BR_PUSH(arena, &line->warned->lines, line->warning);
     return BR_OK;
 }
 
-br_status br_note_warning(br_warned_lines *warned, ir_location location) {
-    return br_arena_run(&warned->arena, remember_line, &(new_line){warned, location});
+br_status br_note_warning(br_warned_lines *warned, br_topic topic, ir_location location) {
+    return br_arena_run(&warned->arena, remember_line, &(new_line){warned, {topic, location}});
 }
