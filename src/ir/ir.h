@@ -137,6 +137,9 @@ typedef struct ir_access {
     int lane_step;   /* vectorised, with a uniform index: each lane is this many elements further */
     bool speculable; /* the index is in range even in threads that do not run the access */
     bool streaming;  /* a store that should bypass the cache */
+    /* CPU: a store to an array, at a uniform index, of the running lanes one after another. It may
+     * spoil the rest of a gang's worth of elements. */
+    bool is_packed;
     bool is_mutable; /* a load from a buffer that this launch may have written before it */
     bool is_volatile;
     bool is_exclusive; /* an atomic on memory that no other processor is using */

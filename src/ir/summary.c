@@ -75,8 +75,55 @@ static bool commutes(br_arena *arena, const ir_kernel *kernel) {
     return true;
 }
 
+static bool is_operand(const ir_kernel *kernel, const ir_inst *inst, ir_param_kind kind,
+                       int scalar) {
+    return inst->op == IR_PARAM && kernel->params[inst->field.param].kind == kind &&
+           inst->field.scalar == scalar;
+}
+
+static const ir_op *scalar_ops(br_arena *arena, const ir_kernel *kernel) {
+    ir_op *ops = NULL;
+    IR_EACH (inst, &kernel->function.body) {
+        if (inst->op != IR_RESULT)
+            continue;
+        const ir_inst *value = inst->args[0];
+        int scalar = inst->field.scalar;
+        if (br_ir_ops[value->op].kind != IR_CLASS_COMMUTES || value->arg_count != 2)
+            return NULL;
+        bool is_exchanged = is_operand(kernel, value->args[0], IR_PARAM_INPUT, scalar);
+        if (!is_operand(kernel, value->args[is_exchanged], IR_PARAM_ACCUMULATOR, scalar) ||
+            !is_operand(kernel, value->args[!is_exchanged], IR_PARAM_INPUT, scalar))
+            return NULL;
+        if (!ops)
+            ops = BR_NEW(arena, ir_op, kernel->params[inst->field.param].type->scalar_count);
+        ops[scalar] = value->op;
+    }
+    return ops;
+}
+
+/* A bound on the pushes to a vout along one path; 2 stands for any more. */
+static int most_pushes(const ir_list *list, int param) {
+    int64_t pushes = 0;
+    IR_EACH (inst, list) {
+        pushes += inst->op == IR_PUSH && inst->field.param == param && inst->field.scalar == 0;
+        int body = most_pushes(&inst->body, param),
+            otherwise = most_pushes(&inst->otherwise, param);
+        pushes += inst->op == IR_LOOP ? 2 * body : br_max(body, otherwise);
+    }
+    return (int)br_min(pushes, 2);
+}
+
 ir_summary br_ir_summarise(br_arena *arena, const ir_kernel *kernel) {
-    ir_summary summary = {.commutes = kernel->is_reduction && commutes(arena, kernel)};
+    ir_summary summary = {.commutes = kernel->is_reduction && commutes(arena, kernel),
+                          .pushes_once = true,
+                          .scalar_ops = kernel->is_reduction ? scalar_ops(arena, kernel) : NULL};
     measure(&summary, kernel, &kernel->function.body, 1);
+    for (int i = 0; i < kernel->param_count; i++) {
+        summary.has_scatter |= kernel->params[i].kind == IR_PARAM_SCATTER;
+        if (kernel->params[i].kind == IR_PARAM_VOUT) {
+            summary.has_vout = true;
+            summary.pushes_once &= most_pushes(&kernel->function.body, i) <= 1;
+        }
+    }
     return summary;
 }

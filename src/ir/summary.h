@@ -11,7 +11,11 @@ typedef struct ir_summary {
     int constants; /* scalars of constant parameters that it reads */
     int gathers;
     bool has_loop, uses_position;
-    bool commutes; /* a reduction whose operands can be exchanged, provably */
+    bool commutes;              /* a reduction whose operands can be exchanged, provably */
+    bool has_scatter, has_vout; /* among its parameters */
+    bool pushes_once;           /* no element can push to one vout twice */
+    /* If a reduction is one commuting instruction on each pair of scalars, those; else NULL. */
+    const ir_op *scalar_ops;
     uint64_t gathered[IR_MAX_PARAMS / 64]; /* a bit for each parameter that it gathers from */
 } ir_summary;
 
