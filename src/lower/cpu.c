@@ -149,15 +149,15 @@ static void fold_columns(const leaf *f, ir_inst *count) {
     br_element parts[4];
     for (int i = 0; i < 4; i++)
         parts[i] = leaf_element(f, op_int(l, IR_ADD, four.index, i * f->lanes));
-    br_element low = br_combine(l, parts[0], parts[1]), high = br_combine(l, parts[2], parts[3]);
-    br_element step = br_combine(l, low, high);
-    br_element_set(l, total, br_combine(l, br_element_get(l, total), step));
+    br_element low = br_operate(l, parts[0], parts[1]), high = br_operate(l, parts[2], parts[3]);
+    br_element step = br_operate(l, low, high);
+    br_element_set(l, total, br_operate(l, br_element_get(l, total), step));
     br_ir_end_for(&l->b, four, 4 * f->lanes);
 
     ir_for one = br_ir_for(&l->b, "j", br_ir_get(&l->b, four.counter), count);
     br_ir_if(&l->b, op2(l, IR_LT, thread_id(l), op2(l, IR_SUB, count, one.index)));
     br_element next = leaf_element(f, one.index);
-    br_element_set(l, total, br_combine(l, br_element_get(l, total), next));
+    br_element_set(l, total, br_operate(l, br_element_get(l, total), next));
     br_ir_end(&l->b);
     br_ir_end_for(&l->b, one, f->lanes);
     br_element_store(l, f->arrays, thread_id(l), br_element_get(l, total));
@@ -168,7 +168,7 @@ static void fold_pair(const leaf *f, ir_inst *index) {
     ir_inst *even = op_int(l, IR_MUL, index, 2);
     br_element earlier = br_element_load(l, f->arrays, even);
     br_element later = br_element_load(l, f->arrays, op_int(l, IR_ADD, even, 1));
-    br_element_store(l, f->arrays, index, br_combine(l, earlier, later));
+    br_element_store(l, f->arrays, index, br_operate(l, earlier, later));
 }
 
 /* Combines neighbours, level by level, until the first element of the arrays is the result. */

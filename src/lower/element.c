@@ -193,7 +193,7 @@ static br_element new_element(br_lowering *l) {
     return BR_NEW(l->arena, ir_inst *, l->reduced->scalar_count);
 }
 
-br_element br_combine(br_lowering *l, br_element earlier, br_element later) {
+br_element br_operate(br_lowering *l, br_element earlier, br_element later) {
     instance at = {l, l->reduction, .earlier = earlier, .later = later, .result = new_element(l)};
     br_ir_inline(&l->b, &l->reduction->kernel->function, bind, &at);
     return at.result;

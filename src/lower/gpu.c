@@ -126,7 +126,7 @@ static void fold_lanes(const leaf *f, br_element vars, ir_inst *first, ir_inst *
     ir_inst *leads = op_int(l, IR_EQ, op2(l, IR_AND, f->lane, pair_bits), 0);
     ir_inst *partner = op2(l, IR_ADD, first, op2(l, IR_MUL, spacing, distance));
     br_ir_if(&l->b, op2(l, IR_AND, leads, op2(l, IR_LT, partner, f->end)));
-    br_element_set(l, vars, br_combine(l, mine, theirs));
+    br_element_set(l, vars, br_operate(l, mine, theirs));
     br_ir_end(&l->b);
     br_ir_end_for(&l->b, level, 1);
 }
@@ -135,7 +135,7 @@ static void accumulate(br_lowering *l, br_element vars, ir_inst *step, br_elemen
     ir_inst *is_first = br_ir_if(&l->b, op_int(l, IR_EQ, step, 0));
     br_element_set(l, vars, value);
     br_ir_else(&l->b, is_first);
-    br_element_set(l, vars, br_combine(l, br_element_get(l, vars), value));
+    br_element_set(l, vars, br_operate(l, br_element_get(l, vars), value));
     br_ir_end(&l->b);
 }
 
@@ -154,7 +154,7 @@ static void fold_whole_run(const leaf *f, ir_inst *first, br_element vars) {
     br_element elements[MAX_RUN] = {0};
     produce(f, first, f->run, elements);
     for (int e = 1; e < f->run; e++)
-        elements[0] = br_combine(f->l, elements[0], elements[e]);
+        elements[0] = br_operate(f->l, elements[0], elements[e]);
     br_element_set(f->l, vars, elements[0]);
 }
 

@@ -56,7 +56,7 @@ br_place br_place_at(br_lowering *l, ir_inst *index);
 void br_lower_elements(br_lowering *l, const br_place *places, int count, br_element *reduced);
 
 /* The reduction's operator. */
-br_element br_combine(br_lowering *l, br_element earlier, br_element later);
+br_element br_operate(br_lowering *l, br_element earlier, br_element later);
 
 /* Variables for an element of the reduction, which start at zero. */
 br_element br_element_vars(br_lowering *l, const char *name);
