@@ -32,12 +32,15 @@ typedef struct ast_symbol {
     const br_token *at;
     const ast_type *type;
     ir_param_kind role; /* of a parameter */
+    int most_pushes;    /* as in ir_param */
+    bool is_iterator;
     bool is_const, is_used, is_assigned;
     const uint64_t *data;    /* the scalars of its first value, if that is constant */
     struct binding *binding; /* what the generator has made of it */
 
-    /* Only in block kernels. */
     symbol_storage storage;
+
+    /* Only in block kernels. */
     int slot;    /* among the unit's __device__ and __constant__ variables */
     int escapes; /* how often its address is taken */
     bool is_volatile, is_restrict;
@@ -55,7 +58,8 @@ typedef enum expr_kind {
     EXPR_MEMBER,
     EXPR_SWIZZLE,
     EXPR_ELEMENT, /* array, index */
-    EXPR_GATHER,  /* gather, then one vector or an index for each axis, the slowest first */
+    EXPR_GATHER, /* gather or scatter output, then one vector or an index for each axis, the slowest
+                    first */
     EXPR_CONVERT,
     EXPR_UNARY,
     EXPR_BINARY,
@@ -66,8 +70,12 @@ typedef enum expr_kind {
     EXPR_ASSIGN,
     EXPR_CALL,
     EXPR_BUILTIN,
-    EXPR_POSITION, /* instance() and indexof */
+    EXPR_POSITION, /* instance(), or indexof `symbol` */
     EXPR_ORDINAL,
+    EXPR_SCATTER, /* an element of a scatter output or a part of one, value */
+    EXPR_PUSH,    /* vout */
+    EXPR_PLACE_IN_GROUP,
+    EXPR_SYNC_GROUP,
 
     /* Only in block kernels. */
     EXPR_DEREFERENCE,
@@ -91,6 +99,7 @@ struct ast_expr {
     bool is_update, gives_old; /* of an assignment: it has an EXPR_CURRENT; it is x++ or x-- */
     bool is_value_first;       /* of an assignment: its right side is evaluated first, as in C++ */
     bool is_clamped;           /* of an element: its index is, as in all stream kernels */
+    bool is_target;            /* of an element of a scatter output: it stands left of a '=' */
     uint8_t qualifiers;        /* of what can be assigned to or pointed at */
     int count;
     uint64_t bits;
@@ -149,7 +158,9 @@ struct ast_function {
     const ast_type *result;
     BR_LIST(ast_symbol *) params;
     bool is_reduction, is_static;
+    bool reduces_into_out; /* a `reducekernel`, whose accumulator may be declared `out` */
     bool has_bad_signature;
+    int group_size;              /* from Attribute[GroupSize], or 0 */
     bool is_block, is_global;    /* __device__ or __global__; the latter */
     int max_threads, min_blocks; /* from __launch_bounds__ */
     ast_function *overload;      /* the next __device__ function of this name */
@@ -159,7 +170,7 @@ struct ast_function {
     BR_LIST(const ast_expr *) calls;
 
     /* The first of each in the body; after br_check_calls, also in what it calls. */
-    const br_token *discard, *position;
+    const br_token *discard, *position, *group_word;
     visit_state visit;
 };
 

@@ -88,6 +88,29 @@ static inline uint8_t br_symbol_qualifiers(const ast_symbol *symbol) {
 ast_expr *br_reject_block_feature(br_parser *p, const br_token *at);
 ast_expr *br_reject_stream_pointer(br_parser *p, const br_token *at, const ast_type *type);
 
+/* Reports a type with `fixed` in it; `where` has none. The result is the error type. */
+const ast_type *br_reject_fixed(br_parser *p, const br_token *at, const ast_type *type,
+                                const char *where);
+
+/* Positions, vouts, scatter outputs and groups (check_stream.c) */
+
+/* Keeps the first use of a word that not every kernel may have. */
+static inline void br_note_use(const br_token **first, const br_token *at) {
+    *first = *first ? *first : at;
+}
+
+/* instance, push, syncGroup and their kin. */
+bool br_is_stream_function(br_parser *p, const br_token *name);
+ast_expr *br_check_stream_call(br_parser *p, const br_token *at, expr_list args);
+ast_expr *br_check_indexof(br_parser *p, const br_token *at, const br_token *name);
+
+/* The element of a scatter output that `target` is, or is a part of; or NULL. */
+ast_expr *br_scattered_element(ast_expr *target);
+
+/* Reports each such element of a statement that has not become the target of a '=', unless other
+ * errors may be the reason. */
+void br_check_scatters_unread(br_parser *p, bool has_errors);
+
 /* Pointers (check_pointer.c) */
 
 /* In block code an array becomes a pointer to its first element. Anything else stays as it is. */
@@ -145,9 +168,6 @@ ast_expr *br_check_call(br_parser *p, const br_token *at, ast_function *function
 /* `as_float`: it was spelt with the suffix f. */
 ast_expr *br_check_builtin(br_parser *p, const br_token *at, const struct builtin *function,
                            bool as_float, expr_list args);
-
-/* instance(), instance_index() or indexof, which differ in their type. */
-ast_expr *br_check_position(br_parser *p, const br_token *at, const ast_type *type);
 
 /* Follows the calls of a function that has been parsed: finds recursion, missing definitions, and
  * what a reduction or a block kernel may not do. */

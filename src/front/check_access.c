@@ -16,11 +16,20 @@ ast_expr *br_reject_stream_pointer(br_parser *p, const br_token *at, const ast_t
                      type->name);
 }
 
+const ast_type *br_reject_fixed(br_parser *p, const br_token *at, const ast_type *type,
+                                const char *where) {
+    br_reject(p, at, "%s cannot have the type '%s'", where, type->name);
+    BR_HINT(p,
+            "the fixed types are for the parameters of stream kernels; use float, uchar or ushort");
+    return &br_error_type;
+}
+
 ast_expr *br_check_symbol(br_parser *p, const br_token *at, ast_symbol *symbol) {
     symbol->is_used = true;
     if (symbol->type->kind == TYPE_ERROR)
         return br_bad_expr(p, at);
-    if (!p->now.is_block && symbol->storage != STORAGE_LOCAL)
+    if (!p->now.is_block && symbol->storage != STORAGE_LOCAL &&
+        symbol != br_find_local(p, br_name_of(p, at), false))
         return br_reject_block_feature(p, at);
     if (!p->now.is_block && p->now.function && symbol->type->has_pointer)
         return br_reject_stream_pointer(p, at, symbol->type);
@@ -175,7 +184,10 @@ ast_expr *br_check_element_of(br_parser *p, const br_token *at, ast_expr *base, 
             BR_HINT(p, "'%s' is the current element; declare it '%s %s[]' to read any element",
                     symbol->name, base->type->name, symbol->name);
         else if (symbol && symbol->role == IR_PARAM_OUTPUT)
-            BR_HINT(p, "'%s' is the current element; assign to it without an index", symbol->name);
+            BR_HINT(p,
+                    "'%s' is the current element; assign to it without an index, or declare it "
+                    "'out %s %s[]' to write any element",
+                    symbol->name, base->type->name, symbol->name);
         return bad;
     }
     index = check_index(p, index, false);
@@ -199,8 +211,11 @@ ast_expr *br_check_gather(br_parser *p, const br_token *at, ast_expr *gather, ex
             return expr->operands[1 + i];
     }
     int coordinates = given == 1 ? expr->operands[1]->type->count : given;
-    if (coordinates >= rank)
+    if (coordinates >= rank) {
+        if (gather->symbol->role == IR_PARAM_SCATTER)
+            BR_PUSH(p->arena, &p->scattered, expr);
         return expr;
+    }
     const char *name = gather->symbol->name;
     ast_expr *bad = br_reject(p, at, "'%s' has %d axes but is given %d %s", name, rank, coordinates,
                               coordinates == 1 ? "index" : "indices");
@@ -217,9 +232,9 @@ static bool repeats_component(const ast_expr *swizzle) {
 }
 
 static bool check_written_symbol(br_parser *p, const br_token *at, ast_symbol *symbol) {
-    if (symbol->type->kind == TYPE_GATHER) {
+    if (symbol->role == IR_PARAM_GATHER) {
         br_reject(p, at, "cannot assign to gather '%s'", symbol->name);
-        BR_HINT(p, "a kernel writes only its own element of an 'out' stream");
+        BR_HINT(p, "declare it 'out' to write any element, but read none");
     } else if (symbol->role == IR_PARAM_INPUT) {
         br_reject(p, at, "cannot assign to input stream '%s'", symbol->name);
         if (p->now.function && p->now.function->is_reduction)
@@ -251,6 +266,11 @@ bool br_check_target(br_parser *p, const ast_expr *target) {
     }
     if (root->kind != EXPR_VARIABLE && root->kind != EXPR_DEREFERENCE) {
         br_reject(p, target->at, "cannot assign to this, which is not a variable or a part of one");
+        return false;
+    }
+    if (target->type->kind == TYPE_GATHER && root->symbol->role == IR_PARAM_SCATTER) {
+        br_reject(p, target->at, "cannot assign to all of scatter output '%s'", root->symbol->name);
+        BR_HINT(p, "pick an element with an index, as in [i]");
         return false;
     }
     if (target->type->kind == TYPE_ARRAY) {

@@ -63,22 +63,40 @@ bool br_check_argument_count(br_parser *p, const br_token *at, size_t wanted, si
 /* A gather parameter takes a gather, or an array with as many axes. */
 static bool fits_gather(const ast_type *given, const ast_type *gather) {
     if (given->kind == TYPE_GATHER)
-        return br_same_type(given, gather);
+        return given->count == gather->count &&
+               br_value_type(given->element) == br_value_type(gather->element);
     for (int axis = 0; axis < gather->count; axis++, given = given->element)
         if (given->kind != TYPE_ARRAY)
             return false;
-    return given == gather->element;
+    return br_value_type(given) == br_value_type(gather->element);
+}
+
+/* Only a vout is handed to a vout, and only a scatter output to a scatter output. */
+static bool check_role(br_parser *p, const ast_symbol *param, const ast_expr *arg) {
+    ir_param_kind given = arg->kind == EXPR_VARIABLE ? arg->symbol->role : IR_PARAM_CONSTANT;
+    if (param->role == IR_PARAM_GATHER && given == IR_PARAM_SCATTER) {
+        br_reject(p, arg->at, "scatter output '%s' cannot be read as a gather", arg->symbol->name);
+        BR_HINT(p, "declare the parameter '%s' as 'out'", param->name);
+        return false;
+    }
+    if (param->role == given || (param->role != IR_PARAM_SCATTER && param->role != IR_PARAM_VOUT))
+        return true;
+    br_reject(p, arg->at, "parameter '%s' takes the name of a %s", param->name,
+              param->role == IR_PARAM_VOUT ? "'vout' parameter" : "scatter output");
+    if (arg->type->kind == TYPE_ARRAY)
+        BR_HINT(p, "to let a helper write to a local array, put the array in a struct");
+    return false;
 }
 
 static ast_expr *check_argument(br_parser *p, const ast_symbol *param, ast_expr *arg) {
-    bool is_gather = param->role == IR_PARAM_GATHER;
+    bool is_indexed = param->type->kind == TYPE_GATHER;
     if (param->is_reference)
         return br_bind_reference(p, arg, param->type);
     if (param->role == IR_PARAM_CONSTANT || param->role == IR_PARAM_INPUT)
         return br_convert(p, arg, param->type);
-    if (is_bad(arg) || (!is_gather && !br_check_target(p, arg)))
+    if (is_bad(arg) || !check_role(p, param, arg) || (!is_indexed && !br_check_target(p, arg)))
         return br_bad_expr(p, arg->at);
-    if (is_gather ? fits_gather(arg->type, param->type) : arg->type == param->type)
+    if (is_indexed ? fits_gather(arg->type, param->type) : arg->type == br_value_type(param->type))
         return arg;
     ast_expr *bad = br_reject(p, arg->at, "parameter '%s' is a '%s' but is given a '%s'",
                               param->name, param->type->name, br_settle(p, arg)->type->name);
@@ -228,12 +246,6 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const builtin *func
     return expr;
 }
 
-ast_expr *br_check_position(br_parser *p, const br_token *at, const ast_type *type) {
-    if (p->now.function && !p->now.function->position)
-        p->now.function->position = at;
-    return br_new_expr(p, type->count == 1 ? EXPR_ORDINAL : EXPR_POSITION, at, type, 0);
-}
-
 static void follow_calls(br_parser *p, ast_function *function, int depth);
 
 static void follow_call(br_parser *p, ast_function *caller, const ast_expr *call, int depth) {
@@ -249,11 +261,11 @@ static void follow_call(br_parser *p, ast_function *caller, const ast_expr *call
         br_reject(p, call->at, "calls are nested more than %d deep", MAX_CALL_DEPTH);
     } else {
         follow_calls(p, callee, depth + 1);
-        /* A reduction that has either has been reported. */
-        if (!caller->discard && !callee->is_reduction)
-            caller->discard = callee->discard;
-        if (!caller->position && !callee->is_reduction)
-            caller->position = callee->position;
+        if (callee->is_reduction) /* if it has any of these, that has been reported */
+            return;
+        br_note_use(&caller->discard, callee->discard);
+        br_note_use(&caller->position, callee->position);
+        br_note_use(&caller->group_word, callee->group_word);
     }
 }
 
@@ -264,7 +276,8 @@ static void follow_calls(br_parser *p, ast_function *function, int depth) {
     for (size_t i = 0; i < function->calls.count; i++)
         follow_call(p, function, function->calls.items[i], depth);
     function->visit = VISIT_DONE;
-    const br_token *const forbidden[] = {function->position, function->discard};
+    const br_token *const forbidden[] = {function->position, function->discard,
+                                         function->group_word};
     for (size_t i = 0; i < BR_COUNTOF(forbidden); i++) {
         if (forbidden[i] && function->is_block) {
             br_reject(p, forbidden[i],

@@ -11,7 +11,7 @@ ast_expr *br_new_expr(br_parser *p, expr_kind kind, const br_token *at, const as
         br_arena_alloc(p->arena, 1, sizeof(ast_expr) + (size_t)count * sizeof(ast_expr *));
     expr->kind = kind;
     expr->at = at;
-    expr->type = type;
+    expr->type = br_value_type(type);
     expr->count = count;
     return expr;
 }
@@ -155,6 +155,7 @@ static void hint_at_mismatch(br_parser *p, const ast_expr *expr, const ast_type 
 
 ast_expr *br_convert(br_parser *p, ast_expr *expr, const ast_type *type) {
     const ast_type *from = expr->type;
+    type = br_value_type(type);
     if (is_bad(expr) || type->kind == TYPE_ERROR)
         return br_bad_expr(p, expr->at);
     bool decays = from->kind == TYPE_ARRAY && p->now.is_block && from != type;

@@ -219,9 +219,12 @@ ast_expr *br_check_conditional(br_parser *p, const br_token *at, ast_expr *condi
 }
 
 ast_expr *br_check_assignment(br_parser *p, const br_token *at, ast_expr *target, ast_expr *value) {
+    bool is_update = at->length > 1;
+    ast_expr *scattered = is_bad(target) ? NULL : br_scattered_element(target);
+    if (scattered)
+        scattered->is_target = !is_update;
     if (!br_check_target(p, target))
         return br_bad_expr(p, at);
-    bool is_update = at->length > 1;
     if (is_update && type_is_pointer(br_decay(p, value)->type))
         return br_reject(p, at, "'%s' needs a number on its right, not '%s'", br_spelling(p, at),
                          value->type->name);
@@ -230,7 +233,8 @@ ast_expr *br_check_assignment(br_parser *p, const br_token *at, ast_expr *target
     value = br_convert(p, value, target->type);
     if (is_bad(value))
         return value;
-    ast_expr *expr = operation(p, EXPR_ASSIGN, at, target->type, target, value, NULL);
+    ast_expr *expr =
+        operation(p, scattered ? EXPR_SCATTER : EXPR_ASSIGN, at, target->type, target, value, NULL);
     expr->is_update = is_update;
     expr->is_value_first = p->now.is_block;
     return expr;

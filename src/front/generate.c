@@ -1,4 +1,4 @@
-/* generate.c: a kernel's parameters and results, and the limits on what it expands to. */
+/* generate.c: a whole kernel, and the limits on what it expands to. */
 #include "front/generate.h"
 
 enum { MAX_EXPANDED_NESTING = 500 };
@@ -35,39 +35,6 @@ bool br_gen_step(generator *g) {
     return false;
 }
 
-static ir_inst *field(generator *g, ir_op op, int param, int scalar) {
-    ir_type type = ir_value_type(g->kernel->params[param].type->scalars[scalar].memory);
-    return br_ir_emit(&g->b, &(ir_inst){.op = op, .type = type, .field = {param, scalar}});
-}
-
-static void bind_parameter(generator *g, ast_symbol *param, int number) {
-    struct binding binding = {.gather = number};
-    if (param->role != IR_PARAM_GATHER) {
-        ir_inst **value = NULL;
-        if (param->role != IR_PARAM_OUTPUT) {
-            value = BR_NEW(g->arena, ir_inst *, param->type->scalars);
-            for (int i = 0; i < param->type->scalars; i++)
-                value[i] = field(g, IR_PARAM, number, i);
-        }
-        binding.place = br_gen_local(g, param, value, false);
-    }
-    br_gen_bind(g, param, binding);
-}
-
-static void add_results(generator *g, ast_symbol *param, int number) {
-    ir_inst **value = br_gen_load(g, br_gen_symbol(g, param));
-    for (int i = 0; i < param->type->scalars && br_gen_step(g); i++) {
-        if (g->discarded) {
-            ir_inst *discarded = br_ir_get(&g->b, g->discarded);
-            value[i] = br_ir_ternary(&g->b, IR_SELECT, discarded, field(g, IR_PREVIOUS, number, i),
-                                     value[i]);
-        }
-        br_ir_emit(
-            &g->b,
-            &(ir_inst){.op = IR_RESULT, .arg_count = 1, .args = {value[i]}, .field = {number, i}});
-    }
-}
-
 bool br_generate(br_arena *arena, br_diagnostics *diagnostics, const ast_function *function,
                  bool is_cuda, ir_kernel *kernel, ir_param *params, int64_t *budget) {
     ir_function code = {.name = kernel->name};
@@ -80,7 +47,7 @@ bool br_generate(br_arena *arena, br_diagnostics *diagnostics, const ast_functio
                    .budget = *budget};
     br_gen_locate(&g, function->at);
     for (int i = 0; i < kernel->param_count; i++)
-        bind_parameter(&g, function->params.items[i], i);
+        br_gen_parameter(&g, function->params.items[i], &params[i]);
     if (function->discard) {
         g.discarded = br_ir_var(&g.b, "discarded", br_ir_int(&g.b, IR_BOOL, 0));
         g.kernel_exit = br_ir_block(&g.b);
@@ -93,7 +60,7 @@ bool br_generate(br_arena *arena, br_diagnostics *diagnostics, const ast_functio
     for (int i = 0; i < kernel->param_count; i++) {
         params[i].reads_previous = params[i].kind == IR_PARAM_OUTPUT && function->discard;
         if (params[i].kind == IR_PARAM_OUTPUT || params[i].kind == IR_PARAM_ACCUMULATOR)
-            add_results(&g, function->params.items[i], i);
+            br_gen_results(&g, function->params.items[i], &params[i]);
     }
     br_gen_step(&g);
     *budget -= br_max(code.id_count, g.steps / 4);

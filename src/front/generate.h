@@ -35,8 +35,8 @@ typedef struct place {
 } place;
 
 struct binding {
-    place place;              /* it has no type if the symbol is a gather of the kernel: */
-    int gather;               /* that parameter's number */
+    place place;              /* it has no type for a gather or a scatter output of the kernel */
+    const ir_param *param;    /* the kernel's parameter that it is or was made from, or NULL */
     const ir_kernel *made_in; /* of constant data, and what is not local */
 };
 
@@ -113,7 +113,15 @@ ir_inst **br_gen_load(generator *g, place from);
 /* Writes `count` scalars, from scalar `first` of the place on. */
 void br_gen_store(generator *g, place to, int first, int count, ir_inst **value);
 
-/* Memory, in block kernels (generate_memory.c) */
+/* The kernel's parameters (generate_stream.c) */
+
+void br_gen_parameter(generator *g, ast_symbol *symbol, const ir_param *param);
+void br_gen_results(generator *g, ast_symbol *symbol, const ir_param *param);
+
+/* EXPR_GATHER, and EXPR_POSITION to EXPR_SYNC_GROUP. */
+ir_inst **br_gen_stream_value(generator *g, const ast_expr *expr);
+
+/* Memory, in block kernels and groups (generate_memory.c) */
 
 /* A new variable in a raw private array. */
 place br_gen_in_memory(generator *g, const char *name, const ast_type *type, ir_inst **value,

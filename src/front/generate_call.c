@@ -4,13 +4,21 @@
 
 #include <string.h>
 
+/* The kernel's parameter that a value is, or is a part of, for the helper's indexof. */
+static const ir_param *origin_of(const ast_expr *value) {
+    while (value->kind == EXPR_CONVERT || value->kind == EXPR_MEMBER || value->kind == EXPR_SWIZZLE)
+        value = value->operands[0];
+    bool is_input = value->kind == EXPR_VARIABLE && value->symbol->role == IR_PARAM_INPUT;
+    return is_input ? value->symbol->binding->param : NULL;
+}
+
 static struct binding gen_argument(generator *g, const ast_symbol *param, const ast_expr *arg) {
-    if (arg->type->kind == TYPE_GATHER)
+    if (arg->type->kind == TYPE_GATHER || param->role == IR_PARAM_VOUT)
         return *arg->symbol->binding;
     if (param->role != IR_PARAM_CONSTANT && param->role != IR_PARAM_INPUT)
         return (struct binding){.place = br_gen_place(g, arg)};
     ir_inst **value = br_gen_value(g, arg);
-    return (struct binding){.place = br_gen_local(g, param, value, false)};
+    return (struct binding){.place = br_gen_local(g, param, value, false), .param = origin_of(arg)};
 }
 
 ir_inst **br_gen_call(generator *g, const ast_expr *call) {

@@ -81,43 +81,6 @@ static ir_inst **gen_aggregate(generator *g, const ast_expr *expr) {
     return value;
 }
 
-static ir_inst **gen_gather(generator *g, const ast_expr *expr) {
-    int rank = expr->operands[0]->type->count;
-    ir_inst *indices[BR_MAX_RANK] = {0}; /* x first */
-    for (int i = 1; i < expr->count; i++) {
-        ir_inst **index = br_gen_value(g, expr->operands[i]);
-        for (int axis = 0; expr->count == 2 && axis < rank; axis++)
-            indices[axis] = index[axis];
-        if (expr->count > 2)
-            indices[rank - i] = index[0];
-    }
-    br_gen_locate(g, expr->at);
-    struct binding source = *expr->operands[0]->symbol->binding;
-    if (source.place.type) {
-        for (int axis = rank - 1; axis >= 0; axis--)
-            source.place = br_gen_element(g, source.place, indices[axis], true);
-        return br_gen_load(g, source.place);
-    }
-    ir_inst model = {.op = IR_GATHER, .arg_count = rank};
-    for (int axis = 0; axis < rank; axis++)
-        model.args[axis] = br_gen_whole_index(g, indices[axis]);
-    ir_inst **value = new_value(g, expr->type);
-    for (int i = 0; i < expr->type->scalars; i++) {
-        model.type = ir_value_type(br_locate_scalar(expr->type, i).type);
-        model.field = (ir_field){source.gather, i};
-        value[i] = br_ir_emit(&g->b, &model);
-    }
-    return value;
-}
-
-static ir_inst **gen_position(generator *g, const ast_expr *expr) {
-    ir_inst **value = new_value(g, expr->type);
-    ir_op op = expr->kind == EXPR_ORDINAL ? IR_ORDINAL : IR_POSITION;
-    for (int axis = 0; axis < expr->type->count; axis++)
-        value[axis] = br_ir_convert(&g->b, expr->type->scalar, br_ir_leaf(&g->b, op, IR_I64, axis));
-    return value;
-}
-
 /* In an update the right side is what follows the first operand: both factors, if it is fused. */
 static void gen_right_side(generator *g, const ast_expr *assignment, early_value *early) {
     const ast_expr *value = assignment->operands[1];
@@ -260,13 +223,11 @@ static ir_inst **gen_operand(generator *g, const ast_expr *expr) {
     case EXPR_AGGREGATE: return gen_aggregate(g, expr);
     case EXPR_MEMBER: return br_gen_value(g, expr->operands[0]) + expr->member->first_scalar;
     case EXPR_SWIZZLE: return swizzled(g, expr, br_gen_value(g, expr->operands[0]));
-    case EXPR_GATHER: return gen_gather(g, expr);
     case EXPR_ASSIGN: return gen_assignment(g, expr);
     case EXPR_CALL: return br_gen_call(g, expr);
     case EXPR_BUILTIN: return br_gen_builtin(g, expr);
-    case EXPR_POSITION:
-    case EXPR_ORDINAL: return gen_position(g, expr);
-    default: return br_gen_block_value(g, expr);
+    default:
+        return (expr->kind < EXPR_DEREFERENCE ? br_gen_stream_value : br_gen_block_value)(g, expr);
     }
 }
 

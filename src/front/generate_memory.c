@@ -42,7 +42,8 @@ ir_inst *br_gen_shared(generator *g, const char *name, const ast_type *type) {
         br_error_at(g->diagnostics, g->at,
                     "with '%s', '%s' has %lld bytes of static shared memory, and the limit is %d",
                     name, g->kernel->name, (long long)bytes, MAX_SHARED_BYTES);
-        br_hint(g->diagnostics, "use smaller tiles, or 'extern __shared__'");
+        br_hint(g->diagnostics, "use smaller tiles%s",
+                g->kernel->is_block ? ", or 'extern __shared__'" : "");
         g->failed = true;
     }
     return lasting_array(g, name, raw_array(IR_SHARED, type->size));

@@ -35,7 +35,7 @@ static bool is_typedef_name(br_parser *p, size_t i) {
 }
 
 static bool is_kernel_word(const br_parser *p, size_t i) {
-    return is(p, i, "kernel") || is(p, i, "reduce");
+    return is(p, i, "kernel") || is(p, i, "reduce") || is(p, i, "reducekernel");
 }
 
 /* Whether the words from `i` on begin a kernel. In plain C `kernel` and `reduce` can be only the
@@ -265,15 +265,18 @@ static size_t note_declaration(br_parser *p, file_decl *decl, size_t i) {
 }
 
 static size_t note_item(br_parser *p, size_t i) {
-    if (!p->is_cuda && is(p, i, "Attribute") && mark(p, i + 1) == '[') {
-        br_reject(p, &p->tokens.items[i], "thread groups are not supported");
-        return br_skip_group(p, i + 1, p->tokens.count);
-    }
+    bool has_attribute = !p->is_cuda && is(p, i, "Attribute") && mark(p, i + 1) == '[';
+    size_t words = has_attribute ? skip_brackets(p, i + 1) : i;
     cuda_declaration kind = br_cuda_declaration(p, i);
-    if (kind == CUDA_FUNCTION || (kind == CUDA_NONE && !p->is_cuda && starts_kernel(p, i))) {
-        br_span span = {i, skip_kernel(p, i)};
+    if (kind == CUDA_FUNCTION || (kind == CUDA_NONE && !p->is_cuda && starts_kernel(p, words))) {
+        br_span span = {i, skip_kernel(p, words)};
         BR_PUSH(p->arena, &p->kernel_spans, span);
         return span.end;
+    }
+    if (has_attribute) {
+        br_reject(p, &p->tokens.items[i], "this attribute stands before no stream kernel");
+        BR_HINT(p, "'kernel void' follows it directly");
+        return words;
     }
     file_decl *decl = BR_NEW(p->arena, file_decl, 1);
     decl->is_device = kind == CUDA_VARIABLE;

@@ -13,16 +13,20 @@ typedef struct specifiers {
     bool is_dim3;    /* spelt so; it is a uint3 but for the 1 in what is left out */
     bool is_deduced; /* C++'s `auto`; `type` then only holds its place */
     const br_token *static_word, *extern_word;
-    const br_token *kernel_word, *reduce_word, *out_word;
+    const br_token *kernel_word, *reduce_word, *out_word, *vout_word, *iter_word, *stream_word;
+    int most_pushes; /* from the brackets of `vout`, or 0 */
     const br_token *global_word, *device_word, *host_word;
     const br_token *shared_word, *constant_word, *managed_word;
 } specifiers;
 
-/* `in_signature` makes keywords of kernel, reduce, out, vout and iter. */
+/* `in_signature` makes keywords of kernel, reduce, out and Brook's other words. */
 specifiers br_parse_specifiers(br_parser *p, bool in_signature);
 
 /* Whether the token is a type's name, or a keyword that begins a type. */
 bool br_starts_type(br_parser *p, const br_token *token);
+
+/* Whether the name is a vector's, for which a typedef can only be the host's definition of it. */
+bool br_is_vector_name(const br_name *name);
 
 /* Whether a type begins `ahead` tokens on, and is not that of a constructor: `float2(x, y)`. */
 bool br_sees_type(br_parser *p, size_t ahead);
@@ -95,6 +99,9 @@ ast_expr *br_parse_assignment(br_parser *p);
 
 /* An integer constant; `what` names it in messages. */
 ast_expr *br_parse_integer(br_parser *p, const char *what);
+
+/* The same, which must be from 1 to `most`; 0 after a report. */
+int br_parse_count(br_parser *p, const char *what, int most);
 
 ast_expr *br_literal(br_parser *p, const br_token *token);
 

@@ -37,15 +37,20 @@ static ast_symbol *new_variable(br_parser *p, const specifiers *s, declarator d)
 
 static void check_shared(br_parser *p, ast_symbol *symbol, declarator d) {
     if (br_sees(p, "=")) {
-        br_reject(p, br_peek(p, 0), "a __shared__ variable cannot have an initializer");
-        BR_HINT(p, "let the threads write it, and then call __syncthreads()");
+        br_reject(p, br_peek(p, 0), "a %s variable cannot have an initializer",
+                  p->now.is_block ? "__shared__" : "shared");
+        BR_HINT(p, "let the threads write it, and then call %s()",
+                p->now.is_block ? "__syncthreads" : "syncGroup");
         br_lose_track(p);
     }
     if (symbol->storage == STORAGE_DYNAMIC && d.is_unsized && d.type->kind != TYPE_ERROR) {
         symbol->type = br_array_type(p->arena, d.type, 0);
     } else if (d.is_unsized && d.type->kind != TYPE_ERROR) {
         br_reject(p, d.name, "array '%s' needs a size", symbol->name);
-        BR_HINT(p, "with 'extern __shared__' the launch gives it one");
+        if (p->now.is_block)
+            BR_HINT(p, "with 'extern __shared__' the launch gives it one");
+    } else if (d.type->has_fixed) {
+        symbol->type = br_reject_fixed(p, d.name, d.type, "shared variables");
     }
 }
 
@@ -155,11 +160,22 @@ static void check_local_storage(br_parser *p, const specifiers *s) {
     }
 }
 
+static bool sees_shared_word(br_parser *p) {
+    return !p->now.is_block && br_sees(p, "shared") && !br_starts_type(p, br_peek(p, 0)) &&
+           br_peek(p, 1)->kind == TOKEN_NAME;
+}
+
+/* local-specifiers: 'shared'? specifiers */
 static specifiers parse_local_specifiers(br_parser *p) {
+    const br_token *shared = sees_shared_word(p) ? br_next(p) : NULL;
     p->now.alignment = 0;
     p->now.may_deduce = true;
     specifiers s = br_parse_specifiers(p, false);
     check_local_storage(p, &s);
+    if (shared) {
+        s.shared_word = shared;
+        br_note_use(&p->now.function->group_word, shared);
+    }
     return s;
 }
 
@@ -200,6 +216,8 @@ static bool is_zero(const ast_expr *value) {
 
 /* NULL if it is of no use. */
 static ast_symbol *read_global_variable(br_parser *p, const specifiers *s, declarator d) {
+    if (d.type->has_fixed)
+        d.type = br_reject_fixed(p, d.name, d.type, "data at file scope");
     ast_symbol *symbol = new_variable(p, s, d);
     bool is_data = symbol->storage == STORAGE_LOCAL;
     symbol->is_const |= is_data;

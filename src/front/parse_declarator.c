@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { MAX_ALIGNMENT = 4096, MAX_BLOCK_THREADS = 1024 };
+enum { MAX_ALIGNMENT = 4096 };
 
 static bool changes_layout(const br_token *token) {
     static const char *const words[] = {
@@ -16,17 +16,6 @@ static bool changes_layout(const br_token *token) {
     return false;
 }
 
-/* 0 after a report, if it is not from 1 to `most`. */
-static int parse_count(br_parser *p, const char *what, int most) {
-    const ast_expr *count = br_parse_integer(p, what);
-    int64_t value = is_bad(count) ? 0 : br_integer_value(count);
-    if (value >= 1 && value <= most)
-        return (int)value;
-    if (!is_bad(count))
-        br_reject(p, count->at, "%s must be from 1 to %d", what, most);
-    return 0;
-}
-
 /* alignment: '(' (integer | specifiers) ')' */
 static void parse_alignment(br_parser *p) {
     br_expect(p, "(");
@@ -34,7 +23,7 @@ static void parse_alignment(br_parser *p) {
     br_descend(p);
     int alignment = br_sees_type(p, 0)
                         ? br_type_alignment(br_parse_specifiers(p, false).type, p->is_cuda)
-                        : parse_count(p, "an alignment", MAX_ALIGNMENT);
+                        : br_parse_count(p, "an alignment", MAX_ALIGNMENT);
     p->nesting--;
     if (alignment & (alignment - 1))
         br_reject(p, at, "an alignment must be a power of two");
@@ -46,7 +35,7 @@ static void parse_alignment(br_parser *p) {
 /* launch-bounds: '(' integer (',' integer)? ')' */
 static void parse_launch_bounds(br_parser *p) {
     br_expect(p, "(");
-    p->now.max_threads = parse_count(p, "the number of threads in a block", MAX_BLOCK_THREADS);
+    p->now.max_threads = br_parse_count(p, "the number of threads in a block", MAX_BLOCK_THREADS);
     if (br_accept(p, ",")) {
         const ast_expr *blocks = br_parse_integer(p, "a number of blocks");
         if (!is_bad(blocks))

@@ -46,20 +46,7 @@ static ast_expr *parse_indexof(br_parser *p, const br_token *at) {
     const br_token *name = br_expect_name(p, "the name of a stream");
     if (has_parentheses)
         br_expect(p, ")");
-    if (!name)
-        return br_bad_expr(p, at);
-    const ast_symbol *stream = br_find_local(p, br_name_of(p, name), false);
-    if (!stream || stream->role == IR_PARAM_CONSTANT || stream->role == IR_PARAM_GATHER) {
-        ast_expr *bad = br_reject(p, name, "'%s' is not an input or output stream parameter",
-                                  br_spelling(p, name));
-        BR_HINT(p, "instance() gives the position without naming a stream");
-        return bad;
-    }
-    return br_check_position(p, at, br_number_type(IR_F32, 4));
-}
-
-static bool is_position(const br_parser *p, const br_token *at) {
-    return !p->is_cuda && (br_token_is(at, "instance") || br_token_is(at, "instance_index"));
+    return name ? br_check_indexof(p, at, name) : br_bad_expr(p, at);
 }
 
 /* call: name arguments */
@@ -68,13 +55,9 @@ static ast_expr *parse_call(br_parser *p, const br_token *at, const br_name *nam
         return br_check_block_call(p, at, parse_arguments(p, ""));
     if (name->function)
         return br_check_call(p, at, name->function, parse_arguments(p, ""));
-    bool as_float, is_index = br_token_is(at, "instance_index");
-    if (is_position(p, at)) {
-        if (parse_arguments(p, "").count > 0)
-            return br_reject(p, at, "'%s' takes no arguments", name->text);
-        return br_check_position(p, at,
-                                 br_number_type(is_index ? IR_I64 : IR_I32, is_index ? 1 : 4));
-    }
+    if (br_is_stream_function(p, at))
+        return br_check_stream_call(p, at, parse_arguments(p, ""));
+    bool as_float;
     const builtin *function = p->now.is_block ? NULL : br_find_builtin(name->text, &as_float);
     if (function)
         return br_check_builtin(p, at, function, as_float,
@@ -136,7 +119,7 @@ static ast_expr *parse_name(br_parser *p) {
     ast_expr *constant = name->global ? NULL : br_named_constant(p, at);
     if (constant)
         return constant;
-    if (!name->function && !is_position(p, at))
+    if (!name->function && !br_is_stream_function(p, at))
         return br_reject_name(p, at, USE_VALUE);
     return reject_function_name(p, at, name);
 }
@@ -426,4 +409,14 @@ ast_expr *br_parse_integer(br_parser *p, const char *what) {
     if (!expr->is_constant)
         BR_HINT(p, "use literals, macros, enumerators or 'const' integers");
     return bad;
+}
+
+int br_parse_count(br_parser *p, const char *what, int most) {
+    const ast_expr *count = br_parse_integer(p, what);
+    int64_t value = is_bad(count) ? 0 : br_integer_value(count);
+    if (value >= 1 && value <= most)
+        return (int)value;
+    if (!is_bad(count))
+        br_reject(p, count->at, "%s must be from 1 to %d", what, most);
+    return 0;
 }

@@ -53,7 +53,7 @@ static void parse_static_assertion(br_parser *p) {
 
 /* item: static-assertion | declaration | statement */
 static void parse_item(br_parser *p, ast_list *list) {
-    size_t start = p->now.at;
+    size_t start = p->now.at, errors = br_error_count(p->now.errors_when_found);
     if (accept_attribute_statement(p))
         return;
     br_reject_cpp(p);
@@ -63,6 +63,7 @@ static void parse_item(br_parser *p, ast_list *list) {
         br_parse_declaration(p, list);
     else
         parse_statement(p, list);
+    br_check_scatters_unread(p, br_error_count(p->now.errors_when_found) > errors);
     br_recover(p, start);
 }
 
@@ -356,7 +357,7 @@ static void parse_any_statement(br_parser *p, ast_list *list) {
     } else if (br_sees(p, "discard") && !p->is_cuda && br_token_is(br_peek(p, 1), ";") &&
                !br_find_local(p, br_name_of(p, at), false)) {
         br_add_statement(p, list, STMT_DISCARD, br_next(p));
-        p->now.function->discard = p->now.function->discard ? p->now.function->discard : at;
+        br_note_use(&p->now.function->discard, at);
         br_next(p);
     } else if (br_word_of(p, at) == WORD_PLAIN && br_token_is(br_peek(p, 1), ":")) {
         br_reject(p, at, "kernels cannot have labels");

@@ -4,13 +4,17 @@
 
 #include <string.h>
 
+bool br_is_vector_name(const br_name *name) {
+    const ast_type *type = name->builtin_type;
+    return type && type->count > 1 && !type->has_fixed && br_ir_builtin_layout(name->text);
+}
+
 /* Brook's own definition of a vector stands in for the struct that the host's header has. */
 static bool means_builtin(const br_name *name) {
     const file_name *global = name->global;
     if (!name->builtin_type || !global || global->kind < GLOBAL_TYPEDEF)
         return name->builtin_type != NULL;
-    return global->at->in_system_header ||
-           (name->builtin_type->count > 1 && br_ir_builtin_layout(name->text));
+    return global->at->in_system_header || br_is_vector_name(name);
 }
 
 /* In block code a tag is a type's name too, unless the name means something else. */
@@ -141,30 +145,49 @@ static void read_auto(br_parser *p, specifiers *s, type_words *w, bool may_deduc
     s->is_deduced = w->is_named = true;
 }
 
-/* Brook's words are keywords only where C could not have them: before more of the declaration. */
-static bool read_brook_word(br_parser *p, specifiers *s, type_words *w) {
-    const br_token *at = br_peek(p, 0);
-    bool has_bound = br_token_is(at, "vout") && br_token_is(&at[1], "[") && !has_type(w);
-    if (!has_bound && (at[1].kind != TOKEN_NAME ||
-                       (!has_type(w) && br_starts_type(p, at) && !br_starts_type(p, &at[1]))))
-        return false;
-    if (br_token_is(at, "kernel")) {
-        s->kernel_word = at;
-    } else if (br_token_is(at, "reduce")) {
-        s->reduce_word = at;
-    } else if (br_token_is(at, "out")) {
-        s->out_word = at;
-    } else if (br_token_is(at, "vout") || br_token_is(at, "iter")) {
-        br_reject(p, at, "'%s' streams are not supported", br_spelling(p, at));
-        BR_HINT(p, "%s",
-                at->text[0] == 'i' ? "compute the value from instance()"
-                                   : "write one element, and a flag if need be, to 'out' streams");
-        w->is_bad = true;
-    } else {
-        return false;
+/* bound: '[' integer? ']' */
+static int parse_bound(br_parser *p, const br_token *vout) {
+    if (!br_accept(p, "[")) {
+        br_reject(p, vout, "'vout' needs brackets");
+        BR_HINT(p,
+                "write vout[N] for at most N pushes from each element, or vout[] for any number");
+        return 0;
     }
-    p->now.at = has_bound ? br_skip_group(p, p->now.at + 1, p->now.end) : p->now.at + 1;
-    return true;
+    int bound = br_sees(p, "]") ? 0 : br_parse_count(p, "the bound of a vout", INT32_MAX);
+    br_expect(p, "]");
+    return bound;
+}
+
+/* Brook's words are keywords only where C could not have them: before more of the declaration. */
+static bool stands_as_keyword(br_parser *p, const br_token *at, const type_words *w) {
+    if (br_token_is(at, "vout") && br_token_is(&at[1], "["))
+        return !has_type(w) ||
+               br_word_of(p, &p->tokens.items[br_skip_group(p, p->now.at + 1, p->now.end)]) ==
+                   WORD_PLAIN;
+    if (at[1].kind != TOKEN_NAME)
+        return false;
+    return has_type(w) || !br_starts_type(p, at) || br_starts_type(p, &at[1]) ||
+           (br_token_is(at, "stream") && at[2].kind == TOKEN_NAME);
+}
+
+static bool read_brook_word(br_parser *p, specifiers *s, const type_words *w) {
+    const struct {
+        const char *spelling;
+        const br_token **word;
+    } words[] = {
+        {"kernel", &s->kernel_word},      {"reduce", &s->reduce_word}, {"out", &s->out_word},
+        {"vout", &s->vout_word},          {"iter", &s->iter_word},     {"stream", &s->stream_word},
+        {"reducekernel", &s->reduce_word}};
+    const br_token *at = br_peek(p, 0);
+    for (size_t i = 0; i < BR_COUNTOF(words); i++) {
+        if (br_token_is(at, words[i].spelling) && stands_as_keyword(p, at, w)) {
+            *words[i].word = br_next(p);
+            if (at == s->vout_word)
+                s->most_pushes = parse_bound(p, at);
+            return true;
+        }
+    }
+    return false;
 }
 
 static void read_type_name(br_parser *p, specifiers *s, type_words *w) {
@@ -244,6 +267,8 @@ specifiers br_parse_specifiers(br_parser *p, bool in_signature) {
         default: more = false;
         }
     }
+    if (!has_type(&w) && s.reduce_word && br_token_is(s.reduce_word, "reducekernel"))
+        w.base = &br_void_type;
     if (!has_type(&w) && !w.is_bad) {
         br_reject(p, br_peek(p, 0)->kind == TOKEN_END ? first : br_peek(p, 0), "expected a type");
         if (s.kernel_word)
@@ -255,6 +280,8 @@ specifiers br_parse_specifiers(br_parser *p, bool in_signature) {
     s.type = combine(p, &w, first);
     if (s.type->has_pointer && !p->now.is_block && !p->now.is_shared_with_host)
         s.type = br_reject_stream_pointer(p, first, s.type)->type;
+    if (s.type->has_fixed && p->now.is_block)
+        s.type = br_reject_fixed(p, first, s.type, "block kernels");
     return s;
 }
 

@@ -53,6 +53,8 @@ br_name *br_name_of(br_parser *p, const br_token *token) {
     name->text = br_arena_string(p->arena, token->text, (size_t)token->length);
     name->length = token->length;
     name->builtin_type = strchr("bcdfilpsu", name->text[0]) ? br_builtin_type(name->text) : NULL;
+    if (p->is_cuda && name->builtin_type && name->builtin_type->has_fixed)
+        name->builtin_type = NULL;
     name->next = *bucket;
     p->name_count++;
     return *bucket = name;
@@ -74,16 +76,17 @@ static void add_keywords(br_parser *p, word_class word, const char *list) {
     }
 }
 
-br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, bool is_cuda,
+br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, const br_unit *unit,
                             br_diagnostics *diagnostics) {
     br_parser *p = BR_NEW(arena, br_parser, 1);
     p->arena = arena;
     p->tokens = *tokens;
-    p->is_cuda = is_cuda;
+    p->is_cuda = unit->is_cuda;
+    p->is_brookgpu = unit->is_brookgpu && !unit->is_cuda;
     p->now.errors = p->now.errors_when_found = diagnostics;
     for (word_class word = WORD_TYPE; word <= WORD_RESERVED; word++)
         add_keywords(p, word, keywords[word]);
-    if (is_cuda) {
+    if (p->is_cuda) {
         add_keywords(p, WORD_TYPE, "auto");
         add_keywords(p, WORD_QUALIFIER, "constexpr");
         add_keywords(p, WORD_ATTRIBUTE, "alignas");

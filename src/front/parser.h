@@ -10,6 +10,7 @@
 
 enum {
     MAX_NESTING = 200,             /* of statements, expressions and declarations together */
+    MAX_BLOCK_THREADS = 1024,      /* also in a group */
     MAX_CONSTANT_SCALARS = 4 << 20 /* in all the constant data of a unit */
 };
 
@@ -70,7 +71,7 @@ typedef struct parse_state {
 typedef struct br_parser {
     br_arena *arena;
     br_tokens tokens;
-    bool is_cuda;
+    bool is_cuda, is_brookgpu;
     parse_state now;
     int nesting;
     int64_t constant_scalars;
@@ -89,9 +90,11 @@ typedef struct br_parser {
 
     ast_stmt *loop;
     int breakables, returns;
+    BR_LIST(const ast_expr *) scattered; /* the elements of scatter outputs in this statement */
 } br_parser;
 
-br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, bool is_cuda,
+/* `unit` gives the dialect. */
+br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, const br_unit *unit,
                             br_diagnostics *diagnostics);
 
 /* The cursor */

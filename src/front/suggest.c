@@ -87,12 +87,11 @@ static bool suggest_name(br_parser *p, const char *word, name_use use) {
 static const struct {
     const char *names, *hint;
 } unsupported[] = {
-    {"fixed fixed2 fixed3 fixed4 shortfixed*", "use uchar or ushort, and scale in the kernel"},
     {"half half2 half3 half4", "use float"},
-    {"push", "a kernel writes exactly one element of each 'out' stream"},
-    {"threadIdx blockIdx blockDim gridDim instanceInGroup",
+    {"threadIdx blockIdx blockDim gridDim",
      "a kernel runs once for each output element, and instance() is that element's position"},
-    {"shared __shared__ __sync* syncGroup __shfl* atomic*",
+    {"__shared__ __syncthreads", "a kernel with a GroupSize has 'shared' arrays and syncGroup()"},
+    {"__sync* __shfl* atomic*",
      "the elements of a kernel are computed independently of each other"},
     {"printf puts fprintf __assert_fail", "write the value to an 'out' stream, and print that"},
     {"malloc calloc alloca free", "use a local array of constant size"},

@@ -15,6 +15,10 @@ const ast_type br_void_type = {.kind = TYPE_VOID, .name = "void", .alignment = 1
 #define WIDTHS(spelling, type, bytes) \
     [type] = {NUMBER(#spelling, type, bytes, 1), NUMBER(#spelling "2", type, bytes, 2), \
               NUMBER(#spelling "3", type, bytes, 3), NUMBER(#spelling "4", type, bytes, 4)}
+#define FIXED(spelling, type, bytes, width) \
+    {.kind = TYPE_NUMBER, .name = (spelling), .scalar = IR_F32, .stored = (type), .count = (width), \
+     .size = (bytes) * (width), .alignment = (bytes), .scalars = (width), .leaves = (width), \
+     .has_fixed = true}
 /* clang-format on */
 
 static const ast_type numbers[IR_TYPE_COUNT][4] = {
@@ -24,11 +28,25 @@ static const ast_type numbers[IR_TYPE_COUNT][4] = {
     WIDTHS(float, IR_F32, 4), WIDTHS(double, IR_F64, 8),
 };
 
+static const ast_type fixed_types[] = {
+    FIXED("fixed", IR_U8, 1, 1),        FIXED("fixed2", IR_U8, 1, 2),
+    FIXED("fixed3", IR_U8, 1, 3),       FIXED("fixed4", IR_U8, 1, 4),
+    FIXED("shortfixed", IR_U16, 2, 1),  FIXED("shortfixed2", IR_U16, 2, 2),
+    FIXED("shortfixed3", IR_U16, 2, 3), FIXED("shortfixed4", IR_U16, 2, 4),
+};
+
 const ast_type *br_number_type(ir_type scalar, int width) {
     return &numbers[scalar][width - 1];
 }
 
+const ast_type *br_value_type(const ast_type *type) {
+    return type->stored ? br_number_type(type->scalar, type->count) : type;
+}
+
 const ast_type *br_builtin_type(const char *name) {
+    for (size_t i = 0; i < BR_COUNTOF(fixed_types); i++)
+        if (strcmp(name, fixed_types[i].name) == 0)
+            return &fixed_types[i];
     if (strcmp(name, "size_t") == 0)
         name = "ulong";
     if (strcmp(name, "ptrdiff_t") == 0)
@@ -57,6 +75,7 @@ const ast_type *br_array_type(br_arena *arena, const ast_type *element, int coun
         .depth = element->depth + 1,
         .has_array = true,
         .has_pointer = element->has_pointer,
+        .has_fixed = element->has_fixed,
         .element = element};
     return type;
 }
@@ -89,6 +108,7 @@ const ast_type *br_pointer_type(br_arena *arena, const ast_type *pointee, unsign
                        .leaves = 1,
                        .depth = pointee->depth + 1,
                        .has_pointer = true,
+                       .has_fixed = pointee->has_fixed,
                        .element = pointee,
                        .qualifiers = qualifiers};
     return type;
@@ -116,6 +136,7 @@ void br_complete_struct(ast_type *type, ast_member *members, int count, int alig
         type->depth = (int)br_max(type->depth, member->type->depth + 1);
         type->has_array |= member->type->has_array;
         type->has_pointer |= member->type->has_pointer;
+        type->has_fixed |= member->type->has_fixed;
     }
     type->size = (int)br_round_up(type->size, type->alignment);
 }
@@ -165,6 +186,7 @@ static scalar_site locate(const ast_type *type, int scalar, br_text *path, bool 
     if (path && type->count > 1)
         br_text_printf(path, ".%c", "xyzw"[scalar]);
     site.type = type->scalar;
+    site.stored = type->stored;
     site.leaf += scalar;
     site.offset += scalar * type->alignment;
     return site;
@@ -238,7 +260,8 @@ const ir_layout *br_type_layout(br_arena *arena, const ast_type *type) {
     for (int i = 0; i < type->scalars; i++) {
         br_text path = {.arena = arena};
         scalar_site site = locate(type, i, &path, true);
-        scalars[i] = (ir_scalar){site.type, site.offset, br_text_string(&path)};
+        scalars[i] =
+            (ir_scalar){site.stored ? site.stored : site.type, site.offset, br_text_string(&path)};
     }
     br_text signature = {.arena = arena};
     add_signature(&signature, type);

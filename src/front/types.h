@@ -17,7 +17,7 @@ typedef enum type_kind {
     TYPE_NUMBER, /* a scalar or a vector, bool included */
     TYPE_STRUCT,
     TYPE_ARRAY,
-    TYPE_GATHER,
+    TYPE_GATHER, /* or a scatter output */
     TYPE_POINTER
 } type_kind;
 
@@ -41,10 +41,11 @@ struct ast_type {
     type_kind kind;
     const char *name;
     ir_type scalar; /* of a number or a pointer, as in memory */
+    ir_type stored; /* of a `fixed` type, whose `scalar` is float: the integer that streams hold */
     int count;      /* components, members, elements, or a gather's rank */
     int size, alignment;
     int scalars, leaves, depth;
-    bool has_array, has_pointer;
+    bool has_array, has_pointer, has_fixed;
     const ast_type *element; /* or what a pointer points to, */
     unsigned qualifiers;     /* with these */
     const ast_member *members;
@@ -56,6 +57,9 @@ struct ast_type {
 extern const ast_type br_error_type, br_void_type;
 
 const ast_type *br_number_type(ir_type scalar, int width);
+
+/* The type of an expression that names something of this type: `fixed` becomes float. */
+const ast_type *br_value_type(const ast_type *type);
 
 /* The type that needs no declaration: "uint", "float4", "size_t". NULL if there is none. */
 const ast_type *br_builtin_type(const char *name);
@@ -76,6 +80,7 @@ bool br_same_type(const ast_type *a, const ast_type *b);
 /* Where one scalar of a value lies in a variable: element `index` of `length` in a leaf. */
 typedef struct scalar_site {
     ir_type type;
+    ir_type stored; /* as in ast_type */
     int offset;
     int leaf, index, length;
 } scalar_site;

@@ -17,6 +17,8 @@ static bool same_parameters(const ast_function *a, const ast_function *b) {
     bool same = a->params.count == b->params.count;
     for (size_t i = 0; same && i < a->params.count; i++)
         same = a->params.items[i]->role == b->params.items[i]->role &&
+               a->params.items[i]->most_pushes == b->params.items[i]->most_pushes &&
+               a->params.items[i]->is_iterator == b->params.items[i]->is_iterator &&
                a->params.items[i]->is_reference == b->params.items[i]->is_reference &&
                br_same_type(a->params.items[i]->type, b->params.items[i]->type);
     return same;
@@ -26,7 +28,9 @@ static bool same_signature(const ast_function *a, const ast_function *b) {
     if (a->has_bad_signature || b->has_bad_signature)
         return true;
     return br_same_type(a->result, b->result) && a->is_block == b->is_block &&
-           a->is_global == b->is_global && same_parameters(a, b);
+           a->is_global == b->is_global &&
+           (a->group_size == b->group_size || !a->group_size || !b->group_size) &&
+           same_parameters(a, b);
 }
 
 /* __device__ functions may share a name. This finds the place of the one with these parameters. */
@@ -40,6 +44,8 @@ static ast_function **slot_of(br_name *name, const ast_function *function) {
 
 /* What one declaration of a function says holds for the other too. */
 static void inherit(ast_function *function, const ast_function *other) {
+    if (!function->group_size)
+        function->group_size = other->group_size;
     if (!function->max_threads) {
         function->max_threads = other->max_threads;
         function->min_blocks = other->min_blocks;
@@ -72,18 +78,29 @@ static void register_function(br_parser *p, ast_function *function, br_kernel_de
 static bool is_for_host(const ast_function *function) {
     if (function->has_bad_signature || function->result->kind != TYPE_VOID)
         return false;
-    for (size_t i = 0; i < function->params.count; i++)
-        if (function->params.items[i]->role == IR_PARAM_OUTPUT)
+    for (size_t i = 0; i < function->params.count; i++) {
+        ir_param_kind role = function->params.items[i]->role;
+        if (role == IR_PARAM_OUTPUT || role == IR_PARAM_SCATTER || role == IR_PARAM_VOUT)
             return true;
+    }
     return function->is_reduction || function->is_global;
 }
 
 static void check_has_effect(br_parser *p, const ast_function *function) {
     if (function->has_bad_signature || function->result->kind != TYPE_VOID || function->discard ||
-        function->is_block || is_for_host(function))
+        function->group_word || function->is_block || is_for_host(function))
         return;
     br_reject(p, function->at, "kernel '%s' has no output", function->name);
     BR_HINT(p, "add a parameter such as 'out float result<>'");
+}
+
+static void check_has_group(br_parser *p, const ast_function *function) {
+    if (!function->group_word || function->group_size > 0 || !is_for_host(function) ||
+        function->is_reduction || function->is_block)
+        return;
+    br_reject(p, function->group_word, "'%s' needs a group, and kernel '%s' has none",
+              br_spelling(p, function->group_word), function->name);
+    BR_HINT(p, "put 'Attribute[GroupSize(64, 1, 1)]' before the kernel");
 }
 
 static const ir_layout *layout_of(const br_parser *p, const ast_type *type) {
@@ -111,11 +128,14 @@ static ir_param *describe_params(const br_parser *p, const ast_function *functio
     ir_param *params = BR_NEW(arena, ir_param, function->params.count);
     for (size_t i = 0; i < function->params.count; i++) {
         const ast_symbol *param = function->params.items[i];
-        bool is_gather = param->role == IR_PARAM_GATHER;
-        params[i] = (ir_param){.name = param->name,
-                               .kind = param->role,
-                               .type = layout_of(p, is_gather ? param->type->element : param->type),
-                               .rank = is_gather ? param->type->count : 0};
+        bool is_indexed = param->type->kind == TYPE_GATHER;
+        params[i] =
+            (ir_param){.name = param->name,
+                       .kind = param->role,
+                       .type = layout_of(p, is_indexed ? param->type->element : param->type),
+                       .rank = is_indexed ? param->type->count : 0,
+                       .most_pushes = param->most_pushes,
+                       .is_iterator = param->is_iterator};
         if (type_is_pointer(param->type))
             describe_pointer(p, param, &params[i]);
     }
@@ -135,6 +155,8 @@ static br_status make_kernels(br_unit *unit, function_list functions, br_diagnos
         *kernel = (ir_kernel){.name = function->name,
                               .location = {function->at->file, function->at->line},
                               .is_reduction = function->is_reduction,
+                              .is_brookgpu = unit->parser->is_brookgpu && !function->is_block,
+                              .group_size = function->group_size,
                               .param_count = (int)function->params.count,
                               .params = params,
                               .is_block = function->is_block,
@@ -155,8 +177,8 @@ static br_status make_kernels(br_unit *unit, function_list functions, br_diagnos
 
 br_status br_unit_compile(br_arena *arena, const br_tokens *tokens, br_diagnostics *diagnostics,
                           br_unit *unit) {
-    br_parser *p = br_parser_create(arena, tokens, unit->is_cuda, diagnostics);
-    *unit = (br_unit){.is_cuda = unit->is_cuda, .parser = p};
+    br_parser *p = br_parser_create(arena, tokens, unit, diagnostics);
+    *unit = (br_unit){.is_cuda = unit->is_cuda, .is_brookgpu = unit->is_brookgpu, .parser = p};
     /* Where the lexer has dropped characters, what is left would only give false errors. */
     if (tokens->is_damaged)
         return BR_OK;
@@ -187,6 +209,7 @@ br_status br_unit_compile(br_arena *arena, const br_tokens *tokens, br_diagnosti
     br_seek(p, (br_span){0, 0});
     for (size_t i = 0; i < functions.count; i++) {
         br_check_calls(p, functions.items[i]);
+        check_has_group(p, functions.items[i]);
         if (functions.items[i]->body_at && !has_errors[i])
             check_has_effect(p, functions.items[i]);
     }
@@ -216,8 +239,8 @@ const br_named_type *br_unit_types(br_unit *unit, size_t *count) {
     *count = 0;
     if (unit->parser->type_names.count == 0)
         return BR_NEW(arena, br_named_type, 0);
-    br_parser *p = br_parser_create(arena, &unit->parser->tokens, unit->is_cuda,
-                                    br_diagnostics_create(arena, NULL));
+    br_parser *p =
+        br_parser_create(arena, &unit->parser->tokens, unit, br_diagnostics_create(arena, NULL));
     br_outline(p);
     for (size_t i = 0; i < p->type_names.count; i++) {
         file_name *global = p->type_names.items[i];
@@ -227,8 +250,7 @@ const br_named_type *br_unit_types(br_unit *unit, size_t *count) {
         if (global->kind == GLOBAL_TAG)
             spelling = br_format(arena, "%s %s", type->kind == TYPE_STRUCT ? "struct" : "enum",
                                  name->text);
-        else if (name->builtin_type && name->builtin_type->count > 1 &&
-                 br_ir_builtin_layout(name->text))
+        else if (br_is_vector_name(name))
             type = name->builtin_type;
         if (br_check_element(p, global->at, type))
             BR_PUSH(arena, &types, (br_named_type){spelling, br_type_layout(arena, type)});

@@ -49,10 +49,11 @@ const ir_op_info br_ir_ops[IR_OP_COUNT] = {IR_OPS(AS_INFO)};
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 static const ir_layout builtin_layouts[] = {
-    FAMILY("float", IR_F32, 4),  FAMILY("double", IR_F64, 8), FAMILY("int", IR_I32, 4),
-    FAMILY("uint", IR_U32, 4),   FAMILY("long", IR_I64, 8),   FAMILY("ulong", IR_U64, 8),
-    FAMILY("char", IR_I8, 1),    FAMILY("uchar", IR_U8, 1),   FAMILY("short", IR_I16, 2),
-    FAMILY("ushort", IR_U16, 2), FAMILY("bool", IR_BOOL, 1),
+    FAMILY("float", IR_F32, 4),      FAMILY("double", IR_F64, 8), FAMILY("int", IR_I32, 4),
+    FAMILY("uint", IR_U32, 4),       FAMILY("long", IR_I64, 8),   FAMILY("ulong", IR_U64, 8),
+    FAMILY("char", IR_I8, 1),        FAMILY("uchar", IR_U8, 1),   FAMILY("short", IR_I16, 2),
+    FAMILY("ushort", IR_U16, 2),     FAMILY("bool", IR_BOOL, 1),  FAMILY("fixed", IR_U8, 1),
+    FAMILY("shortfixed", IR_U16, 2),
 };
 
 static const char *const c_spellings[][2] = {

@@ -1,4 +1,5 @@
-/* errors.c: runs the cases of errors.txt, whose first lines describe them, and cuda_errors.txt. */
+/* errors.c: runs the cases of errors.txt, whose first lines describe them, and of the files like
+ * it. */
 #include "compile.h"
 
 #include "base/error.h"
@@ -14,6 +15,11 @@ static const case_file stream_cases = {
     "typedef struct { float mass; float2 at[2]; } Body;\n"
     "kernel void k(float c, int i<>, float x<>, float3 v<>, Body b<>, "
     "float g[], float m[][], out float r<>) {\n"};
+
+static const case_file output_cases = {
+    TESTS "/front/stream_errors.txt", "test.br",
+    "kernel void k(int i<>, float x<>, out float r<>, vout[] float kept<>, out float dst[], "
+    "out float2 plane[][]) {\n"};
 
 static const case_file cuda_cases = {
     TESTS "/front/cuda_errors.txt", "test.cu",
@@ -90,11 +96,15 @@ static void run_cases(br_arena *arena, const case_file *file) {
     for (const char *at = text.data; *at; cases++)
         failures += !run_case(arena, file, &at);
     CHECK_EQUAL(failures, 0);
-    CHECK(cases > 30);
+    CHECK(cases > 20);
 }
 
 TEST_WITH_ARENA(each_case_gives_exactly_its_errors) {
     run_cases(arena, &stream_cases);
+}
+
+TEST_WITH_ARENA(each_stream_case_gives_exactly_its_errors) {
+    run_cases(arena, &output_cases);
 }
 
 TEST_WITH_ARENA(each_cuda_case_gives_exactly_its_errors) {
