@@ -49,7 +49,7 @@ typedef struct ast_symbol {
 } ast_symbol;
 
 /* Operands are listed in the order in which they are evaluated. Those of an operation have its
- * scalar type, and either its width or width 1. */
+ * scalar type, and either its width or width 1; in the old dialect they may also be wider. */
 typedef enum expr_kind {
     EXPR_CONSTANT,
     EXPR_VARIABLE,
@@ -93,9 +93,10 @@ struct ast_expr {
     ir_op op;
     const ast_type *type;
     const br_token *at;
-    bool is_constant;          /* a scalar whose value is `bits` */
-    bool is_flexible;          /* a double that becomes whichever floating type it meets */
-    bool is_reversed;          /* `op` takes the operands the other way round */
+    bool is_constant; /* a scalar whose value is `bits` */
+    bool is_flexible; /* a double that becomes whichever floating type it meets */
+    bool is_numeral;  /* an integer that may yet be computed as a float; see check_numeral.c */
+    bool is_reversed; /* `op` takes the operands the other way round */
     bool is_update, gives_old; /* of an assignment: it has an EXPR_CURRENT; it is x++ or x-- */
     bool is_value_first;       /* of an assignment: its right side is evaluated first, as in C++ */
     bool is_clamped;           /* of an element: its index is, as in all stream kernels */
@@ -103,6 +104,7 @@ struct ast_expr {
     uint8_t qualifiers;        /* of what can be assigned to or pointed at */
     int count;
     uint64_t bits;
+    double real; /* of a constant numeral: its value as a floating expression */
     union {
         ast_symbol *symbol;
         const ast_member *member;

@@ -44,8 +44,22 @@ common_type br_common_type(ast_expr *const *numbers, int count);
 ast_expr *br_to_common_type(br_parser *p, ast_expr *number, common_type common);
 
 /* The width of an operation on these, or 0 after reporting any that is not a number or whose
- * width differs. `at` is the operator. */
+ * width differs; the old dialect takes the narrowest vector's. `at` is the operator. */
 int br_common_width(br_parser *p, const br_token *at, ast_expr *const *operands, int count);
+
+/* The old dialect's integer literals (check_numeral.c) */
+
+/* Marks a literal. */
+void br_start_numeral(const br_parser *p, ast_expr *literal);
+
+/* Whether arithmetic on these gives a numeral. Ask before they are converted. */
+bool br_are_numerals(const br_parser *p, ast_expr *const *numbers, int count);
+
+/* Marks the result of such arithmetic. */
+void br_continue_numeral(ast_expr *result);
+
+/* Has all its arithmetic done in a floating type. */
+void br_make_real(br_parser *p, ast_expr *numeral, ir_type real);
 
 /* Operators (check_operator.c). `at` is the operator's token. */
 

@@ -229,6 +229,7 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const builtin *func
     if (p->now.is_block && !as_float)
         common = overloaded_type(function, params, args, common);
     common.is_flexible &= result == 's';
+    bool is_numeral = params[0] == 'n' && br_are_numerals(p, args.items, (int)args.count);
     for (size_t i = 0; i < args.count; i++)
         args.items[i] = params[i] == 'o'
                             ? check_second_result(p, at, args.items[i], width)
@@ -243,6 +244,8 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const builtin *func
     expr->builtin = function;
     expr->is_flexible = common.is_flexible;
     fold_builtin(p, expr);
+    if (is_numeral)
+        br_continue_numeral(expr);
     return expr;
 }
 

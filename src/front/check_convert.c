@@ -59,7 +59,8 @@ static const ast_expr *flatten(const ast_expr *value, uint64_t *out) {
         uint64_t parts[4] = {0};
         const ast_expr *culprit = flatten(value->operands[0], parts);
         for (int i = 0; out && i < value->type->count; i++)
-            out[i] = br_convert_bits(value->type->scalar, from->scalar, parts[i % from->count]);
+            out[i] = br_convert_bits(value->type->scalar, from->scalar,
+                                     parts[br_min(i, from->count - 1)]);
         return culprit;
     }
     if (value->kind != EXPR_AGGREGATE || is_bad(value))
@@ -128,6 +129,8 @@ static ast_expr *conversion(br_parser *p, ast_expr *operand, const ast_type *typ
 }
 
 ast_expr *br_to_scalar_type(br_parser *p, ast_expr *number, ir_type scalar) {
+    if (number->is_numeral && (ir_is_float(scalar) || scalar == IR_BOOL))
+        br_make_real(p, number, scalar == IR_F64 ? IR_F64 : IR_F32);
     if (number->is_constant && (number->is_flexible || number->type->scalar != scalar))
         convert_constant(number, scalar);
     else if (number->is_flexible)
@@ -161,8 +164,9 @@ ast_expr *br_convert(br_parser *p, ast_expr *expr, const ast_type *type) {
     bool decays = from->kind == TYPE_ARRAY && p->now.is_block && from != type;
     if (type_is_pointer(type) || type_is_pointer(from) || decays)
         return br_convert_pointer(p, br_decay(p, expr), type, false);
-    bool widths_fit = p->is_cuda ? from->count == 1 && type->count == 1
-                                 : from->count == 1 || from->count == type->count;
+    bool widths_fit = p->is_cuda
+                          ? from->count == 1 && type->count == 1
+                          : from->count == 1 || from->count == type->count || br_in_old_dialect(p);
     if (from->kind == TYPE_NUMBER && type->kind == TYPE_NUMBER && widths_fit)
         return conversion(p, br_to_scalar_type(p, expr, type->scalar), type);
     if (from == type)
@@ -195,7 +199,7 @@ ast_expr *br_to_common_type(br_parser *p, ast_expr *number, common_type common) 
     if (!common.is_flexible)
         return br_to_scalar_type(p, number, common.scalar);
     if (number->is_constant)
-        convert_constant(number, IR_F64);
+        br_to_scalar_type(p, number, IR_F64);
     number->is_flexible = true;
     return number;
 }
@@ -204,21 +208,23 @@ int br_common_width(br_parser *p, const br_token *at, ast_expr *const *operands,
     for (int i = 0; i < count; i++)
         if (is_bad(operands[i]))
             return 0;
-    const ast_type *widest = br_number_type(IR_I32, 1);
+    const ast_type *chosen = br_number_type(IR_I32, 1);
     for (int i = 0; i < count; i++) {
         const ast_type *type = operands[i]->type;
         if (type->kind != TYPE_NUMBER || (p->is_cuda && type->count > 1)) {
             br_reject(p, at, "'%s' needs numbers, not '%s'", br_spelling(p, at), type->name);
-            hint_at_mismatch(p, operands[i], widest);
+            hint_at_mismatch(p, operands[i], chosen);
             return 0;
         }
-        if (type->count > 1 && widest->count > 1 && type->count != widest->count) {
-            br_reject(p, at, "'%s' and '%s' have different widths", widest->name, type->name);
+        if (type->count > 1 && chosen->count > 1 && type->count != chosen->count &&
+            !br_in_old_dialect(p)) {
+            br_reject(p, at, "'%s' and '%s' have different widths", chosen->name, type->name);
             BR_HINT(p, "cut the wider one down with a swizzle, such as .%.*s",
-                    (int)br_min(type->count, widest->count), "xyzw");
+                    (int)br_min(type->count, chosen->count), "xyzw");
             return 0;
         }
-        widest = type->count > 1 ? type : widest;
+        if (type->count > 1 && (chosen->count == 1 || type->count < chosen->count))
+            chosen = type;
     }
-    return widest->count;
+    return chosen->count;
 }

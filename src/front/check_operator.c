@@ -1,4 +1,5 @@
 /* check_operator.c: the types of C's operators, on scalars and for each component of vectors. */
+#include "front/builtins.h"
 #include "front/check.h"
 #include "ir/eval.h"
 
@@ -37,6 +38,7 @@ ast_expr *br_check_unary(br_parser *p, const br_token *at, ast_expr *operand) {
     if (sign == '~' && ir_is_float(operand->type->scalar))
         return reject_floats(p, at, operand);
     common_type common = sign == '!' ? (common_type){IR_BOOL, false} : br_common_type(&operand, 1);
+    bool is_numeral = (sign == '+' || sign == '-') && br_are_numerals(p, &operand, 1);
     operand = br_to_common_type(p, operand, common);
     ast_expr *expr = operation(p, sign == '+' ? EXPR_CONVERT : EXPR_UNARY, at, operand->type,
                                operand, NULL, NULL);
@@ -45,6 +47,8 @@ ast_expr *br_check_unary(br_parser *p, const br_token *at, ast_expr *operand) {
     if (expr->is_constant)
         expr->bits =
             sign == '+' ? operand->bits : br_ir_eval(expr->op, common.scalar, operand->bits, 0, 0);
+    if (is_numeral)
+        br_continue_numeral(expr);
     return expr;
 }
 
@@ -99,13 +103,15 @@ ast_expr *br_check_binary(br_parser *p, const br_token *at, ast_expr *left, ast_
     if (!width)
         return br_bad_expr(p, at);
     ir_op op = binary_op(at);
+    bool takes_floats = br_ir_ops[op].accepts >> IR_F32 & 1;
     for (int i = 0; i < 2; i++)
-        if (ir_is_float(operands[i]->type->scalar) && !(br_ir_ops[op].accepts >> IR_F32 & 1))
+        if (ir_is_float(operands[i]->type->scalar) && !takes_floats)
             return reject_floats(p, at, operands[i]);
 
     bool compares = br_ir_ops[op].kind == IR_CLASS_COMPARE;
     common_type common = br_common_type(operands, op == IR_SHL || op == IR_SHR ? 1 : 2);
-    if (compares && common.is_flexible)
+    bool has_numerals = takes_floats && br_are_numerals(p, operands, 2);
+    if (compares && (common.is_flexible || has_numerals))
         common = (common_type){left->is_constant && right->is_constant ? IR_F64 : IR_F32, false};
     left = br_to_common_type(p, left, common);
     right = br_to_common_type(p, right, common);
@@ -117,6 +123,8 @@ ast_expr *br_check_binary(br_parser *p, const br_token *at, ast_expr *left, ast_
     if (expr->is_constant)
         expr->bits = br_ir_eval(op, common.scalar, expr->operands[expr->is_reversed]->bits,
                                 expr->operands[!expr->is_reversed]->bits, 0);
+    if (has_numerals && !compares)
+        br_continue_numeral(expr);
 
     /* Where C needs a constant, the kernel must get the value that the host gets. */
     bool may_fuse = (op == IR_ADD || op == IR_SUB) && ir_is_float(common.scalar);
@@ -132,7 +140,8 @@ ast_expr *br_check_logical(br_parser *p, const br_token *at, ast_expr *left, ast
         return br_bad_expr(p, at);
     left = br_to_scalar_type(p, left, IR_BOOL);
     right = br_to_scalar_type(p, right, IR_BOOL);
-    ast_expr *expr = operation(p, width == 1 ? EXPR_LOGICAL : EXPR_BINARY, at,
+    bool short_circuits = width == 1 && !br_in_old_dialect(p);
+    ast_expr *expr = operation(p, short_circuits ? EXPR_LOGICAL : EXPR_BINARY, at,
                                br_number_type(IR_BOOL, width), left, right, NULL);
     expr->op = binary_op(at);
     expr->bits = br_ir_eval(expr->op, IR_BOOL, left->bits, right->bits, 0);
@@ -166,6 +175,9 @@ ast_expr *br_check_condition(br_parser *p, ast_expr *condition) {
         return condition;
     if (type_is_scalar(condition->type))
         return br_to_scalar_type(p, condition, IR_BOOL);
+    if (type_is_vector(condition->type) && br_in_old_dialect(p))
+        return br_check_builtin(p, condition->at, br_find_builtin("any", &(bool){false}), false,
+                                (expr_list){.items = &condition, .count = 1});
     ast_expr *bad = br_reject(p, condition->at, "a condition must be a scalar, not '%s'",
                               condition->type->name);
     if (type_is_vector(condition->type) && !p->is_cuda)
@@ -208,6 +220,8 @@ ast_expr *br_check_conditional(br_parser *p, const br_token *at, ast_expr *condi
         common = (common_type){IR_F32, false};
     if (then->type->scalar == IR_BOOL && otherwise->type->scalar == IR_BOOL)
         common.scalar = IR_BOOL;
+    bool is_numeral =
+        common.scalar != IR_BOOL && br_are_numerals(p, (ast_expr *[]){then, otherwise}, 2);
     condition = br_to_scalar_type(p, condition, IR_BOOL);
     then = br_to_common_type(p, then, common);
     otherwise = br_to_common_type(p, otherwise, common);
@@ -215,6 +229,8 @@ ast_expr *br_check_conditional(br_parser *p, const br_token *at, ast_expr *condi
                                condition, then, otherwise);
     expr->is_flexible = common.is_flexible;
     expr->bits = condition->bits ? then->bits : otherwise->bits;
+    if (is_numeral)
+        br_continue_numeral(expr);
     return expr;
 }
 

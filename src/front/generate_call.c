@@ -55,7 +55,8 @@ ir_inst **br_gen_builtin(generator *g, const ast_expr *call) {
     for (int i = 0; i < inputs; i++) {
         ir_inst **value = br_gen_value(g, call->operands[i]);
         int width = call->operands[i]->type->count;
-        args->width = (int)br_max(args->width, width);
+        if (args->width <= 1 || (width > 1 && width < args->width))
+            args->width = width;
         for (int j = 0; j < 4; j++)
             args->of[i][j] = value[j % width];
     }

@@ -8,9 +8,9 @@ static ir_inst **new_value(generator *g, const ast_type *type) {
     return BR_NEW(g->arena, ir_inst *, type->scalars);
 }
 
-/* A scalar stands for every component. */
+/* The last component stands for those that are missing. */
 static ir_inst *component(const ast_expr *expr, ir_inst **value, int i) {
-    return value[expr->type->count == 1 ? 0 : i];
+    return value[br_min(i, expr->type->count - 1)];
 }
 
 static bool is_place(const ast_expr *expr) {

@@ -45,6 +45,8 @@ static ast_expr *integer_literal(br_parser *p, const br_token *token, int base) 
         return br_reject(p, token, "'%s' does not fit in 64 bits", br_spelling(p, token));
     int unsigneds = 0, longs = 0;
     const char *at = end, *stop = token->text + token->length;
+    if (p->is_brookgpu && base == 8) /* the old compiler read 0179 as 017 */
+        at += strspn(at, "0123456789");
     for (; at < stop && strchr("uUlL", *at); at++)
         *((*at | 0x20) == 'u' ? &unsigneds : &longs) += 1;
     if (at != stop || end == digits || unsigneds > 1 || longs > 2) {
@@ -60,7 +62,9 @@ static ast_expr *integer_literal(br_parser *p, const br_token *token, int base) 
         scalar = IR_I32;
     else if (!longs && (unsigneds || base != 10) && value <= UINT32_MAX)
         scalar = IR_U32;
-    return br_constant(p, token, scalar, value);
+    ast_expr *literal = br_constant(p, token, scalar, value);
+    br_start_numeral(p, literal);
+    return literal;
 }
 
 static ast_expr *character_literal(br_parser *p, const br_token *token) {

@@ -111,7 +111,10 @@ static size_t skip_kernel(br_parser *p, size_t first) {
 static file_name *add_name(br_parser *p, file_decl *decl, global_kind kind, size_t at) {
     br_name *name = br_name_of(p, &p->tokens.items[at]);
     file_name **slot = kind == GLOBAL_TAG ? &name->global_tag : &name->global;
-    if (*slot && ((*slot)->kind >= GLOBAL_TYPEDEF || kind < GLOBAL_TYPEDEF)) {
+    /* Old programs get headers that they did not ask for, and may use the same names. */
+    bool replaces = p->is_brookgpu && *slot && (*slot)->at->in_system_header &&
+                    !p->tokens.items[at].in_system_header;
+    if (*slot && !replaces && ((*slot)->kind >= GLOBAL_TYPEDEF || kind < GLOBAL_TYPEDEF)) {
         if (kind == GLOBAL_DEVICE && !is(p, decl->span.first, "extern"))
             br_reject(p, &p->tokens.items[at], "'%s' is already declared", name->text);
         return NULL;
@@ -219,7 +222,7 @@ static size_t note_parenthesis(br_parser *p, sketch *s, size_t i) {
         return i + 1;
     }
     size_t end = skip_brackets(p, i);
-    if (!s->name_is_known && !p->is_cuda && end < p->tokens.count)
+    if (!s->name_is_known && !p->is_cuda && !p->is_brookgpu && end < p->tokens.count)
         check_host_parameters(p, s, i, end);
     s->is_function |= !s->name_is_known;
     s->name_is_known = true;

@@ -97,6 +97,11 @@ typedef struct br_parser {
 br_parser *br_parser_create(br_arena *arena, const br_tokens *tokens, const br_unit *unit,
                             br_diagnostics *diagnostics);
 
+/* Whether the code at the cursor follows the rules of --std=brookgpu. */
+static inline bool br_in_old_dialect(const br_parser *p) {
+    return p->is_brookgpu && !p->now.is_block;
+}
+
 /* The cursor */
 
 void br_seek(br_parser *p, br_span span);
