@@ -63,32 +63,6 @@ static br_status prepare_streams(const launch *job) {
     return BR_OK;
 }
 
-/* Lists the stream among the allocations, for this launch alone. */
-static br_status bind_stream(br_graph *graph, const br_stream *stream, uintptr_t *address) {
-    br_value *value = stream->contents.value;
-    br_box whole = br_whole_box(value);
-    br_holding *holding;
-    BR_TRY(br_value_on_device(graph, value, &whole, &holding));
-    br_allocation allocation = {.start = br_holding_memory(holding),
-                                .size = br_value_bytes(value),
-                                .kind = BR_ALLOCATION_STREAM,
-                                .name = *stream->label ? stream->label : NULL};
-    *address = (uintptr_t)allocation.start;
-    br_allocation *listed = br_allocation_near(&graph->allocations, allocation.start, 0);
-    if (!listed)
-        return br_allocations_add(&graph->allocations, &allocation);
-    if (listed->kind == BR_ALLOCATION_STREAM) /* wrapped memory may overlap */
-        listed->size =
-            br_max(listed->size, br_offset_in(listed, allocation.start) + allocation.size);
-    return BR_OK;
-}
-
-static void unbind_streams(br_allocations *all) {
-    for (size_t i = all->count; i-- > 0;)
-        if (all->items[i].kind == BR_ALLOCATION_STREAM)
-            br_allocations_remove(all, &all->items[i]);
-}
-
 static br_status bind_and_launch(launch *job, char *bytes) {
     br_graph *graph = &job->context->graph;
     const void *arguments[IR_MAX_PARAMS];
@@ -99,9 +73,12 @@ static br_status bind_and_launch(launch *job, char *bytes) {
             br_copy_constant(&job->params[i], &job->args[i], place);
             continue;
         }
-        uintptr_t address = NOWHERE;
-        if (stream_at(job, i))
-            BR_TRY(bind_stream(graph, job->args[i].as.stream, &address));
+        const br_stream *stream = stream_at(job, i);
+        void *memory = NULL;
+        if (stream)
+            BR_TRY(br_bind_value(graph, stream->contents.value,
+                                 *stream->label ? stream->label : NULL, &memory));
+        uintptr_t address = stream ? (uintptr_t)memory : NOWHERE;
         memcpy(place, &address, sizeof address);
     }
     br_grid_call call = job->call;
@@ -121,7 +98,7 @@ static br_status run(launch *job) {
     if (!bytes)
         return BR_FAIL_MEMORY();
     br_status status = bind_and_launch(job, bytes);
-    unbind_streams(&context->graph.allocations);
+    br_unbind_values(&context->graph);
     free(bytes);
     if (kernel->prints)
         br_context_note_printing(context);

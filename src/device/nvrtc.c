@@ -118,7 +118,7 @@ br_status br_nvrtc_build(br_arena *arena, const ir_program *program, int archite
                          const char *cache_dir, int64_t *compiles, br_bytes *image) {
     int version;
     BR_TRY(br_nvrtc_version(&version));
-    const char *contraction = program->block_kernel ? "--fmad=true" : "--fmad=false";
+    const char *contraction = ir_is_cuda_c(program) ? "--fmad=true" : "--fmad=false";
     compilation job = {.options = {br_format(arena, "--gpu-architecture=sm_%d", architecture),
                                    program->fast_math ? "--use_fast_math" : contraction, "-w",
                                    "--minimal"},

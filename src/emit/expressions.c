@@ -58,7 +58,7 @@ const char *br_constant_text(br_printer *p, ir_type type, uint64_t bits) {
 
 /* On a GPU, a block kernel's arithmetic means what it does in CUDA C, and costs the same. */
 static bool is_plain_cuda(const br_printer *p) {
-    return p->program->block_kernel && p->target->kind == BR_TARGET_GPU;
+    return ir_is_cuda_c(p->program) && p->target->kind == BR_TARGET_GPU;
 }
 
 static bool uses_operator(const br_printer *p, const ir_inst *inst) {

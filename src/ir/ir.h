@@ -314,10 +314,14 @@ typedef struct ir_program {
     ir_function entries[IR_MAX_ENTRIES];
     int entry_count;
     bool fast_math;
-    const ir_kernel
-        *block_kernel; /* if it is one; it then has no buffers, and may contract freely */
+    const ir_kernel *block_kernel; /* if it is one; it then has no buffers */
     BR_LIST(int)
     constants; /* GPU: the symbols that it reads from its own copy, brook_constant_<number> */
 } ir_program;
+
+/* Whether its arithmetic is CUDA C's, and may contract freely. */
+static inline bool ir_is_cuda_c(const ir_program *program) {
+    return program->block_kernel && program->block_kernel->group_size == 0;
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include "plan/launch.h"
 #include "plan/plans.h"
 #include "plan/storage.h"
+#include "plan/workgroup.h"
 
 #include <stdlib.h>
 
@@ -180,6 +181,10 @@ void br_make_room_for_call(br_graph *graph, const br_kernel *kernel, int line) {
 }
 
 void br_record_call(br_graph *graph, br_node *node) {
+    bool has_groups = node->kernel->source->group_size > 0;
+    for (int i = 0; has_groups && i < br_operand_count(node); i++)
+        if (node->operands[i].read)
+            br_compute(graph, node->operands[i].read);
     br_node_add(graph, node);
     br_value *outputs[IR_MAX_PARAMS];
     int count = 0;
@@ -191,6 +196,8 @@ void br_record_call(br_graph *graph, br_node *node) {
     }
     if (reads_failure)
         br_graph_spread_failures(graph);
+    else if (has_groups)
+        settle(graph, outputs, count, br_run_workgroups(graph, node));
     else if (graph->device.is_reference)
         settle(graph, outputs, count, br_interpret_node(graph, node));
 }

@@ -4,6 +4,7 @@
 #include "device/output.h"
 #include "ir/eval.h"
 #include "plan/resident.h"
+#include "plan/storage.h"
 
 #include <inttypes.h>
 
@@ -48,6 +49,31 @@ br_status br_check_resources(const br_device *device, const ir_kernel *kernel,
     return BR_OK;
 }
 
+br_status br_bind_value(br_graph *graph, br_value *value, const char *name, void **memory) {
+    br_box whole = br_whole_box(value);
+    br_holding *holding;
+    BR_TRY(br_value_on_device(graph, value, &whole, &holding));
+    *memory = br_holding_memory(holding);
+    br_allocation allocation = {.start = *memory,
+                                .size = br_value_bytes(value),
+                                .kind = BR_ALLOCATION_STREAM,
+                                .name = name};
+    br_allocation *listed = br_allocation_near(&graph->allocations, allocation.start, 0);
+    if (!listed)
+        return br_allocations_add(&graph->allocations, &allocation);
+    if (listed->kind == BR_ALLOCATION_STREAM) /* wrapped memory may overlap */
+        listed->size =
+            br_max(listed->size, br_offset_in(listed, allocation.start) + allocation.size);
+    return BR_OK;
+}
+
+void br_unbind_values(br_graph *graph) {
+    br_allocations *all = &graph->allocations;
+    for (size_t i = all->count; i-- > 0;)
+        if (all->items[i].kind == BR_ALLOCATION_STREAM)
+            br_allocations_remove(all, &all->items[i]);
+}
+
 static uint64_t scalar_value(br_device *device, const br_resident *resident,
                              const br_grid_call *call, const br_scalar_source *source) {
     switch (source->kind) {
@@ -86,10 +112,11 @@ br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_er
     br_resident *resident;
     br_grid_plan *plan;
     *cuda_error = 0;
-    graph->calls++;
+    bool counts = call->kernel->source->group_size == 0; /* a stream call has its own count */
+    graph->calls += counts;
     BR_TRY(br_resident_for(graph, call->kernel->module, &resident));
     BR_TRY(br_grid_plan_for(graph, resident, call->kernel, call->dims.threads, &plan));
-    graph->launches++;
+    graph->launches += counts;
     if (plan->code)
         return run_compiled(device, resident, plan, call);
     br_plain_grid grid = {.kernel = call->kernel->source,

@@ -6,6 +6,7 @@
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "ir/walk.h"
+#include "ir/workgroup.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -39,7 +40,11 @@ br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel 
             kernel->constant_bytes += source->params[i].type->size;
     }
     kernel->constant_offsets = offsets;
-    return BR_OK;
+    if (source->group_size == 0 || source->is_block)
+        return BR_OK;
+    br_kernel *block = BR_NEW(arena, br_kernel, 1);
+    kernel->as_block = block;
+    return br_kernel_prepare(arena, br_ir_workgroup_as_block(arena, source), block);
 }
 
 typedef struct loading {

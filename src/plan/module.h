@@ -15,6 +15,7 @@ struct br_kernel {
     ir_summary summary;
     const int *constant_offsets; /* of each constant parameter, within a call's constants */
     int constant_bytes;
+    const br_kernel *as_block; /* if it has a GroupSize: what runs. That names no module. */
 
     /* Of a block kernel: */
     BR_LIST(ir_field) used_pointers; /* among its parameters' scalars */

@@ -9,14 +9,6 @@ typedef struct handover {
     br_node *node;
 } handover;
 
-/* Whether the call may write where its previous value is, since nothing else can read that. */
-static bool can_take_over(const br_operand *operand) {
-    const br_value *read = operand->read;
-    const br_holding *holding = read->holdings;
-    return read->streams == operand->is_leaving && read->readers == 1 && holding &&
-           !holding->next && (!holding->wrap || holding->wrap == read->destination);
-}
-
 static br_status provide(br_graph *graph, br_node *node, int index, br_plain_argument *argument) {
     br_value *read = node->operands[index].read, *written = node->operands[index].written;
     br_value *value = written ? written : read;
@@ -27,7 +19,7 @@ static br_status provide(br_graph *graph, br_node *node, int index, br_plain_arg
     argument->shape = value->shape;
     if (br_value_bytes(value) == 0 || node->kernel->source->params[index].kind == IR_PARAM_VOUT)
         return BR_OK;
-    if (written && read && can_take_over(&node->operands[index])) {
+    if (written && read && br_can_take_over(&node->operands[index])) {
         argument->data = br_holding_memory(read->holdings);
         br_value_take_holding(written, read, read->holdings);
         return BR_OK;

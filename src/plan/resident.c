@@ -11,6 +11,11 @@
 /* GAP bytes on each side of a symbol belong to nothing, so a small overrun is seen as one. */
 enum { GAP = 256, MAX_SHAPES = 64, NVRTC_ARCHITECTURE = 90 };
 
+/* The block form of a kernel with a GroupSize is not among the module's kernels. */
+static size_t list_count(const br_module *module) {
+    return 2 * module->kernels.count + 1;
+}
+
 static void release_plans(br_device *device, br_grid_plan *plan) {
     for (br_grid_plan *next; plan; plan = next) {
         next = plan->next;
@@ -32,7 +37,7 @@ static void release_symbol(br_graph *graph, br_resident *resident, int index) {
 }
 
 static void release_resident(br_graph *graph, br_resident *resident) {
-    for (size_t i = 0; i < resident->module->kernels.count; i++)
+    for (size_t i = 0; i < list_count(resident->module); i++)
         release_plans(&graph->device, resident->plans[i]);
     for (int i = 0; i < resident->module->symbol_count && resident->addresses[i]; i++)
         release_symbol(graph, resident, i);
@@ -94,15 +99,15 @@ static br_status initialise_symbols(br_device *device, br_resident *resident) {
 }
 
 static br_status create_resident(br_graph *graph, br_module *module) {
-    size_t kernels = module->kernels.count, symbols = (size_t)module->symbol_count;
-    br_resident *made = calloc(1, sizeof *made + (kernels + 2 * symbols) * sizeof(void *) +
+    size_t lists = list_count(module), symbols = (size_t)module->symbol_count;
+    br_resident *made = calloc(1, sizeof *made + (lists + 2 * symbols) * sizeof(void *) +
                                       symbols * sizeof(br_constant));
     if (!made)
         return BR_FAIL_MEMORY();
     br_module_hold(module);
     made->module = module;
     made->plans = (br_grid_plan **)(made + 1);
-    made->addresses = (void **)(made->plans + kernels);
+    made->addresses = (void **)(made->plans + lists);
     made->buffers = (br_buffer **)(made->addresses + symbols);
     made->constants = (br_constant *)(made->buffers + symbols);
     br_status status = BR_OK;
@@ -182,8 +187,10 @@ static br_status compile(br_arena *arena, void *data) {
             device->driver->unload(device, code);
         return BR_FAIL_MEMORY();
     }
-    *plan = (br_grid_plan){
-        .code = code, .grain = br_max(schedule.tiling.task, 1), .scalar_count = count};
+    *plan = (br_grid_plan){.kernel = job->kernel->id,
+                           .code = code,
+                           .grain = br_max(schedule.tiling.task, 1),
+                           .scalar_count = count};
     memcpy(plan->threads, job->threads, sizeof plan->threads);
     if (count > 0)
         plan->sources =
@@ -193,11 +200,13 @@ static br_status compile(br_arena *arena, void *data) {
 }
 
 /* Takes the plan for this shape out of the list. If there is none, makes room for one. */
-static br_grid_plan *take_plan(br_device *device, br_grid_plan **link, const uint32_t threads[3]) {
+static br_grid_plan *take_plan(br_device *device, br_grid_plan **link, uint64_t kernel,
+                               const uint32_t threads[3]) {
     bool any_shape = device->target.kind == BR_TARGET_GPU || device->driver->interpret_grid;
     for (int seen = 1; *link; link = &(*link)->next, seen++) {
         br_grid_plan *plan = *link;
-        if (any_shape || memcmp(plan->threads, threads, sizeof plan->threads) == 0) {
+        if (plan->kernel == kernel &&
+            (any_shape || memcmp(plan->threads, threads, sizeof plan->threads) == 0)) {
             *link = plan->next;
             return plan;
         }
@@ -212,8 +221,9 @@ static br_grid_plan *take_plan(br_device *device, br_grid_plan **link, const uin
 
 br_status br_grid_plan_for(br_graph *graph, br_resident *resident, const br_kernel *kernel,
                            const uint32_t threads[3], br_grid_plan **plan) {
-    br_grid_plan **list = &resident->plans[kernel - resident->module->kernels.items];
-    request job = {&graph->device, kernel, threads, take_plan(&graph->device, list, threads)};
+    br_grid_plan **list = &resident->plans[kernel->id % list_count(resident->module)];
+    request job = {&graph->device, kernel, threads,
+                   take_plan(&graph->device, list, kernel->id, threads)};
     if (!job.made) {
         int64_t start = br_clock_nanoseconds();
         fenv_t hosts = br_enter_ieee_mode();

@@ -9,6 +9,7 @@
 /* A block kernel, ready to launch. */
 typedef struct br_grid_plan {
     struct br_grid_plan *next;
+    uint64_t kernel;     /* its id */
     uint32_t threads[3]; /* the shape of block that it is for, on a CPU */
     void *code;          /* NULL where kernels are interpreted */
     int64_t grain;
@@ -20,7 +21,7 @@ typedef struct br_grid_plan {
 typedef struct br_resident {
     struct br_resident *next;
     br_module *module;
-    br_grid_plan **plans; /* a list for each kernel, last used first */
+    br_grid_plan **plans; /* lists that kernels are spread over by id, last used first */
     /* For each symbol: */
     void **addresses;
     br_constant *constants;

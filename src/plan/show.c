@@ -55,9 +55,10 @@ br_status br_show_kernels(br_text *out, const ir_kernel *const *kernels, size_t 
             continue;
         }
         br_schedule *schedule = BR_NEW(arena, br_schedule, 1);
-        if (kernels[i]->is_block)
-            BR_TRY(br_lower_block_kernel(arena, &target, &kernel->simplified,
-                                         (uint32_t[]){256, 1, 1}, false, schedule));
+        const ir_kernel *block = &(kernel->as_block ? kernel->as_block : kernel)->simplified;
+        uint32_t threads[] = {block->group_size > 0 ? (uint32_t)block->group_size : 256, 1, 1};
+        if (block->is_block)
+            BR_TRY(br_lower_block_kernel(arena, &target, block, threads, false, schedule));
         else
             BR_TRY(lower_alone(arena, &target, kernel, schedule));
         programs[i] = &schedule->program;

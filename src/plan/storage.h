@@ -21,6 +21,14 @@ br_status br_value_add_holding(br_graph *graph, br_value *value, const br_box *b
 br_status br_value_allocate(br_graph *graph, br_value *value, const br_box *box,
                             br_holding **holding);
 
+/* Whether the call may write where its previous value is, since nothing else can read that. */
+static inline bool br_can_take_over(const br_operand *operand) {
+    const br_value *read = operand->read;
+    const br_holding *holding = read->holdings;
+    return read->streams == operand->is_leaving && read->readers == 1 && holding &&
+           !holding->next && (!holding->wrap || holding->wrap == read->destination);
+}
+
 /* Moves a holding from one value to another. */
 void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding);
 

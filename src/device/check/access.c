@@ -190,7 +190,9 @@ static bool stores_value(const br_touch *t) {
 
 static void check_order(const br_touch *t, bool rewrites) {
     br_memory memory = t->object->memory;
-    if (memory == BR_SHARED || (memory == BR_GLOBAL && t->object->allocation))
+    const br_plain_grid *grid = t->warp->block->run->grid;
+    bool may_collide = grid && grid->kernel->group_size > 0; /* as writes to scatter outputs may */
+    if (memory == BR_SHARED || (memory == BR_GLOBAL && t->object->allocation && !may_collide))
         br_check_order(t, rewrites);
 }
 
