@@ -83,6 +83,9 @@ BR_API void br_module_release(br_module *module);
 /* Finds a kernel or reduction. The handle is valid until its module is released. */
 BR_API br_status br_module_kernel(br_module *module, const char *name, br_kernel **kernel);
 
+/* The names that br_module_kernel finds, in the order of the source. NULL past the last. */
+BR_API const char *br_module_kernel_name(const br_module *module, size_t index);
+
 /* Streams */
 
 typedef struct br_stream_desc {

@@ -54,6 +54,11 @@ void br_module_release(br_module *module) {
     br_module_drop(module);
 }
 
+const char *br_module_kernel_name(const br_module *module, size_t index) {
+    return module && index < module->kernels.count ? module->kernels.items[index].source->name
+                                                   : NULL;
+}
+
 static br_status explain_missing(const br_module *module, const char *name) {
     for (size_t i = 0; i < module->helpers.count; i++)
         if (strcmp(module->helpers.items[i], name) == 0)
