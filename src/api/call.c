@@ -1,178 +1,246 @@
-/* call.c: checking a call's arguments and recording it. A call that is refused changes nothing. */
-#include "api/arguments.h"
+/* call.c: recording a call of a stream kernel. A call that is refused changes nothing. */
+#include "api/call.h"
+
 #include "device/output.h"
 #include "plan/compute.h"
-#include "plan/storage.h"
 
-#include <stdlib.h>
+#include <string.h>
 
-typedef struct call {
-    br_kernel *kernel;
-    const ir_param *params;
-    const br_arg *args;
-    int count;
-    ir_location site;
-    br_context *context;
-    int leader; /* the parameter whose stream gives the call its shape */
-} call;
+/* With room for the constant that br_place_kernel adds. */
+typedef struct arguments {
+    br_slot slots[IR_MAX_PARAMS + 1];
+    uint64_t numbers[IR_MAX_PARAMS]; /* converted to their parameters' types */
+} arguments;
 
-static bool takes_stream(const ir_param *param) {
-    return param->kind != IR_PARAM_CONSTANT && param->kind != IR_PARAM_ACCUMULATOR;
+static br_status check_type(br_kernel_call *c, const ir_param *param, const br_arg *arg) {
+    if (param->kind == IR_PARAM_CONSTANT)
+        return br_check_constant(param, arg);
+    if (param->kind != IR_PARAM_ACCUMULATOR || arg->kind == ARG_STREAM)
+        return br_check_stream(param->name, param->type, arg, &c->context);
+    if (arg->kind != ARG_RESULT)
+        return BR_FAIL(BR_ERROR_TYPE, "the result '%s' needs a host variable or a stream",
+                       param->name);
+    return br_check_bytes(param, arg);
 }
 
 /* All that can be checked without the lock. */
-static br_status check_types(call *c) {
-    bool is_reduction = c->kernel->source->is_reduction;
-    for (int i = c->count - 1; i >= 0; i--)
-        if (c->params[i].kind == (is_reduction ? IR_PARAM_INPUT : IR_PARAM_OUTPUT))
-            c->leader = i;
-    for (int i = 0; i < c->count; i++) {
-        const ir_param *param = &c->params[i];
-        const br_arg *arg = &c->args[i];
-        if (takes_stream(param))
-            BR_TRY(br_check_stream(param->name, param->type, arg, &c->context));
-        else if (param->kind == IR_PARAM_CONSTANT)
-            BR_TRY(br_check_constant(param, arg));
-        else if (arg->kind == ARG_RESULT)
-            BR_TRY(br_check_bytes(param, arg));
-        else
-            return BR_FAIL(BR_ERROR_TYPE, "the result '%s' needs a host variable%s", param->name,
-                           arg->kind == ARG_STREAM ? "; reducing into a stream is not supported"
-                                                   : "");
-    }
-    return BR_OK;
-}
-
-static const br_shape *shape_at(const call *c, int index) {
-    return &c->args[index].as.stream->contents.value->shape;
-}
-
-static br_status check_gather(const call *c, int index) {
-    const ir_param *param = &c->params[index];
-    const br_stream *stream = c->args[index].as.stream;
-    if (br_shape_rank(shape_at(c, index)) > param->rank)
-        return BR_FAIL(BR_ERROR_SHAPE, "'%s' is a gather of rank %d, but %s has the shape %s",
-                       param->name, param->rank, br_stream_phrase(stream).text,
-                       br_shape_phrase(stream).text);
-    if (br_shape_count(shape_at(c, index)) == 0 && br_shape_count(shape_at(c, c->leader)) > 0)
-        return BR_FAIL(BR_ERROR_SHAPE, "'%s' gathers from %s, which is empty", param->name,
-                       br_stream_phrase(stream).text);
-    return BR_OK;
-}
-
-static br_status check_elementwise(const call *c, int index) {
-    const br_stream *stream = c->args[index].as.stream, *leader = c->args[c->leader].as.stream;
-    const char *name = c->params[index].name;
-    if (!br_shape_equal(shape_at(c, index), shape_at(c, c->leader)))
-        return BR_FAIL(
-            BR_ERROR_SHAPE, "the shapes differ: %s for '%s' is %s, but %s for '%s' is %s",
-            br_stream_phrase(stream).text, name, br_shape_phrase(stream).text,
-            br_stream_phrase(leader).text, c->params[c->leader].name, br_shape_phrase(leader).text);
-    for (int i = 0; i < index && c->params[index].kind == IR_PARAM_OUTPUT; i++)
-        if (c->params[i].kind == IR_PARAM_OUTPUT && c->args[i].as.stream == stream)
-            return BR_FAIL(BR_ERROR_ARGUMENT, "%s is given for two outputs, '%s' and '%s'",
-                           br_stream_phrase(stream).text, c->params[i].name, name);
-    return BR_OK;
-}
-
-static br_status check_shapes(const call *c) {
+static br_status check_types(br_kernel_call *c) {
     for (int i = 0; i < c->count; i++)
-        if (takes_stream(&c->params[i]))
-            BR_TRY(c->params[i].kind == IR_PARAM_GATHER ? check_gather(c, i)
-                                                        : check_elementwise(c, i));
-    if (c->kernel->source->is_reduction && br_shape_count(shape_at(c, c->leader)) == 0)
-        return BR_FAIL(BR_ERROR_SHAPE, "%s is empty, so there is nothing to reduce",
-                       br_stream_phrase(c->args[c->leader].as.stream).text);
+        BR_TRY(check_type(c, &c->params[i], &c->args[i]));
+    return c->context ? BR_OK : BR_FAIL(BR_ERROR_INTERNAL, "the kernel has no stream parameter");
+}
+
+static br_status refuse(const br_kernel_call *c, br_status status) {
+    return br_blame_call(status, c->kernel->source->name, c->site);
+}
+
+static br_status read_argument(const br_kernel_call *c, br_operation *op, int index,
+                               arguments *given) {
+    const ir_param *param = &c->params[index];
+    br_stream *stream = br_call_stream(c, index);
+    br_slot *slot = &given->slots[index];
+    *slot = (br_slot){0};
+    switch (param->kind) {
+    case IR_PARAM_CONSTANT:
+        slot->constant = c->args[index].as.data;
+        if (c->args[index].kind != ARG_DATA) {
+            br_copy_constant(param, &c->args[index], (char *)&given->numbers[index]);
+            slot->constant = &given->numbers[index];
+        }
+        return BR_OK;
+    case IR_PARAM_INPUT:
+        BR_TRY(br_operation_read(op, stream, &c->whole, &slot->read));
+        return c->range ? br_sample(&op->steps, param->type, &slot->read, &c->box, &c->box.shape)
+                        : BR_OK;
+    case IR_PARAM_VOUT: /* the shape that it keeps if the call fails */
+        slot->shape = br_stream_shape(stream);
+        return BR_OK;
+    case IR_PARAM_ACCUMULATOR: return BR_OK;
+    default:
+        if (param->kind == IR_PARAM_OUTPUT && !param->reads_previous)
+            return BR_OK;
+        return br_operation_read(op, stream, br_stream_shape(stream), &slot->read);
+    }
+}
+
+static br_status read_arguments(const br_kernel_call *c, br_operation *op, arguments *given) {
+    for (int i = 0; i < c->count; i++)
+        BR_TRY(read_argument(c, op, i, given));
     return BR_OK;
 }
 
-/* Also lists the values that the call writes, since the node may be gone once it is recorded. */
-static br_node *create_node(const call *c, br_value **written) {
-    static const br_shape one_element = {{1, 1, 1, 1}};
-    br_node *node = br_node_create(c->kernel, shape_at(c, c->leader), c->site);
-    for (int i = 0; node && i < c->count; i++) {
-        const ir_param *param = &c->params[i];
-        bool writes = param->kind == IR_PARAM_OUTPUT || param->kind == IR_PARAM_ACCUMULATOR;
-        if (param->kind == IR_PARAM_CONSTANT)
-            br_copy_constant(param, &c->args[i], node->constants + c->kernel->constant_offsets[i]);
-        else if (!writes || param->reads_previous)
-            node->operands[i].read = c->args[i].as.stream->contents.value;
-        written[i] = !writes ? NULL
-                             : br_value_create(takes_stream(param) ? &node->shape : &one_element,
-                                               param->type->size);
-        node->operands[i].written = written[i];
-        if (writes && !written[i]) {
-            while (i-- > 0)
-                free(written[i]);
-            free(node);
-            return NULL;
-        }
-    }
-    return node;
+/* Maps */
+
+static br_status add_placed_step(const br_kernel_call *c, br_operation *op, br_slot *slots) {
+    br_kernel *kernel = c->kernel;
+    br_placement placement;
+    memcpy(placement.offset, c->box.origin, sizeof placement.offset);
+    placement.whole = c->whole;
+    for (size_t i = 0; i < kernel->located_inputs.count; i++)
+        placement.inputs[i] = *br_stream_shape(br_call_stream(c, kernel->located_inputs.items[i]));
+    BR_TRY(br_place_kernel(&op->steps, &placement, &kernel));
+    slots[c->count] = (br_slot){.constant = &placement};
+    return br_add_step(&op->steps, BR_MAIN_STEP, kernel, &c->box.shape, slots);
 }
 
-static br_status deliver_result(br_graph *graph, br_value *value, void *result) {
-    br_compute(graph, value);
-    br_status status = br_value_status(value);
+static br_status record_map(const br_kernel_call *c, br_operation *op) {
+    arguments given;
+    BR_TRY(read_arguments(c, op, &given));
+    BR_TRY(c->range || c->kernel->located_inputs.count > 0
+               ? add_placed_step(c, op, given.slots)
+               : br_add_step(&op->steps, BR_MAIN_STEP, c->kernel, &c->box.shape, given.slots));
+    for (int i = 0; i < c->count; i++)
+        if (given.slots[i].written)
+            BR_TRY(br_operation_write(op, br_call_stream(c, i), given.slots[i].written));
+    return BR_OK;
+}
+
+static br_status record_empty_map(const br_kernel_call *c, br_operation *op) {
+    for (int i = 0; i < c->count; i++) {
+        br_value *empty;
+        if (c->params[i].kind != IR_PARAM_VOUT)
+            continue;
+        BR_TRY(
+            br_steps_value(&op->steps, &(br_shape){{0, 1, 1, 1}}, c->params[i].type->size, &empty));
+        BR_TRY(br_operation_write(op, br_call_stream(c, i), empty));
+    }
+    return BR_OK;
+}
+
+static br_status arrange_in_rows(br_operation *op, br_stream *stream, int64_t length) {
+    br_value *value = stream->contents.value;
+    int64_t count = br_shape_count(&value->shape);
+    br_shape rows = {{length, count ? br_ceil_div(count, length) : 0, 1, 1}};
+    BR_TRY(count ? br_reshape(&op->steps, stream->type, &value, &rows)
+                 : br_steps_value(&op->steps, &rows, stream->type->size, &value));
+    return br_operation_write(op, stream, value);
+}
+
+/* In the old dialect a call of rank 2 keeps its row length. */
+static void finish_vout(const br_kernel_call *c, br_operation *op, br_stream *stream) {
+    br_compute(&c->context->graph, stream->contents.value);
+    if (stream->contents.value->failure)
+        return;
+    stream->contents.rank = 1;
+    if (!c->kernel->source->is_brookgpu || c->rank != 2)
+        return;
+    br_status status = br_operation_end(op, arrange_in_rows(op, stream, c->whole.extent[0]));
     if (status == BR_OK)
-        status = br_value_download(graph, value, result);
-    br_value_drop(graph, value);
+        stream->contents.rank = 2;
+    else
+        br_value_mark_failed(stream->contents.value, refuse(c, status));
+}
+
+static br_status call_map(const br_kernel_call *c, br_operation *op) {
+    br_status status =
+        br_shape_count(&c->box.shape) > 0 ? record_map(c, op) : record_empty_map(c, op);
+    if (br_operation_end(op, status) != BR_OK)
+        return refuse(c, status);
+    c->context->graph.calls++;
+    for (int i = 0; i < c->count; i++)
+        if (c->params[i].kind == IR_PARAM_VOUT)
+            finish_vout(c, op, br_call_stream(c, i));
+    return BR_OK;
+}
+
+/* Reductions */
+
+static br_status fold(const br_kernel_call *c, br_operation *op, br_value **result) {
+    arguments given;
+    BR_TRY(read_arguments(c, op, &given));
+    br_slot *input = &given.slots[br_find_param(c, IR_PARAM_INPUT)];
+    br_slot *accumulator = &given.slots[br_find_param(c, IR_PARAM_ACCUMULATOR)];
+    for (br_step_role role = BR_MAIN_STEP; !br_shape_equal(&input->read->shape, &c->folded);
+         role = BR_ADAPTER) {
+        br_shape after = br_first_fold(&input->read->shape, &c->folded, &(br_segments){0});
+        accumulator->shape = &after;
+        BR_TRY(br_add_step(&op->steps, role, c->kernel, &input->read->shape, given.slots));
+        input->read = accumulator->written;
+    }
+    *result = input->read;
+    return BR_OK;
+}
+
+static br_status fold_into(const br_kernel_call *c, br_operation *op, br_stream *target) {
+    if (br_shape_count(&c->folded) == 0)
+        return BR_OK;
+    br_value *result;
+    BR_TRY(fold(c, op, &result));
+    BR_TRY(br_reshape(&op->steps, target->type, &result, br_stream_shape(target)));
+    return br_operation_write(op, target, result);
+}
+
+static br_status call_reduction(const br_kernel_call *c, br_operation *op) {
+    br_graph *graph = &c->context->graph;
+    const br_arg *target = &c->args[br_find_param(c, IR_PARAM_ACCUMULATOR)];
+    br_value *result = NULL;
+    br_status status =
+        target->kind == ARG_STREAM ? fold_into(c, op, target->as.stream) : fold(c, op, &result);
+    if (result)
+        result->streams++;
+    if (br_operation_end(op, status) != BR_OK)
+        return refuse(c, status);
+    graph->calls++;
+    if (!result)
+        return BR_OK;
+    status = br_deliver(graph, result, target->as.result);
     br_device_flush_output(&graph->device);
     return status;
 }
 
-static br_status refuse(const call *c, br_status status) {
-    return br_blame_call(status, c->kernel->source->name, c->site);
-}
-
-static br_status record(call *c) {
-    br_graph *graph = &c->context->graph;
-    br_status status = check_shapes(c);
-    if (status != BR_OK || (status = br_keep_site(c->context, &c->site)) != BR_OK)
+/* A stream that holds a failure may not have the shape that it was meant to have. */
+static br_status record(br_kernel_call *c) {
+    br_status status = br_check_shapes(c);
+    for (int i = 0; i < c->count && status == BR_ERROR_SHAPE; i++)
+        if (br_call_stream(c, i))
+            BR_TRY(br_stream_failure(br_call_stream(c, i)));
+    br_operation op;
+    br_operation_begin(&op, c->context, c->kernel->source->name);
+    if (status != BR_OK || (status = br_operation_locate(&op, c->site, c->kernel)) != BR_OK)
         return refuse(c, status);
-    graph->calls++;
-    if (br_shape_count(shape_at(c, c->leader)) == 0)
-        return BR_OK;
-
-    br_make_room_for_call(graph, c->kernel, c->site.line);
-    br_value *written[IR_MAX_PARAMS];
-    br_node *node = create_node(c, written);
-    if (!node)
-        return refuse(c, BR_FAIL_MEMORY());
-    br_record_call(graph, node);
-    for (int i = 0; i < c->count; i++) {
-        if (c->params[i].kind == IR_PARAM_OUTPUT)
-            br_stream_replace(c->args[i].as.stream, written[i]);
-        else if (c->params[i].kind == IR_PARAM_ACCUMULATOR)
-            status = deliver_result(graph, written[i], c->args[i].as.result);
-    }
-    return status;
+    return c->kernel->source->is_reduction ? call_reduction(c, &op) : call_map(c, &op);
 }
 
-br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const char *file,
-                     int line) {
-    BR_REQUIRE(kernel);
-    call c = {.kernel = kernel,
-              .params = kernel->source->params,
-              .args = args,
-              .count = kernel->source->param_count,
-              .site = {file, line}};
+static br_status call(br_kernel *kernel, const br_arg *args, size_t count, ir_location site,
+                      const br_call_desc *range) {
+    br_kernel_call c = {.kernel = kernel,
+                        .params = kernel->source->params,
+                        .args = args,
+                        .count = kernel->source->param_count,
+                        .site = site,
+                        .range = range};
     if (kernel->source->is_block)
         return refuse(
             &c,
             BR_FAIL(BR_ERROR_TYPE,
                     "it is a __global__ kernel, which needs a grid; launch it with br_call_grid"));
     br_status status = br_check_count(kernel, count);
-    if (status != BR_OK)
+    if (status == BR_OK && !args)
+        status = BR_FAIL(BR_ERROR_ARGUMENT, "'args' is NULL");
+    if (status != BR_OK || (status = check_types(&c)) != BR_OK)
         return refuse(&c, status);
-    BR_REQUIRE(args);
-    if ((status = check_types(&c)) != BR_OK)
-        return refuse(&c, status);
-    if (!c.context)
-        return refuse(&c, BR_FAIL(BR_ERROR_INTERNAL, "the kernel has no stream parameter"));
     BR_RETURN_LOCKED(c.context, record(&c));
+}
+
+br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const char *file,
+                     int line) {
+    BR_REQUIRE(kernel);
+    return call(kernel, args, count, (ir_location){file, line}, NULL);
 }
 
 br_status br_call(br_kernel *kernel, const br_arg *args, size_t count) {
     return br_call_at(kernel, args, count, NULL, 0);
+}
+
+br_status br_call_with(br_kernel *kernel, const br_call_desc *desc, const br_arg *args,
+                       size_t count) {
+    BR_REQUIRE(kernel);
+    if (!desc)
+        return br_call(kernel, args, count);
+    BR_TRY(br_check_reserved(desc->reserved, "br_call_desc"));
+    bool has_range = false;
+    for (int axis = 0; axis < BR_MAX_RANK; axis++)
+        has_range |= desc->offset[axis] || desc->size[axis];
+    return call(kernel, args, count, (ir_location){desc->file, desc->line},
+                has_range ? desc : NULL);
 }

@@ -1,5 +1,5 @@
 /* contents.c: what a stream holds: copying it in and out, syncing, swapping and assigning. */
-#include "api/handles.h"
+#include "api/operation.h"
 #include "device/output.h"
 #include "plan/compute.h"
 #include "plan/storage.h"
@@ -75,9 +75,21 @@ br_status br_stream_make_writable(br_stream *stream) {
                  : BR_FAIL_MEMORY();
 }
 
+static br_status fill_view(br_operation *op, br_stream *view, const void *data) {
+    br_value *part;
+    BR_TRY(br_steps_value(&op->steps, br_stream_shape(view), view->type->size, &part));
+    BR_TRY(br_value_upload(op->steps.graph, part, data));
+    return br_operation_write(op, view, part);
+}
+
 static br_status replace_with_data(br_stream *stream, const void *data) {
     br_graph *graph = &stream->context->graph;
     br_value *old = stream->contents.value;
+    if (stream->parent) {
+        br_operation op;
+        br_operation_begin(&op, stream->context, "streamRead");
+        return br_operation_end(&op, fill_view(&op, stream, data));
+    }
     if (can_overwrite(stream))
         return br_value_upload(graph, old, data);
     br_value *value = create_successor(stream);
@@ -88,7 +100,8 @@ static br_status replace_with_data(br_stream *stream, const void *data) {
 static br_status upload(br_stream *stream, const void *data, int64_t size) {
     br_graph *graph = &stream->context->graph;
     BR_TRY(check_size(stream, data, size));
-    if (size == 0)
+    BR_TRY(br_check_writable(stream));
+    if (size == 0 && !stream->contents.value->failure)
         return BR_OK;
     if (!can_overwrite(stream))
         br_relieve_memory(graph, stream->contents.value);
@@ -108,19 +121,19 @@ br_status br_stream_upload(br_stream *stream, const void *data, int64_t size) {
     BR_RETURN_LOCKED(stream->context, upload(stream, data, size));
 }
 
-static br_status download(br_stream *stream, void *data, int64_t size) {
+br_status br_stream_download_locked(br_stream *stream, void *data, int64_t size) {
     br_graph *graph = &stream->context->graph;
-    br_value *value = stream->contents.value;
+    BR_TRY(br_stream_failure(stream));
     BR_TRY(check_size(stream, data, size));
     br_device_flush_output(&graph->device);
-    br_compute(graph, value);
-    BR_TRY(br_value_status(value));
-    return br_value_download(graph, value, data);
+    br_value *value;
+    BR_TRY(br_stream_hold_elements(stream, "streamWrite", &value));
+    return br_deliver(graph, value, data);
 }
 
 br_status br_stream_download(br_stream *stream, void *data, int64_t size) {
     BR_REQUIRE(stream);
-    BR_RETURN_LOCKED(stream->context, download(stream, data, size));
+    BR_RETURN_LOCKED(stream->context, br_stream_download_locked(stream, data, size));
 }
 
 /* Puts the stream's elements in its wrapped memory. The caller may then change them, so the
@@ -167,7 +180,12 @@ br_status br_stream_sync_locked(br_stream *stream) {
 
 br_status br_stream_sync(br_stream *stream) {
     BR_REQUIRE(stream);
-    BR_RETURN_LOCKED(stream->context, br_stream_sync_locked(stream));
+    BR_RETURN_LOCKED(stream->context, br_stream_sync_locked(br_stream_owner(stream)));
+}
+
+br_status br_stream_status(br_stream *stream) {
+    BR_REQUIRE(stream);
+    BR_RETURN_LOCKED(stream->context, br_stream_failure(stream));
 }
 
 static br_status check_pair(const char *verb, const br_stream *a, const br_stream *b) {
@@ -192,18 +210,33 @@ br_status br_stream_swap(br_stream *a, br_stream *b) {
     BR_REQUIRE(a);
     BR_REQUIRE(b);
     BR_TRY(check_pair("swap", a, b));
+    const br_stream *unfit = br_stream_is_plain(a) ? b : a;
+    if (!br_stream_is_plain(unfit))
+        return BR_FAIL(BR_ERROR_ARGUMENT, "cannot swap %s: %s has no elements of its own",
+                       br_stream_phrase(unfit).text, unfit->parent ? "a view" : "an iterator");
     BR_RETURN_LOCKED(a->context, swap(a, b));
 }
 
+static br_status copy_elements(br_operation *op, br_stream *target, br_stream *source) {
+    br_value *value;
+    BR_TRY(br_operation_read(op, source, br_stream_shape(source), &value));
+    return br_operation_write(op, target, value);
+}
+
 static br_status assign(br_stream *target, br_stream *source) {
-    br_value *value = source->contents.value;
-    if (target->contents.wrap && !br_shape_equal(&target->contents.value->shape, &value->shape))
-        return BR_FAIL(BR_ERROR_SHAPE, "%s wraps memory of shape %s, and cannot take the shape %s",
-                       br_stream_phrase(target).text, br_shape_phrase(target).text,
+    if ((target->contents.wrap || target->parent) &&
+        !br_shape_equal(br_stream_shape(target), br_stream_shape(source))) {
+        BR_TRY(br_stream_failure(source));
+        return BR_FAIL(BR_ERROR_SHAPE, "%s %s shape %s, and cannot take the shape %s",
+                       br_stream_phrase(target).text,
+                       target->parent ? "has the" : "wraps memory of", br_shape_phrase(target).text,
                        br_shape_phrase(source).text);
-    value->streams++;
-    target->contents.rank = source->contents.rank;
-    br_stream_replace(target, value);
+    }
+    br_operation op;
+    br_operation_begin(&op, target->context, "streamAssign");
+    BR_TRY(br_operation_end(&op, copy_elements(&op, target, source)));
+    if (!target->parent)
+        target->contents.rank = source->contents.rank;
     return BR_OK;
 }
 

@@ -192,6 +192,7 @@ void br_context_destroy(br_context *context) {
     if (context->has_printed)
         br_device_wait(&context->graph.device);
     report(context);
+    br_derived_release(context->derived);
     br_residents_release(&context->graph);
     br_allocations_release(&context->graph.allocations);
     br_graph_close(&context->graph);
@@ -221,8 +222,9 @@ static br_status sync_all(br_context *context) {
     br_compute_all(&context->graph);
     br_status status = BR_OK;
     for (br_stream *stream = context->streams; stream; stream = stream->next) {
-        br_status synced = stream->contents.wrap ? br_stream_sync_locked(stream)
-                                                 : br_value_status(stream->contents.value);
+        br_status synced = stream->contents.wrap
+                               ? br_stream_sync_locked(stream)
+                               : br_value_status(br_stream_owner(stream)->contents.value);
         if (synced != BR_OK)
             status = synced;
     }

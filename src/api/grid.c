@@ -2,6 +2,7 @@
  * streams are computed first, and it writes them in place. */
 #include "plan/grid.h"
 #include "api/arguments.h"
+#include "api/operation.h"
 #include "plan/compute.h"
 #include "plan/storage.h"
 
@@ -40,14 +41,35 @@ static br_status check_arguments(const launch *job) {
     return BR_OK;
 }
 
-/* NULL for a constant, and for an empty stream. */
+/* A view is a pointer into its parent. */
+static br_status check_addressable(const char *name, br_stream *stream) {
+    const br_stream *owner = br_stream_owner(stream);
+    br_box box = br_stream_box(stream), whole = br_whole_box(owner->contents.value);
+    BR_TRY(br_check_readable(stream));
+    if (owner->is_iterator)
+        return BR_FAIL(BR_ERROR_ARGUMENT,
+                       "'%s' is a pointer, but %s is an iterator, which has no memory; assign it "
+                       "to a stream",
+                       name, br_stream_phrase(owner).text);
+    if (br_box_run_length(&whole, &box) < br_shape_count(&box.shape))
+        return BR_FAIL(BR_ERROR_SHAPE,
+                       "'%s' is a pointer, but %s is %s of %s, and its elements are not adjacent",
+                       name, br_stream_phrase(stream).text, br_shape_phrase(stream).text,
+                       br_shape_phrase(owner).text);
+    return BR_OK;
+}
+
+/* The owner of an argument's elements. NULL for a constant, and for an empty stream. */
 static br_stream *stream_at(const launch *job, int index) {
     br_stream *stream = is_pointer(&job->params[index]) ? job->args[index].as.stream : NULL;
-    return stream && br_value_bytes(stream->contents.value) > 0 ? stream : NULL;
+    return stream && br_value_bytes(stream->contents.value) > 0 ? br_stream_owner(stream) : NULL;
 }
 
 /* All are computed before any is copied, since computing one may end the readers of another. */
 static br_status prepare_streams(const launch *job) {
+    for (int i = 0; i < job->count; i++)
+        if (stream_at(job, i))
+            BR_TRY(check_addressable(job->params[i].name, job->args[i].as.stream));
     for (int i = 0; i < job->count; i++) {
         br_stream *stream = stream_at(job, i);
         if (stream) {
@@ -61,6 +83,12 @@ static br_status prepare_streams(const launch *job) {
             BR_TRY(br_stream_make_writable(stream));
     }
     return BR_OK;
+}
+
+/* Of a stream's first element within its owner, in bytes. */
+static uintptr_t offset_of(br_stream *stream) {
+    br_box whole = br_whole_box(br_stream_owner(stream)->contents.value);
+    return (uintptr_t)(br_box_index(&whole, stream->origin) * stream->type->size);
 }
 
 static br_status bind_and_launch(launch *job, char *bytes) {
@@ -78,7 +106,8 @@ static br_status bind_and_launch(launch *job, char *bytes) {
         if (stream)
             BR_TRY(br_bind_value(graph, stream->contents.value,
                                  *stream->label ? stream->label : NULL, &memory));
-        uintptr_t address = stream ? (uintptr_t)memory : NOWHERE;
+        uintptr_t address =
+            stream ? (uintptr_t)memory + offset_of(job->args[i].as.stream) : NOWHERE;
         memcpy(place, &address, sizeof address);
     }
     br_grid_call call = job->call;

@@ -4,7 +4,7 @@
 
 #include "base/error.h"
 #include "brook/brook.h"
-#include "plan/graph.h"
+#include "plan/adapters/adapters.h"
 
 #include <pthread.h>
 
@@ -13,6 +13,7 @@ struct br_context {
     br_arena arena;
     br_settings settings;
     br_graph graph;
+    br_derived *derived;
     br_stream *streams;
     BR_LIST(const char *) files; /* that calls came from */
     bool has_reported, has_printed;
@@ -26,27 +27,68 @@ typedef struct br_contents {
     br_wrap *wrap;
 } br_contents;
 
+/* The value of a view or an iterator is never read or written, and only has its shape. Their
+ * elements are reached through api/operation.h. */
 struct br_stream {
     br_context *context;
     br_stream *previous, *next;
     const ir_layout *type;
     br_module *module; /* owns the type, unless that is built in */
     br_contents contents;
+    int references;              /* its handle and its views */
+    br_stream *parent;           /* of a view; never a view itself */
+    int64_t origin[BR_MAX_RANK]; /* of a view, in its parent */
+    bool is_iterator;
+    br_iterator iterator;
     char label[]; /* "" if it has none */
 };
+
+/* The stream that holds the elements: the parent of a view, or else the stream itself. */
+static inline br_stream *br_stream_owner(br_stream *stream) {
+    return stream->parent ? stream->parent : stream;
+}
+
+/* Whether the stream's value is its elements. */
+static inline bool br_stream_is_plain(const br_stream *stream) {
+    return !stream->parent && !stream->is_iterator;
+}
+
+static inline const br_shape *br_stream_shape(const br_stream *stream) {
+    return &stream->contents.value->shape;
+}
+
+/* Where the stream lies in its owner. */
+static inline br_box br_stream_box(const br_stream *stream) {
+    const int64_t *origin = stream->origin;
+    return (br_box){{origin[0], origin[1], origin[2], origin[3]}, *br_stream_shape(stream)};
+}
 
 /* Text for messages, returned by value. */
 typedef struct br_phrase {
     char text[160];
 } br_phrase;
 
-/* "stream 'heights'", or "the stream" if it has no label. */
+/* "stream 'heights'", or "the stream" if it has no label. A view is "a domain of" that. */
 br_phrase br_stream_phrase(const br_stream *stream);
 
 /* "<480, 640>" */
 br_phrase br_shape_phrase(const br_stream *stream);
+br_phrase br_extents_phrase(const br_shape *shape, int rank);
+
+/* Far beyond any memory, and low enough that sums of sizes cannot overflow. */
+#define BR_MAX_BYTES ((int64_t)1 << 50)
+
+/* Adds a stream of zeros to the context. `model` gives its context, type, module and rank. */
+br_status br_stream_add(const br_stream *model, const br_shape *shape, const char *label,
+                        br_stream **stream);
 
 bool br_same_layout(const ir_layout *a, const ir_layout *b);
+
+/* Whether it is a number or a vector of them; bool and the fixed types are not. */
+bool br_is_numeric(const ir_layout *type);
+
+/* Whether a built-in type is one of the fixed ones. */
+bool br_is_fixed(const ir_layout *builtin);
 
 /* The stream lets go of its value and takes over the caller's hold on another. */
 void br_stream_replace(br_stream *stream, br_value *value);
@@ -58,7 +100,10 @@ br_status br_stream_make_writable(br_stream *stream);
 /* Call under the lock after launching a kernel that prints, so that its text is out by the exit. */
 void br_context_note_printing(br_context *context);
 
-/* br_stream_sync and br_stream_release, for a caller that holds the lock. */
+/* The functions of brook.h, for a caller that holds the lock. */
+br_status br_stream_create_locked(br_context *context, const br_stream_desc *desc,
+                                  br_stream **stream);
+br_status br_stream_download_locked(br_stream *stream, void *data, int64_t size);
 br_status br_stream_sync_locked(br_stream *stream);
 br_status br_stream_release_locked(br_stream *stream);
 

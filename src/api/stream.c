@@ -8,21 +8,22 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* Far beyond any memory, and low enough that sums of sizes cannot overflow. */
-#define MAX_BYTES ((int64_t)1 << 50)
-
 static br_phrase label_phrase(const char *label) {
     br_phrase phrase = {"the stream"};
     if (label && *label)
-        snprintf(phrase.text, sizeof phrase.text, "stream '%.140s'", label);
+        snprintf(phrase.text, sizeof phrase.text, "stream '%.130s'", label);
     return phrase;
 }
 
 br_phrase br_stream_phrase(const br_stream *stream) {
-    return label_phrase(stream->label);
+    br_phrase phrase = label_phrase(stream->label), part;
+    if (!stream->parent)
+        return phrase;
+    snprintf(part.text, sizeof part.text, "a domain of %.140s", phrase.text);
+    return part;
 }
 
-static br_phrase extents_phrase(const br_shape *shape, int rank) {
+br_phrase br_extents_phrase(const br_shape *shape, int rank) {
     br_phrase phrase;
     int length = 0;
     for (int axis = rank - 1; axis >= 0; axis--)
@@ -33,18 +34,28 @@ static br_phrase extents_phrase(const br_shape *shape, int rank) {
 }
 
 br_phrase br_shape_phrase(const br_stream *stream) {
-    return extents_phrase(&stream->contents.value->shape, stream->contents.rank);
+    return br_extents_phrase(&stream->contents.value->shape, stream->contents.rank);
 }
 
 bool br_same_layout(const ir_layout *a, const ir_layout *b) {
     return a == b || strcmp(a->signature, b->signature) == 0;
 }
 
+bool br_is_fixed(const ir_layout *builtin) {
+    return strstr(builtin->name, "fixed") != NULL;
+}
+
+bool br_is_numeric(const ir_layout *type) {
+    const ir_layout *builtin = br_ir_builtin_layout(type->signature);
+    return builtin && builtin->scalars->memory != IR_BOOL && !br_is_fixed(builtin);
+}
+
 static br_status find_type(const br_stream_desc *desc, const ir_layout **type, br_module **owner) {
     const char *name = desc->type ? desc->type : "float";
     const br_module *module = desc->module;
     *owner = NULL;
-    if ((*type = br_ir_builtin_layout(name)))
+    /* A module may have a type of its own that is named as a fixed one is. */
+    if ((*type = br_ir_builtin_layout(name)) && !br_is_fixed(*type))
         return BR_OK;
     *owner = desc->module;
     /* A struct's tag alone will do, unless a typedef has that name. */
@@ -81,32 +92,33 @@ static br_status find_shape(const br_stream_desc *desc, int element_size, br_sha
     for (int axis = 0; axis < *rank; axis++) {
         if (shape->extent[axis] < 0)
             return BR_FAIL(BR_ERROR_SHAPE, "%s has a negative extent: %s", name.text,
-                           extents_phrase(shape, *rank).text);
+                           br_extents_phrase(shape, *rank).text);
         if (__builtin_mul_overflow(bytes, br_max(shape->extent[axis], 1), &bytes) ||
-            bytes > MAX_BYTES)
+            bytes > BR_MAX_BYTES)
             return BR_FAIL(BR_ERROR_LIMIT,
                            "%s is too large: the size of %s elements of %d bytes overflows the "
                            "limit of 2^50 bytes",
-                           name.text, extents_phrase(shape, *rank).text, element_size);
+                           name.text, br_extents_phrase(shape, *rank).text, element_size);
     }
     return BR_OK;
 }
 
-static br_status create(br_context *context, const br_stream_desc *desc, br_stream **stream) {
-    BR_TRY(br_check_reserved(desc->reserved, "br_stream_desc"));
-    br_stream model = {.context = context, .next = context->streams};
-    br_shape shape;
-    BR_TRY(find_type(desc, &model.type, &model.module));
-    BR_TRY(find_shape(desc, model.type->size, &shape, &model.contents.rank));
-
-    const char *label = desc->label ? desc->label : "";
+br_status br_stream_add(const br_stream *model, const br_shape *shape, const char *label,
+                        br_stream **stream) {
+    br_context *context = model->context;
     size_t label_size = strlen(label) + 1;
     br_stream *made = malloc(sizeof *made + label_size);
-    if (!made || !(model.contents.value = br_value_create(&shape, model.type->size))) {
+    br_value *zeros = made ? br_value_create(shape, model->type->size) : NULL;
+    if (!zeros) {
         free(made);
         return BR_FAIL_MEMORY();
     }
-    *made = model;
+    *made = (br_stream){.context = context,
+                        .next = context->streams,
+                        .type = model->type,
+                        .module = model->module,
+                        .contents = {zeros, model->contents.rank},
+                        .references = 1};
     memcpy(made->label, label, label_size);
     if (made->module)
         br_module_hold(made->module);
@@ -116,12 +128,22 @@ static br_status create(br_context *context, const br_stream_desc *desc, br_stre
     return BR_OK;
 }
 
+br_status br_stream_create_locked(br_context *context, const br_stream_desc *desc,
+                                  br_stream **stream) {
+    BR_TRY(br_check_reserved(desc->reserved, "br_stream_desc"));
+    br_stream model = {.context = context};
+    br_shape shape;
+    BR_TRY(find_type(desc, &model.type, &model.module));
+    BR_TRY(find_shape(desc, model.type->size, &shape, &model.contents.rank));
+    return br_stream_add(&model, &shape, desc->label ? desc->label : "", stream);
+}
+
 br_status br_stream_create(br_context *context, const br_stream_desc *desc, br_stream **stream) {
     BR_REQUIRE(stream);
     *stream = NULL;
     BR_REQUIRE(context);
     BR_REQUIRE(desc);
-    BR_RETURN_LOCKED(context, create(context, desc, stream));
+    BR_RETURN_LOCKED(context, br_stream_create_locked(context, desc, stream));
 }
 
 static br_status check_wrappable(br_stream *stream, br_memory kind, const void *memory) {
@@ -176,7 +198,7 @@ static br_status attach(br_stream *stream, br_memory kind, void *memory) {
 
 static br_status wrap_memory(br_context *context, const br_stream_desc *desc, br_memory kind,
                              void *memory, br_stream **stream) {
-    BR_TRY(create(context, desc, stream));
+    BR_TRY(br_stream_create_locked(context, desc, stream));
     br_status status = attach(*stream, kind, memory);
     if (status != BR_OK) {
         br_set_error("cannot wrap memory as %s: %s",
@@ -208,18 +230,29 @@ static void abandon_wrap(br_graph *graph, br_wrap *wrap, br_status status) {
     free(wrap);
 }
 
+static void drop_stream(br_stream *stream) {
+    if (!stream || --stream->references > 0)
+        return;
+    br_stream_replace(stream, NULL);
+    drop_stream(stream->parent);
+    br_module_drop(stream->module);
+    free(stream);
+}
+
+/* A stream that has views lives on for them, but not in the caller's memory. */
 br_status br_stream_release_locked(br_stream *stream) {
     br_context *context = stream->context;
     br_wrap *wrap = stream->contents.wrap;
     br_status status = wrap ? br_stream_sync_locked(stream) : BR_OK;
-    br_stream_replace(stream, NULL);
-    if (wrap)
-        abandon_wrap(&context->graph, wrap, status);
     *(stream->previous ? &stream->previous->next : &context->streams) = stream->next;
     if (stream->next)
         stream->next->previous = stream->previous;
-    br_module_drop(stream->module);
-    free(stream);
+    if (wrap && stream->contents.value->destination == wrap)
+        stream->contents.value->destination = NULL;
+    stream->contents.wrap = NULL;
+    drop_stream(stream);
+    if (wrap)
+        abandon_wrap(&context->graph, wrap, status);
     return status;
 }
 

@@ -23,9 +23,39 @@ static void note_block_use(ir_inst *inst, void *data) {
         BR_PUSH(job->arena, &job->kernel->used_pointers, inst->field);
 }
 
+int br_located_input(const br_kernel *kernel, int param) {
+    for (size_t i = 0; i < kernel->located_inputs.count; i++)
+        if (kernel->located_inputs.items[i] == param)
+            return (int)i;
+    return -1;
+}
+
+static void note_located_input(ir_inst *inst, void *data) {
+    survey *job = data;
+    if (inst->op == IR_INPUT_POSITION && br_located_input(job->kernel, inst->field.param) < 0)
+        BR_PUSH(job->arena, &job->kernel->located_inputs, inst->field.param);
+}
+
+static ir_inst *bind_own_position(ir_builder *b, const ir_inst *inst, void *data) {
+    (void)data;
+    return inst->op == IR_INPUT_POSITION ? br_ir_leaf(b, IR_POSITION, IR_I64, inst->field.scalar)
+                                         : br_ir_emit(b, inst);
+}
+
+static void replace_input_positions(br_arena *arena, br_kernel *kernel) {
+    const ir_function *source = &kernel->source->function;
+    br_ir_visit(&source->body, note_located_input, &(survey){arena, kernel});
+    if (kernel->located_inputs.count == 0)
+        return;
+    kernel->simplified.function = (ir_function){.name = source->name};
+    ir_builder b = br_ir_builder(arena, &kernel->simplified.function);
+    br_ir_inline(&b, source, bind_own_position, NULL);
+}
+
 br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel *kernel) {
     static _Atomic uint64_t last_id;
     *kernel = (br_kernel){.id = ++last_id, .source = source, .simplified = *source};
+    replace_input_positions(arena, kernel);
     br_ir_simplify(arena, &kernel->simplified.function);
     BR_TRY(br_ir_verify_kernel(arena, &kernel->simplified, "simplifying"));
     if (source->is_block)
@@ -94,13 +124,23 @@ static br_status compile(br_arena *arena, void *data) {
     return BR_OK;
 }
 
+br_module *br_module_create(bool fast_math, br_module *parent) {
+    br_module *module = calloc(1, sizeof *module);
+    if (!module)
+        return NULL;
+    module->references = 1;
+    module->fast_math = fast_math;
+    module->parent = parent;
+    if (parent)
+        br_module_hold(parent);
+    return module;
+}
+
 br_status br_module_compile(const br_source *source, bool fast_math, bool is_brookgpu,
                             br_module **module) {
-    br_module *made = calloc(1, sizeof *made);
+    br_module *made = br_module_create(fast_math, NULL);
     if (!made)
         return BR_FAIL_MEMORY();
-    made->references = 1;
-    made->fast_math = fast_math;
     fenv_t hosts = br_enter_ieee_mode();
     br_status status = br_arena_run(&made->arena, compile, &(loading){source, made, is_brookgpu});
     br_leave_ieee_mode(&hosts);
@@ -117,6 +157,7 @@ void br_module_hold(br_module *module) {
 
 void br_module_drop(br_module *module) {
     if (module && atomic_fetch_sub(&module->references, 1) == 1) {
+        br_module_drop(module->parent);
         br_arena_release(&module->arena);
         free(module);
     }

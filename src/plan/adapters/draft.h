@@ -1,0 +1,46 @@
+/* draft.h: what the builders of adapters share. An element is a value for each of its scalars. */
+#ifndef BR_PLAN_ADAPTERS_DRAFT_H
+#define BR_PLAN_ADAPTERS_DRAFT_H
+
+#include "plan/adapters/adapters.h"
+
+/* Whether an index into this many elements needs 64 bits. */
+static inline bool br_is_wide(const br_shape *shape) {
+    return br_shape_count(shape) > INT32_MAX;
+}
+
+/* The type of positions and indices, as the blueprint has it. */
+static inline ir_type br_draft_index_type(const br_draft *d) {
+    return d->blueprint.is_wide ? IR_I64 : IR_I32;
+}
+
+/* int or long */
+const ir_layout *br_index_layout(bool is_wide);
+
+/* These add a parameter and return its number. A gather or a scatter output has the blueprint's
+ * rank. The second adds a constant with a number for each axis, as a br_shape has. */
+int br_draft_param(br_draft *d, ir_param_kind kind, const char *name, const ir_layout *type);
+int br_draft_axes(br_draft *d, const char *name);
+
+/* These give the index type. */
+ir_inst *br_draft_axis(br_draft *d, int param, int axis);
+ir_inst *br_draft_position(br_draft *d, int axis);
+ir_inst *br_draft_ordinal(br_draft *d);
+
+ir_inst **br_draft_element(br_draft *d, const ir_layout *type);
+
+/* Of a constant, an input or an accumulator. */
+ir_inst **br_draft_read(br_draft *d, int param);
+
+/* `at` has an index for each axis, x first. */
+ir_inst **br_draft_gather(br_draft *d, int param, ir_inst *const *at);
+void br_draft_scatter(br_draft *d, int param, ir_inst *const *at, ir_inst *const *element);
+
+void br_draft_result(br_draft *d, int param, ir_inst *const *element);
+
+/* The blueprint of a kernel that applies `op`, and the operator on two elements within it. */
+br_blueprint br_operator_blueprint(const br_operator *op, void (*build)(br_draft *d),
+                                   const char *label);
+ir_inst **br_draft_combine(br_draft *d, ir_inst **earlier, ir_inst **later);
+
+#endif

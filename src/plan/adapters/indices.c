@@ -1,0 +1,138 @@
+/* indices.c: gathering and scattering by a stream of indices. */
+#include "plan/adapters/draft.h"
+
+static br_blueprint indexed(void (*build)(br_draft *d), const char *label, const ir_layout *type,
+                            const br_indices *indices) {
+    return (br_blueprint){build, label, .type = type, .index = indices->type,
+                          .rank = indices->rank};
+}
+
+/* Adds the input of indices, and gives the element's, rounded. */
+static ir_inst **read_coordinates(br_draft *d) {
+    ir_inst **at = br_draft_read(d, br_draft_param(d, IR_PARAM_INPUT, "index", d->blueprint.index));
+    for (int axis = 0; axis < d->blueprint.rank; axis++)
+        if (ir_is_float(at[axis]->type))
+            at[axis] = br_ir_unary(&d->b, IR_ROUND, at[axis]);
+    return at;
+}
+
+/* A float saturates as it is converted, but a NaN would become 0. */
+static ir_inst *is_below(ir_builder *b, ir_inst *index, ir_inst *extent) {
+    if (ir_is_float(index->type)) {
+        ir_inst *is_positive = br_ir_binary(b, IR_LE, br_ir_int(b, index->type, 0), index);
+        return br_ir_binary(b, IR_AND, is_positive,
+                            br_ir_binary(b, IR_LT, br_ir_convert(b, extent->type, index), extent));
+    }
+    bool is_wide = br_ir_type_size(index->type) == 8 || extent->type == IR_I64;
+    index = br_ir_convert(b, is_wide ? IR_U64 : IR_U32, index);
+    return br_ir_binary(b, IR_LT, index, br_ir_convert(b, index->type, extent));
+}
+
+static void build_flatten(br_draft *d) {
+    ir_builder *b = &d->b;
+    ir_type type = br_draft_index_type(d);
+    int result = br_draft_param(d, IR_PARAM_OUTPUT, "flat", br_index_layout(d->blueprint.is_wide));
+    ir_inst **at = read_coordinates(d);
+    int extents = br_draft_axes(d, "extents");
+    ir_inst *flat = br_ir_int(b, type, 0), *is_kept = br_ir_int(b, IR_BOOL, true);
+    for (int axis = d->blueprint.rank - 1; axis >= 0; axis--) {
+        ir_inst *extent = br_draft_axis(d, extents, axis), *index = at[axis];
+        if (d->blueprint.variant == BR_CLAMP_OUTSIDE)
+            index = br_ir_clamp_index(b, index, extent);
+        else
+            is_kept = br_ir_binary(b, IR_AND, is_kept, is_below(b, index, extent));
+        flat = br_ir_binary(b, IR_MUL, flat, extent);
+        flat = br_ir_binary(b, IR_ADD, flat, br_ir_convert(b, type, index));
+    }
+    flat = br_ir_ternary(b, IR_SELECT, is_kept, flat, br_ir_int(b, type, -1));
+    br_draft_result(d, result, &flat);
+}
+
+br_status br_flatten(br_steps *steps, const br_indices *indices, const br_shape *shape,
+                     br_outside outside, br_value **flat) {
+    *flat = indices->value;
+    if (outside == BR_DROP_OUTSIDE && indices->type == br_index_layout(false))
+        return BR_OK;
+    br_blueprint flatten = indexed(build_flatten, "flatten", NULL, indices);
+    flatten.is_wide = br_is_wide(shape);
+    flatten.variant = outside;
+    br_slot slots[] = {{0}, {indices->value}, {.constant = shape}};
+    BR_TRY(br_add_derived(steps, BR_ADAPTER, &flatten, &indices->value->shape, slots));
+    *flat = slots[0].written;
+    return BR_OK;
+}
+
+static void build_fetch(br_draft *d) {
+    int result = br_draft_param(d, IR_PARAM_OUTPUT, "fetched", d->blueprint.type);
+    int source = br_draft_param(d, IR_PARAM_GATHER, "source", d->blueprint.type);
+    br_draft_result(d, result, br_draft_gather(d, source, read_coordinates(d)));
+}
+
+br_status br_fetch(br_steps *steps, br_step_role role, const ir_layout *type,
+                   const br_indices *indices, br_value **value) {
+    br_blueprint fetch = indexed(build_fetch, "fetch", type, indices);
+    br_slot slots[] = {{0}, {*value}, {indices->value}};
+    BR_TRY(br_add_derived(steps, role, &fetch, &indices->value->shape, slots));
+    *value = slots[0].written;
+    return BR_OK;
+}
+
+static br_status scatter(br_steps *steps, br_step_role role, const br_operator *op,
+                         br_value **target, const br_indices *indices, br_value *source) {
+    br_value *flat;
+    BR_TRY(br_flatten(steps, indices, &(*target)->shape, BR_DROP_OUTSIDE, &flat));
+    return br_scatter_fold(steps, role, op, target, flat, source);
+}
+
+br_status br_scatter(br_steps *steps, const br_operator *op, br_value **target,
+                     const br_indices *indices, br_value *source) {
+    return scatter(steps, BR_MAIN_STEP, op, target, indices, source);
+}
+
+static ir_inst *ordinal_from_one(br_draft *d) {
+    return br_ir_with_int(&d->b, IR_ADD, br_draft_ordinal(d), 1);
+}
+
+static void build_ordinals(br_draft *d) {
+    ir_inst *ordinal = ordinal_from_one(d);
+    br_draft_result(
+        d, br_draft_param(d, IR_PARAM_OUTPUT, "ordinal", br_index_layout(d->blueprint.is_wide)),
+        &ordinal);
+}
+
+br_status br_ordinals(br_steps *steps, const br_shape *shape, br_value **value) {
+    br_blueprint ordinals = {build_ordinals, "ordinals", .is_wide = br_is_wide(shape)};
+    br_slot slot = {0};
+    BR_TRY(br_add_derived(steps, BR_ADAPTER, &ordinals, shape, &slot));
+    *value = slot.written;
+    return BR_OK;
+}
+
+/* An index outside the target is clamped to an element that it cannot have won. */
+static void build_assign(br_draft *d) {
+    int target = br_draft_param(d, IR_PARAM_SCATTER, "target", d->blueprint.type);
+    int source = br_draft_param(d, IR_PARAM_INPUT, "source", d->blueprint.type);
+    int winners =
+        br_draft_param(d, IR_PARAM_GATHER, "winners", br_index_layout(d->blueprint.is_wide));
+    ir_inst **at = read_coordinates(d);
+    ir_inst *winner = *br_draft_gather(d, winners, at);
+    br_ir_if(&d->b, br_ir_binary(&d->b, IR_EQ, winner, ordinal_from_one(d)));
+    br_draft_scatter(d, target, at, br_draft_read(d, source));
+    br_ir_end(&d->b);
+}
+
+/* A first pass finds the last position that names each element, and only that one writes it. */
+br_status br_scatter_assign(br_steps *steps, const ir_layout *type, br_value **target,
+                            const br_indices *indices, br_value *source) {
+    br_blueprint assign = indexed(build_assign, "assign", type, indices);
+    assign.is_wide = br_is_wide(&source->shape);
+    br_operator latest = {br_index_layout(assign.is_wide), .op = IR_MAX};
+    br_value *ordinals, *winners;
+    BR_TRY(br_ordinals(steps, &source->shape, &ordinals));
+    BR_TRY(br_steps_value(steps, &(*target)->shape, latest.type->size, &winners));
+    BR_TRY(scatter(steps, BR_ADAPTER, &latest, &winners, indices, ordinals));
+    br_slot slots[] = {{*target}, {source}, {winners}, {indices->value}};
+    BR_TRY(br_add_derived(steps, BR_MAIN_STEP, &assign, &source->shape, slots));
+    *target = slots[0].written;
+    return BR_OK;
+}
