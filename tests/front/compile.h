@@ -12,7 +12,7 @@ typedef struct compiled {
     br_unit unit;
 } compiled;
 
-/* `result` may be NULL. */
+/* `result` may be NULL. If not, its unit says whether the dialect is the old one. */
 br_status compile(br_arena *arena, br_source source, compiled *result);
 
 /* Compile text in an arena of its own, as the file `path` or test.br. */

@@ -16,6 +16,7 @@ static size_t pick(uint64_t *state, size_t count) {
 
 typedef struct trial {
     const char *path;
+    bool is_brookgpu;
     br_tokens tokens;
     uint64_t seed;
     int compiled;
@@ -44,7 +45,8 @@ static br_status try_damaged(br_arena *arena, void *data) {
         br_text_append(&text, tokens[i].text, (size_t)tokens[i].length);
         br_text_add(&text, br_token_is(&tokens[i], ";") ? "\n" : " ");
     }
-    br_status status = compile(arena, (br_source){.path = t->path, .text = text.data}, NULL);
+    br_status status = compile(arena, (br_source){.path = t->path, .text = text.data},
+                               &(compiled){.unit.is_brookgpu = t->is_brookgpu});
     if (status != BR_OK && (status != BR_ERROR_SOURCE || !strstr(br_error_message(), ": error: ")))
         FAIL("%s\n%s", text.data, br_error_message());
     t->compiled += status == BR_OK;
@@ -52,15 +54,22 @@ static br_status try_damaged(br_arena *arena, void *data) {
 }
 
 TEST_WITH_ARENA(damaged_source_compiles_or_is_diagnosed) {
-    static const char *const paths[] = {TESTS "/language/facts.br", TESTS "/language/like_c.br",
-                                        TESTS "/language/streams.br", TESTS "/language/blocks.cu",
-                                        TESTS "/language/blocks.br"};
+    static const struct {
+        const char *path;
+        bool is_brookgpu;
+    } files[] = {{TESTS "/language/facts.br", false},   {TESTS "/language/like_c.br", false},
+                 {TESTS "/language/streams.br", false}, {TESTS "/language/blocks.cu", false},
+                 {TESTS "/language/blocks.br", false},  {TESTS "/language/outputs.br", false},
+                 {TESTS "/language/outputs.br", true},  {TESTS "/language/old_facts.br", true}};
     const char *setting = getenv("DAMAGE_ROUNDS");
     long rounds = setting ? strtol(setting, NULL, 10) : DEFAULT_ROUNDS;
-    for (size_t i = 0; i < BR_COUNTOF(paths); i++) {
-        compiled whole = {0};
-        CHECK_OK(compile(arena, (br_source){.path = paths[i]}, &whole));
-        trial t = {.path = paths[i], .tokens = whole.tokens, .seed = i + 1};
+    for (size_t i = 0; i < BR_COUNTOF(files); i++) {
+        compiled whole = {.unit.is_brookgpu = files[i].is_brookgpu};
+        CHECK_OK(compile(arena, (br_source){.path = files[i].path}, &whole));
+        trial t = {.path = files[i].path,
+                   .is_brookgpu = files[i].is_brookgpu,
+                   .tokens = whole.tokens,
+                   .seed = i + 1};
         for (long round = 0; round < rounds / (1 + (long)whole.tokens.count / 4000); round++)
             CHECK_OK(br_with_arena(try_damaged, &t));
         CHECK(t.compiled > 0);

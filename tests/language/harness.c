@@ -15,7 +15,7 @@ static void release_all(void) {
         br_module_release(modules[--module_count]);
 }
 
-static br_context *context(void) {
+br_context *context(void) {
     if (!the_context) {
         br_status status = br_context_create(NULL, &the_context);
         if (status == BR_ERROR_UNAVAILABLE)
@@ -26,7 +26,7 @@ static br_context *context(void) {
     return the_context;
 }
 
-static br_module *load(br_module_desc desc) {
+br_module *load(br_module_desc desc) {
     context();
     CHECK(module_count < BR_COUNTOF(modules));
     CHECK_OK(br_module_load(&desc, &modules[module_count]));

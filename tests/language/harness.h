@@ -5,12 +5,17 @@
 #include "brook/brook.h"
 #include "test.h"
 
+br_context *context(void);
+
 /* Modules and streams last until the program ends. If the device is missing the test is skipped. */
+br_module *load(br_module_desc desc);
 br_module *load_file(const char *path);
 br_module *load_text(const char *source);
 
 /* `data` may be NULL. */
 br_stream *new_stream(br_stream_desc desc, const void *data);
+#define STREAM(element, data, ...)                                                                 \
+    new_stream((br_stream_desc){.type = (element), .shape = {__VA_ARGS__}}, data)
 void download(br_stream *stream, void *data);
 
 void call_kernel(br_module *module, const char *name, const br_arg *args, size_t count);

@@ -4,9 +4,6 @@
 
 #include <math.h>
 
-#define STREAM(element, data, ...)                                                                 \
-    new_stream((br_stream_desc){.type = (element), .shape = {__VA_ARGS__}}, data)
-
 static br_module *kernels(void) {
     static br_module *module;
     return module ? module : (module = load_file(HERE "/streams.br"));
