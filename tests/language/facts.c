@@ -25,7 +25,7 @@ static int count_failures(const char *path, const outcome *outcomes, bool *is_op
 static void check_facts(const char *path, const char *std) {
     br_module *module = load((br_module_desc){.path = path, .std = std});
     static const float numbers[3][4] = {{0, 1, 2, 3}, {10, 11, 12, 13}, {20, 21, 22, 23}};
-    br_stream *grid = STREAM("float", numbers, 3, 4);
+    br_stream *tens = STREAM("float", numbers, 3, 4);
     static int ones[MOST_LINES];
     for (int i = 0; i < MOST_LINES; i++)
         ones[i] = 1;
@@ -46,7 +46,7 @@ static void check_facts(const char *path, const char *std) {
     CHECK(kernels > 0);
     for (int k = 0; k < kernels; k++) {
         static outcome outcomes[MOST_LINES];
-        CALL(module, names[k], br_arg_stream(one), br_arg_stream(grid), br_arg_stream(out));
+        CALL(module, names[k], br_arg_stream(one), br_arg_stream(tens), br_arg_stream(out));
         download(out, outcomes);
         failures += count_failures(path, outcomes, is_open);
     }
