@@ -109,7 +109,7 @@ static br_status record_scan(job *j) {
     br_value *value;
     BR_TRY(read_whole(j, j->source, &value));
     BR_TRY(br_reshape(steps, j->op.type, &value, br_stream_shape(j->target)));
-    BR_TRY(br_scan(steps, BR_MAIN_STEP, &j->op, j->first, &value));
+    BR_TRY(br_scan_step(steps, BR_MAIN_STEP, &j->op, j->first, &value));
     return br_operation_write(j->operation, j->target, value);
 }
 

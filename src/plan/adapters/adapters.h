@@ -52,8 +52,8 @@ typedef struct br_operator {
 } br_operator;
 
 /* `first` is NULL for an inclusive scan. */
-br_status br_scan(br_steps *steps, br_step_role role, const br_operator *op, const void *first,
-                  br_value **value);
+br_status br_scan_step(br_steps *steps, br_step_role role, const br_operator *op, const void *first,
+                       br_value **value);
 
 /* Folds source[p] into the element of the target whose row-major index is flat[p]. */
 br_status br_scatter_fold(br_steps *steps, br_step_role role, const br_operator *op,

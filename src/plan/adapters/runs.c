@@ -197,7 +197,7 @@ static br_status find_starts(br_steps *steps, const runs *sorted, br_value **sta
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &sorted->line, slots));
     *starts = slots[0].written;
     br_operator latest = {br_index_layout(blueprint.is_wide), .op = IR_MAX};
-    return br_scan(steps, BR_ADAPTER, &latest, NULL, starts);
+    return br_scan_step(steps, BR_ADAPTER, &latest, NULL, starts);
 }
 
 /* The sort counts as the launch. */
