@@ -27,9 +27,8 @@ static void check_holds(br_stream *stream, const void *expected, size_t size, in
     CHECK(size <= sizeof got);
     CHECK_OK(br_stream_sync(stream));
     CHECK_OK(br_stream_download(stream, got, (int64_t)size));
-    for (size_t i = 0; i < size; i++)
-        if (got[i] != ((const unsigned char *)expected)[i])
-            FAIL("byte %zu differs from what line %d expects", i, line);
+    if (memcmp(got, expected, size) != 0)
+        FAIL("the stream differs from what line %d expects", line);
 }
 
 #define CHECK_HOLDS(stream, type, ...)                                                             \
