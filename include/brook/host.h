@@ -31,6 +31,7 @@ typedef struct br_stream *br_host_stream;
 /* The kernels of one .br file, loaded when first needed. */
 struct br_host_unit {
     const char *br_source;
+    const char *br_std;
     int br_fast_math;
     struct br_module *br_loaded;
 };
@@ -41,14 +42,24 @@ struct br_host_site {
     int br_line;
     const char *br_name;
     const char *br_type;          /* of the stream's elements, if it is known */
-    struct br_host_unit *br_unit; /* declares the kernel, or a type that is not built in */
+    struct br_host_unit *br_unit; /* declares that type, if it is not built in */
 };
 typedef const struct br_host_site *br_host_at;
 
-/* Declarations. The last parameters are a rank and four extents. */
+/* A place in a stream, fastest axis first. */
+struct br_host_position {
+    long br_along[4];
+};
+
+/* Declarations. These take a rank and four extents, and an iterator also its two bounds and the
+ * size of each. */
 
 br_host_stream br_host_new(br_host_at, br_host_stream *, int, long, long, long, long);
-int br_host_new_static(br_host_at, br_host_stream *, int, long, long, long, long);
+br_host_stream br_host_new_iterator(br_host_at, br_host_stream *, int, long, long, long, long,
+                                    const void *, unsigned long);
+
+/* Gives a static handle its stream, unless another thread was first. */
+int br_host_keep(br_host_stream *, br_host_stream);
 void br_host_leave(br_host_stream *);
 
 struct br_host_array {
@@ -70,6 +81,13 @@ br_host_stream br_host_claim(br_host_at, br_host_stream *);
 /* Gives the address of a parameter, having noted that it does not own its stream. */
 br_host_stream *br_host_borrow(br_host_at, br_host_stream *);
 
+/* Gives the stream back, unless the handle is empty. */
+br_host_stream br_host_given(br_host_at, br_host_stream);
+
+/* Puts a view of the stream in the handle, in place of an earlier one. The number is the rank. */
+br_host_stream br_host_domain(br_host_at, br_host_stream *, br_host_stream, int,
+                              struct br_host_position, struct br_host_position);
+
 /* The stream operations */
 
 void br_host_create(br_host_at, br_host_stream, int, long, long, long, long);
@@ -78,7 +96,9 @@ void br_host_clear(br_host_at, br_host_stream);
 void br_host_assign(br_host_at, br_host_stream, br_host_stream);
 void br_host_swap(br_host_at, br_host_stream, br_host_stream);
 void br_host_sync(br_host_at, br_host_stream);
-long br_host_count(br_host_stream);
+long br_host_count(br_host_at, br_host_stream);
+const float *br_host_size(br_host_at, br_host_stream, float *);
+void br_host_print(br_host_at, br_host_stream, int);
 br_host_stream br_host_handle(br_host_stream);
 struct br_context *br_host_context(br_host_at);
 
@@ -94,15 +114,39 @@ struct br_host_argument {
     const void *br_constant;
     void *br_result;
     unsigned long br_size;
+    int br_is_replaced; /* so the handle may be empty */
 };
-void br_host_call(br_host_at, struct br_kernel **, const struct br_host_argument *, int);
+
+/* There is one of these for each kernel. */
+struct br_host_kernel {
+    const char *br_name;
+    struct br_host_unit *br_unit;
+    struct br_kernel *br_found;
+    struct br_host_position br_offset, br_size; /* from domainOffset and domainSize */
+};
+void br_host_call(br_host_at, struct br_host_kernel *, const struct br_host_argument *, int);
 
 /* dim3. The last parameters of a launch are the blocks, the threads and the shared bytes. */
 struct br_host_dim3 {
     unsigned x, y, z;
 };
-void br_host_launch(br_host_at, struct br_kernel **, const struct br_host_argument *, int,
+void br_host_launch(br_host_at, struct br_host_kernel *, const struct br_host_argument *, int,
                     struct br_host_dim3, struct br_host_dim3, long);
+
+/* Scans, scatters and sorts. An operator is a reduction, or else a br_builtin_op. */
+
+void br_host_scan(br_host_at, br_host_stream, br_host_stream, struct br_host_kernel *);
+void br_host_scan_exclusive(br_host_at, br_host_stream, br_host_stream, struct br_host_kernel *,
+                            const void *, unsigned long);
+void br_host_scatter(br_host_at, br_host_stream, br_host_stream, br_host_stream,
+                     struct br_host_kernel *, int);
+void br_host_gather(br_host_at, br_host_stream, br_host_stream, br_host_stream,
+                    struct br_host_kernel *, int);
+void br_host_sort(br_host_at, br_host_stream, br_host_stream);
+
+/* br_host_scatter with the source first and the target third. */
+void br_host_scatter_from(br_host_at, br_host_stream, br_host_stream, br_host_stream,
+                          struct br_host_kernel *, int);
 
 /* For a file that uses the C API without including it. The file may have a bool of its own, and
  * feature-test macros, so the headers that deal with those are left to be read again. */

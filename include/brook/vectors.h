@@ -53,6 +53,17 @@ BR_VECTORS_(ulong, unsigned long);
 BR_VECTORS_(float, float);
 BR_VECTORS_(double, double);
 
+/* Brook's fixed, fixed2 and so on. They have the prefix since C++ has a `fixed` of its own. */
+/* clang-format off */
+#define BR_FIXED_(name, T)                                                                         \
+    typedef struct name { T x; } name;                                                             \
+    typedef struct name##2 { T x, y; } name##2;                                                    \
+    typedef struct name##3 { T x, y, z; } name##3;                                                 \
+    typedef struct name##4 { T x, y, z, w; } name##4
+/* clang-format on */
+BR_FIXED_(br_fixed, unsigned char);
+BR_FIXED_(br_shortfixed, unsigned short);
+
 #ifndef __cplusplus
 /* With one argument the name is left alone, for declarations such as `float2 (*f)(void)`. */
 #define BR_FIFTH_(a, b, c, d, fifth, ...) fifth

@@ -17,6 +17,13 @@ typedef struct binding {
     BR_LIST(const ir_kernel *) kernels;
 } binding;
 
+/* The functions that a kernel may have. */
+typedef enum form {
+    PLAIN,
+    INTO, /* NAME_into: a reduction whose target is a stream */
+    WITH  /* NAME_with: a kernel with scatter outputs, over a given range */
+} form;
+
 static const char *as_identifier(br_arena *arena, const char *name) {
     char *word = br_format(arena, "%s%s", name[0] >= '0' && name[0] <= '9' ? "brook_" : "", name);
     for (char *c = word; *c; c++) {
@@ -49,21 +56,47 @@ static const char *header_name(binding *b, const char *name) {
     return br_format(b->arena, "%s%s", name, is_taken ? "_" : "");
 }
 
+static const char *function_name(const binding *b, const ir_kernel *kernel, form kind) {
+    return br_format(b->arena, "%s%s", kernel->name,
+                     kind == INTO   ? "_into"
+                     : kind == WITH ? "_with"
+                                    : "");
+}
+
+/* The kernel's second function, or PLAIN if it has none. A name of the file's own comes first. */
+static form second_form(const binding *b, const ir_kernel *kernel) {
+    form kind = kernel->is_reduction ? INTO : br_takes_range(kernel) ? WITH : PLAIN;
+    return br_translation_declares(b->translation, function_name(b, kernel, kind)) ? PLAIN : kind;
+}
+
 /* The source numbers its parameters, so that no name of the user's can meet a macro there. */
-static void add_heading(binding *b, br_text *out, const ir_kernel *kernel, bool is_numbered) {
-    br_text_printf(out, "br_status %s(", kernel->name);
+static void add_heading(binding *b, br_text *out, const ir_kernel *kernel, form kind,
+                        bool is_numbered) {
+    br_text_printf(out, "br_status %s(", function_name(b, kernel, kind));
+    if (kind == WITH)
+        br_text_add(out, is_numbered ? "const br_call_desc *br_range, " : "const br_call_desc *, ");
     if (kernel->is_block)
         br_text_add(out, is_numbered ? "const br_grid_desc *br_grid" : "const br_grid_desc *");
     for (int i = 0; i < kernel->param_count; i++) {
         const ir_param *param = &kernel->params[i];
         bool is_value = param->kind == IR_PARAM_CONSTANT && !br_is_pointer_param(param);
-        bool is_stream = !is_value && param->kind != IR_PARAM_ACCUMULATOR;
+        bool is_stream = !is_value && (param->kind != IR_PARAM_ACCUMULATOR || kind == INTO);
         br_text_printf(out, "%s%s %s%s", i || kernel->is_block ? ", " : "",
                        is_stream ? "br_stream" : br_header_type(&b->types, param->type),
                        is_value ? "" : "*",
                        is_numbered ? br_format(b->arena, "br_%d", i) : header_name(b, param->name));
     }
     br_text_add(out, ")");
+}
+
+static const char *qualifier_of(br_arena *arena, const ir_param *param) {
+    switch (param->kind) {
+    case IR_PARAM_OUTPUT:
+    case IR_PARAM_SCATTER: return "out ";
+    case IR_PARAM_ACCUMULATOR: return "reduce ";
+    case IR_PARAM_VOUT: return br_format(arena, "vout[%.0d] ", param->most_pushes);
+    default: return param->is_iterator ? "iter " : "";
+    }
 }
 
 static void add_prototype(binding *b, br_text *out, const ir_kernel *kernel) {
@@ -80,18 +113,20 @@ static void add_prototype(binding *b, br_text *out, const ir_kernel *kernel) {
                            param->name);
             continue;
         }
-        br_text_printf(out, "%s%s%s %s", i ? ", " : "",
-                       param->kind == IR_PARAM_OUTPUT        ? "out "
-                       : param->kind == IR_PARAM_ACCUMULATOR ? "reduce "
-                                                             : "",
+        br_text_printf(out, "%s%s%s %s", i ? ", " : "", qualifier_of(b->arena, param),
                        br_header_type(&b->types, param->type), param->name);
-        if (param->kind == IR_PARAM_INPUT || param->kind == IR_PARAM_OUTPUT)
+        if (param->kind == IR_PARAM_INPUT || param->kind == IR_PARAM_OUTPUT ||
+            param->kind == IR_PARAM_VOUT)
             br_text_add(out, "<>");
-        for (int axis = 0; param->kind == IR_PARAM_GATHER && axis < param->rank; axis++)
+        for (int axis = 0; axis < param->rank; axis++)
             br_text_add(out, "[]");
     }
     br_text_add(out, ") */\n");
-    add_heading(b, out, kernel, false);
+    add_heading(b, out, kernel, PLAIN, false);
+    if (second_form(b, kernel) != PLAIN) {
+        br_text_add(out, ";\n");
+        add_heading(b, out, kernel, second_form(b, kernel), false);
+    }
     br_text_add(out, ";\n\n");
 }
 
@@ -141,19 +176,20 @@ static void add_loader(binding *b, br_text *out, bool fast_math) {
                    "    if (!loaded) {\n"
                    "        desc.source = br_source;\n"
                    "        desc.fast_math = %s;\n"
+                   "        desc.std = \"%s\";\n"
                    "        status = br_module_load(&desc, &loaded);\n"
                    "    }\n"
                    "    *module = loaded;\n"
                    "    pthread_mutex_unlock(&lock);\n"
                    "    return status;\n"
                    "}\n",
-                   b->prefix, fast_math ? "true" : "false");
+                   b->prefix, fast_math ? "true" : "false", br_dialect_name(&b->translation->unit));
     if (b->kernels.count == 0)
         return;
     br_text_printf(out,
                    "\nstatic br_status br_call_named(const char *name, const br_grid_desc *grid,\n"
-                   "                               br_stream *first, const br_arg *args, "
-                   "size_t count) {\n"
+                   "                               const br_call_desc *range, br_stream *first,\n"
+                   "                               const br_arg *args, size_t count) {\n"
                    "    br_context *context = first ? br_stream_context(first) : NULL;\n"
                    "    br_module *module = NULL;\n"
                    "    br_kernel *kernel = NULL;\n"
@@ -164,15 +200,17 @@ static void add_loader(binding *b, br_text *out, bool fast_math) {
                    "        status = br_context_shared(&context);\n"
                    "    if (status != BR_OK)\n"
                    "        return status;\n"
+                   "    if (range)\n"
+                   "        return br_call_with(kernel, range, args, count);\n"
                    "    return grid ? br_call_grid(context, kernel, grid, args, count)\n"
                    "                : br_call(kernel, args, count);\n"
                    "}\n",
                    b->prefix);
 }
 
-static void add_function(binding *b, br_text *out, const ir_kernel *kernel) {
+static void add_function(binding *b, br_text *out, const ir_kernel *kernel, form kind) {
     br_text_add(out, "\n");
-    add_heading(b, out, kernel, true);
+    add_heading(b, out, kernel, kind, true);
     br_text_add(out, kernel->param_count ? " {\n    const br_arg br_args[] = {\n"
                                          : " {\n    const br_arg *br_args = NULL;\n");
     const char *first = NULL; /* the stream that gives a launch its context */
@@ -182,15 +220,15 @@ static void add_function(binding *b, br_text *out, const ir_kernel *kernel) {
             first = br_format(b->arena, "br_%d", i);
         if (kernel->params[i].kind == IR_PARAM_CONSTANT && !is_pointer)
             br_text_printf(out, "        br_arg_data(&br_%d, sizeof br_%d),\n", i, i);
-        else if (kernel->params[i].kind == IR_PARAM_ACCUMULATOR)
+        else if (kernel->params[i].kind == IR_PARAM_ACCUMULATOR && kind != INTO)
             br_text_printf(out, "        br_arg_result(br_%d, sizeof *br_%d),\n", i, i);
         else
             br_text_printf(out, "        br_arg_stream(br_%d),\n", i);
     }
     br_text_printf(out, "%s    return br_call_named(", kernel->param_count ? "    };\n" : "");
     br_text_c_literal(out, kernel->name, strlen(kernel->name));
-    br_text_printf(out, ", %s, %s, br_args, %d);\n}\n", kernel->is_block ? "br_grid" : "NULL",
-                   first ? first : "NULL", kernel->param_count);
+    br_text_printf(out, ", %s, %s, %s, br_args, %d);\n}\n", kernel->is_block ? "br_grid" : "NULL",
+                   kind == WITH ? "br_range" : "NULL", first ? first : "NULL", kernel->param_count);
 }
 
 br_status br_translation_binding(br_translation *translation, const char *name, bool fast_math,
@@ -211,7 +249,11 @@ br_status br_translation_binding(br_translation *translation, const char *name, 
                    name);
     add_kernel_source(source, br_unit_source(&translation->unit));
     add_loader(&b, source, fast_math);
-    for (size_t i = 0; i < b.kernels.count; i++)
-        add_function(&b, source, b.kernels.items[i]);
+    for (size_t i = 0; i < b.kernels.count; i++) {
+        const ir_kernel *kernel = b.kernels.items[i];
+        add_function(&b, source, kernel, PLAIN);
+        if (second_form(&b, kernel) != PLAIN)
+            add_function(&b, source, kernel, second_form(&b, kernel));
+    }
     return BR_OK;
 }

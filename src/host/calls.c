@@ -1,11 +1,7 @@
-/* calls.c: calls of kernels, host functions and vector constructors, and their arguments. */
+/* calls.c: calls of kernels and host functions, and their arguments. */
 #include "host/cuda.h"
 
 #include <string.h>
-
-static const char *written(const walker *w, const c_value *value) {
-    return br_span_written(&w->edits, value->span);
-}
 
 bool br_walk_is_type(const walker *w, const c_type *type, const ir_layout *layout) {
     if (type->kind != C_NUMBER && type->kind != C_RECORD)
@@ -43,7 +39,7 @@ bool br_walk_expect_stream(walker *w, const c_value *value, const ir_layout *ele
 
 void br_walk_convert(walker *w, const c_value *value, const c_type *target) {
     const c_type *from = value->type, *pointee = br_c_pointee(target);
-    if (from->kind != C_STREAM)
+    if (from->kind != C_STREAM && !br_walk_convert_fixed(w, value, target))
         br_fit_value(w, value, target);
     if (value->is_malloc && pointee && br_c_holds_streams(pointee))
         br_edit_replace(&w->edits, value->span.first, "br_host_zeroed");
@@ -66,10 +62,21 @@ void br_walk_convert(walker *w, const c_value *value, const c_type *target) {
 
 /* Kernels */
 
-static void pass_constant(walker *w, const c_value *value, const ir_layout *layout,
-                          const char *role) {
+void br_walk_expect_writable(walker *w, const c_value *value, const char *role) {
+    if (!value->symbol || !value->symbol->is_iterator)
+        return;
+    WALK_ERROR(w, value->span.first, "%s is written to, but '%s' is an iterator", role,
+               written(w, value));
+    br_hint(w->diagnostics,
+            "an iterator can only be read; copy it to another stream with a kernel");
+}
+
+void br_walk_expect_constant(walker *w, const c_value *value, const ir_layout *layout,
+                             const char *role) {
     const c_type *type = value->type;
     bool is_scalar = br_layout_is_builtin(layout) && layout->scalar_count == 1;
+    if (is_scalar && br_walk_convert_fixed(w, value, br_c_builtin(w->arena, layout->name)))
+        return;
     if (type->kind == C_UNKNOWN || (is_scalar && type->kind == C_NUMBER) ||
         br_walk_is_type(w, type, layout))
         return;
@@ -122,6 +129,7 @@ static bool check_target(walker *w, const c_value *value, const ir_layout *layou
 static void pass_target(walker *w, const c_value *value, const ir_layout *layout,
                         const char *role) {
     if (value->type->kind != C_UNKNOWN && br_c_may_be_stream(value->type)) {
+        br_walk_expect_writable(w, value, role);
         if (br_walk_expect_stream(w, value, layout, role))
             br_edit_after(&w->edits, value->span.end - 1, ", 0");
         return;
@@ -140,6 +148,15 @@ static void pass_target(walker *w, const c_value *value, const ir_layout *layout
                   "); _Static_assert(__builtin_types_compatible_p(__typeof__(*br_target), "
                   "%s), \"the target of this reduction must have type %s\"); br_target; })",
                   br_layout_c_name(layout), layout->name));
+}
+
+static void pass_stream(walker *w, const c_value *value, const ir_param *param, const char *role) {
+    if (!br_walk_expect_stream(w, value, param->type, role))
+        return;
+    if (param->kind != IR_PARAM_INPUT && param->kind != IR_PARAM_GATHER)
+        br_walk_expect_writable(w, value, role);
+    if (param->kind == IR_PARAM_VOUT)
+        br_walk_lend(w, value);
 }
 
 static void report_count(walker *w, size_t name, const ir_kernel *kernel, size_t count) {
@@ -167,11 +184,11 @@ void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl
         if (br_is_pointer_param(param))
             br_walk_expect_stream(w, &arguments.items[i], param->pointee, role);
         else if (param->kind == IR_PARAM_CONSTANT)
-            pass_constant(w, &arguments.items[i], param->type, role);
+            br_walk_expect_constant(w, &arguments.items[i], param->type, role);
         else if (param->kind == IR_PARAM_ACCUMULATOR)
             pass_target(w, &arguments.items[i], param->type, role);
         else
-            br_walk_expect_stream(w, &arguments.items[i], param->type, role);
+            pass_stream(w, &arguments.items[i], param, role);
     }
 }
 
@@ -180,10 +197,11 @@ c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl) {
     br_walk_kernel_arguments(w, name, decl);
     br_edit_replace(&w->edits, name, br_kernel_entry_name(w->arena, decl->kernel->name));
     br_edit_replace(&w->edits, name + 1, br_format(w->arena, "(%s, ", br_walk_place(w, name)));
+    br_walk_end_views(w, name);
     return (c_value){.type = &br_c_void};
 }
 
-/* Host functions and constructors */
+/* Host functions */
 
 c_value br_walk_host_call(walker *w, const c_value *function) {
     const c_type *type =
@@ -203,51 +221,4 @@ c_value br_walk_host_call(walker *w, const c_value *function) {
     }
     return (c_value){.type = type->kind == C_FUNCTION ? type->target : &br_c_unknown,
                      .is_malloc = function->symbol && is_at(w, function->span.first, "malloc")};
-}
-
-static bool is_constant(const walker *w, br_span span) {
-    for (size_t i = span.first; i < span.end && w->scopes.depth > DEPTH_FILE; i++) {
-        const c_symbol *symbol = symbol_at(w, i);
-        if (symbol && symbol->kind == SYMBOL_OBJECT)
-            return false;
-    }
-    return true;
-}
-
-/* float4(x) evaluates x once. A constant is repeated instead, to suit a static initialiser. */
-static void spread(walker *w, br_span call, const char *type, const c_value *scalar, size_t width) {
-    bool repeats = is_constant(w, scalar->span);
-    const char *each = repeats ? br_span_edited(&w->edits, scalar->span) : "br_each";
-    br_text end = {.arena = w->arena};
-    if (!repeats) {
-        br_edit_replace(&w->edits, call.first, "(__extension__(");
-        br_edit_after(&w->edits, call.first + 1, " __auto_type br_each = +(");
-        br_text_printf(&end, "); (%s){br_each", type);
-    }
-    for (size_t i = 1; i < width; i++)
-        br_text_printf(&end, ", %s", each);
-    br_text_add(&end, repeats ? "})" : "}; }))");
-    br_edit_replace(&w->edits, call.end - 1, end.data);
-}
-
-c_value br_walk_constructor(walker *w, const c_type *vector) {
-    size_t name = w->at - 1, width = vector->record->members.count;
-    const char *type = text_of(w, token_at(w, name));
-    type += strncmp(type, "make_", strlen("make_")) == 0 ? strlen("make_") : 0;
-    c_values arguments = br_walk_list(w);
-    bool are_scalars = true;
-    for (size_t i = 0; i < arguments.count; i++) {
-        c_kind kind = arguments.items[i].type->kind;
-        are_scalars &= kind == C_NUMBER || kind == C_UNKNOWN;
-    }
-    if ((arguments.count != width && arguments.count != 1) || !are_scalars) {
-        WALK_ERROR(w, name, "in host code '%s' takes %zu numbers, or one for all", type, width);
-        br_hint(w->diagnostics, "write out each component");
-    }
-    br_edit_replace(&w->edits, name, br_format(w->arena, "(__extension__(%s)", type));
-    br_edit_replace(&w->edits, name + 1, "{");
-    br_edit_replace(&w->edits, w->at - 1, "})");
-    if (arguments.count == 1)
-        spread(w, (br_span){name, w->at}, type, &arguments.items[0], width);
-    return (c_value){.type = vector};
 }

@@ -22,6 +22,7 @@ static c_symbol *declare(walker *w, const c_specifiers *specifiers,
     c_symbol *symbol = br_walk_declare(w, specifiers->is_typedef ? SYMBOL_TYPEDEF : SYMBOL_OBJECT,
                                        declarator->name, declarator->type);
     symbol->storage = specifiers->storage;
+    symbol->is_iterator = specifiers->is_iterator;
     symbol->has_value = declarator->rank > 0 && declarator->count >= 0;
     symbol->value = declarator->count;
     symbol->may_change =

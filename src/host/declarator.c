@@ -179,7 +179,7 @@ static bool is_nested(const walker *w) {
     const c_symbol *word = symbol_at(w, w->at + 1);
     if (!next_is(w, "(") || is_at(w, w->at + 1, ")"))
         return false;
-    return !br_walk_starts_type(w, w->at + 1) || word->kind == SYMBOL_ATTRIBUTE;
+    return !br_walk_starts_type(w, w->at + 1) || (word && word->kind == SYMBOL_ATTRIBUTE);
 }
 
 /* declarator = "*"* (name | "(" declarator ")")? suffixes */

@@ -46,8 +46,12 @@ static c_value cast(walker *w) {
         return br_walk_postfix(w, literal);
     }
     c_value operand = br_walk_unary(w);
+    if (operand.type->kind == C_UNKNOWN && type->layout && br_layout_is_fixed(type->layout))
+        operand.type = &br_c_number;
     if (operand.is_malloc || is_dim3(type))
         br_walk_convert(w, &operand, type);
+    else if (br_walk_convert_fixed(w, &operand, type))
+        br_edit_erase(&w->edits, (br_span){first, after(w, first)});
     return result(w, first, type);
 }
 

@@ -36,6 +36,13 @@ static bool is_from_system(const walker *w, const c_symbol *symbol) {
     return symbol->depth == DEPTH_PROVIDED || token_at(w, symbol->declaration)->in_system_header;
 }
 
+static const char *builtin_name(header_types *types, const ir_layout *layout) {
+    types->needs_vectors |= layout->scalar_count > 1 || br_layout_is_fixed(layout);
+    if (br_layout_is_fixed(layout))
+        return br_format(types->host->arena, "br_%s", layout->name);
+    return strcmp(layout->name, "bool") == 0 ? "bool" : br_layout_c_name(layout);
+}
+
 /* What the header calls a type that a system header or Brook declares, or NULL to keep its name. */
 static const char *portable_name(header_types *types, const c_symbol *symbol) {
     bool is_dim3 = symbol->type == types->host->dim3;
@@ -43,8 +50,7 @@ static const char *portable_name(header_types *types, const c_symbol *symbol) {
     if (symbol->kind != SYMBOL_TYPEDEF || !layout ||
         is_standard(br_arena_string(types->host->arena, symbol->name, symbol->length)))
         return NULL;
-    types->needs_vectors |= layout->scalar_count > 1;
-    return strcmp(layout->name, "bool") == 0 ? "bool" : br_layout_c_name(layout);
+    return builtin_name(types, layout);
 }
 
 /* The declared type or constant that a token names, or NULL. */
@@ -93,6 +99,8 @@ static void want(header_types *types, const c_symbol *symbol) {
 }
 
 const char *br_header_type(header_types *types, const ir_layout *layout) {
+    if (br_layout_is_fixed(layout))
+        return builtin_name(types, layout);
     const char *name = strcmp(layout->name, "bool") == 0 ? "bool" : br_layout_c_name(layout);
     const c_symbol *symbol = br_scope_find_type(&types->host->scopes, layout->name);
     if (symbol && (layout->scalar_count > 1 || !br_layout_is_builtin(layout)))

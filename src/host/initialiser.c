@@ -179,6 +179,7 @@ static c_value first_value(walker *w, const c_specifiers *specifiers, const c_ty
         c_value list = br_walk_braces(w);
         bool is_scalar = type->kind == C_NUMBER || (specifiers->is_auto_type && is_direct);
         if (!w->is_cuda || !is_scalar || list.list->items.count != 1) {
+            br_walk_fit_fixed(w, &list, type);
             br_fit_list(w, &list, type);
             return list;
         }

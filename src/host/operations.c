@@ -1,51 +1,30 @@
 /* operations.c: streamRead and its kin. Each becomes a call to the runtime. */
-#include "host/walk.h"
+#include "host/operations.h"
 
 #include <string.h>
-
-typedef struct operation_call {
-    const struct operation *operation;
-    size_t name;
-    c_values arguments;
-} operation_call;
-
-typedef struct operation {
-    const char *name;
-    /* Gives the type of the result. NULL for an operation that is not supported. */
-    const c_type *(*rewrite)(walker *w, const operation_call *call);
-    const char *function;
-    size_t streams, least, most; /* the arguments that are streams come first */
-    const char *usage;
-} operation;
 
 bool br_walk_is_handle(const c_value *value) {
     return value->type->kind == C_STREAM && value->is_lvalue &&
            !(value->symbol && value->symbol->is_parameter);
 }
 
-static const char *site_of(walker *w, size_t token, const c_value *stream) {
-    const ir_layout *element = stream->type->kind == C_STREAM ? stream->type->layout : NULL;
-    return br_walk_site(w, token, br_span_written(&w->edits, stream->span), element);
-}
-
 static void pass_through(walker *w, const c_value *stream, const char *function) {
     if (stream->symbol)
         stream->symbol->may_change = true;
     if (br_walk_is_handle(stream))
-        br_edit_wrap(
-            &w->edits, stream->span,
-            br_format(w->arena, "%s(%s, &(", function, site_of(w, stream->span.first, stream)),
-            "))");
+        br_edit_wrap(&w->edits, stream->span,
+                     br_format(w->arena, "%s(%s, &(", function,
+                               br_walk_stream_site(w, stream->span.first, stream)),
+                     "))");
 }
 
 void br_walk_lend(walker *w, const c_value *value) {
     pass_through(w, value, "br_host_lend");
 }
 
-/* Messages from the runtime will name the argument `subject`. */
-static void call_runtime(walker *w, const operation_call *call, const char *function,
-                         size_t subject) {
-    const char *site = site_of(w, call->name, &call->arguments.items[subject]);
+void br_walk_call_runtime(walker *w, const operation_call *call, const char *function,
+                          size_t subject) {
+    const char *site = br_walk_stream_site(w, call->name, &call->arguments.items[subject]);
     br_edit_replace(&w->edits, call->name, function);
     br_edit_replace(&w->edits, call->name + 1, br_format(w->arena, "(%s, ", site));
 }
@@ -65,7 +44,7 @@ static bool require_declared(walker *w, const operation_call *call) {
 static const c_type *rewrite_copy(walker *w, const operation_call *call) {
     const c_value *arguments = call->arguments.items;
     const char *size = br_walk_check_copy(w, call->operation->name, &arguments[0], &arguments[1]);
-    call_runtime(w, call, call->operation->function, 0);
+    br_walk_call_runtime(w, call, call->operation->function, 0);
     br_edit_replace(&w->edits, w->at - 1, br_format(w->arena, ", %s)", size));
     return &br_c_void;
 }
@@ -79,7 +58,7 @@ static const c_type *rewrite_create(walker *w, const operation_call *call) {
         br_walk_convert(w, &arguments[i], &br_c_number);
     pass_through(w, &arguments[0], arguments[0].is_indirect ? "br_host_claim" : "br_host_lend");
     br_edit_after(&w->edits, arguments[0].span.end - 1, br_format(w->arena, ", %d", rank));
-    call_runtime(w, call, call->operation->function, 0);
+    br_walk_call_runtime(w, call, call->operation->function, 0);
     br_edit_replace(&w->edits, w->at - 1, br_format(w->arena, "%s)", br_walk_padding(rank)));
     return &br_c_void;
 }
@@ -92,13 +71,13 @@ static const c_type *rewrite_release(walker *w, const operation_call *call) {
         stream->symbol->may_change = true;
     if (br_walk_is_handle(stream))
         br_edit_wrap(&w->edits, stream->span, "&(", ")");
-    call_runtime(w, call, br_walk_is_handle(stream) ? "br_host_drop" : "br_host_clear", 0);
+    br_walk_call_runtime(w, call, br_walk_is_handle(stream) ? "br_host_drop" : "br_host_clear", 0);
     return &br_c_void;
 }
 
 static const c_type *rewrite_assign(walker *w, const operation_call *call) {
     br_walk_lend(w, &call->arguments.items[0]);
-    call_runtime(w, call, call->operation->function, 1);
+    br_walk_call_runtime(w, call, call->operation->function, 1);
     return &br_c_void;
 }
 
@@ -108,13 +87,32 @@ static const c_type *rewrite_swap(walker *w, const operation_call *call) {
 }
 
 static const c_type *rewrite_sync(walker *w, const operation_call *call) {
-    call_runtime(w, call, call->operation->function, 0);
+    br_walk_call_runtime(w, call, call->operation->function, 0);
     return &br_c_void;
 }
 
 static const c_type *rewrite_count(walker *w, const operation_call *call) {
-    br_edit_replace(&w->edits, call->name, call->operation->function);
+    br_walk_call_runtime(w, call, call->operation->function, 0);
     return br_c_builtin(w->arena, "long");
+}
+
+static const c_type *rewrite_size(walker *w, const operation_call *call) {
+    br_walk_call_runtime(w, call, call->operation->function, 0);
+    br_edit_replace(&w->edits, w->at - 1, ", (float[4]){0})");
+    br_edit_wrap(&w->edits, (br_span){call->name, w->at},
+                 "(__extension__({ const float *br_along = ",
+                 "; (float4){br_along[0], br_along[1], br_along[2], br_along[3]}; }))");
+    c_symbol *vector = br_scope_find_type(&w->scopes, "float4");
+    vector->is_used = true;
+    return vector->type;
+}
+
+static const c_type *rewrite_print(walker *w, const operation_call *call) {
+    if (call->arguments.count == 1)
+        br_edit_replace(&w->edits, w->at - 1, ", 0)");
+    else
+        br_walk_convert(w, &call->arguments.items[1], &br_c_number);
+    return rewrite_sync(w, call);
 }
 
 static const c_type *pointer_to(walker *w, const char *name) {
@@ -135,24 +133,25 @@ static const c_type *rewrite_context(walker *w, const operation_call *call) {
 }
 
 static const operation operations[] = {
-    {"streamRead", rewrite_copy, "br_host_read", 1, 2, 2, "stream, pointer"},
-    {"streamWrite", rewrite_copy, "br_host_write", 1, 2, 2, "stream, pointer"},
-    {"streamCreate", rewrite_create, "br_host_create", 1, 2, 5, "stream, 1 to 4 extents"},
-    {"streamRelease", rewrite_release, NULL, 1, 1, 1, "stream"},
-    {"streamAssign", rewrite_assign, "br_host_assign", 2, 2, 2, "dst, src"},
-    {"streamSwap", rewrite_swap, "br_host_swap", 2, 2, 2, "a, b"},
-    {"streamSync", rewrite_sync, "br_host_sync", 1, 1, 1, "stream"},
-    {"streamCount", rewrite_count, "br_host_count", 1, 1, 1, "stream"},
-    {"streamHandle", rewrite_handle, "br_host_handle", 1, 1, 1, "stream"},
-    {"streamContext", rewrite_context, "br_host_context", 0, 0, 0, ""},
-    {.name = "streamSize"},
-    {.name = "streamPrint"},
-    {.name = "streamScan"},
-    {.name = "streamScanExclusive"},
-    {.name = "streamSort"},
-    {.name = "streamSortByKey"},
-    {.name = "streamScatterOp"},
-    {.name = "streamGatherOp"},
+    {"streamRead", rewrite_copy, "br_host_read", "s", 2, 2, "stream, pointer"},
+    {"streamWrite", rewrite_copy, "br_host_write", "s", 2, 2, "stream, pointer"},
+    {"streamCreate", rewrite_create, "br_host_create", "s", 2, 5, "stream, 1 to 4 extents"},
+    {"streamRelease", rewrite_release, NULL, "s", 1, 1, "stream"},
+    {"streamAssign", rewrite_assign, "br_host_assign", "ss", 2, 2, "dst, src"},
+    {"streamSwap", rewrite_swap, "br_host_swap", "ss", 2, 2, "a, b"},
+    {"streamSync", rewrite_sync, "br_host_sync", "s", 1, 1, "stream"},
+    {"streamCount", rewrite_count, "br_host_count", "s", 1, 1, "stream"},
+    {"streamSize", rewrite_size, "br_host_size", "s", 1, 1, "stream"},
+    {"streamPrint", rewrite_print, "br_host_print", "s", 1, 2, "stream"},
+    {"streamHandle", rewrite_handle, "br_host_handle", "s", 1, 1, "stream"},
+    {"streamContext", rewrite_context, "br_host_context", "", 0, 0, ""},
+    {"streamScan", br_rewrite_scan, "br_host_scan", "ss", 3, 3, "dst, src, op"},
+    {"streamScanExclusive", br_rewrite_scan, "br_host_scan_exclusive", "ss", 4, 4,
+     "dst, src, op, first"},
+    {"streamSort", br_rewrite_sort, "br_host_sort", "s", 1, 1, "keys"},
+    {"streamSortByKey", br_rewrite_sort, "br_host_sort", "sa", 2, 2, "keys, values"},
+    {"streamScatterOp", br_rewrite_scatter, "br_host_scatter", "sas", 4, 4, "dst, index, src, op"},
+    {"streamGatherOp", br_rewrite_gather, "br_host_gather", "sas", 4, 4, "dst, index, src, op"},
 };
 
 void br_walk_provide_operations(walker *w) {
@@ -160,9 +159,10 @@ void br_walk_provide_operations(walker *w) {
         const char *name = operations[i].name;
         br_scope_add(&w->scopes, SYMBOL_OPERATION, name, strlen(name))->value = (int64_t)i;
     }
+    br_walk_provide_operators(w);
 }
 
-static bool check_arguments(walker *w, const operation_call *call) {
+static bool check_arguments(walker *w, operation_call *call) {
     const operation *op = call->operation;
     const c_values *arguments = &call->arguments;
     bool fits = arguments->count >= op->least && arguments->count <= op->most;
@@ -173,13 +173,14 @@ static bool check_arguments(walker *w, const operation_call *call) {
         br_hint(w->diagnostics, "call it as %s(%s)", op->name, op->usage);
         return false;
     }
-    const ir_layout *element = NULL;
-    for (size_t i = 0; i < op->streams && i < arguments->count; i++) {
+    for (size_t i = 0; op->streams[i]; i++) {
         const c_value *stream = &arguments->items[i];
         const char *role = br_format(w->arena, "argument %zu of %s", i + 1, op->name);
-        if (!br_walk_expect_stream(w, stream, element, role))
+        bool shares = op->streams[i] == 's';
+        if (!br_walk_expect_stream(w, stream, shares ? call->element : NULL, role))
             return false;
-        element = stream->type->kind == C_STREAM ? stream->type->layout : NULL;
+        if (shares && !call->element && stream->type->kind == C_STREAM)
+            call->element = stream->type->layout;
     }
     return true;
 }
@@ -188,15 +189,15 @@ c_value br_walk_operation(walker *w, const c_symbol *symbol) {
     operation_call call = {.operation = &operations[symbol->value], .name = w->at - 1};
     const operation *op = call.operation;
     c_value value = {.type = &br_c_unknown};
-    if (!op->rewrite) {
-        br_walk_unsupported(w, call.name, br_format(w->arena, "'%s' is", op->name));
-        w->at = next_is(w, "(") ? after(w, w->at) : w->at;
-    } else if (!next_is(w, "(")) {
+    if (!next_is(w, "(")) {
         WALK_ERROR(w, call.name, "%s can only be called", op->name);
-    } else {
-        call.arguments = br_walk_list(w);
-        if (check_arguments(w, &call))
-            value.type = op->rewrite(w, &call);
+        return value;
     }
+    call.arguments = br_walk_list(w);
+    if (check_arguments(w, &call))
+        value.type = op->rewrite(w, &call);
+    /* The handle of a domain is for the call around this one. */
+    if (op->rewrite != rewrite_handle)
+        br_walk_end_views(w, call.name);
     return value;
 }

@@ -67,9 +67,11 @@ static c_value kernel_name(walker *w, size_t at, c_symbol *symbol) {
         refuse_plain_call(w, at);
     } else if (decl->kernel && next_is(w, "(")) {
         return br_walk_kernel_call(w, decl);
+    } else if (decl->kernel && next_is(w, ".")) {
+        return br_walk_range_setting(w, decl);
     }
     br_edit_replace(&w->edits, at, br_kernel_plain_name(w->arena, name));
-    return (c_value){.type = &br_c_unknown};
+    return (c_value){.type = &br_c_unknown, .symbol = symbol};
 }
 
 static c_value object(walker *w, size_t at, c_symbol *symbol) {
@@ -110,9 +112,12 @@ static c_value name(walker *w) {
         return kernel_name(w, at, symbol);
     if (symbol->kind == SYMBOL_OPERATION)
         return br_walk_operation(w, symbol);
-    if (symbol->kind == SYMBOL_ENUMERATOR)
+    if (symbol->kind == SYMBOL_ENUMERATOR) {
+        if (symbol->c_name)
+            br_edit_replace(&w->edits, at, symbol->c_name);
         return (c_value){
             .type = symbol->type, .has_value = symbol->has_value, .value = symbol->value};
+    }
     if (symbol->kind == SYMBOL_OBJECT)
         return object(w, at, symbol);
     if (symbol->kind == SYMBOL_TYPEDEF && symbol->type->kind == C_RECORD && next_is(w, "(") &&
@@ -196,13 +201,16 @@ static c_value member(walker *w, const c_value *owner) {
     size_t at = ++w->at;
     const br_token *field = token_at(w, at);
     w->at += field->kind == TOKEN_NAME;
-    if (owner->type->kind == C_STREAM && is_at(w, at, "domain")) {
-        br_walk_unsupported(w, at, "'domain' is");
-    } else if (owner->type->kind == C_STREAM) {
-        WALK_ERROR(w, at - 1, "a stream has no members in host code");
+    if (value.type->kind == C_STREAM && is_at(w, at, "domain") && next_is(w, "("))
+        return br_walk_domain(w, &value);
+    if (owner->type->kind == C_STREAM) {
+        WALK_ERROR(w, at - 1, "a stream has no members in host code but 'domain(low, high)'");
         br_hint(w->diagnostics, "streamCount gives its size, and streamWrite copies it out");
     }
     const c_type *type = value.type->record ? br_c_member(value.type->record, field) : NULL;
+    const c_type *swizzled = type ? NULL : br_walk_swizzle(w, &value);
+    if (swizzled)
+        return (c_value){.type = swizzled};
     if (type && value.type->is_const)
         type = br_c_const(w->arena, type);
     return (c_value){.type = type ? type : &br_c_unknown,
@@ -216,8 +224,10 @@ c_value br_walk_postfix(walker *w, c_value value) {
             value = subscript(w, &value);
         } else if (next_is(w, "(")) {
             value = is_cpp(w, w->at) ? br_cpp_call(w, &value) : br_walk_host_call(w, &value);
+            br_walk_end_views(w, first);
         } else if (br_walk_starts_launch(w)) {
             value = br_walk_launch(w, &value);
+            br_walk_end_views(w, first);
         } else if (next_is(w, ".") || next_is(w, "->")) {
             value = member(w, &value);
         } else if (next_is(w, "++") || next_is(w, "--")) {

@@ -23,9 +23,14 @@ static const struct {
                      "_Float16 _Float32 _Float64 _Float128 _Float32x _Float64x"},
 };
 
-static void provide_type(c_scopes *scopes, const char *name) {
-    c_symbol *symbol = br_scope_add(scopes, SYMBOL_TYPEDEF, name, strlen(name));
-    symbol->type = br_c_builtin(scopes->arena, name);
+/* A scalar, unless it is a keyword, and its vectors. */
+static void provide_types(c_scopes *scopes, const char *scalar) {
+    for (int width = 1; width <= 4; width++) {
+        const char *name = width == 1 ? scalar : br_format(scopes->arena, "%s%d", scalar, width);
+        if (!br_scope_find(scopes, name, strlen(name), false, DEPTH_PROVIDED))
+            br_scope_add(scopes, SYMBOL_TYPEDEF, name, strlen(name))->type =
+                br_c_builtin(scopes->arena, name);
+    }
 }
 
 /* The keywords of CUDA and C++, and what the host's C has in their place. */
@@ -71,13 +76,10 @@ void br_scopes_init(c_scopes *scopes, br_arena *arena, size_t token_count, bool 
     }
     if (is_cuda)
         return;
-    for (size_t i = 0; i < C_SCALAR_COUNT; i++) {
-        const char *name = br_c_scalars[i].brook;
-        if (!br_scope_find(scopes, name, strlen(name), false, DEPTH_PROVIDED))
-            provide_type(scopes, name);
-        for (int width = 2; width <= 4; width++)
-            provide_type(scopes, br_format(arena, "%s%d", name, width));
-    }
+    for (size_t i = 0; i < C_SCALAR_COUNT; i++)
+        provide_types(scopes, br_c_scalars[i].brook);
+    for (size_t i = 0; i < C_FIXED_COUNT; i++)
+        provide_types(scopes, br_c_fixed[i].brook);
 }
 
 static c_symbol **bucket_of(const c_scopes *scopes, const char *name, size_t length) {

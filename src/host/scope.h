@@ -32,7 +32,7 @@ typedef struct c_symbol {
     const c_type *type;
     size_t declaration; /* the first token of the file-scope declaration that holds it */
     size_t storage;     /* its `typedef` or `register` keyword, or 0 */
-    bool is_parameter;
+    bool is_parameter, is_iterator;
     bool is_used;    /* a provided type: named before the program declared its own */
     bool may_change; /* a stream: something may give it another shape */
     bool has_value;

@@ -10,8 +10,21 @@ typedef struct type_words {
     const char *base; /* "void", "char", "short", "float", "double" or "bool"; NULL for int */
 } type_words;
 
+/* `iter` is a keyword only before a type, or between a type and a stream's name. */
+static bool is_iter_word(const walker *w, size_t index) {
+    if (!is_at(w, index, "iter") || w->is_cuda || token_at(w, index + 1)->kind != TOKEN_NAME)
+        return false;
+    const c_symbol *own = symbol_at(w, index), *next = symbol_at(w, index + 1);
+    if (own && own->kind == SYMBOL_TYPEDEF)
+        return false;
+    return is_at(w, index + 2, "<") ||
+           (next && next->kind != SYMBOL_ATTRIBUTE && br_walk_starts_type(w, index + 1));
+}
+
 bool br_walk_starts_type(const walker *w, size_t index) {
     const c_symbol *symbol = symbol_at(w, index);
+    if (is_iter_word(w, index))
+        return true;
     if (br_cpp_is_conversion(w, index))
         return false;
     if (!symbol || symbol->kind != SYMBOL_TYPEDEF)
@@ -21,7 +34,8 @@ bool br_walk_starts_type(const walker *w, size_t index) {
         return true;
     const c_symbol *inside = symbol_at(w, index + 2);
     bool names_value = inside && inside->kind <= SYMBOL_ENUMERATOR && symbol->type->layout;
-    return !br_walk_has_comma(w, index + 1) && !names_value && !is_at(w, index + 2, "-") &&
+    return !br_walk_has_comma(w, index + 1) && !names_value && !is_among(w, index + 2, "- + ! ~") &&
+           !(is_at(w, index + 2, "(") && br_walk_starts_type(w, index + 3)) &&
            token_at(w, index + 2)->kind != TOKEN_NUMBER;
 }
 
@@ -250,8 +264,8 @@ static c_symbol *unsigned_vector(walker *w) {
 static bool misplaced_word(walker *w) {
     if (symbol_at(w, w->at) || !br_walk_starts_type(w, w->at + 1))
         return false;
-    if (next_is(w, "iter")) {
-        br_walk_unsupported(w, w->at, "iterator streams are");
+    if (w->is_brookgpu && next_is(w, "out")) {
+        br_edit_replace(&w->edits, w->at, "");
     } else if (next_is(w, "kernel") || next_is(w, "reduce") || next_is(w, "out")) {
         WALK_ERROR(w, w->at, "'%s' cannot be used in host code", text_of(w, token_at(w, w->at)));
         br_hint(w->diagnostics, "kernels are declared at file scope and start with 'kernel' or "
@@ -289,6 +303,11 @@ c_specifiers br_walk_specifiers(walker *w) {
     bool is_const = false, is_plain = true;
     for (;;) {
         is_plain &= br_walk_attributes(w);
+        if (is_iter_word(w, w->at)) {
+            specifiers.is_iterator = true;
+            br_edit_replace(&w->edits, w->at++, "");
+            continue;
+        }
         if (!type && !words.total && (misplaced_word(w) || (type = type_specifier(w, &specifiers))))
             continue;
         const c_symbol *symbol = symbol_at(w, w->at);

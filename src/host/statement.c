@@ -181,6 +181,7 @@ static void statement(walker *w) {
         br_edit_after(&w->edits, w->at - 1, ";");
     if (br_walk_deeper(w)) {
         unlabelled_statement(w);
+        br_walk_refuse_views(w, first);
         w->depth--;
     }
 }

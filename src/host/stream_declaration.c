@@ -74,37 +74,65 @@ const char *br_walk_padding(int rank) {
     return rank == 1 ? ", 0, 0, 0" : rank == 2 ? ", 0, 0" : rank == 3 ? ", 0" : "";
 }
 
-/* Turns `<extents>` and the attributes after it into `attributes lead(site, ...) tail`. */
+static bool starts_iterator(const walker *w) {
+    return next_is(w, "=") && is_at(w, w->at + 1, "iter") && is_at(w, w->at + 2, "(");
+}
+
+/* Reads `= iter(low, high)`, which become further arguments of the call. */
+static void iterator_bounds(walker *w, const c_declarator *declarator) {
+    const ir_layout *element = declarator->type->layout;
+    size_t sign = w->at;
+    w->at += 2;
+    c_values bounds = br_walk_list(w);
+    if (!element)
+        return;
+    if (!br_layout_is_builtin(element) || !ir_is_float(element->scalars[0].memory))
+        WALK_ERROR(w, sign + 1, "an iterator holds floats, doubles or vectors of them, not '%s'",
+                   element->name);
+    else if (bounds.count != 2)
+        WALK_ERROR(w, sign + 1, "'iter' takes 2 bounds, not %zu", bounds.count);
+    else
+        for (size_t i = 0; i < bounds.count; i++)
+            br_walk_expect_constant(w, &bounds.items[i], element, "a bound of this iterator");
+    const char *type = br_layout_c_name(element);
+    br_edit_replace(&w->edits, sign, ",");
+    br_edit_replace(&w->edits, sign + 1, br_format(w->arena, "__extension__(%s[2])", type));
+    br_edit_replace(&w->edits, sign + 2, "{");
+    br_edit_replace(&w->edits, w->at - 1, br_format(w->arena, "}, sizeof(%s)", type));
+}
+
+/* Turns `<extents>`, the attributes after it and an iterator's bounds into
+ * `attributes lead br_host_new(site, ...) tail`. */
 static void call_with_extents(walker *w, const c_declarator *declarator, const char *lead,
                               const char *tail) {
     const char *name = text_of(w, declarator->name);
     const char *site = br_walk_site(w, declarator->open, name, declarator->type->layout);
     br_span attributes = {declarator->close + 1, declarator->span.end};
     br_edit_replace(&w->edits, declarator->open,
-                    br_format(w->arena, " %s %s(%s, &%s, %d, ",
-                              br_span_edited(&w->edits, attributes), lead, site, name,
-                              declarator->rank));
+                    br_format(w->arena, " %s %s br_host_new%s(%s, &%s, %d, ",
+                              br_span_edited(&w->edits, attributes), lead,
+                              starts_iterator(w) ? "_iterator" : "", site, name, declarator->rank));
     br_edit_erase(&w->edits, attributes);
-    br_edit_replace(&w->edits, declarator->close,
-                    br_format(w->arena, "%s)%s", br_walk_padding(declarator->rank), tail));
+    br_edit_replace(&w->edits, declarator->close, br_walk_padding(declarator->rank));
+    if (starts_iterator(w))
+        iterator_bounds(w, declarator);
+    br_edit_after(&w->edits, w->at - 1, br_format(w->arena, ")%s", tail));
 }
 
-/* Priorities keep the streams of a file in order, and ahead of the program's own constructors. */
 static void create_before_main(walker *w, const c_declarator *declarator) {
-    int number = w->constructor_count++;
-    const char *lead = br_format(w->arena,
-                                 "; __attribute__((constructor(%d))) static void br_create_%d(void)"
-                                 " { br_host_new_static",
-                                 (int)br_min(1000 + number, 65000), number);
-    call_with_extents(w, declarator, lead, "; } struct br_host_site");
+    call_with_extents(w, declarator,
+                      br_format(w->arena, "; %s { br_host_keep(&%s,", br_walk_startup_heading(w),
+                                text_of(w, declarator->name)),
+                      "); } struct br_host_site");
 }
 
 static void create_once(walker *w, const c_declarator *declarator) {
+    const char *name = text_of(w, declarator->name);
     const char *lead = br_format(w->arena,
                                  "; __attribute__((unused)) int br_once_%zu = "
-                                 "__atomic_load_n(&%s, %d) || br_host_new_static",
-                                 declarator->open, text_of(w, declarator->name), __ATOMIC_ACQUIRE);
-    call_with_extents(w, declarator, lead, "");
+                                 "__atomic_load_n(&%s, %d) || br_host_keep(&%s,",
+                                 declarator->open, name, __ATOMIC_ACQUIRE, name);
+    call_with_extents(w, declarator, lead, ")");
 }
 
 #define RELEASED_BY(function) "__attribute__((unused, cleanup(" function ")))"
@@ -129,7 +157,7 @@ static bool create_with_shape(walker *w, const c_specifiers *specifiers,
     if (specifiers->is_static)
         create_once(w, declarator);
     else
-        call_with_extents(w, declarator, RELEASED_BY("br_host_leave") " = br_host_new", "");
+        call_with_extents(w, declarator, RELEASED_BY("br_host_leave") " =", "");
     return specifiers->is_static;
 }
 
@@ -160,13 +188,17 @@ static bool start_empty(walker *w, const c_declarator *declarator) {
 
 bool br_walk_stream_variable(walker *w, const c_specifiers *specifiers,
                              const c_declarator *declarator, bool has_initialiser) {
-    if (has_initialiser && br_c_innermost(declarator->type)->kind == C_STREAM) {
-        if (is_at(w, w->at + 1, "iter"))
-            return false;
+    bool is_created = declarator->rank > 0 && !specifiers->is_extern;
+    if (specifiers->is_iterator && !specifiers->is_extern && !specifiers->is_typedef &&
+        !(is_created && starts_iterator(w))) {
+        WALK_ERROR(w, declarator->place, "an iterator needs extents and bounds");
+        br_hint(w->diagnostics, "write it like 'iter float t<n> = iter(0.0f, 1.0f)'");
+    } else if (has_initialiser && br_c_innermost(declarator->type)->kind == C_STREAM &&
+               !(is_created && starts_iterator(w))) {
         WALK_ERROR(w, w->at, "a stream cannot have an initialiser");
         br_hint(w->diagnostics, "fill it with streamRead, or from another with streamAssign");
     }
-    if (declarator->rank > 0 && !specifiers->is_extern)
+    if (is_created)
         return create_with_shape(w, specifiers, declarator);
     br_walk_drop_extents(w, declarator);
     bool is_automatic = w->scopes.depth > DEPTH_FILE && !specifiers->is_static &&

@@ -1,7 +1,8 @@
 /* stubs.c: the two C functions that stand for a kernel in its file.
  * The entry takes the place of the call first, for messages, and is what .br code calls. The plain
  * function has the kernel's own name and parameters, and is what C code and pointers reach.
- * A block kernel has only the entry, which takes the launch's configuration too. */
+ * A block kernel has only the entry, which takes the launch's configuration too.
+ * Beside them is a br_host_kernel, by which other files can name the kernel as an operator. */
 #include "host/walk.h"
 
 #include <dlfcn.h>
@@ -16,6 +17,10 @@ const char *br_kernel_entry_name(br_arena *arena, const char *kernel) {
     return br_format(arena, "brook_kernel_%s", kernel);
 }
 
+const char *br_kernel_state_name(br_arena *arena, const char *kernel) {
+    return br_format(arena, "brook_state_%s", kernel);
+}
+
 /* A kernel called `exp` or `write` must not take that function's place in the whole program. */
 const char *br_kernel_plain_name(br_arena *arena, const char *kernel) {
     return br_is_c_library_name(kernel) ? br_format(arena, "brook_plain_%s", kernel) : kernel;
@@ -24,6 +29,13 @@ const char *br_kernel_plain_name(br_arena *arena, const char *kernel) {
 bool br_is_pointer_param(const ir_param *param) {
     const ir_layout *type = param->type;
     return type->scalar_count == 1 && type->scalars[0].memory == IR_PTR && !*type->scalars[0].path;
+}
+
+bool br_takes_range(const ir_kernel *kernel) {
+    for (int i = 0; i < kernel->param_count; i++)
+        if (kernel->params[i].kind == IR_PARAM_OUTPUT || kernel->params[i].kind == IR_PARAM_VOUT)
+            return false;
+    return !kernel->is_block && !kernel->is_reduction;
 }
 
 static void add_heading(br_text *out, const br_kernel_decl *decl, bool is_entry) {
@@ -52,28 +64,39 @@ static void add_heading(br_text *out, const br_kernel_decl *decl, bool is_entry)
 }
 
 static void add_entry_body(br_text *out, const ir_kernel *kernel) {
-    br_text_add(out, " { static struct br_kernel *br_cached; "
-                     "__extension__ const struct br_host_argument br_arguments[] = {");
+    br_text_add(out, " { __extension__ const struct br_host_argument br_arguments[] = {");
     for (int i = 0; i < kernel->param_count; i++) {
         const ir_param *param = &kernel->params[i];
         br_text_add(out, "{");
         br_text_c_literal(out, param->name, strlen(param->name));
         if (br_is_pointer_param(param))
-            br_text_printf(out, ", br_%d, 0, 0, 0}, ", i);
+            br_text_printf(out, ", br_%d, 0, 0, 0, 0}, ", i);
         else if (param->kind == IR_PARAM_CONSTANT)
-            br_text_printf(out, ", 0, &br_%d, 0, sizeof br_%d}, ", i, i);
+            br_text_printf(out, ", 0, &br_%d, 0, sizeof br_%d, 0}, ", i, i);
         else
-            br_text_printf(out, ", br_%d, 0, %s, sizeof(%s)}, ", i,
+            br_text_printf(out, ", br_%d, 0, %s, sizeof(%s), %d}, ", i,
                            param->kind == IR_PARAM_ACCUMULATOR ? "br_result" : "0",
-                           br_layout_c_name(param->type));
+                           br_layout_c_name(param->type), param->kind == IR_PARAM_VOUT);
     }
     br_text_printf(
-        out, "{0, 0, 0, 0, 0}}; br_host_%s(__extension__ &(struct br_host_site){br_file, br_line, ",
+        out,
+        "{0, 0, 0, 0, 0, 0}}; br_host_%s(__extension__ &(struct br_host_site){br_file, br_line, ",
         kernel->is_block ? "launch" : "call");
     br_text_c_literal(out, kernel->name, strlen(kernel->name));
-    br_text_printf(out, ", 0, &br_this_unit}, &br_cached, br_arguments, %d%s); } ",
-                   kernel->param_count,
+    br_text_printf(out, ", 0, 0}, &%s, br_arguments, %d%s); } ",
+                   br_kernel_state_name(out->arena, kernel->name), kernel->param_count,
                    kernel->is_block ? ", br_blocks, br_threads, br_shared" : "");
+}
+
+static void add_state(br_text *out, const br_kernel_decl *decl) {
+    const char *name = decl->kernel->name, *state = br_kernel_state_name(out->arena, name);
+    const char *storage = decl->is_static ? "__attribute__((unused)) static" : "";
+    br_text_printf(out, "%s struct br_host_kernel %s; ", *storage ? storage : "extern", state);
+    if (!decl->is_definition)
+        return;
+    br_text_printf(out, "%s struct br_host_kernel %s = {", storage, state);
+    br_text_c_literal(out, name, strlen(name));
+    br_text_add(out, ", &br_this_unit, 0, {{0}}, {{0}}}; ");
 }
 
 static void add_plain_body(br_text *out, const br_kernel_decl *decl) {
@@ -109,6 +132,7 @@ void br_walk_kernel(walker *w, const br_kernel_decl *decl) {
 
     use_types(w, decl->kernel);
     br_text out = {.arena = w->arena};
+    add_state(&out, decl);
     add_heading(&out, decl, true);
     br_text_add(&out, "; ");
     if (decl->is_definition) {

@@ -85,6 +85,7 @@ static walker *start_walk(br_arena *arena, br_translation *t) {
                   .tokens = &t->tokens,
                   .unit = &t->unit,
                   .diagnostics = t->diagnostics,
+                  .is_brookgpu = t->unit.is_brookgpu,
                   .is_cuda = br_is_cuda_path(t->source.path)};
     return w;
 }
@@ -155,22 +156,28 @@ static bool needs_type(const walker *w, const char *name) {
            (provided->is_used || provided == br_scope_find_type(&w->scopes, name));
 }
 
+static void add_vectors(const walker *w, br_text *out, const c_scalar_name *scalar,
+                        int least_width) {
+    for (int width = least_width; width <= 4; width++) {
+        const char *name = br_format(w->arena, "%s%.0d", scalar->brook, width > 1 ? width : 0);
+        if (needs_type(w, name))
+            br_text_printf(out, " typedef struct br_%s { %s %.*s; } %s;", name, scalar->c,
+                           3 * width - 2, "x, y, z, w", name);
+    }
+}
+
 /* The same types as brook/vectors.h declares. */
 static void add_provided_types(const walker *w, br_text *out) {
-    static const char components[] = "x, y, z, w";
     if (needs_type(w, "dim3"))
         br_text_add(out, " typedef struct br_host_dim3 dim3;");
     for (size_t i = 0; i < C_SCALAR_COUNT; i++) {
         const c_scalar_name *scalar = &br_c_scalars[i];
         if (needs_type(w, scalar->brook))
             br_text_printf(out, " typedef %s %s;", scalar->c, scalar->brook);
-        for (int width = 2; width <= 4; width++) {
-            const char *name = br_format(w->arena, "%s%d", scalar->brook, width);
-            if (needs_type(w, name))
-                br_text_printf(out, " typedef struct br_%s { %s %.*s; } %s;", name, scalar->c,
-                               3 * width - 2, components, name);
-        }
+        add_vectors(w, out, scalar, 2);
     }
+    for (size_t i = 0; i < C_FIXED_COUNT; i++)
+        add_vectors(w, out, &br_c_fixed[i], 1);
 }
 
 /* Data that only kernels read has no use left in the C. */
@@ -195,7 +202,7 @@ void br_translation_program(br_translation *translation, bool fast_math, br_text
     add_provided_types(w, &prelude);
     br_text_add(&prelude, " __attribute__((unused)) static struct br_host_unit br_this_unit = {");
     br_text_c_literal(&prelude, kernels, strlen(kernels));
-    br_text_printf(&prelude, ", %d, 0};", fast_math);
+    br_text_printf(&prelude, ", \"%s\", %d, 0};", br_dialect_name(w->unit), fast_math);
     br_edit_after(&w->edits, last_token_of_host_header(w->tokens), prelude.data);
     mark_kernel_data_unused(w);
     br_edits_apply(&w->edits, out);

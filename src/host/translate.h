@@ -16,6 +16,11 @@ typedef struct br_translation {
 
 bool br_is_cuda_path(const char *path);
 
+/* As --std and br_module_desc spell it. */
+static inline const char *br_dialect_name(const br_unit *unit) {
+    return unit->is_brookgpu ? "brookgpu" : "brook";
+}
+
 /* Preprocesses and checks a file, kernels and host code alike. `include_dir` holds the folder
  * `brook` with the headers. Mistakes are BR_ERROR_SOURCE, with all the diagnostics. */
 br_status br_translate(br_arena *arena, const br_source *source, const char *include_dir,

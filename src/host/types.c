@@ -22,6 +22,9 @@ const c_scalar_name br_c_scalars[C_SCALAR_COUNT] = {
     {"double", "double"},
 };
 
+const c_scalar_name br_c_fixed[C_FIXED_COUNT] = {{"fixed", "unsigned char"},
+                                                 {"shortfixed", "unsigned short"}};
+
 c_type *br_c_derive(br_arena *arena, c_kind kind, const c_type *target) {
     c_type *type = BR_NEW(arena, c_type, 1);
     *type = (c_type){.kind = kind, .target = target, .count = C_COUNT_UNKNOWN};
@@ -44,9 +47,12 @@ const c_type *br_c_builtin(br_arena *arena, const char *name) {
     };
     c_type *type = br_c_derive(arena, C_NUMBER, NULL);
     type->layout = br_ir_builtin_layout(name);
-    if (type->layout->scalar_count == 1)
+    bool is_fixed = br_layout_is_fixed(type->layout);
+    if (type->layout->scalar_count == 1 && !is_fixed)
         return type;
-    const c_type *scalar = br_c_builtin(arena, br_arena_string(arena, name, strlen(name) - 1));
+    const char *stored = type->layout->scalars[0].memory == IR_U8 ? "uchar" : "ushort";
+    const c_type *scalar =
+        br_c_builtin(arena, is_fixed ? stored : br_arena_string(arena, name, strlen(name) - 1));
     type->kind = C_RECORD;
     type->record = BR_NEW(arena, c_record, 1);
     *type->record = (c_record){.name = name, .is_defined = true};
@@ -118,6 +124,10 @@ const char *br_c_describe(br_arena *arena, const c_type *type) {
 bool br_layout_is_builtin(const ir_layout *layout) {
     const ir_layout *builtin = br_ir_builtin_layout(layout->name);
     return builtin && br_layouts_equal(builtin, layout);
+}
+
+bool br_layout_is_fixed(const ir_layout *layout) {
+    return strstr(layout->name, "fixed") && br_layout_is_builtin(layout);
 }
 
 bool br_layouts_equal(const ir_layout *a, const ir_layout *b) {

@@ -58,8 +58,11 @@ typedef struct c_scalar_name {
     const char *brook, *c;
 } c_scalar_name;
 
-enum { C_SCALAR_COUNT = 11 };
+enum { C_SCALAR_COUNT = 11, C_FIXED_COUNT = 2 };
 extern const c_scalar_name br_c_scalars[C_SCALAR_COUNT];
+
+/* The `fixed` types, and what C stores in each component. */
+extern const c_scalar_name br_c_fixed[C_FIXED_COUNT];
 
 c_type *br_c_derive(br_arena *arena, c_kind kind, const c_type *target);
 const c_type *br_c_const(br_arena *arena, const c_type *type);
@@ -85,6 +88,7 @@ bool br_c_may_be_stream(const c_type *type);
 const char *br_c_describe(br_arena *arena, const c_type *type);
 
 bool br_layout_is_builtin(const ir_layout *layout);
+bool br_layout_is_fixed(const ir_layout *layout);
 bool br_layouts_equal(const ir_layout *a, const ir_layout *b);
 
 /* The type's name in C: "unsigned int" for uint. */

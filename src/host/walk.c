@@ -71,8 +71,16 @@ const char *br_walk_site(walker *w, size_t token, const char *name, const ir_lay
     return text.data;
 }
 
-void br_walk_unsupported(walker *w, size_t token, const char *what) {
-    WALK_ERROR(w, token, "%s not supported in this version of Brook", what);
+const char *br_walk_stream_site(walker *w, size_t token, const c_value *stream) {
+    const ir_layout *element = stream->type->kind == C_STREAM ? stream->type->layout : NULL;
+    return br_walk_site(w, token, written(w, stream), element);
+}
+
+/* Priorities keep those of a file in order, and ahead of the program's own constructors. */
+const char *br_walk_startup_heading(walker *w) {
+    int number = w->constructor_count++;
+    return br_format(w->arena, "__attribute__((constructor(%d))) static void br_create_%d(void)",
+                     (int)br_min(1000 + number, 65000), number);
 }
 
 /* 1 to 3 for an opening bracket, the negative for its closing one, or 0. */

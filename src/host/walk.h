@@ -53,13 +53,15 @@ typedef struct walker {
     int depth;
     bool gave_up;
     bool kernels_failed;            /* the front end has reported errors */
-    int constructor_count;          /* one for each file-scope stream */
+    int constructor_count;          /* the functions that run before main */
     const br_token *first_function; /* the first host function defined outside system headers */
     function_jumps jumps;
     BR_LIST(short_copy) short_copies;
+    BR_LIST(size_t) views; /* each `domain` whose call has not been read to its end */
     const c_type *dim3;
     const c_type *result; /* of the function being read */
 
+    bool is_brookgpu;               /* the old dialect */
     bool is_cuda;                   /* a .cu file, which the rest is for */
     const br_kernel_decl *kernel;   /* the one whose heading is being read */
     bool in_device_variables;       /* their declaration is being read */
@@ -92,7 +94,7 @@ typedef struct c_specifiers {
     br_span spelling; /* the type's own name among them; empty if it has none at file scope */
     const c_type *type;
     size_t storage; /* the storage class other than a thread's, or 0 */
-    bool is_typedef, is_static, is_extern, is_thread_local, is_auto_type, has_body;
+    bool is_typedef, is_static, is_extern, is_thread_local, is_auto_type, is_iterator, has_body;
 } c_specifiers;
 
 typedef struct c_declarator {
@@ -145,6 +147,10 @@ static inline c_symbol *symbol_at(const walker *w, size_t index) {
     return br_scope_find(&w->scopes, token->text, (size_t)token->length, false, w->scopes.depth);
 }
 
+static inline const char *written(const walker *w, const c_value *value) {
+    return br_span_written(&w->edits, value->span);
+}
+
 #define WALK_ERROR(w, index, ...)                                                                  \
     br_error_at((w)->diagnostics, &(w)->tokens->items[index], __VA_ARGS__)
 
@@ -178,7 +184,11 @@ const char *br_walk_place(const walker *w, size_t token);
 /* A C expression for a br_host_at. `name` and `element` may be NULL. */
 const char *br_walk_site(walker *w, size_t token, const char *name, const ir_layout *element);
 
-void br_walk_unsupported(walker *w, size_t token, const char *what);
+/* The site of an operation on this stream. */
+const char *br_walk_stream_site(walker *w, size_t token, const c_value *stream);
+
+/* The heading of a new function that runs before main. */
+const char *br_walk_startup_heading(walker *w);
 
 /* specifiers.c */
 
@@ -269,7 +279,6 @@ void br_walk_check_gotos(walker *w);
 /* These start at the `(` after the name, or after the function's expression. */
 c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl);
 c_value br_walk_host_call(walker *w, const c_value *function);
-c_value br_walk_constructor(walker *w, const c_type *vector);
 
 /* Reads and checks the arguments of the kernel whose name is at that token. */
 void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl);
@@ -277,12 +286,53 @@ void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl
 /* Checks a value that is assigned or passed to a `target`. */
 void br_walk_convert(walker *w, const c_value *value, const c_type *target);
 
+/* Reports an argument that cannot be a value of that type. */
+void br_walk_expect_constant(walker *w, const c_value *value, const ir_layout *layout,
+                             const char *role);
+
+/* Reports an iterator where a stream is to be written. */
+void br_walk_expect_writable(walker *w, const c_value *value, const char *role);
+
 /* Reports an argument that cannot be a stream of `element`, which may be NULL for any. */
 bool br_walk_expect_stream(walker *w, const c_value *value, const ir_layout *element,
                            const char *role);
 
 /* Whether this is the type that the front end calls `layout`. */
 bool br_walk_is_type(const walker *w, const c_type *type, const ir_layout *layout);
+
+/* vectors.c */
+
+/* Starts at the `(` after the type's name. */
+c_value br_walk_constructor(walker *w, const c_type *vector);
+
+/* Whether these tokens may be written twice, as those of a static initialiser must be. */
+bool br_walk_is_constant(const walker *w, br_span span);
+
+/* Rewrites the swizzle whose letters were just read, with an assignment to it. `owner` is what
+ * the `.` or `->` leads to. Returns its type, or NULL if it is no swizzle. */
+const c_type *br_walk_swizzle(walker *w, const c_value *owner);
+
+/* fixed.c */
+
+/* These convert a value to `target`, and to a component of `vector`. They return false, having done
+ * nothing, unless there is a `fixed` type on one side. */
+bool br_walk_convert_fixed(walker *w, const c_value *value, const c_type *target);
+bool br_walk_fixed_component(walker *w, const c_value *value, const c_type *vector);
+
+/* Converts the items of a list, if it initialises an array of a `fixed` type. */
+void br_walk_fit_fixed(walker *w, const c_value *list, const c_type *array);
+
+/* domain.c */
+
+/* These start after `.domain`, and after the name of a kernel that `.` follows. */
+c_value br_walk_domain(walker *w, const c_value *stream);
+c_value br_walk_range_setting(walker *w, const br_kernel_decl *decl);
+
+/* Makes the call from `first` to the next token release the domains that were made in it. */
+void br_walk_end_views(walker *w, size_t first);
+
+/* Reports the domains since `first` that no call has taken. */
+void br_walk_refuse_views(walker *w, size_t first);
 
 /* operations.c */
 
@@ -311,8 +361,14 @@ void br_walk_kernel(walker *w, const br_kernel_decl *decl);
 const char *br_kernel_entry_name(br_arena *arena, const char *kernel);
 const char *br_kernel_plain_name(br_arena *arena, const char *kernel);
 
+/* Its br_host_kernel. */
+const char *br_kernel_state_name(br_arena *arena, const char *kernel);
+
 /* Whether a block kernel's parameter is a pointer, which takes a stream. */
 bool br_is_pointer_param(const ir_param *param);
+
+/* Whether all that the kernel writes is scatter outputs, so that a call may say where it runs. */
+bool br_takes_range(const ir_kernel *kernel);
 
 bool br_is_c_library_name(const char *name);
 

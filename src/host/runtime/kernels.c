@@ -6,8 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-br_module *br_host_module(br_host_at site) {
-    struct br_host_unit *unit = site->br_unit;
+br_module *br_host_module(br_host_at site, struct br_host_unit *unit) {
     if (!unit)
         return NULL;
     br_module *module = __atomic_load_n(&unit->br_loaded, __ATOMIC_ACQUIRE);
@@ -16,8 +15,10 @@ br_module *br_host_module(br_host_at site) {
 
     /* Threads that race here each load it, and all keep the first. A lock would not survive a
      * fork. */
-    br_module_desc desc = {
-        .source = unit->br_source, .path = site->br_file, .fast_math = unit->br_fast_math};
+    br_module_desc desc = {.source = unit->br_source,
+                           .path = site->br_file,
+                           .fast_math = unit->br_fast_math,
+                           .std = unit->br_std};
     br_host_require(site, br_module_load(&desc, &module));
     br_module *first = NULL;
     if (__atomic_compare_exchange_n(&unit->br_loaded, &first, module, false, __ATOMIC_ACQ_REL,
@@ -32,28 +33,36 @@ static br_arg convert(br_host_at site, const struct br_host_argument *argument) 
         return br_arg_data(argument->br_constant, argument->br_size);
     if (argument->br_result)
         return br_arg_result(argument->br_result, argument->br_size);
-    if (br_host_is_empty(argument->br_handle))
+    if (!argument->br_is_replaced && br_host_is_empty(argument->br_handle))
         br_host_fail(site, "'%s' of '%s' was given an empty handle; call streamCreate first",
                      argument->br_name, site->br_name);
     return br_arg_stream(argument->br_handle);
 }
 
-static br_kernel *find_kernel(br_host_at site, br_kernel **cached) {
-    br_kernel *kernel = __atomic_load_n(cached, __ATOMIC_ACQUIRE);
-    if (!kernel) {
-        br_host_require(site, br_module_kernel(br_host_module(site), site->br_name, &kernel));
-        __atomic_store_n(cached, kernel, __ATOMIC_RELEASE);
-    }
-    return kernel;
+br_kernel *br_host_find_kernel(br_host_at site, struct br_host_kernel *kernel) {
+    br_kernel *found = __atomic_load_n(&kernel->br_found, __ATOMIC_ACQUIRE);
+    if (found)
+        return found;
+    if (!kernel->br_unit)
+        br_host_fail(site, "the operator is declared static, but its file does not define it");
+    br_module *module = br_host_module(site, kernel->br_unit);
+    br_host_require(site, br_module_kernel(module, kernel->br_name, &found));
+    __atomic_store_n(&kernel->br_found, found, __ATOMIC_RELEASE);
+    return found;
 }
 
-void br_host_call(br_host_at site, br_kernel **cached, const struct br_host_argument *arguments,
-                  int count) {
-    br_kernel *kernel = find_kernel(site, cached);
+void br_host_call(br_host_at site, struct br_host_kernel *called,
+                  const struct br_host_argument *arguments, int count) {
+    br_kernel *kernel = br_host_find_kernel(site, called);
     br_arg args[IR_MAX_PARAMS];
     for (int i = 0; i < count; i++)
         args[i] = convert(site, &arguments[i]);
-    br_host_require(site, br_call_at(kernel, args, (size_t)count, site->br_file, site->br_line));
+    br_call_desc desc = {.file = site->br_file, .line = site->br_line};
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        desc.offset[axis] = called->br_offset.br_along[axis];
+        desc.size[axis] = called->br_size.br_along[axis];
+    }
+    br_host_require(site, br_call_with(kernel, &desc, args, (size_t)count));
 }
 
 /* The first launch, which stands for them all in a failure that names no line. */
@@ -82,10 +91,10 @@ static void check_extents(br_host_at site, const char *what, struct br_host_dim3
                      site->br_name, extents.x, extents.y, extents.z, what);
 }
 
-void br_host_launch(br_host_at site, br_kernel **cached, const struct br_host_argument *arguments,
-                    int count, struct br_host_dim3 blocks, struct br_host_dim3 threads,
-                    long shared_bytes) {
-    br_kernel *kernel = find_kernel(site, cached);
+void br_host_launch(br_host_at site, struct br_host_kernel *launched,
+                    const struct br_host_argument *arguments, int count, struct br_host_dim3 blocks,
+                    struct br_host_dim3 threads, long shared_bytes) {
+    br_kernel *kernel = br_host_find_kernel(site, launched);
     br_context *context = br_host_context(site);
     check_extents(site, "blocks", blocks);
     check_extents(site, "threads", threads);

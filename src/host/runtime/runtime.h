@@ -13,8 +13,10 @@ _Noreturn void br_host_fail(br_host_at site, const char *format, ...) BR_PRINTF(
 /* The same with the library's message, unless `status` is BR_OK. */
 void br_host_require(br_host_at site, br_status status);
 
-/* The module of the site's unit, or NULL if it names none. */
-br_module *br_host_module(br_host_at site);
+/* The module of a unit, or NULL for NULL. */
+br_module *br_host_module(br_host_at site, struct br_host_unit *unit);
+
+br_kernel *br_host_find_kernel(br_host_at site, struct br_host_kernel *kernel);
 
 /* Whether a handle was never created, or was released. */
 bool br_host_is_empty(br_stream *stream);

@@ -6,6 +6,7 @@
 #include "host/runtime/runtime.h"
 
 #include <inttypes.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -39,12 +40,17 @@ br_context *br_host_context(br_host_at site) {
     return context;
 }
 
-static br_stream *make(br_host_at site, br_context *context, extents shape) {
+static br_stream_desc describe(br_host_at site, extents shape) {
     br_stream_desc desc = {.type = site->br_type,
-                           .module = br_host_module(site),
+                           .module = br_host_module(site, site->br_unit),
                            .rank = shape.rank,
                            .label = site->br_name};
     memcpy(desc.shape, shape.along, sizeof desc.shape);
+    return desc;
+}
+
+static br_stream *make(br_host_at site, br_context *context, extents shape) {
+    br_stream_desc desc = describe(site, shape);
     br_stream *stream = NULL;
     br_host_require(site, br_stream_create(context, &desc, &stream));
     return stream;
@@ -75,9 +81,19 @@ br_host_stream br_host_new(br_host_at site, br_host_stream *handle, int rank, lo
     return make_for(site, handle, (extents){rank, {a, b, c, d}});
 }
 
-int br_host_new_static(br_host_at site, br_host_stream *handle, int rank, long a, long b, long c,
-                       long d) {
-    br_stream *stream = br_host_new(site, handle, rank, a, b, c, d), *first = NULL;
+br_host_stream br_host_new_iterator(br_host_at site, br_host_stream *handle, int rank, long a,
+                                    long b, long c, long d, const void *bounds,
+                                    unsigned long size) {
+    br_stream_desc desc = describe(site, (extents){rank, {a, b, c, d}});
+    br_stream *stream = NULL;
+    br_host_require(site, br_stream_iterator(br_host_context(site), &desc, bounds,
+                                             (const char *)bounds + size, size, &stream));
+    br_holders_add(site, handle, stream, BR_OWNS);
+    return stream;
+}
+
+int br_host_keep(br_host_stream *handle, br_host_stream stream) {
+    br_stream *first = NULL;
     if (!__atomic_compare_exchange_n(handle, &first, stream, false, __ATOMIC_ACQ_REL,
                                      __ATOMIC_ACQUIRE))
         destroy(stream);
@@ -123,6 +139,24 @@ br_host_stream *br_host_borrow(br_host_at site, br_host_stream *handle) {
     return handle;
 }
 
+br_host_stream br_host_given(br_host_at site, br_host_stream stream) {
+    require_created(site, stream);
+    return stream;
+}
+
+br_host_stream br_host_domain(br_host_at site, br_host_stream *view, br_host_stream parent,
+                              int rank, struct br_host_position low, struct br_host_position high) {
+    int64_t begin[BR_MAX_RANK] = {0}, end[BR_MAX_RANK] = {0};
+    for (int axis = 0; axis < rank; axis++) {
+        begin[rank - 1 - axis] = low.br_along[axis];
+        end[rank - 1 - axis] = high.br_along[axis];
+    }
+    require_created(site, parent);
+    br_host_leave(view);
+    br_host_require(site, br_stream_domain(parent, rank, begin, end, view));
+    return *view;
+}
+
 /* Operations */
 
 void br_host_create(br_host_at site, br_host_stream stream, int rank, long a, long b, long c,
@@ -161,8 +195,29 @@ void br_host_sync(br_host_at site, br_host_stream stream) {
     br_host_require(site, br_stream_sync(stream));
 }
 
-long br_host_count(br_host_stream stream) {
+/* The shape of a failed vout means nothing. */
+long br_host_count(br_host_at site, br_host_stream stream) {
+    if (stream)
+        br_host_require(site, br_stream_status(stream));
     return br_stream_count(stream);
+}
+
+const float *br_host_size(br_host_at site, br_host_stream stream, float *along) {
+    if (br_host_count(site, stream) == 0 && br_host_is_empty(stream))
+        return along;
+    for (int axis = 0, rank = br_stream_rank(stream); axis < rank; axis++)
+        along[axis] = (float)br_stream_extent(stream, rank - 1 - axis);
+    return along;
+}
+
+static void write_to_file(void *file, const char *text, size_t size) {
+    fwrite(text, 1, size, file);
+}
+
+void br_host_print(br_host_at site, br_host_stream stream, int old_flag) {
+    (void)old_flag;
+    require_created(site, stream);
+    br_host_require(site, br_stream_print(stream, write_to_file, stdout));
 }
 
 br_host_stream br_host_handle(br_host_stream stream) {
