@@ -1,6 +1,6 @@
 # A thin layer over CMake. Each goal first installs what it needs and does not find.
 #
-#   make                  the command and the libraries, in build/
+#   make                  the commands and the libraries, in build/
 #   make run              finds the edges in IMAGE=photo.png, and writes OUTPUT=build/edges.png
 #   make test             ARGS go to ctest, as in ARGS='-R examples'
 #   make bench            ARGS go to bench/run.py, as in ARGS='--device cpu'
@@ -26,7 +26,7 @@ MAKEOVERRIDES :=
 
 all:
 	@scripts/setup.sh build
-	@scripts/build.sh brook brook_static brook_shared
+	@scripts/build.sh brook brcc brook_static brook_shared
 
 run:
 	@scripts/setup.sh run

@@ -23,6 +23,15 @@
 #endif
 #endif
 
+/* Objects and the output of brcc outlive a release. A change here that would break them renames
+ * this variable, so that they fail to link, with its name as the message. */
+extern const char br_host_1_or_translate_the_br_file_again;
+
+/* System headers, once preprocessed, suit only the compiler that read them. */
+#ifdef __clang__
+struct br_host_read_by_clang;
+#endif
+
 struct br_kernel;
 
 /* A handle. It is null while empty. */
@@ -34,6 +43,7 @@ struct br_host_unit {
     const char *br_std;
     int br_fast_math;
     struct br_module *br_loaded;
+    const char *br_interface;
 };
 
 /* A place in the program, and the stream or kernel that is named there. */

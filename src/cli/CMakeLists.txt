@@ -5,10 +5,16 @@ target_link_libraries(brook_host PRIVATE brook_internal)
 set_target_properties(brook_host PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
 file(GLOB command_sources CONFIGURE_DEPENDS *.c ../host/*.c)
-add_executable(brook ${command_sources})
-target_link_libraries(brook PRIVATE brook_internal)
-add_dependencies(brook brook_host brook_cudart)
-set_target_properties(brook PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+list(FILTER command_sources EXCLUDE REGEX "/(main|brcc)\\.c$")
+add_library(brook_commands STATIC ${command_sources})
+target_link_libraries(brook_commands PUBLIC brook_internal)
+add_executable(brook main.c)
+add_executable(brcc brcc.c)
+foreach(command brook brcc)
+  target_link_libraries(${command} PRIVATE brook_commands)
+  add_dependencies(${command} brook_host brook_cudart)
+  set_target_properties(${command} PROPERTIES RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+endforeach()
 
 file(RELATIVE_PATH include_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_INCLUDEDIR})
 file(RELATIVE_PATH library_from_bin ${CMAKE_INSTALL_FULL_BINDIR} ${CMAKE_INSTALL_FULL_LIBDIR})
@@ -17,21 +23,21 @@ if(BROOK_SANITIZE)
   set(sanitizer_flags
       "-fsanitize=${BROOK_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer")
 endif()
-target_compile_definitions(brook PRIVATE
+target_compile_definitions(brook_commands PRIVATE
   "BR_INCLUDE_FROM_BIN=\"${include_from_bin}\""
   "BR_LIBRARY_FROM_BIN=\"${library_from_bin}\""
   "BR_SANITIZER_FLAGS=\"${sanitizer_flags}\"")
 
 # With its own copy of the headers, a build folder works wherever it is moved.
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
-     ${PROJECT_SOURCE_DIR}/include/brook/*.h)
+     ${PROJECT_SOURCE_DIR}/include/brook/*.h ${PROJECT_SOURCE_DIR}/include/brook/*.hpp)
 foreach(header ${public_headers})
   configure_file(${PROJECT_SOURCE_DIR}/${header} ${PROJECT_BINARY_DIR}/${header} COPYONLY)
 endforeach()
 set(shims ${PROJECT_BINARY_DIR}/include/brook/shims)
 include(../host/shims.cmake)
 
-install(TARGETS brook brook_host)
+install(TARGETS brook brcc brook_host)
 install(DIRECTORY ${shims} DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/brook)
 
 # brook_add_program(NAME SOURCES file... [LIBRARIES library...] [OPTIONS word...])

@@ -5,11 +5,11 @@
 
 /* `-o a.br b.br` is a slip that would cost a source file. */
 static bool is_source_name(const char *path) {
-    static const char *const extensions[] = {".br", ".brh", ".c", ".h", ".cu", ".cuh"};
+    static const char *const extensions[] = {".c", ".h", ".cu", ".cuh"};
     for (size_t i = 0; i < BR_COUNTOF(extensions); i++)
         if (strcasecmp(br_cli_extension(path), extensions[i]) == 0)
             return true;
-    return false;
+    return br_cli_is_brook_path(path);
 }
 
 static br_status build(br_arena *arena, br_invocation *invocation) {

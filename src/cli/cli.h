@@ -19,6 +19,8 @@ enum {
     TAKES_PROFILE = 1 << 8
 };
 
+enum { EXIT_FAILED = 1, EXIT_MISUSED = 2 };
+
 typedef BR_LIST(const char *) br_words;
 
 /* A file, or an option for the linker: their order among each other matters. */
@@ -33,7 +35,7 @@ typedef struct br_invocation {
     br_words preprocessor_options, compiler_options;
     BR_LIST(br_link_item) link_items;
     const char *output, *target;
-    bool wants_help, fast_math, object_only, json, profile;
+    bool wants_help, is_brookgpu, fast_math, object_only, json, profile;
     char **program_arguments; /* those after `--`, ending with NULL */
     bool is_misused;          /* the failure is in the command line */
 } br_invocation;
@@ -51,6 +53,7 @@ extern const br_subcommand br_cli_run, br_cli_build, br_cli_compile, br_cli_emit
     ((invocation)->is_misused = true, BR_FAIL(BR_ERROR_ARGUMENT, __VA_ARGS__))
 
 #define BR_HELP_PREPROCESSOR                                                                       \
+    "  --std=DIALECT    brook, or brookgpu for programs written for BrookGPU or Brook+\n"          \
     "  -D NAME[=VALUE]  define a macro, for host code and kernels\n"                               \
     "  -U NAME          undefine a macro\n"                                                        \
     "  -I FOLDER        look for headers there\n"
@@ -65,6 +68,14 @@ extern const br_subcommand br_cli_run, br_cli_build, br_cli_compile, br_cli_emit
 
 /* `words` follow the subcommand's name, and end with NULL. */
 br_status br_cli_parse(br_arena *arena, char **words, br_invocation *invocation);
+
+/* Takes the `NAME` of `--std=NAME`. */
+br_status br_cli_set_dialect(br_invocation *invocation, const char *name);
+
+/* report.c */
+
+/* Prints the failure, and gives the exit status. `command` is "brook" or "brcc". */
+int br_cli_finish(const char *command, br_status status, const br_invocation *invocation);
 
 /* nvcc_options.c */
 
@@ -103,6 +114,10 @@ br_status br_cli_find_installation(br_arena *arena, br_installation *installatio
 const char *br_cli_extension(const char *path);
 
 const char *br_cli_file_name(const char *path);
+
+/* Whether the extension is .br, or one of those that the old build rules had. */
+bool br_cli_is_brook_path(const char *path);
+
 bool br_cli_same_file(const char *a, const char *b);
 
 br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, const char *path,
@@ -114,6 +129,11 @@ br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,
 
 /* Fails if writing `output` would destroy the file or a header that it includes. */
 br_status br_cli_spare_source(const br_translation *translation, const char *output);
+
+/* The same, and also fails if the file exists and does not begin with `mark`, as those do that
+ * `command` writes. */
+br_status br_cli_check_replaceable(br_arena *arena, const br_translation *translation,
+                                   const char *path, const char *mark, const char *command);
 
 /* program.c */
 

@@ -3,24 +3,6 @@
 
 #include <stdio.h>
 #include <string.h>
-#include <sys/stat.h>
-
-/* `-o main` must not cost anybody their main.c. */
-static br_status check_replaceable(br_arena *arena, const br_translation *translation,
-                                   const char *path) {
-    struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
-        return BR_OK;
-    BR_TRY(br_cli_spare_source(translation, path));
-    br_bytes contents;
-    BR_TRY(br_read_file(arena, path, (size_t)status.st_size, &contents));
-    if (strncmp(contents.data, BR_BINDING_MARK, strlen(BR_BINDING_MARK)) == 0)
-        return BR_OK;
-    return BR_FAIL(BR_ERROR_ARGUMENT,
-                   "will not overwrite '%s', which 'brook compile' did not write; remove it, or "
-                   "choose another name",
-                   path);
-}
 
 static br_status output_stem(br_arena *arena, br_invocation *invocation, const char **stem) {
     const char *output = invocation->output;
@@ -49,8 +31,10 @@ static br_status compile(br_arena *arena, br_invocation *invocation) {
 
     const char *header_path = br_format(arena, "%s.h", stem);
     const char *source_path = br_format(arena, "%s.c", stem);
-    BR_TRY(check_replaceable(arena, translation, header_path));
-    BR_TRY(check_replaceable(arena, translation, source_path));
+    BR_TRY(br_cli_check_replaceable(arena, translation, header_path, BR_BINDING_MARK,
+                                    "brook compile"));
+    BR_TRY(br_cli_check_replaceable(arena, translation, source_path, BR_BINDING_MARK,
+                                    "brook compile"));
     const br_token *function = br_translation_host_function(translation);
     if (function)
         fprintf(stderr,

@@ -15,6 +15,14 @@ const char *br_cli_extension(const char *path) {
     return dot ? dot : "";
 }
 
+bool br_cli_is_brook_path(const char *path) {
+    static const char *const extensions[] = {".br", ".brh", ".bri", ".brhi"};
+    for (size_t i = 0; i < BR_COUNTOF(extensions); i++)
+        if (strcasecmp(br_cli_extension(path), extensions[i]) == 0)
+            return true;
+    return false;
+}
+
 bool br_cli_same_file(const char *a, const char *b) {
     struct stat first, second;
     return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
@@ -28,7 +36,7 @@ br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, con
 
     /* The compiler's options define macros too. */
     br_command options = {.arena = arena};
-    if (invocation->subcommand->takes & TAKES_COMPILER)
+    if (invocation->subcommand && invocation->subcommand->takes & TAKES_COMPILER)
         br_command_add(&options, "-O2");
     for (size_t i = 0; i < invocation->compiler_options.count; i++)
         br_command_add(&options, invocation->compiler_options.items[i]);
@@ -37,7 +45,8 @@ br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, con
     br_command_add(&options, NULL);
     br_bytes *warnings = BR_NEW(arena, br_bytes, 1);
     br_source source = {.path = path, .options = options.words.items, .warnings = warnings};
-    br_status status = br_translate(arena, &source, installation.include_dir, translation);
+    br_status status = br_translate(arena, &source, installation.include_dir,
+                                    invocation->is_brookgpu, translation);
     if (warnings->size > 0)
         fwrite(warnings->data, 1, warnings->size, stderr);
     return status;
@@ -62,4 +71,21 @@ br_status br_cli_spare_source(const br_translation *translation, const char *out
     }
     return BR_FAIL(BR_ERROR_ARGUMENT, "the output '%s' would overwrite the input '%s'", output,
                    file);
+}
+
+/* `-o main` must not cost anybody their main.c. */
+br_status br_cli_check_replaceable(br_arena *arena, const br_translation *translation,
+                                   const char *path, const char *mark, const char *command) {
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return BR_OK;
+    BR_TRY(br_cli_spare_source(translation, path));
+    br_bytes contents;
+    BR_TRY(br_read_file(arena, path, (size_t)status.st_size, &contents));
+    if (strncmp(contents.data, mark, strlen(mark)) == 0)
+        return BR_OK;
+    return BR_FAIL(
+        BR_ERROR_ARGUMENT,
+        "will not overwrite '%s', which '%s' did not write; remove it, or choose another name",
+        path, command);
 }

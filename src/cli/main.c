@@ -1,12 +1,8 @@
-/* main.c: the `brook` command. It picks the subcommand, and turns its status into a message and an
- * exit status: 1 for a failure, 2 for a mistake in the command line. */
+/* main.c: the `brook` command. It picks the subcommand. */
 #include "cli/cli.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <string.h>
-
-enum { EXIT_FAILED = 1, EXIT_MISUSED = 2 };
 
 static const br_subcommand *const subcommands[] = {&br_cli_run,  &br_cli_build,   &br_cli_compile,
                                                    &br_cli_emit, &br_cli_devices, &br_cli_cache};
@@ -34,7 +30,7 @@ static br_status find_subcommand(br_invocation *invocation, const char *name) {
             return BR_OK;
         }
     }
-    if (strcmp(br_cli_extension(name), ".br") == 0 || br_is_cuda_path(name))
+    if (br_cli_is_brook_path(name) || br_is_cuda_path(name))
         return BR_MISUSE(invocation, "a command must come first, as in 'brook run %s'", name);
     if (strcmp(name, "roofline") == 0 || strcmp(name, "explain") == 0)
         return BR_MISUSE(invocation, "'%s' is not supported in this version of Brook", name);
@@ -65,21 +61,6 @@ static br_status dispatch(br_arena *arena, void *data) {
     return invocation->subcommand->run(arena, invocation);
 }
 
-static int report(br_status status, const br_invocation *invocation) {
-    const char *message = br_error_message();
-    /* Diagnostics name their own place, and a compiler that failed has already spoken. */
-    if (status != BR_ERROR_SOURCE)
-        fprintf(stderr, "brook: error: %s\n", message);
-    else if (*message)
-        fprintf(stderr, "%s%s", message, message[strlen(message) - 1] == '\n' ? "" : "\n");
-    if (!invocation->is_misused)
-        return EXIT_FAILED;
-    const br_subcommand *subcommand = invocation->subcommand;
-    fprintf(stderr, "Try 'brook %s%s--help'.\n", subcommand ? subcommand->name : "",
-            subcommand ? " " : "");
-    return EXIT_MISUSED;
-}
-
 int main(int argc, char **argv) {
     if (argc < 2) {
         print_overview(stderr);
@@ -87,7 +68,5 @@ int main(int argc, char **argv) {
     }
     command_line line = {.words = argv + 1};
     br_status status = br_with_arena(dispatch, &line);
-    if (status == BR_OK && (fflush(stdout) != 0 || ferror(stdout)))
-        status = BR_FAIL(BR_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));
-    return status == BR_OK ? 0 : report(status, &line.invocation);
+    return br_cli_finish("brook", status, &line.invocation);
 }

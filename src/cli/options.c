@@ -101,8 +101,6 @@ static br_status compiler_word(parser *p, const char *word) {
             add_for_stage(p, option->stage, value);
         return BR_OK;
     }
-    if (strcmp(word, "--std=brookgpu") == 0)
-        return BR_MISUSE(p->invocation, "'%s' is not supported in this version of Brook", word);
     return BR_MISUSE(p->invocation, "'brook %s' has no option '%s'%s",
                      p->invocation->subcommand->name, word,
                      p->takes & TAKES_PROGRAM_ARGUMENTS ? "; the program's own go after '--'" : "");
@@ -136,6 +134,20 @@ static bool is_flag(const parser *p, const char *word, const char *spelling, uns
     return (p->takes & needed) && strcmp(word, spelling) == 0;
 }
 
+br_status br_cli_set_dialect(br_invocation *invocation, const char *name) {
+    invocation->is_brookgpu = strcmp(name, "brookgpu") == 0;
+    if (invocation->is_brookgpu || strcmp(name, "brook") == 0)
+        return BR_OK;
+    return BR_MISUSE(invocation, "unknown dialect '%s'; '--std=' takes brook or brookgpu", name);
+}
+
+/* nvcc has the same option, for C++. Compilers spell it with one dash, and so do their users. */
+static bool names_dialect(const parser *p, const char *word) {
+    return (p->takes & TAKES_PREPROCESSOR) &&
+           (starts_with(word, "-std=brook") ||
+            (starts_with(word, "--std=") && !starts_with(word, "--std=c++")));
+}
+
 static br_status option(parser *p, const char *word) {
     br_invocation *invocation = p->invocation;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
@@ -144,6 +156,8 @@ static br_status option(parser *p, const char *word) {
         invocation->fast_math = true;
     else if (is_flag(p, word, "--profile", TAKES_PROFILE))
         invocation->profile = true;
+    else if (names_dialect(p, word))
+        return br_cli_set_dialect(invocation, strchr(word, '=') + 1);
     else if (is_flag(p, word, "--json", TAKES_JSON))
         invocation->json = true;
     else if (is_flag(p, word, "-c", TAKES_OBJECT))

@@ -3,6 +3,8 @@
  * does the rest. */
 #include "cli/cli.h"
 
+#include "front/scan.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <signal.h>
@@ -21,7 +23,7 @@ typedef struct program {
 } program;
 
 static bool is_brook(const char *path) {
-    return strcasecmp(br_cli_extension(path), ".br") == 0 || br_is_cuda_path(path);
+    return br_cli_is_brook_path(path) || br_is_cuda_path(path);
 }
 
 static bool is_compiled(const char *path) {
@@ -30,15 +32,24 @@ static bool is_compiled(const char *path) {
            strcmp(extension, ".so") == 0 || strstr(br_cli_file_name(path), ".so.");
 }
 
-static br_status check_file(program *p, const char *path) {
+static br_status refuse_cpp(br_arena *arena, br_invocation *invocation, const char *path) {
+    br_bytes text;
+    if (br_read_file(arena, path, BR_MAX_SOURCE_BYTES, &text) == BR_OK &&
+        (strstr(text.data, "brook::") || strstr(text.data, "namespace brook")))
+        return BR_FAIL(BR_ERROR_ARGUMENT, "'%s' is C++, and " BR_NO_CLASSES "; " BR_NO_CLASSES_HINT,
+                       path);
+    return BR_MISUSE(invocation,
+                     "'%s' is C++, outside the subset that Brook runs; if it is "
+                     "C with a few spellings of C++, rename it to .cu",
+                     path);
+}
+
+static br_status check_file(br_arena *arena, program *p, const char *path) {
     bool is_c = strcmp(br_cli_extension(path), ".c") == 0;
     bool has_arguments = p->invocation->subcommand->takes & TAKES_PROGRAM_ARGUMENTS;
     const char *extension = br_cli_extension(path);
     if (strcmp(extension, ".cpp") == 0 || strcmp(extension, ".cc") == 0)
-        return BR_MISUSE(p->invocation,
-                         "'%s' is C++, outside the subset that Brook runs; if it is "
-                         "C with a few spellings of C++, rename it to .cu",
-                         path);
+        return refuse_cpp(arena, p->invocation, path);
     if (!is_brook(path) && !is_c && !is_compiled(path))
         return BR_MISUSE(p->invocation, "'%s' is not a .br, .cu, .c, .o, .a or .so file%s", path,
                          has_arguments ? "; the program's arguments go after '--'" : "");
@@ -196,7 +207,7 @@ br_status br_cli_make_program(br_arena *arena, br_invocation *invocation, const 
     if (invocation->operands.count == 0)
         return BR_MISUSE(invocation, "no file was given");
     for (size_t i = 0; i < invocation->operands.count; i++)
-        BR_TRY(check_file(&p, invocation->operands.items[i]));
+        BR_TRY(check_file(arena, &p, invocation->operands.items[i]));
     BR_TRY(br_cli_find_installation(arena, &p.installation));
     BR_TRY(translate_files(arena, &p));
     BR_TRY(check_main(&p));

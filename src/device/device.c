@@ -9,8 +9,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MAX_INDEX = 255 };
-
 /* In the order that "auto" tries them. The CPU always opens. */
 static const struct {
     const br_driver *driver;
@@ -40,7 +38,7 @@ static int index_in(const char *given, size_t which) {
         return -1;
     char *end;
     long index = strtol(rest + 1, &end, 10);
-    return *end || index > MAX_INDEX ? -1 : (int)index;
+    return *end || index > BR_MAX_DEVICE_INDEX ? -1 : (int)index;
 }
 
 br_status br_device_open(br_device *device, const char *name, const br_settings *settings) {
@@ -52,6 +50,12 @@ br_status br_device_open(br_device *device, const char *name, const br_settings 
         br_status status = open_with(device, i, index, settings);
         if (status != BR_ERROR_UNAVAILABLE)
             return status;
+        if (settings->old_request) {
+            fprintf(stderr,
+                    "brook: note: %s asks for a GPU, but '%s' is unavailable: %s; using the CPU\n",
+                    settings->old_request, name, br_error_message());
+            return br_device_open(device, "cpu", settings);
+        }
         if (!is_auto)
             return BR_FAIL(status, "device '%s' is unavailable: %s", name, br_error_message());
     }
@@ -89,7 +93,7 @@ const br_device_report *br_device_survey(br_arena *arena, const br_settings *set
     BR_LIST(br_device_report) reports = {0};
     bool found_auto = false;
     for (size_t i = 0; i < BR_COUNTOF(drivers); i++) {
-        for (int index = 0; index <= (drivers[i].is_numbered ? MAX_INDEX : 0); index++) {
+        for (int index = 0; index <= (drivers[i].is_numbered ? BR_MAX_DEVICE_INDEX : 0); index++) {
             br_device device;
             br_device_report report = {.name = drivers[i].driver->name};
             if (open_with(&device, i, index, settings) != BR_OK) {

@@ -5,6 +5,7 @@
 #include "base/threads.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -114,11 +115,41 @@ static br_status read_debug(br_arena *arena, const char *words, br_debug_setting
     return BR_OK;
 }
 
+static bool names_old_gpu(const char *runtime) {
+    static const char *const names[] = {"ogl", "dx9", "ctm", "gles", "cal"};
+    for (size_t i = 0; i < BR_COUNTOF(names); i++)
+        if (strcasecmp(runtime, names[i]) == 0)
+            return true;
+    return false;
+}
+
+/* The variables of the earlier Brooks, whose programs ran whatever these said. */
+static br_status read_old_runtime(br_arena *arena, br_settings *settings) {
+    const char *runtime = variable("BRT_RUNTIME"), *adapter = variable("BRT_ADAPTER");
+    settings->device = runtime ? "cpu" : "auto";
+    if (runtime ? strcasecmp(runtime, "cpu") == 0 : !adapter)
+        return BR_OK;
+    if (runtime && !names_old_gpu(runtime)) {
+        fprintf(stderr,
+                "brook: warning: BRT_RUNTIME is '%s', and not cpu, ogl, dx9, ctm, gles or cal; "
+                "using the CPU\n",
+                runtime);
+        return BR_OK;
+    }
+    if (adapter && strcmp(adapter, "0") != 0 && parse_count(adapter, BR_MAX_DEVICE_INDEX) == 0)
+        return BR_FAIL(BR_ERROR_ARGUMENT, "BRT_ADAPTER is '%s'; it must be a number from 0 to %d",
+                       adapter, BR_MAX_DEVICE_INDEX);
+    settings->device =
+        br_format(arena, "cuda:%d", adapter ? parse_count(adapter, BR_MAX_DEVICE_INDEX) : 0);
+    settings->old_request = runtime ? "BRT_RUNTIME" : "BRT_ADAPTER";
+    return BR_OK;
+}
+
 br_status br_settings_resolve(br_arena *arena, br_settings *settings, bool fuse_given,
                               bool stats_given, const char *debug) {
     settings->device = choose(arena, settings->device, "BROOK_DEVICE");
     if (!settings->device)
-        settings->device = "auto";
+        BR_TRY(read_old_runtime(arena, settings));
     settings->compiler = choose(arena, settings->compiler, "BROOK_CC");
     settings->cache_dir = find_cache_dir(arena, settings->cache_dir);
     BR_TRY(read_threads(&settings->threads));

@@ -4,6 +4,8 @@
 
 #include "lower/target.h"
 
+enum { BR_MAX_DEVICE_INDEX = 255 };
+
 /* The words of BROOK_DEBUG, which make one machine exercise the paths of many. */
 typedef struct br_debug_settings {
     int pieces;        /* pieces=N: run each launch as N boxes, each in buffers of its own */
@@ -18,6 +20,8 @@ typedef struct br_debug_settings {
 
 typedef struct br_settings {
     const char *device;
+    const char
+        *old_request;      /* BRT_RUNTIME or BRT_ADAPTER, if one chose a GPU that may be missing */
     const char *cache_dir; /* NULL if the user has no place for one */
     const char *compiler;  /* NULL: the default */
     int64_t memory_limit;

@@ -37,10 +37,15 @@ bool br_walk_expect_stream(walker *w, const c_value *value, const ir_layout *ele
     return false;
 }
 
+void br_walk_fit(walker *w, const c_value *value, const c_type *target) {
+    if (!br_walk_convert_fixed(w, value, target))
+        br_fit_value(w, value, target);
+}
+
 void br_walk_convert(walker *w, const c_value *value, const c_type *target) {
     const c_type *from = value->type, *pointee = br_c_pointee(target);
-    if (from->kind != C_STREAM && !br_walk_convert_fixed(w, value, target))
-        br_fit_value(w, value, target);
+    if (from->kind != C_STREAM)
+        br_walk_fit(w, value, target);
     if (value->is_malloc && pointee && br_c_holds_streams(pointee))
         br_edit_replace(&w->edits, value->span.first, "br_host_zeroed");
     if (from->kind == C_STREAM && value->symbol)
@@ -203,22 +208,29 @@ c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl) {
 
 /* Host functions */
 
+void br_walk_pass(walker *w, const c_value *function, size_t index, const c_value *argument,
+                  const c_type *parameter) {
+    if (parameter->kind != C_STREAM) {
+        br_walk_convert(w, argument, parameter);
+        return;
+    }
+    const char *role = br_format(w->arena, "argument %zu of '%s'", index + 1, written(w, function));
+    if (br_walk_expect_stream(w, argument, parameter->layout, role))
+        br_walk_lend(w, argument);
+}
+
+c_value br_walk_call_result(const walker *w, const c_value *function, const c_type *type) {
+    return (c_value){.type = type->kind == C_FUNCTION ? type->target : &br_c_unknown,
+                     .is_malloc = function->symbol && is_at(w, function->span.first, "malloc")};
+}
+
 c_value br_walk_host_call(walker *w, const c_value *function) {
     const c_type *type =
         function->type->kind == C_POINTER ? function->type->target : function->type;
     size_t known = type->kind == C_FUNCTION ? type->params.count : 0;
     c_values arguments = br_walk_list(w);
-    for (size_t i = 0; i < arguments.count; i++) {
-        const c_value *argument = &arguments.items[i];
-        const c_type *parameter = i < known ? type->params.items[i].type : &br_c_unknown;
-        if (parameter->kind != C_STREAM) {
-            br_walk_convert(w, argument, parameter);
-            continue;
-        }
-        const char *role = br_format(w->arena, "argument %zu of '%s'", i + 1, written(w, function));
-        if (br_walk_expect_stream(w, argument, parameter->layout, role))
-            br_walk_lend(w, argument);
-    }
-    return (c_value){.type = type->kind == C_FUNCTION ? type->target : &br_c_unknown,
-                     .is_malloc = function->symbol && is_at(w, function->span.first, "malloc")};
+    for (size_t i = 0; i < arguments.count; i++)
+        br_walk_pass(w, function, i, &arguments.items[i],
+                     i < known ? type->params.items[i].type : &br_c_unknown);
+    return br_walk_call_result(w, function, type);
 }

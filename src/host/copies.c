@@ -1,5 +1,6 @@
 /* copies.c: whether the host's memory suits a streamRead or streamWrite.
- * Only plain mistakes are refused: floats may feed a stream of float4, and bytes any stream. */
+ * Only plain mistakes are refused: floats may feed a stream of float4, and bytes any stream.
+ * The old dialect takes memory of any type. */
 #include "host/walk.h"
 
 #include <inttypes.h>
@@ -87,6 +88,8 @@ static const char *available_size(walker *w, const c_value *memory) {
         variable->type->count == C_COUNT_MISSING ||
         (variable->type->record && !variable->type->record->is_defined))
         return "-1";
+    if (variable->c_name)
+        return br_format(w->arena, "(long)sizeof %s", variable->c_name);
     return br_format(w->arena, "(long)sizeof %.*s", (int)variable->length, variable->name);
 }
 
@@ -101,7 +104,7 @@ const char *br_walk_check_copy(walker *w, const char *operation, const c_value *
         WALK_ERROR(w, at, "%s needs an array or a pointer, but '%s' is %s", operation, name, found);
         br_hint(w->diagnostics, type->kind == C_STREAM ? "streamAssign copies between streams"
                                                        : "take the address of a variable with '&'");
-    } else if (pointee && element && !suits(br_c_innermost(pointee), element)) {
+    } else if (pointee && element && !w->is_brookgpu && !suits(br_c_innermost(pointee), element)) {
         WALK_ERROR(w, at, "'%s' is %s, but '%s' is a stream of '%s'", name, found,
                    br_span_written(&w->edits, stream->span), element->name);
         br_hint(w->diagnostics,

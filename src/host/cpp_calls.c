@@ -16,6 +16,8 @@ static const char overloaded_math[] =
 
 void br_cpp_provide_functions(walker *w) {
     br_scope_provide(&w->scopes, SYMBOL_OBJECT, extremes);
+    if (!w->is_cuda)
+        return;
     br_scope_provide(&w->scopes, SYMBOL_OBJECT, extra_math);
     br_scope_provide(&w->scopes, SYMBOL_OBJECT, "swap");
 }
@@ -102,8 +104,11 @@ static void overload(walker *w, size_t name, const c_values *arguments) {
                             chooser.data, word, word, word, list.data));
 }
 
-/* Rewrites a call of a function that C lacks, or has for one type only. */
+/* Rewrites a call of a function that C lacks, or has for one type only. The old dialect keeps C's
+ * math functions, which are the more precise. */
 static bool library_call(walker *w, size_t name, const c_values *arguments) {
+    if (!w->is_cuda && !is_at(w, name, "abs"))
+        return false;
     if (is_at(w, name, "swap") && arguments->count == 2) {
         evaluate_once(w, name, arguments, "&",
                       "__auto_type $2 = *$0; *$0 = *$1; *$1 = $2; (void)0");
@@ -158,7 +163,7 @@ static void check_not_hidden(walker *w, size_t call, br_span value) {
 /* C would only warn of an `int *` for a `float *`, and the kernel would read nonsense. */
 static void check_pointer(walker *w, const c_value *value, const c_type *parameter) {
     const c_type *given = br_c_pointee(value->type), *wanted = br_c_pointee(parameter);
-    if (!given || !wanted || !given->layout || !wanted->layout)
+    if (!w->is_cuda || !given || !wanted || !given->layout || !wanted->layout)
         return;
     if (given->layout->size != wanted->layout->size ||
         ir_is_float(given->layout->scalars[0].memory) !=
@@ -168,16 +173,18 @@ static void check_pointer(walker *w, const c_value *value, const c_type *paramet
                    br_c_describe(w->arena, parameter));
 }
 
-static void pass_arguments(walker *w, size_t open, const c_type *function,
+static void pass_arguments(walker *w, const c_value *callee, size_t open, const c_type *function,
                            const c_values *arguments) {
     br_text rest = {.arena = w->arena};
+    for (size_t i = function->params.count; i < arguments->count; i++)
+        br_walk_pass(w, callee, i, &arguments->items[i], &br_c_unknown);
     for (size_t i = 0; i < function->params.count; i++) {
         const c_field *parameter = &function->params.items[i];
         if (i < arguments->count && parameter->type->referent) {
             br_cpp_bind(w, &arguments->items[i], parameter->type);
         } else if (i < arguments->count) {
             check_pointer(w, &arguments->items[i], parameter->type);
-            br_walk_convert(w, &arguments->items[i], parameter->type);
+            br_walk_pass(w, callee, i, &arguments->items[i], parameter->type);
         } else if (parameter->default_value) {
             check_not_hidden(w, open, parameter->default_span);
             br_text_printf(&rest, "%s%s", i ? ", " : "", parameter->default_value);
@@ -211,11 +218,9 @@ c_value br_cpp_call(walker *w, const c_value *function) {
         return (c_value){.type = &br_c_number};
 
     type = type->kind == C_POINTER ? type->target : type;
-    if (type->kind != C_FUNCTION)
-        return (c_value){.type = &br_c_unknown};
-    pass_arguments(w, open, type, &arguments);
-    if (is_library && strncmp(symbol->name, "cuda", strlen("cuda")) == 0)
+    pass_arguments(w, function, open, type, &arguments);
+    if (w->is_cuda && is_library && strncmp(symbol->name, "cuda", strlen("cuda")) == 0)
         br_edit_wrap(&w->edits, (br_span){name, w->at},
                      br_format(w->arena, "(br_cudart_at(%s), ", br_walk_place(w, name)), ")");
-    return (c_value){.type = type->target};
+    return br_walk_call_result(w, function, type);
 }

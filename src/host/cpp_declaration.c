@@ -10,10 +10,13 @@ bool br_cpp_starts_initialiser(const walker *w, const c_specifiers *specifiers,
     if (!(is_cpp(w, w->at) || is_dim3(specifiers->type)) || specifiers->is_typedef ||
         !declarator->name || declarator->name != token_at(w, w->at - 1))
         return false;
-    bool is_undeclared =
-        token_at(w, inside)->kind == TOKEN_NAME && !symbol_at(w, inside) &&
-        !is_among(w, inside, "new sizeof") &&
-        (token_at(w, inside + 1)->kind == TOKEN_NAME || is_among(w, inside + 1, "* &"));
+    /* The old dialect has definitions such as `f(a, b) int a, b; {`. */
+    if (w->is_brookgpu && !is_among(w, after(w, w->at), ", ;"))
+        return false;
+    bool is_undeclared = token_at(w, inside)->kind == TOKEN_NAME && !symbol_at(w, inside) &&
+                         !is_among(w, inside, "new sizeof") &&
+                         (w->is_brookgpu || token_at(w, inside + 1)->kind == TOKEN_NAME ||
+                          is_among(w, inside + 1, "* &"));
     return !is_among(w, inside, ") ...") && !br_walk_starts_type(w, inside) && !is_undeclared &&
            !is_at(w, after(w, w->at), "{");
 }
@@ -96,7 +99,9 @@ static void name_apart(walker *w, const c_specifiers *specifiers, c_symbol *symb
 }
 
 static void redeclare(walker *w, size_t name, c_symbol *symbol, const c_symbol *earlier) {
-    if (!same_parameters(symbol->type, earlier->type)) {
+    bool may_be_unstated =
+        w->is_brookgpu && (!symbol->type->params.count || !earlier->type->params.count);
+    if (!may_be_unstated && !same_parameters(symbol->type, earlier->type)) {
         br_cpp_outside(w, name,
                        br_format(w->arena, "overloaded functions, such as the two named '%s', are",
                                  text_of(w, token_at(w, name))));
@@ -105,7 +110,7 @@ static void redeclare(walker *w, size_t name, c_symbol *symbol, const c_symbol *
     symbol->c_name = earlier->c_name;
     symbol->hidden = earlier->hidden;
     symbol->is_internal = earlier->is_internal;
-    for (size_t i = 0; i < symbol->type->params.count; i++) {
+    for (size_t i = 0; i < symbol->type->params.count && !may_be_unstated; i++) {
         const c_field *before = &earlier->type->params.items[i];
         if (before->default_value) {
             symbol->type->params.items[i].default_value = before->default_value;
@@ -126,7 +131,7 @@ static void declared_function(walker *w, const c_specifiers *specifiers, size_t 
         br_cpp_outside(w, name, "functions that return 'auto' are");
     if (is_function && !is_library)
         redeclare(w, name, symbol, earlier);
-    else
+    else if (w->is_cuda)
         name_apart(w, specifiers, symbol, is_library ? earlier : NULL);
     if (symbol->c_name)
         br_edit_replace(&w->edits, name, symbol->c_name);

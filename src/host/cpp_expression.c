@@ -8,6 +8,10 @@ bool br_cpp_is_conversion(const walker *w, size_t index) {
     if (!symbol || (symbol->kind != SYMBOL_TYPEDEF && symbol->kind != SYMBOL_TYPE_WORD) ||
         !(is_cpp(w, index) || is_dim3(symbol->type)))
         return false;
+    /* In a .br file `float2(1, 2)` is a constructor, and `float (*p)<>` a declaration. */
+    if (!w->is_cuda && is_at(w, index + 1, "(") && !is_dim3(symbol->type) &&
+        (symbol->type->record || is_at(w, index + 2, "*")))
+        return false;
     /* `float (*rows)[4]` and `int (*f)(void)` are declarations. */
     return is_at(w, index + 1, "{") ||
            (is_at(w, index + 1, "(") && !is_among(w, after(w, index + 1), "( [ ="));
@@ -140,9 +144,9 @@ bool br_cpp_primary(walker *w, c_value *value) {
         return false;
     if (is_among(w, w->at, "static_cast reinterpret_cast const_cast") && is_at(w, w->at + 1, "<")) {
         *value = named_cast(w);
-    } else if (next_is(w, "new")) {
+    } else if (w->is_cuda && next_is(w, "new")) {
         *value = allocation(w);
-    } else if (next_is(w, "delete")) {
+    } else if (w->is_cuda && next_is(w, "delete")) {
         *value = deallocation(w);
     } else if (next_is(w, "nullptr")) {
         br_edit_replace(&w->edits, w->at++, "((void *)0)");

@@ -40,7 +40,8 @@ void br_cpp_outside(walker *w, size_t token, const char *what) {
     if (w->gave_up)
         return;
     WALK_ERROR(w, token, "%s C++, outside the subset that Brook runs", what);
-    br_hint(w->diagnostics, BR_SUBSET_HINT);
+    br_hint(w->diagnostics,
+            w->is_cuda ? BR_SUBSET_HINT : "host code is C, with a few spellings of C++");
     w->gave_up = true;
 }
 
@@ -49,7 +50,7 @@ void br_cpp_undeclared(walker *w, size_t token) {
     const char *rest = name + (strncmp(name, "cuda", 4) == 0 ? 4
                                : strncmp(name, "cu", 2) == 0 ? 2
                                                              : 0);
-    if (!is_cpp(w, token) || rest == name || *rest < 'A' || *rest > 'Z')
+    if (!w->is_cuda || !is_cpp(w, token) || rest == name || *rest < 'A' || *rest > 'Z')
         return;
     WALK_ERROR(w, token,
                "'%s' is not declared; if it is CUDA's, it is outside the subset that Brook runs",
@@ -237,7 +238,7 @@ static size_t simplify(walker *w, size_t at, bool *uses_std) {
         return qualified_name(w, at);
     if (sign && is_at(w, at + sign, "std"))
         return erase(w, at, at + sign);
-    if (is_at(w, at, "using"))
+    if (is_at(w, at, "using") && is_name(w, at + 1))
         return using_declaration(w, at, uses_std);
     if (is_at(w, at, "extern") && token_at(w, at + 1)->kind == TOKEN_STRING)
         return linkage(w, at);
@@ -260,7 +261,8 @@ bool br_cpp_simplify(walker *w) {
     for (size_t at = 0; at < w->tokens->count && !w->gave_up;) {
         size_t end = is_cpp(w, at) ? simplify(w, at, &uses_std) : at;
         has_edits |= end > at;
-        if (end == at && is_cpp(w, at))
+        /* To the old dialect `class` and its kin are plain names. */
+        if (end == at && is_cpp(w, at) && (w->is_cuda || uses_std))
             check_token(w, at, uses_std);
         at = end > at ? end : at + 1;
     }

@@ -1,5 +1,6 @@
 /* cuda.h: the parts of the walk that concern CUDA C: launches and dim3 in any file, and in a .cu
- * file the spellings of C++ that have a plain meaning in C. */
+ * file the spellings of C++ that have a plain meaning in C. The old dialect has most of those too.
+ */
 #ifndef BR_HOST_CUDA_H
 #define BR_HOST_CUDA_H
 
@@ -7,9 +8,10 @@
 
 #define BR_SUBSET_HINT "Brook takes CUDA C: C with kernels, and a few spellings of C++"
 
-/* Whether the token is the user's, in a .cu file. System headers are plain C. */
+/* Whether the token is the user's, in a file that used to be compiled as C++. System headers are
+ * plain C. */
 static inline bool is_cpp(const walker *w, size_t index) {
-    return w->is_cuda && !token_at(w, index)->in_system_header;
+    return (w->is_cuda || w->is_brookgpu) && !token_at(w, index)->in_system_header;
 }
 
 static inline bool is_dim3(const c_type *type) {

@@ -1,5 +1,6 @@
 /* declaration.c: declarations of variables, types, functions and members.
  * A stream has another base type in C than its neighbours, so `float s<n>, x;` is cut in two. */
+#include "host/brookgpu.h"
 #include "host/cuda.h"
 
 /* One declaration, as its declarators go by. */
@@ -32,6 +33,7 @@ static c_symbol *declare(walker *w, const c_specifiers *specifiers,
         record->name = text_of(w, declarator->name);
         record->spelling = (br_span){name, name + 1};
     }
+    br_brookgpu_name_apart(w, specifiers, name, symbol, earlier);
     if (is_cpp(w, name))
         br_cpp_declared(w, specifiers, declarator, symbol, earlier);
     return symbol;
@@ -99,6 +101,11 @@ bool br_walk_declaration(walker *w) {
         c_declarator declarator = br_walk_declarator(w, &whole.specifiers);
         if (!declarator.name)
             break;
+        if (br_brookgpu_drop_prototype(w, &whole.specifiers, &declarator)) {
+            separate(w, &whole, &declarator);
+            continue;
+        }
+        br_brookgpu_fix_main(w, &whole.specifiers, &declarator);
         c_symbol *symbol = declare(w, &whole.specifiers, &declarator);
         if (starts_definition(w, &declarator)) {
             definition(w, &declarator, symbol);

@@ -1,5 +1,6 @@
-/* initialiser.c: the first value of a variable. In a .cu file a constant's value is remembered, for
- * the places where C wants a literal, and one that is computed is set by code that runs once. */
+/* initialiser.c: the first value of a variable. Where C++ is followed, a constant's value is
+ * remembered, for the places where C wants a literal, and one that is computed is set by code that
+ * runs once. */
 #include "host/cuda.h"
 
 #include <inttypes.h>
@@ -159,7 +160,7 @@ static const char *initialise_later(walker *w, const c_specifiers *specifiers,
     if (is_unsized)
         br_edit_after(&w->edits, declarator->place + 1,
                       br_format(w->arena, "%" PRId64, symbol->type->count));
-    const char *name = text_of(w, declarator->name);
+    const char *name = c_name_at(w, declarator->place);
     const char *code = br_format(w->arena,
                                  "__typeof__(%s) br_first %s; __builtin_memcpy((void *)&%s, "
                                  "(void *)&br_first, sizeof br_first);",
@@ -168,6 +169,8 @@ static const char *initialise_later(walker *w, const c_specifiers *specifiers,
     if (w->scopes.depth > DEPTH_FILE)
         return br_format(
             w->arena, " { static _Bool br_is_set; if (!br_is_set) { %s br_is_set = 1; } }", code);
+    if (!w->is_cuda)
+        return br_format(w->arena, " %s { %s }", br_walk_startup_heading(w), code);
     br_text_printf(&w->startup, "    br_initialise_%zu();\n", span.first);
     return br_format(w->arena, " static void br_initialise_%zu(void) { %s }", span.first, code);
 }
@@ -190,6 +193,12 @@ static c_value first_value(walker *w, const c_specifiers *specifiers, const c_ty
     if (is_direct && is_dim3(type))
         return br_walk_dim3(w);
     size_t open = w->at;
+    if (is_direct && !w->is_cuda && type->layout && br_walk_has_comma(w, open)) {
+        br_walk_list(w);
+        br_edit_replace(&w->edits, open, "{");
+        br_edit_replace(&w->edits, w->at - 1, "}");
+        return (c_value){.type = type, .span = {open, w->at}};
+    }
     if (is_direct && br_walk_has_comma(w, open))
         br_cpp_outside(w, open, "constructors of types other than dim3 are");
     c_value value = is_direct ? br_walk_primary(w) : br_walk_assignment(w);

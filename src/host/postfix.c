@@ -12,7 +12,7 @@ static c_value number(walker *w) {
     return (c_value){.type = &br_c_number, .has_value = is_integer, .value = (int64_t)value};
 }
 
-static const br_kernel_decl *find_kernel(const walker *w, const char *name) {
+const br_kernel_decl *br_walk_find_kernel(const walker *w, const char *name) {
     for (size_t i = 0; i < w->unit->kernels.count; i++)
         if (br_token_is(w->unit->kernels.items[i].name, name))
             return &w->unit->kernels.items[i];
@@ -22,7 +22,7 @@ static const br_kernel_decl *find_kernel(const walker *w, const char *name) {
 /* C would guess at the kernel's declaration, and the guess would be wrong. */
 static void check_undeclared_call(walker *w, size_t at) {
     const char *name = text_of(w, token_at(w, at));
-    const br_kernel_decl *kernel = find_kernel(w, name);
+    const br_kernel_decl *kernel = br_walk_find_kernel(w, name);
     if (kernel && kernel->kernel) {
         WALK_ERROR(w, at, "kernel '%s' is called before it is declared", name);
         br_hint(w->diagnostics, "move it above this call, or put its prototype there");
@@ -208,6 +208,7 @@ static c_value member(walker *w, const c_value *owner) {
         br_hint(w->diagnostics, "streamCount gives its size, and streamWrite copies it out");
     }
     const c_type *type = value.type->record ? br_c_member(value.type->record, field) : NULL;
+    w->runtime_uses += !value.is_lvalue; /* C has no constant members */
     const c_type *swizzled = type ? NULL : br_walk_swizzle(w, &value);
     if (swizzled)
         return (c_value){.type = swizzled};

@@ -41,6 +41,7 @@ typedef struct c_symbol {
     const char *c_name;   /* what stands for it in C, if not its name */
     const char *constant; /* the value of a `const` number in a .cu file, as C */
     BR_LIST(const struct c_symbol *) mentions; /* the names in that value */
+    bool is_renamed;         /* in the old dialect, since a system header has its name */
     bool is_internal;        /* a function that an earlier declaration made static */
     struct c_symbol *hidden; /* the library's function of the same name */
     struct c_symbol *next_in_bucket, *declared_before;

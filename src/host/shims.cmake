@@ -30,3 +30,9 @@ file(GENERATE OUTPUT ${shims}/math_constants.h CONTENT "\
 #define CUDART_PI M_PI
 #define CUDART_PI_F ((float)M_PI)
 ")
+
+# The other headers of the old runtimes, which a .br file may include.
+foreach(name brook.hpp brook/brt.hpp brook/brtvector.hpp brook/kerneldesc.hpp brook/profiler.hpp
+        brook/Device.h brook/KernelInterface.h)
+  file(GENERATE OUTPUT ${shims}/${name} CONTENT "#include <brook/brook.hpp>\n")
+endforeach()

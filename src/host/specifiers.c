@@ -1,4 +1,5 @@
 /* specifiers.c: the part of a declaration that all its declarators share. */
+#include "host/brookgpu.h"
 #include "host/cuda.h"
 
 #include <string.h>
@@ -47,7 +48,7 @@ static bool is_unknown_type(const walker *w, size_t index) {
     for (size_t i = 0; i < BR_COUNTOF(others); i++)
         if (is_at(w, index, others[i]))
             return false;
-    if (is_cpp(w, index) && is_among(w, index, "new delete"))
+    if (w->is_cuda && is_among(w, index, "new delete"))
         return false;
     return token_at(w, index)->kind == TOKEN_NAME && !symbol_at(w, index) &&
            token_at(w, index + 1)->kind == TOKEN_NAME;
@@ -101,7 +102,10 @@ static void enumerators(walker *w) {
         br_walk_attributes(w);
         if (take(w, "="))
             next = br_walk_constant(w);
+        size_t at = (size_t)(name - w->tokens->items);
+        const c_symbol *earlier = symbol_at(w, at);
         c_symbol *symbol = br_walk_declare(w, SYMBOL_ENUMERATOR, name, &br_c_number);
+        br_brookgpu_name_apart(w, NULL, at, symbol, earlier);
         symbol->has_value = next.has_value;
         symbol->value = next.value;
         next.has_value = next.has_value && !__builtin_add_overflow(next.value, 1, &next.value);
@@ -164,7 +168,7 @@ static const c_type *tagged_type(walker *w, c_specifiers *specifiers) {
     const c_type *type = symbol ? symbol->type : new_tagged_type(w, keyword, tag);
     if (tag && !symbol) {
         symbol = br_walk_declare(w, SYMBOL_TAG, name, type);
-        if (w->is_cuda)
+        if (w->is_cuda || w->is_brookgpu)
             declare_bare_tag(w, keyword, tag, type);
     }
     if (symbol && has_body)
@@ -196,7 +200,9 @@ static const c_type *named_type(walker *w, c_specifiers *specifiers, c_symbol *s
     if (symbol->c_name)
         br_edit_replace(&w->edits, w->at, symbol->c_name);
     if (symbol->depth <= DEPTH_FILE)
-        specifiers->spelling = (br_span){w->at, w->at + 1};
+        specifiers->spelling = symbol->c_name && symbol->type->record
+                                   ? symbol->type->record->spelling
+                                   : (br_span){w->at, w->at + 1};
     else if (symbol->storage) {
         /* Its only uses may be streams, where it does not reach the C compiler. */
         br_edit_replace(&w->edits, symbol->storage, "typedef __attribute__((unused))");
@@ -264,7 +270,7 @@ static c_symbol *unsigned_vector(walker *w) {
 static bool misplaced_word(walker *w) {
     if (symbol_at(w, w->at) || !br_walk_starts_type(w, w->at + 1))
         return false;
-    if (w->is_brookgpu && next_is(w, "out")) {
+    if (is_old(w, w->at) && next_is(w, "out")) {
         br_edit_replace(&w->edits, w->at, "");
     } else if (next_is(w, "kernel") || next_is(w, "reduce") || next_is(w, "out")) {
         WALK_ERROR(w, w->at, "'%s' cannot be used in host code", text_of(w, token_at(w, w->at)));

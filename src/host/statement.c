@@ -1,4 +1,5 @@
 /* statement.c: blocks, statements and function bodies, with their scopes. */
+#include "host/brookgpu.h"
 #include "host/cuda.h"
 
 static void statement(walker *w);
@@ -142,9 +143,11 @@ static void simple_statement(walker *w) {
             w->at++;
     }
     bool returns = take(w, "return");
+    if (returns && is_old(w, w->at) && next_is(w, ";") && w->result && w->result->kind == C_NUMBER)
+        br_edit_after(&w->edits, w->at - 1, " 0");
     c_value value = br_walk_expression(w);
     if (returns && w->result)
-        br_fit_value(w, &value, w->result);
+        br_walk_fit(w, &value, w->result);
     take(w, ";");
 }
 

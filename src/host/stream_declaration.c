@@ -105,8 +105,9 @@ static void iterator_bounds(walker *w, const c_declarator *declarator) {
  * `attributes lead br_host_new(site, ...) tail`. */
 static void call_with_extents(walker *w, const c_declarator *declarator, const char *lead,
                               const char *tail) {
-    const char *name = text_of(w, declarator->name);
-    const char *site = br_walk_site(w, declarator->open, name, declarator->type->layout);
+    const char *name = c_name_at(w, declarator->place);
+    const char *site =
+        br_walk_site(w, declarator->open, text_of(w, declarator->name), declarator->type->layout);
     br_span attributes = {declarator->close + 1, declarator->span.end};
     br_edit_replace(&w->edits, declarator->open,
                     br_format(w->arena, " %s %s br_host_new%s(%s, &%s, %d, ",
@@ -122,7 +123,7 @@ static void call_with_extents(walker *w, const c_declarator *declarator, const c
 static void create_before_main(walker *w, const c_declarator *declarator) {
     call_with_extents(w, declarator,
                       br_format(w->arena, "; %s { br_host_keep(&%s,", br_walk_startup_heading(w),
-                                text_of(w, declarator->name)),
+                                c_name_at(w, declarator->place)),
                       "); } struct br_host_site");
 }
 

@@ -1,5 +1,6 @@
 #include "host/translate.h"
 
+#include "host/brookgpu.h"
 #include "host/cuda.h"
 
 #include <string.h>
@@ -90,9 +91,8 @@ static walker *start_walk(br_arena *arena, br_translation *t) {
     return w;
 }
 
-static br_status read_cuda(br_arena *arena, br_translation *t, const char *const *options) {
-    t->unit.is_cuda = true;
-    BR_TRY(read_tokens(arena, t, options));
+/* Takes out the C++ that only decorates C, and reports the rest. */
+static br_status simplify_cpp(br_arena *arena, br_translation *t) {
     walker *w = start_walk(arena, t);
     if (!t->tokens.is_damaged && !br_walk_prepare(w) && br_cpp_simplify(w)) {
         br_text text = {.arena = arena};
@@ -101,6 +101,12 @@ static br_status read_cuda(br_arena *arena, br_translation *t, const char *const
             br_lex(arena, t->source.path, (br_bytes){text.data, text.length}, t->diagnostics);
     }
     return br_diagnostics_status(t->diagnostics);
+}
+
+static br_status read_cuda(br_arena *arena, br_translation *t, const char *const *options) {
+    t->unit.is_cuda = true;
+    BR_TRY(read_tokens(arena, t, options));
+    return simplify_cpp(arena, t);
 }
 
 /* With a second reading for the device, the first needs only to find the kernels' headings. */
@@ -121,19 +127,39 @@ static br_status translate_cuda(br_arena *arena, br_translation *t, const char *
     return br_diagnostics_status(device->diagnostics);
 }
 
+static const char *const *brookgpu_options(br_arena *arena, const char *const *given,
+                                           const char *include_dir) {
+    BR_LIST(const char *) options = {0};
+    BR_PUSH(arena, &options, "-include");
+    BR_PUSH(arena, &options, br_format(arena, "%s/brook/brookgpu_host.h", include_dir));
+    for (; given && *given; given++)
+        BR_PUSH(arena, &options, *given);
+    BR_PUSH(arena, &options, "-U_FORTIFY_SOURCE");
+    BR_PUSH(arena, &options, br_format(arena, "-idirafter%s/brook/shims", include_dir));
+    BR_PUSH(arena, &options, NULL);
+    return options.items;
+}
+
 static br_status translate_brook(br_arena *arena, br_translation *t, const char *include_dir) {
     const char *const *given = t->source.options;
+    if (t->unit.is_brookgpu)
+        given = brookgpu_options(arena, given, include_dir);
     BR_TRY(read_tokens(arena, t, host_options(arena, given, include_dir, false)));
     if (lacks_api(&t->tokens))
         BR_TRY(read_tokens(arena, t, host_options(arena, given, include_dir, true)));
+    if (br_brookgpu_refuse_classes(start_walk(arena, t)))
+        return br_diagnostics_status(t->diagnostics);
+    if (t->unit.is_brookgpu)
+        BR_TRY(simplify_cpp(arena, t));
     return br_unit_compile(arena, &t->tokens, t->diagnostics, &t->unit);
 }
 
 br_status br_translate(br_arena *arena, const br_source *source, const char *include_dir,
-                       br_translation **translation) {
+                       bool is_brookgpu, br_translation **translation) {
     br_translation *t = *translation = BR_NEW(arena, br_translation, 1);
     t->source = *source;
     t->device = t;
+    t->unit.is_brookgpu = is_brookgpu && !br_is_cuda_path(source->path);
     BR_TRY(
         (br_is_cuda_path(source->path) ? translate_cuda : translate_brook)(arena, t, include_dir));
     t->host = start_walk(arena, t);
@@ -147,6 +173,10 @@ const br_token *br_translation_host_function(const br_translation *translation) 
 
 bool br_translation_declares(const br_translation *translation, const char *name) {
     return br_scope_find_type(&translation->host->scopes, name) != NULL;
+}
+
+bool br_translation_is_for_clang(const br_translation *translation) {
+    return br_translation_declares(translation, "struct br_host_read_by_clang");
 }
 
 /* Whether the program lets Brook's type of this name stand, or has used it before its own. */
@@ -200,9 +230,10 @@ void br_translation_program(br_translation *translation, bool fast_math, br_text
     }
     br_text prelude = {.arena = w->arena};
     add_provided_types(w, &prelude);
-    br_text_add(&prelude, " __attribute__((unused)) static struct br_host_unit br_this_unit = {");
+    br_text_add(&prelude, " __attribute__((used)) static struct br_host_unit br_this_unit = {");
     br_text_c_literal(&prelude, kernels, strlen(kernels));
-    br_text_printf(&prelude, ", \"%s\", %d, 0};", br_dialect_name(w->unit), fast_math);
+    br_text_printf(&prelude, ", \"%s\", %d, 0, &br_host_1_or_translate_the_br_file_again};",
+                   br_dialect_name(w->unit), fast_math);
     br_edit_after(&w->edits, last_token_of_host_header(w->tokens), prelude.data);
     mark_kernel_data_unused(w);
     br_edits_apply(&w->edits, out);

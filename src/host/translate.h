@@ -14,6 +14,13 @@ typedef struct br_translation {
     struct br_translation *device; /* what kernels are taken from: itself, or a second reading */
 } br_translation;
 
+#define BR_NO_CLASSES                                                                              \
+    "the C++ classes of earlier Brooks, such as brook::stream and brook::Stream<T>, are not "      \
+    "provided"
+#define BR_NO_CLASSES_HINT                                                                         \
+    "declare streams as 'float s<n>' in a .br file, or call the C functions that 'brook compile "  \
+    "--std=brookgpu' makes"
+
 bool br_is_cuda_path(const char *path);
 
 /* As --std and br_module_desc spell it. */
@@ -24,11 +31,14 @@ static inline const char *br_dialect_name(const br_unit *unit) {
 /* Preprocesses and checks a file, kernels and host code alike. `include_dir` holds the folder
  * `brook` with the headers. Mistakes are BR_ERROR_SOURCE, with all the diagnostics. */
 br_status br_translate(br_arena *arena, const br_source *source, const char *include_dir,
-                       br_translation **translation);
+                       bool is_brookgpu, br_translation **translation);
 
 /* Adds the whole file as preprocessed C, to be linked with libbrook, and with libbrook_host.a or
  * for a .cu file libbrook_cudart.a. */
 void br_translation_program(br_translation *translation, bool fast_math, br_text *out);
+
+/* Whether that C is for Clang, rather than GCC. */
+bool br_translation_is_for_clang(const br_translation *translation);
 
 /* Reports kernels that several files declare differently, or define twice. */
 br_status br_translations_agree(br_translation *const *translations, size_t count);

@@ -114,6 +114,5 @@ const c_type *br_walk_swizzle(walker *w, const c_value *owner) {
         br_text_printf(&made, "br_whole_%zu.%c, ", at, letters[i]);
     br_text_add(&made, "}; }))");
     br_edit_replace(&w->edits, at, made.data);
-    w->runtime_uses++;
     return type->type;
 }

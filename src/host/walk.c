@@ -1,4 +1,5 @@
 /* walk.c: the walk over a unit's file scope, and the services that all its parts use. */
+#include "host/brookgpu.h"
 #include "host/cuda.h"
 
 #include <string.h>
@@ -172,7 +173,7 @@ static void respell_keywords(walker *w) {
             br_edit_after(&w->edits, w->partner[i + 1], "))");
         } else if (is_attribute && is_at(w, i, "__launch_bounds__")) {
             br_edit_erase(&w->edits, (br_span){i, after(w, i + 1)});
-        } else if (is_cpp(w, i) && is_at(w, i, "alignof")) {
+        } else if (w->is_cuda && is_cpp(w, i) && is_at(w, i, "alignof")) {
             br_edit_replace(&w->edits, i, "_Alignof");
         }
     }
@@ -192,9 +193,9 @@ void br_walk_unit(walker *w) {
     w->registrations.arena = w->startup.arena = w->arena;
     br_scopes_init(&w->scopes, w->arena, w->tokens->count, w->is_cuda);
     provide_dim3(w);
-    if (w->is_cuda)
+    if (w->is_cuda || w->is_brookgpu)
         br_cpp_provide_functions(w);
-    else
+    if (!w->is_cuda)
         br_walk_provide_operations(w);
     br_scope_enter(&w->scopes);
     w->kernels_failed = br_diagnostics_status(w->diagnostics) != BR_OK;
@@ -204,6 +205,7 @@ void br_walk_unit(walker *w) {
     if (lone)
         return;
     respell_keywords(w);
+    br_brookgpu_cut_octals(w);
     walk_file_scope(w);
     br_walk_report_short_copies(w);
 }

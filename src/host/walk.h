@@ -147,6 +147,12 @@ static inline c_symbol *symbol_at(const walker *w, size_t index) {
     return br_scope_find(&w->scopes, token->text, (size_t)token->length, false, w->scopes.depth);
 }
 
+/* What stands in C for the variable that the token names. */
+static inline const char *c_name_at(const walker *w, size_t index) {
+    const c_symbol *symbol = symbol_at(w, index);
+    return symbol && symbol->c_name ? symbol->c_name : text_of(w, token_at(w, index));
+}
+
 static inline const char *written(const walker *w, const c_value *value) {
     return br_span_written(&w->edits, value->span);
 }
@@ -256,6 +262,9 @@ c_values br_walk_list(walker *w);
 
 /* postfix.c */
 
+/* The first kernel or helper of this name, wherever it stands in the file; or NULL. */
+const br_kernel_decl *br_walk_find_kernel(const walker *w, const char *name);
+
 c_value br_walk_postfix(walker *w, c_value value);
 c_value br_walk_primary(walker *w);
 
@@ -280,8 +289,18 @@ void br_walk_check_gotos(walker *w);
 c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl);
 c_value br_walk_host_call(walker *w, const c_value *function);
 
+/* Checks and passes argument `index` of a host function, which wants a `parameter`. */
+void br_walk_pass(walker *w, const c_value *function, size_t index, const c_value *argument,
+                  const c_type *parameter);
+
+/* What the call of a host function gives. */
+c_value br_walk_call_result(const walker *w, const c_value *function, const c_type *type);
+
 /* Reads and checks the arguments of the kernel whose name is at that token. */
 void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl);
+
+/* Adds the conversions to a `target` that C lacks. */
+void br_walk_fit(walker *w, const c_value *value, const c_type *target);
 
 /* Checks a value that is assigned or passed to a `target`. */
 void br_walk_convert(walker *w, const c_value *value, const c_type *target);

@@ -24,7 +24,7 @@ says 1 "cannot read 'absent.br': No such file" "$brook" run absent.br
 says 1 "has no function 'main'" "$brook" run "$data/weights.br"
 
 says 1 "not supported" "$brook" emit --target=glsl "$data/scale.br"
-says 2 "not supported" "$brook" run --std=brookgpu "$data/scale.br"
+says 2 "unknown dialect 'brook2'" "$brook" run --std=brook2 "$data/scale.br"
 
 for words in --version --help devices; do
     says 1 "cannot write to standard output" sh -c '"$0" $1 >/dev/full' "$brook" $words

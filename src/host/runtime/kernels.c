@@ -6,6 +6,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+const char br_host_1_or_translate_the_br_file_again = 0;
+
 br_module *br_host_module(br_host_at site, struct br_host_unit *unit) {
     if (!unit)
         return NULL;
@@ -33,7 +35,7 @@ static br_arg convert(br_host_at site, const struct br_host_argument *argument) 
         return br_arg_data(argument->br_constant, argument->br_size);
     if (argument->br_result)
         return br_arg_result(argument->br_result, argument->br_size);
-    if (!argument->br_is_replaced && br_host_is_empty(argument->br_handle))
+    if (!argument->br_is_replaced && br_host_lacks_stream(site, argument->br_handle))
         br_host_fail(site, "'%s' of '%s' was given an empty handle; call streamCreate first",
                      argument->br_name, site->br_name);
     return br_arg_stream(argument->br_handle);

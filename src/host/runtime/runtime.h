@@ -18,8 +18,9 @@ br_module *br_host_module(br_host_at site, struct br_host_unit *unit);
 
 br_kernel *br_host_find_kernel(br_host_at site, struct br_host_kernel *kernel);
 
-/* Whether a handle was never created, or was released. */
-bool br_host_is_empty(br_stream *stream);
+/* Whether a handle was never created, or was released. One that a vout failed to fill ends the
+ * program. */
+bool br_host_lacks_stream(br_host_at site, br_stream *stream);
 
 /* Which handle holds which stream. This tells a live handle from the leftovers in fresh memory,
  * without following the pointer. */

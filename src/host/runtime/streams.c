@@ -19,12 +19,19 @@ typedef struct extents {
 enum { VACANT_MARK = 0x656D7074 };
 static const extents vacant = {BR_MAX_RANK, {0, 0, 0, VACANT_MARK}};
 
-bool br_host_is_empty(br_stream *stream) {
+static bool is_empty(br_stream *stream) {
     return !stream || (br_stream_count(stream) == 0 && br_stream_extent(stream, 3) == VACANT_MARK);
 }
 
+bool br_host_lacks_stream(br_host_at site, br_stream *stream) {
+    bool lacks = is_empty(stream);
+    if (lacks && stream) /* a vout that fails keeps the shape that it had */
+        br_host_require(site, br_stream_status(stream));
+    return lacks;
+}
+
 static void require_created(br_host_at site, br_stream *stream) {
-    if (br_host_is_empty(stream))
+    if (br_host_lacks_stream(site, stream))
         br_host_fail(site, "'%s' is an empty handle; call streamCreate first", site->br_name);
 }
 
@@ -203,7 +210,7 @@ long br_host_count(br_host_at site, br_host_stream stream) {
 }
 
 const float *br_host_size(br_host_at site, br_host_stream stream, float *along) {
-    if (br_host_count(site, stream) == 0 && br_host_is_empty(stream))
+    if (br_host_count(site, stream) == 0 && is_empty(stream))
         return along;
     for (int axis = 0, rank = br_stream_rank(stream); axis < rank; axis++)
         along[axis] = (float)br_stream_extent(stream, rank - 1 - axis);
@@ -221,7 +228,7 @@ void br_host_print(br_host_at site, br_host_stream stream, int old_flag) {
 }
 
 br_host_stream br_host_handle(br_host_stream stream) {
-    return br_host_is_empty(stream) ? NULL : stream;
+    return is_empty(stream) ? NULL : stream;
 }
 
 static int64_t bytes_to_copy(br_host_at site, br_stream *stream, long available) {

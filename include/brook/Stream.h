@@ -1,0 +1,2 @@
+/* brook/Stream.h: the name of the C++ interface of Brook+. */
+#include "brook.hpp"
