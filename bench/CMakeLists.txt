@@ -2,12 +2,12 @@ add_executable(bench_random random.c)
 
 # run.py compiles the peers, for the machine that it runs on. This target gives them the
 # project's warnings and an entry for clang-tidy.
-add_library(bench_peers OBJECT EXCLUDE_FROM_ALL peers/arrays.c peers/ispc_threads.c peers/openmp.c
-                                              blocks/launch.c blocks/opencl.c)
+file(GLOB peer_sources CONFIGURE_DEPENDS peers/*.c blocks/*.c)
+add_library(bench_peers OBJECT EXCLUDE_FROM_ALL ${peer_sources})
 target_compile_options(bench_peers PRIVATE -fopenmp)
 
 add_library(bench_worker STATIC worker.c)
-brook_add_program(bench_workloads SOURCES workloads.br LIBRARIES bench_worker)
+brook_add_program(bench_workloads SOURCES workloads.br operations.br LIBRARIES bench_worker)
 brook_add_program(bench_footprint SOURCES footprint.br)
 
 add_custom_target(bench_programs)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
-from rows import Row
+from rows import BASELINE, Row
 from sides import Absent, Failure, Side
 from workers import Worker
 
@@ -24,7 +24,7 @@ class Entry:
     """One side's part in one row."""
 
     side: str
-    status: str = "ok"  # or "absent" or "failed", with the reason in `note`
+    status: str = "ok"  # or "untimed"; or "absent" or "failed", with the reason in `note`
     note: str = ""
     samples: list[float] = field(default_factory=list)
     result: list[float] = field(default_factory=list)
@@ -58,6 +58,8 @@ def difference(result: list[float], reference: list[float]) -> float:
     """Each is the mean of all elements, then some of them. Both parts are relative to those."""
     if len(result) != len(reference) or not all(map(math.isfinite, result + reference)):
         return math.inf
+    if result == reference:
+        return 0
     errors = [abs(a - b) for a, b in zip(result, reference, strict=True)]
     scale = statistics.fmean(map(abs, reference[1:]))
     return max(errors[0], statistics.fmean(errors[1:])) / scale if scale else math.inf
@@ -70,7 +72,7 @@ def compare(row: Row, entries: list[Entry]) -> None:
             raise Failure(f"its result and Brook's differ by {error:.2g}")
 
     if entries[0].status == "ok":
-        in_turn(check, entries[1:])
+        in_turn(check, (entry for entry in entries[1:] if entry.side != BASELINE))
 
 
 def take_turn(worker: Worker, variant: int, estimate: float) -> list[float]:
@@ -118,12 +120,18 @@ class Table:
         """`sides` starts with Brook, whose result the others must match."""
         entries = self.measure_cold(row, sides) if row.cold else self.measure_warm(row, sides)
         compare(row, entries)
+        for entry in entries:
+            if entry.side == row.checker and entry.status == "ok":
+                entry.status = "untimed"
+            if entry.side == BASELINE and row.baseline and entry.status == "ok":
+                entry.note = "random keys" if row.baseline[0] == row.name else row.baseline[0]
         return entries
 
     def measure_warm(self, row: Row, sides: list[str]) -> list[Entry]:
         def start(entry: Entry) -> None:
             self.open(entry)
-            self.workers[entry.side].ask(f"start {row.name} {row.count} {row.steps}")
+            name, steps = (entry.side == BASELINE and row.baseline) or (row.name, row.steps)
+            self.workers[entry.side].ask(f"start {name} {row.count} {steps}")
             self.workers[entry.side].ask("run 1 0")  # Compiles and allocates.
 
         def sample(entry: Entry) -> None:
@@ -134,9 +142,10 @@ class Table:
 
         entries = [Entry(side) for side in sides]
         at_once(start, entries)
-        in_turn(self.choose_variant, entries)
+        timed = [entry for entry in entries if entry.side != row.checker]
+        in_turn(self.choose_variant, timed)
         for round_number in range(self.rounds):
-            in_turn(sample, reversed(entries) if round_number % 2 else entries)
+            in_turn(sample, reversed(timed) if round_number % 2 else timed)
         at_once(finish, entries)
         return entries
 

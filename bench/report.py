@@ -21,8 +21,18 @@ def judge(goal: Goal, ratios: dict[str, float]) -> Record:
     elif len(present) < len(goal.peers):
         verdict = "not judged"
     else:
-        verdict = "aim met" if ratios[peer] >= goal.aim else "met"
+        verdict = "aim met" if goal.aim and ratios[peer] >= goal.aim else "met"
     return {"peer": peer, "must": goal.must, "aim": goal.aim, "verdict": verdict}
+
+
+def label(row: Row) -> str:
+    def size(count: int) -> str:
+        is_large_power = count > 4096 and count.bit_count() == 1
+        return f"2^{count.bit_length() - 1}" if is_large_power else str(count)
+
+    if row.is_matrix:
+        return f"{row.name} {size(row.count // row.steps)} x {size(row.steps)}"
+    return f"{row.name} {size(row.count)} {row.detail or row.place}".rstrip()
 
 
 def row_record(row: Row, entries: list[Entry]) -> Record:
@@ -39,7 +49,7 @@ def row_record(row: Row, entries: list[Entry]) -> Record:
         }
         for entry in entries
     }
-    size = {"count": row.count, "steps": row.steps, "place": row.place}
+    size = {"count": row.count, "steps": row.steps, "place": row.place, "label": label(row)}
     goals = [judge(goal, ratios) for goal in row.goals]
     return {"workload": row.name, **size, "sides": sides, "goals": goals}
 
@@ -53,17 +63,16 @@ def time_cell(side: Record) -> str:
 
 
 def print_row(record: Record) -> None:
-    count, peers = record["count"], dict(record["sides"])
-    size = f"2^{count.bit_length() - 1}" if count > 4096 and count.bit_count() == 1 else count
-    left = [f"{record['workload']} {size} {record['place']}", time_cell(peers.pop("brook"))]
+    peers = {name: side for name, side in record["sides"].items() if side["status"] != "untimed"}
+    left = [record["label"], time_cell(peers.pop("brook"))]
     if not peers:
         print(LINE.format(*left, *[""] * 6).rstrip())
     for name, peer in peers.items():
         goal: Record = next((goal for goal in record["goals"] if goal["peer"] == name), {})
-        label = f"{name} {peer['note']}" if peer["status"] == "ok" else name
+        title = f"{name} {peer['note']}" if peer["status"] == "ok" else name
         ratio = f"{peer['ratio']:.3f}" if peer["ratio"] else ""
-        limits = [goal.get(key, "") for key in ("must", "aim", "verdict")]
-        print(LINE.format(*left, label, time_cell(peer), ratio, *limits).rstrip())
+        limits = [goal.get(key) or "" for key in ("must", "aim", "verdict")]
+        print(LINE.format(*left, title, time_cell(peer), ratio, *limits).rstrip())
         left = ["", ""]
     for name, side in record["sides"].items():
         if side["status"] == "failed":

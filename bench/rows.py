@@ -9,7 +9,7 @@ class Goal:
 
     peers: tuple[str, ...]
     must: float
-    aim: float
+    aim: float | None = None
 
 
 @dataclass(frozen=True)
@@ -24,8 +24,18 @@ class Row:
     floats_per_element: int = 1
     tolerance: float = 1e-4
     cold: str = ""  # If set, this workload is timed once in each of several fresh processes.
+    detail: str = ""  # Tells apart the rows of one workload.
+    is_matrix: bool = False  # If set, `steps` is the number of columns.
+    baseline: tuple[str, int] | None = None  # The workload and steps of the peer "baseline".
+    checker: str = ""  # A peer that gives its result, and is not timed.
 
     def shrunk(self, factor: int) -> "Row":
+        if self.is_matrix:
+            rows, columns = self.count // self.steps, self.steps
+            while factor > 1:
+                rows, columns = (rows // 2, columns) if rows > columns else (rows, columns // 2)
+                factor //= 2
+            return replace(self, count=rows * columns, steps=columns)
         return replace(self, count=max(self.count // factor, min(self.count, 4096)))
 
 
@@ -98,8 +108,67 @@ def block_rows(column: int, goal: Goal) -> list[Row]:
     ]  # fmt: skip
 
 
-GROUPS = ("streams", "blocks")
+def operation(name: str, power: int, goal: Goal, place: str = "") -> Row:
+    """Only a scan rounds, so the other results must be equal."""
+    bins = {"key-histogram": 256, "scatter-add": 2**20}.get(name, 0)
+    goals = () if place == IN else (goal,)
+    tolerance = 1e-4 if name == "scan" else 0
+    return Row(name, 2**power, goal.peers, goals, bins, place, "operations", tolerance=tolerance)
+
+
+def one_key(row: Row) -> Row:
+    """The scatter with every index equal, beside Brook's own time on random indices."""
+    peers, baseline = (BASELINE, *row.peers), (row.name, row.steps)
+    return replace(row, peers=peers, goals=(), steps=1, detail="one key", baseline=baseline)
+
+
+def beside_whole_sum(name: str, count: int, goals: tuple[Goal, ...] = ()) -> Row:
+    return Row(
+        name, count, (BASELINE, "c"), goals, group="operations", baseline=("sum", 0), checker="c"
+    )
+
+
+BASELINE = "baseline"
+SHAPES = [(2**14, 2**14), (2**24, 16), (16, 2**24), (10007, 26821)]
+PARTIAL_REDUCTIONS = [
+    replace(beside_whole_sum(name, rows * columns, (Goal((BASELINE,), 0.8),)),
+            steps=columns, is_matrix=True)
+    for name in ("row-sums", "column-sums")
+    for rows, columns in SHAPES
+] + [beside_whole_sum("sum-min-max", 2**28)]  # fmt: skip
+
+CUB = ("cuda",)
+GPU_HISTOGRAM = operation("key-histogram", 28, Goal(CUB, 1.0, 1.6))
+GPU_SCATTER_ADD = operation("scatter-add", 28, Goal(CUB, 0.95, 1.5))
+GPU_OPERATIONS = [
+    operation("scan", 28, Goal(CUB, 0.85, 1.15)),
+    operation("filter", 28, Goal(CUB, 0.85, 1.2)),
+    operation("sort", 28, Goal(CUB, 0.7, 1.1)),
+    GPU_HISTOGRAM,
+    one_key(GPU_HISTOGRAM),
+    GPU_SCATTER_ADD,
+    one_key(replace(GPU_SCATTER_ADD, count=2**26)),  # Atomics on one address are that slow.
+    *PARTIAL_REDUCTIONS,
+]
+
+NUMPY = Goal(("numpy",), 1.0, 2.0)
+CPU_SCATTER_ADD = operation("scatter-add", 27, Goal(("c",), 0.95), OUT)
+CPU_OPERATIONS = [
+    *(
+        operation(name, power, STREAMING[0], place)
+        for name in ("scan", "filter", "key-histogram")
+        for power, place in ((20, IN), (28, OUT))
+    ),
+    one_key(operation("key-histogram", 28, STREAMING[0], OUT)),
+    CPU_SCATTER_ADD,
+    one_key(CPU_SCATTER_ADD),
+    replace(operation("sort", 20, NUMPY, IN), goals=(NUMPY,)),
+    operation("sort", 26, NUMPY, OUT),
+    *(replace(row, place=OUT) for row in PARTIAL_REDUCTIONS),
+]
+
+GROUPS = ("streams", "operations", "blocks")
 ROWS = {
-    "cuda": GPU_ROWS + block_rows(0, Goal(("nvcc",), 0.95, 1.0)),
-    "cpu": CPU_ROWS + block_rows(1, Goal(("pocl",), 1.0, 2.0)),
+    "cuda": GPU_ROWS + GPU_OPERATIONS + block_rows(0, Goal(("nvcc",), 0.95, 1.0)),
+    "cpu": CPU_ROWS + CPU_OPERATIONS + block_rows(1, Goal(("pocl",), 1.0, 2.0)),
 }

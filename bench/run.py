@@ -21,7 +21,7 @@ import report
 from limits import LIMITS, Limits
 from measure import Entry, Table, at_once
 from report import Record
-from rows import GROUPS, ROWS, Row
+from rows import BASELINE, GROUPS, ROWS, Row
 from sides import (
     BENCH,
     ISPC_TARGETS,
@@ -67,7 +67,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--device", type=some_of(ROWS), help="cuda,cpu (default: each that is there)")
-    add("--group", choices=GROUPS, help="only stream kernels, or only block kernels")
+    add("--group", choices=GROUPS, help="only the workloads of this group")
     add("--workloads", type=some_of(WORKLOADS), default=WORKLOADS, help=",".join(WORKLOADS))
     add("--peers", type=some_of([*PEERS, "native", "none"]), default=PEERS,
         help=f"{','.join(PEERS)}, or native, or none")  # fmt: skip
@@ -79,16 +79,19 @@ def parse_options() -> argparse.Namespace:
     add("--seed", type=positive, default=random.randrange(1, 2**32), help="of the random input")
     add("--build", type=Path, default=BENCH.parent / "build", help="Brook's build folder")
     add("--json", type=Path, help="where to write the figures (default: BUILD/bench.json)")
-    add("--ispc-folder", type=Path, default=BENCH.parent / "build-ispc", help="ISPC's objects")
+    add("--portable", type=Path, default=BENCH.parent / "build-peers", metavar="FOLDER",
+        help="for what ISPC and nvcc compile, which can move to another machine")  # fmt: skip
+    add("--cuda-arch", default="native", help="of the peer cuda, as sm_90 (default: this GPU)")
     add("--ispc-targets", type=some_of(ISPC_TARGETS), help="default: all that run here")
     add("--build-only", action="store_true", help="compile the native peers, and stop")
     options = parser.parse_args()
     if "native" in options.peers:
-        options.peers = [*options.peers, *NATIVE_PEERS]
+        options.peers = [*options.peers, *NATIVE_PEERS, BASELINE]
     if options.group:
-        blocks = {row.name for row in ALL_ROWS if row.group == "blocks"}
-        wanted = options.group == "blocks"
-        options.workloads = [name for name in options.workloads if (name in blocks) == wanted]
+        groups = {row.name: row.group for row in ALL_ROWS}
+        options.workloads = [
+            name for name in options.workloads if groups.get(name, "streams") == options.group
+        ]
     return options
 
 
@@ -211,9 +214,8 @@ def main() -> int:
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
     options = parse_options()
     programs = options.build.resolve() / "bench"
-    builder = Builder(
-        programs, options.ispc_folder, options.ispc_targets or runnable_ispc_targets()
-    )
+    ispc_targets = options.ispc_targets or runnable_ispc_targets()
+    builder = Builder(programs, options.portable, ispc_targets, options.cuda_arch)
     if options.build_only:
         return 0 if build_peers(builder, options.peers) else 1
     if not (programs / "bench_workloads").exists():

@@ -12,6 +12,8 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from rows import BASELINE
+
 BENCH = Path(__file__).resolve().parent
 PEERS = BENCH / "peers"
 BLOCKS = BENCH / "blocks"
@@ -109,27 +111,33 @@ def build_once(output: Path, command: Sequence[str | Path]) -> Path:
 @dataclass
 class Builder:
     programs: Path  # Where CMake put Brook's own programs; the peers join them.
-    ispc_folder: Path
+    portable: Path  # For what does not depend on this machine.
     ispc_targets: list[str]
+    cuda_arch: str
 
-    def native(self, compiler: list[str], sources: list[Path], *flags: str) -> Path:
+    def native(
+        self, compiler: list[str], sources: list[Path], *flags: str, portable: bool = False
+    ) -> Path:
         command: list[str | Path] = [*compiler, "-O3", "-D_GNU_SOURCE", *sources, WORKER, *flags]
-        files = [*sources, WORKER, *sorted(BENCH.rglob("*.h"))]
+        files = [*sources, WORKER, *sorted(BENCH.rglob("*.h")), *sorted(BENCH.rglob("*.cuh"))]
+        if portable:
+            name = f"{sources[0].stem}-{fingerprint(files, flags)}"
+            return build_once(self.portable / name, command)
         key = fingerprint(files, command, processor_facts().get("model name"))
         return build_once(self.programs / "peers" / f"{sources[0].stem}-{key}", command)
 
-    def threaded(self, source: str) -> Path:
-        sources = [PEERS / source, PEERS / "arrays.c"]
+    def threaded(self, *names: str) -> Path:
+        sources = [PEERS / name for name in (*names, "operations.c", "arrays.c")]
         flags = ["-march=native", "-fopenmp", "-lm", "-ldl"]
         return self.native(find_tool("CC", "cc"), sources, *flags)
 
     def c(self) -> Side:
-        return Side([self.threaded("openmp.c")], OPENMP_SETTINGS)
+        return Side([self.threaded("openmp.c", "pieces.c", "answers.c")], OPENMP_SETTINGS)
 
     def ispc_library(self, target: str) -> Path:
         source = PEERS / "kernels.ispc"
         name = f"{target}-{fingerprint([source])}"
-        code = self.ispc_folder / f"{name}.o"
+        code = self.portable / f"{name}.o"
         if not code.exists():
             ispc = find_tool("ISPC", "ispc")
             build_once(code, [*ispc, "-O3", "--pic", "--woff", f"--target={target}", source])
@@ -150,8 +158,9 @@ class Builder:
 
     def cuda(self) -> Side:
         # With no GPU in sight, nvcc takes `native` as its default architecture.
-        nvcc = find_tool("NVCC", "nvcc")
-        return Side([self.native(nvcc, [PEERS / "cuda.cu"], "-std=c++17", "-arch=native")])
+        nvcc, sources = find_tool("NVCC", "nvcc"), [PEERS / "cuda.cu", PEERS / "cub.cu"]
+        flags = ["-std=c++17", f"-arch={self.cuda_arch}"]
+        return Side([self.native(nvcc, sources, *flags, portable=self.cuda_arch != "native")])
 
     def nvcc(self) -> Side:
         return Side([self.native(find_tool("NVCC", "nvcc"), BLOCK_SOURCES, "-arch=native")])
@@ -177,8 +186,10 @@ class Builder:
             return build()
         if name == "brook" and group == "blocks":
             return self.brook_blocks(device)
-        if name == "brook":
+        if name in ("brook", BASELINE):
             return Side([self.programs / "bench_workloads"], {"BROOK_DEVICE": device})
         if not importlib.util.find_spec(name):
             raise Absent(f"{sys.executable} has no package {name}")
+        if name == "numpy":
+            return Side([sys.executable, PEERS / "numpy_sort.py"])
         return Side([sys.executable, PEERS / "frameworks.py", name, device], FRAMEWORK_SETTINGS)

@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <time.h>
 
-enum { MAX_SAMPLES = 4096, REPORTED_VALUES = 1024, HUGE_PAGE = 2 << 20 };
+enum { MAX_SAMPLES = 4096, REPORTED_VALUES = 1024, PRIME = 65521, HUGE_PAGE = 2 << 20 };
 
 static struct {
     int wanted, done, variant;
@@ -50,8 +50,12 @@ bool repeat(void) {
         if (turn.wanted < 1 || turn.wanted > MAX_SAMPLES)
             give_up("run", "the number of repetitions is out of range");
     }
-    turn.started = now();
+    restart_clock();
     return true;
+}
+
+void restart_clock(void) {
+    turn.started = now();
 }
 
 int variant(void) {
@@ -65,6 +69,14 @@ void report(const float *values, long count) {
     printf("%.9g", total / (double)count);
     for (long i = 0; i < count; i += (count / REPORTED_VALUES) | 1)
         printf(" %.9g", values[i]);
+}
+
+void report_words(unsigned *words, long count) {
+    for (long i = 0; i < count; i++) {
+        float remainder = (float)(words[i] % PRIME);
+        memcpy(&words[i], &remainder, sizeof remainder);
+    }
+    report((void *)words, count);
 }
 
 void decline(const char *why) {
@@ -98,7 +110,9 @@ static void map_inputs(job *work) {
     work->x = mmap(NULL, file.st_size, PROT_READ, MAP_SHARED, fd, 0);
     if (work->x == MAP_FAILED)
         give_up(path, strerror(errno));
-    work->y = work->x + file.st_size / sizeof(float) / 2;
+    size_t count = file.st_size / sizeof(float) / 3;
+    work->y = work->x + count;
+    work->words = (const void *)(work->y + count);
 }
 
 void serve(const char *about, const workload *workloads) {

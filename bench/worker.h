@@ -12,9 +12,10 @@ extern "C" {
 
 typedef struct job {
     const char *name;
-    long count;         /* elements, pixels or bodies */
-    int steps;          /* calls, the iteration limit, or the bodies that attract */
-    const float *x, *y; /* random in [1, 10), the same on all sides */
+    long count; /* elements, pixels or bodies */
+    int steps;  /* calls, the iteration limit, bodies that attract, bins in use, or columns */
+    const float *x, *y;    /* random in [1, 10), the same on all sides */
+    const unsigned *words; /* of 32 random bits */
 } job;
 
 typedef struct workload {
@@ -28,10 +29,16 @@ void serve(const char *about, const workload *workloads);
 /* Whether to do the work once more. The time between two calls is one sample. */
 bool repeat(void);
 
+/* Leaves what has happened since `repeat` out of this sample. */
+void restart_clock(void);
+
 /* Which of its builds this side should use now. */
 int variant(void);
 
 void report(const float *values, long count);
+
+/* Reports each modulo a prime, which a float holds exactly, and overwrites them. */
+void report_words(unsigned *words, long count);
 
 /* Says why this side cannot do a workload, which then returns without `repeat`. */
 void decline(const char *why);

@@ -71,15 +71,15 @@ class Worker:
 
 @contextlib.contextmanager
 def random_input(generator: Path, count: int, seed: int) -> Iterator[str]:
-    """Gives the path of a file in memory that holds two arrays of `count` random floats."""
+    """Gives the path of a file in memory that holds `count` random x, y and words, in turn."""
     with os.fdopen(os.memfd_create("bench-input"), "wb") as file:
-        file.truncate(2 * count * 4)
+        file.truncate(3 * count * 4)
         path = f"/proc/{os.getpid()}/fd/{file.fileno()}"
         parts = len(os.sched_getaffinity(0))
 
         def fill(part: int) -> None:
-            first, end = (2 * count * edge // parts for edge in (part, part + 1))
-            execute([generator, path, str(seed), str(first), str(end)])
+            first, end = (3 * count * edge // parts for edge in (part, part + 1))
+            execute([generator, path, *map(str, (seed, 2 * count, first, end))])
 
         with ThreadPoolExecutor(parts) as pool:
             list(pool.map(fill, range(parts)))

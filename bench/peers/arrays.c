@@ -9,12 +9,16 @@
 
 enum { MAX_ARRAYS = 16 };
 
-static float *arrays[MAX_ARRAYS];
+static void *arrays[MAX_ARRAYS];
 static int array_count;
 
-static float *new_array(const float *values, long count) {
+void *new_array(long count) {
     assert(array_count < MAX_ARRAYS);
-    float *array = arrays[array_count++] = allocate(count);
+    return arrays[array_count++] = allocate(count);
+}
+
+static float *new_floats(const float *values, long count) {
+    float *array = new_array(count);
 #pragma omp parallel for
     for (long i = 0; i < count; i++)
         array[i] = values ? values[i] : NAN;
@@ -22,15 +26,19 @@ static float *new_array(const float *values, long count) {
 }
 
 float *new_input(const float *values, long count) {
-    return new_array(values, count);
+    return new_floats(values, count);
 }
 
 float *new_output(long count) {
-    return new_array(NULL, count);
+    return new_floats(NULL, count);
+}
+
+void free_arrays(void) {
+    while (array_count > 0)
+        free(arrays[--array_count]);
 }
 
 void finish(const float *result, long count) {
     report(result, count);
-    while (array_count > 0)
-        free(arrays[--array_count]);
+    free_arrays();
 }

@@ -3,10 +3,15 @@
 #ifndef BENCH_ARRAYS_H
 #define BENCH_ARRAYS_H
 
+/* Elements of four bytes, which the caller is the first to touch. */
+void *new_array(long count);
+
 float *new_input(const float *values, long count);
 
 /* Full of NaN, so that an element that nobody writes fails the comparison. */
 float *new_output(long count);
+
+void free_arrays(void);
 
 /* Reports the result, then frees every array. */
 void finish(const float *result, long count);

@@ -1,64 +1,13 @@
 // cuda.cu: the workloads in CUDA, fused by hand and with 16-byte accesses, and CUB's sum.
 // Every count is a multiple of four.
-#include "../worker.h"
+#include "../operations.h"
+#include "device.cuh"
 #include "formulas.h"
 
 #include <cub/block/block_reduce.cuh>
 #include <cub/device/device_reduce.cuh>
 
 #include <cstdio>
-#include <cstdlib>
-
-#define CHECK(call) check(#call, call)
-
-static void check(const char *call, cudaError_t status) {
-    if (status != cudaSuccess)
-        give_up(call, cudaGetErrorString(status));
-}
-
-static void wait_for_device() {
-    CHECK(cudaGetLastError());
-    CHECK(cudaStreamSynchronize(0));
-}
-
-constexpr int THREADS = 256;
-
-static unsigned blocks_for(long threads) {
-    return (unsigned)((threads + THREADS - 1) / THREADS);
-}
-
-// Device memory: a copy of `values`, or else NaNs, so that an unwritten element is noticed.
-struct Array {
-    float *data;
-    long count;
-
-    explicit Array(long count, const float *values = nullptr) : count(count) {
-        CHECK(cudaMalloc(&data, bytes()));
-        if (values)
-            CHECK(cudaMemcpy(data, values, bytes(), cudaMemcpyHostToDevice));
-        else
-            CHECK(cudaMemset(data, 0xff, bytes()));
-        wait_for_device();
-    }
-    Array(const Array &) = delete;
-    ~Array() {
-        cudaFree(data);
-    }
-
-    size_t bytes() const {
-        return count * sizeof(float);
-    }
-    float4 *quads() const {
-        return reinterpret_cast<float4 *>(data);
-    }
-
-    void report() const {
-        float *values = allocate(count);
-        CHECK(cudaMemcpy(values, data, bytes(), cudaMemcpyDeviceToHost));
-        ::report(values, count);
-        free(values);
-    }
-};
 
 struct Saxpy {
     static constexpr int inputs = 2;
@@ -199,6 +148,11 @@ int main() {
         {"sum", run_sum},
         {"distance", run_distance},
         {"calls", run_calls},
+        {"scan", run_scan},
+        {"filter", run_filter},
+        {"sort", run_sort},
+        {"key-histogram", run_key_histogram},
+        {"scatter-add", run_scatter_add},
         {nullptr, nullptr},
     };
     cudaDeviceProp device;

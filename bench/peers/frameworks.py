@@ -120,7 +120,7 @@ def main() -> None:
     os.dup2(2, 1)
     name, device = sys.argv[1:]
     framework = {"torch": open_torch, "jax": open_jax, "cupy": open_cupy}[name](device)
-    data = np.asarray(np.memmap(os.environ["BENCH_DATA"], np.float32, "r")).reshape(2, -1)
+    data = np.asarray(np.memmap(os.environ["BENCH_DATA"], np.float32, "r")).reshape(3, -1)
 
     @functools.lru_cache(maxsize=2)
     def on_device(which: int, count: int) -> Array:

@@ -1,7 +1,8 @@
 /* ispc_threads.c: spreads the kernels of kernels.ispc over OpenMP threads. Each argument is a
  * shared library with those kernels built for one target, and is one variant of this side. */
-#include "../worker.h"
+#include "../operations.h"
 #include "arrays.h"
+#include "pieces.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -28,6 +29,15 @@ static void *find(const char *name) {
     if (!function)
         give_up(name, "kernels.ispc has no such function");
     return function;
+}
+
+piece_kernels current_pieces(void) {
+    static piece_kernels known[MAX_TARGETS];
+    piece_kernels *kernels = &known[variant()];
+    if (!kernels->add_up)
+        *kernels = (piece_kernels){find("add_up"), find("scan"), find("count_above"),
+                                   find("keep_above"), find("count_keys")};
+    return *kernels;
 }
 
 static int piece_length(long first, long n) {
@@ -116,6 +126,9 @@ int main(int argc, char **argv) {
         {"distance", run_distance},
         {"mandelbrot", run_mandelbrot},
         {"n-body", run_n_body},
+        {"scan", run_scan},
+        {"filter", run_filter},
+        {"key-histogram", run_key_histogram},
         {NULL, NULL},
     };
     if (argc < 2 || argc > MAX_TARGETS + 1)

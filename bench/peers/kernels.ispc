@@ -84,3 +84,58 @@ export void attract(uniform int n, uniform int sources, uniform float piece[],
         soa_to_aos3(x, y, z, &pull[3 * first]);
     }
 }
+
+// The functions of pieces.h.
+
+export uniform float add_up(uniform int n, const uniform float x[]) { return sum(n, x, x); }
+
+// Only one addition links a vector to the next.
+export void scan(uniform int n, const uniform float x[], uniform float before, uniform float r[]) {
+    float carry = 0;
+    for (uniform int first = 0; first < n; first += programCount) {
+        uniform bool whole = first + programCount <= n;
+        int i = first + programIndex;
+        float total = 0;
+        if (whole)
+            total = x[i];
+        else if (i < n)
+            total = x[i];
+#pragma unroll
+        for (uniform int step = 1; step < programCount; step *= 2) {
+            float earlier = shuffle(total, (programIndex - step) & (programCount - 1));
+            total += select(programIndex >= step, earlier, 0.0f);
+        }
+        if (whole)
+            r[i] = before + (carry + total);
+        else if (i < n)
+            r[i] = before + (carry + total);
+        carry += broadcast(total, programCount - 1);
+    }
+}
+
+export uniform int count_above(uniform int n, const uniform float x[], uniform float threshold) {
+    int count = 0;
+    foreach (i = 0 ... n)
+        count += x[i] > threshold ? 1 : 0;
+    return reduce_add(count);
+}
+
+export void keep_above(uniform int n, const uniform float x[], uniform float threshold,
+                       uniform int kept, uniform unsigned int r[]) {
+    uniform int written = 0;
+    foreach (i = 0 ... n) {
+        if (x[i] > threshold)
+            written += packed_store_active(&r[written], intbits(x[i]));
+    }
+}
+
+// Each lane has bins of its own, so no two lanes meet.
+export void count_keys(uniform int n, const uniform int keys[], uniform unsigned int bins[]) {
+    unsigned int lanes[256];
+    for (uniform int bin = 0; bin < 256; bin++)
+        lanes[bin] = 0;
+    foreach (i = 0 ... n)
+        lanes[keys[i]]++;
+    for (uniform int bin = 0; bin < 256; bin++)
+        bins[bin] = reduce_add(lanes[bin]);
+}

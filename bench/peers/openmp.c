@@ -1,5 +1,5 @@
 /* openmp.c: the workloads in plain C with OpenMP, one loop for each Brook kernel. */
-#include "../worker.h"
+#include "../operations.h"
 #include "arrays.h"
 #include "formulas.h"
 
@@ -142,6 +142,13 @@ int main(void) {
         {"distance", run_distance},
         {"mandelbrot", run_mandelbrot},
         {"n-body", run_n_body},
+        {"scan", run_scan},
+        {"filter", run_filter},
+        {"key-histogram", run_key_histogram},
+        {"scatter-add", run_scatter_add},
+        {"row-sums", run_row_sums},
+        {"column-sums", run_column_sums},
+        {"sum-min-max", run_sum_min_max},
         {NULL, NULL},
     };
     serve("C with OpenMP, -O3 -march=native, compiler " __VERSION__, workloads);
