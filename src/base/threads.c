@@ -137,8 +137,8 @@ static void announce(br_threads *pool) {
         syscall(SYS_futex, &pool->epoch, FUTEX_WAKE_PRIVATE, INT_MAX, NULL, NULL, 0);
 }
 
-void br_threads_run(br_threads *pool, int64_t tasks, int64_t grain, br_task_range *run,
-                    void *data) {
+static void run_job(br_threads *pool, int64_t tasks, int64_t grain, bool in_order,
+                    br_task_range *run, void *data) {
     int64_t grains = br_ceil_div(tasks, grain);
     int wanted = (int)br_min(pool->count, grains);
     if (wanted <= 1) {
@@ -147,10 +147,11 @@ void br_threads_run(br_threads *pool, int64_t tasks, int64_t grain, br_task_rang
     }
     if (pool->started < wanted)
         start_workers(pool, wanted);
+    int shares = in_order ? 1 : wanted; /* those with none help the first */
     for (int i = 0; i < wanted; i++) {
-        atomic_store_explicit(&pool->workers[i].next, grains * i / wanted * grain,
+        atomic_store_explicit(&pool->workers[i].next, grains * i / shares * grain,
                               memory_order_relaxed);
-        pool->workers[i].end = br_min(grains * (i + 1) / wanted * grain, tasks);
+        pool->workers[i].end = br_min(grains * (i + 1) / shares * grain, tasks);
     }
     pool->wanted = wanted;
     pool->grain = grain;
@@ -161,6 +162,15 @@ void br_threads_run(br_threads *pool, int64_t tasks, int64_t grain, br_task_rang
     pool->epoch++;
     for (int spins = 1; pool->working > 0; spins++)
         relax(spins);
+}
+
+void br_threads_run(br_threads *pool, int64_t tasks, int64_t grain, br_task_range *run,
+                    void *data) {
+    run_job(pool, tasks, grain, false, run, data);
+}
+
+void br_threads_run_in_order(br_threads *pool, int64_t tasks, br_task_range *run, void *data) {
+    run_job(pool, tasks, 1, true, run, data);
 }
 
 br_threads *br_threads_create(int count) {

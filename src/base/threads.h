@@ -22,6 +22,9 @@ void br_threads_destroy(br_threads *pool);
  * share each time, which its cache may still hold, and then helps the others. */
 void br_threads_run(br_threads *pool, int64_t tasks, int64_t grain, br_task_range *run, void *data);
 
+/* The same one at a time and in order, so that a task may wait for an earlier one. */
+void br_threads_run_in_order(br_threads *pool, int64_t tasks, br_task_range *run, void *data);
+
 /* For the child of a fork, where the workers are gone. */
 void br_threads_forget(br_threads *pool);
 

@@ -31,4 +31,13 @@ static inline int64_t br_round_up(int64_t a, int64_t multiple) {
     return br_ceil_div(a, multiple) * multiple;
 }
 
+/* The nearest powers of two; both are at least 1. */
+static inline int64_t br_power_at_most(int64_t a) {
+    return a < 2 ? 1 : (int64_t)1 << (63 - __builtin_clzll((uint64_t)a));
+}
+
+static inline int64_t br_power_at_least(int64_t a) {
+    return a < 2 ? 1 : 2 * br_power_at_most(a - 1);
+}
+
 #endif

@@ -33,6 +33,7 @@ typedef struct br_launch {
     const br_binding *buffers;
     const uint64_t *scalars; /* as constants' bits */
     int64_t grain;           /* on a CPU, how many blocks are worth handing to a thread */
+    bool in_order;           /* blocks wait for earlier ones */
 
     /* Block kernels only. A GPU goes by `dims` and ignores `blocks`. */
     const br_dims *dims;

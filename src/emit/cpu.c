@@ -56,6 +56,36 @@ static void print_formatted(br_printer *p, const ir_inst *print) {
     br_print_line(p, "%s0});", call.data);
 }
 
+/* In a schedule a shuffle is from a constant distance below. */
+static void print_slide(br_printer *p, const ir_inst *shuffle) {
+    int parts = br_part_count(p, shuffle), lanes = p->function->threads / parts;
+    int distance = (int)ir_constant(shuffle->args[2])->bits;
+    const char *texts[BR_MAX_PARTS];
+    for (int part = 0; part < parts; part++) {
+        int high = (int)br_max(part - distance / lanes, 0), low = (int)br_max(high - 1, 0);
+        br_text text = {.arena = p->arena};
+        br_text_printf(&text, "(%s)SHUFFLE(vi%d, %s, %s", br_type_text(p, shuffle),
+                       8 * br_ir_type_size(shuffle->type), br_value_text(p, shuffle->args[1], low),
+                       br_value_text(p, shuffle->args[1], high));
+        for (int i = 0; i < lanes; i++)
+            br_text_printf(&text, ", %d", lanes + i - distance % lanes);
+        br_text_add(&text, ")");
+        texts[part] = text.data;
+    }
+    br_print_declaration(p, shuffle, texts);
+}
+
+static void print_effect(br_printer *p, const ir_inst *inst) {
+    (inst->op == IR_SHUFFLE ? print_slide : print_formatted)(p, inst);
+}
+
+static void print_barrier(br_printer *p, const ir_inst *barrier) {
+    if (p->function->gangs)
+        br_print_gang_barrier(p, barrier);
+    else
+        br_print_line(p, "give_way();");
+}
+
 static const char fence[] = "__atomic_thread_fence(__ATOMIC_SEQ_CST);";
 
 static const br_dialect dialect = {
@@ -65,8 +95,8 @@ static const br_dialect dialect = {
     .table = "static const",
     .open_entry = open_entry,
     .declare_array = declare_array,
-    .barrier = br_print_gang_barrier,
-    .effect = print_formatted,
+    .barrier = print_barrier,
+    .effect = print_effect,
 };
 
 int64_t br_emit_cpu(br_text *out, const br_target *target, const ir_program *const *programs,

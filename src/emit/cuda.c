@@ -2,6 +2,7 @@
 #include "emit/printer.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 static void print_parameters(br_printer *p) {
@@ -72,8 +73,10 @@ static void declare_array(br_printer *p, const ir_inst *inst) {
 }
 
 static void print_barrier(br_printer *p, const ir_inst *barrier) {
-    (void)barrier;
-    br_print_line(p, "__syncthreads();");
+    if (barrier->op == IR_YIELD)
+        br_print_line(p, "__nanosleep(%d);", getenv("T_SLEEP") ? atoi(getenv("T_SLEEP")) : 100);
+    else
+        br_print_line(p, "__syncthreads();");
 }
 
 static void print_effect(br_printer *p, const ir_inst *inst) {

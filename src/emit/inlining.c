@@ -33,7 +33,8 @@ static void number(chooser *c, const ir_list *list, const ir_inst *parent) {
 
 /* A part of the operand would be printed more than once, or out of step with the user's. */
 static bool repeats_operand(const ir_inst *user, const ir_inst *operand) {
-    if (operand == user->ref || user->op == IR_PRINT_ARG)
+    if (operand == user->ref || user->op == IR_PRINT_ARG ||
+        (user->op == IR_SHUFFLE && user->varying))
         return true;
     if (user->op == IR_LOAD || user->op == IR_STORE)
         return user->varying &&

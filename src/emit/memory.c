@@ -289,12 +289,26 @@ static void print_load(br_printer *p, const sequence *s) {
     br_print_declaration(p, load, parts);
 }
 
+static void print_packed_store(br_printer *p, const sequence *s) {
+    const ir_inst *store = s->access;
+    const char *next = br_fresh_name(p, "next");
+    br_print_line(p, "char *%s = %s;", next, address(p, store, 0));
+    for (int part = 0; part < s->parts; part++) {
+        const char *mask = br_value_text(p, mask_of(store), s->size == 8 ? part / 2 : part);
+        br_print_line(p, "%s = pack_v%s(%s, lane_bits(%s) >> %d, %s);", next, s->type, next, mask,
+                      s->size == 8 ? part % 2 * s->lanes : 0,
+                      br_value_text(p, store->args[1], part));
+    }
+}
+
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access) {
     sequence s = sequence_of(p, access);
     if (access->access.is_volatile)
         br_print_line(p, "__asm__ volatile(\"\" ::: \"memory\");");
     if (!is_store(access))
         print_load(p, &s);
+    else if (access->access.is_packed)
+        print_packed_store(p, &s);
     else if (!goes_by_parts(p, &s))
         move_lanes(p, access, parts_as_array(p, access->args[1]));
     else if (!mask_of(access))

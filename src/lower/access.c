@@ -9,6 +9,16 @@ int br_elements_per_access(const ir_layout *type) {
     return WIDEST / (int)br_min(type->size & -type->size, WIDEST);
 }
 
+br_run br_wire_run(br_lowering *l, int wire, ir_inst *index, int count) {
+    const br_wire *carrier = &l->group->wires[wire];
+    return (br_run){.buffer = l->buffers[l->slots[wire]],
+                    .index = index,
+                    .type = carrier->param->type,
+                    .count = count,
+                    .aligned = l->group->shapes.aligned,
+                    .name = carrier->param->name};
+}
+
 /* Whether the type is nothing but scalars of this size. */
 static bool is_made_of(const ir_layout *type, int size) {
     for (int i = 0; i < type->scalar_count; i++)
@@ -22,6 +32,8 @@ static int unit_of(const br_lowering *l, const br_run *run) {
     const ir_layout *type = run->type;
     if (l->target->kind == BR_TARGET_CPU)
         return is_made_of(type, 8) ? 8 : type->size % WORD == 0 ? WORD : type->alignment;
+    if (run->is_volatile) /* CUDA has no volatile form of the wider ones */
+        return (int)br_min(type->alignment, WORD);
     int bytes = run->count * type->size;
     return run->aligned ? (int)br_min(bytes & -bytes, WIDEST) : type->alignment;
 }
@@ -43,7 +55,9 @@ static ir_access access_at(const br_run *run, ir_type memory, int offset) {
                        .stride = run->type->size,
                        .offset = offset,
                        .speculable = run->speculable,
-                       .streaming = run->streaming};
+                       .streaming = run->streaming,
+                       .is_mutable = run->is_mutable || run->is_volatile,
+                       .is_volatile = run->is_volatile};
 }
 
 static ir_inst *load_word(br_lowering *l, const br_run *run, int unit, int offset) {
@@ -85,6 +99,13 @@ br_element br_load_element(br_lowering *l, const br_run *run, int element) {
     for (int i = 0; i < run->type->scalar_count; i++)
         value[i] = br_load_scalar(l, run, element, i);
     return value;
+}
+
+void br_store_scalar(br_lowering *l, const br_run *run, int scalar, ir_inst *value) {
+    const ir_scalar *field = &run->type->scalars[scalar];
+    ir_type type = stored_type(field);
+    br_ir_store(&l->b, run->buffer, run->index, br_ir_convert(&l->b, ir_value_type(type), value),
+                access_at(run, type, field->offset));
 }
 
 /* The run's bytes as u32 values of `size` bytes each. */

@@ -22,18 +22,31 @@ ir_inst *br_scalar_argument(br_lowering *l, br_scalar_source source, ir_type typ
 }
 
 ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int item) {
-    static const char *const names[] = {
-        [BR_SCALAR_BEGIN] = "begin",           [BR_SCALAR_END] = "end",
-        [BR_SCALAR_CHUNK] = "chunk",           [BR_SCALAR_BOX_ORDINAL] = "box_start",
-        [BR_SCALAR_BOX_ORIGIN] = "box_origin", [BR_SCALAR_BOX_EXTENT] = "box_extent",
-        [BR_SCALAR_WHOLE_EXTENT] = "extent",   [BR_SCALAR_WIRE_EXTENT] = "extent",
-        [BR_SCALAR_WIRE_PITCH] = "pitch"};
+    static const char *const names[] = {[BR_SCALAR_BEGIN] = "begin",
+                                        [BR_SCALAR_END] = "end",
+                                        [BR_SCALAR_CHUNK] = "chunk",
+                                        [BR_SCALAR_BOX_ORDINAL] = "box_start",
+                                        [BR_SCALAR_BOX_ORIGIN] = "box_origin",
+                                        [BR_SCALAR_BOX_EXTENT] = "box_extent",
+                                        [BR_SCALAR_WHOLE_EXTENT] = "extent",
+                                        [BR_SCALAR_WIRE_EXTENT] = "extent",
+                                        [BR_SCALAR_WIRE_PITCH] = "pitch",
+                                        [BR_SCALAR_WIRE_COUNT] = "count",
+                                        [BR_SCALAR_INNER] = "inner",
+                                        [BR_SCALAR_LENGTH] = "length",
+                                        [BR_SCALAR_LEAF] = "leaf",
+                                        [BR_SCALAR_LEAVES] = "leaves",
+                                        [BR_SCALAR_MEMBERS] = "members",
+                                        [BR_SCALAR_COPIES] = "copies",
+                                        [BR_SCALAR_RANGES] = "ranges",
+                                        [BR_SCALAR_PITCH] = "pitch"};
     static const char *const axes[BR_MAX_RANK] = {".x", ".y", ".z", ".w"};
     const char *name = names[kind];
     if (kind >= BR_SCALAR_WIRE_EXTENT)
         name = br_format(l->arena, "%s_%s", l->group->wires[owner].param->name, name);
-    return br_scalar_argument(l, (br_scalar_source){kind, owner, item, 0}, l->index, name,
-                              kind >= BR_SCALAR_BOX_ORIGIN ? axes[item] : "");
+    return br_scalar_argument(
+        l, (br_scalar_source){kind, owner, item, 0}, l->index, name,
+        kind >= BR_SCALAR_BOX_ORIGIN && kind < BR_SCALAR_WIRE_COUNT ? axes[item] : "");
 }
 
 br_place br_place_at(br_lowering *l, ir_inst *index) {
@@ -80,19 +93,9 @@ static ir_inst *index_in_buffer(br_lowering *l, int wire, ir_inst *const *coordi
     return op2(l, IR_ADD, sum, coordinates[0]);
 }
 
-static br_run wire_run(br_lowering *l, int wire, ir_inst *index, int count) {
-    const ir_param *param = l->group->wires[wire].param;
-    return (br_run){.buffer = l->buffers[l->slots[wire]],
-                    .index = index,
-                    .type = param->type,
-                    .count = count,
-                    .aligned = l->group->shapes.aligned,
-                    .name = param->name};
-}
-
 static br_run elementwise_run(br_lowering *l, int wire, const br_place *first, int count) {
     const br_shape_class *shapes = &l->group->shapes;
-    br_run run = wire_run(
+    br_run run = br_wire_run(
         l, wire,
         shapes->dense ? first->index : index_in_buffer(l, wire, first->coordinates, shapes->rank),
         count);
@@ -106,7 +109,7 @@ static ir_inst *gather(br_lowering *l, int wire, const ir_inst *inst) {
     for (int axis = 0; axis < inst->arg_count; axis++)
         coordinates[axis] = br_ir_clamp_index(
             &l->b, inst->args[axis], br_shape_scalar(l, BR_SCALAR_WIRE_EXTENT, wire, axis));
-    br_run run = wire_run(l, wire, index_in_buffer(l, wire, coordinates, inst->arg_count), 1);
+    br_run run = br_wire_run(l, wire, index_in_buffer(l, wire, coordinates, inst->arg_count), 1);
     run.speculable = true;
     run.name = NULL;
     return br_load_scalar(l, &run, 0, inst->field.scalar);
@@ -118,21 +121,32 @@ typedef struct instance {
     const br_group_call *call;
     const br_place *place;
     br_element *wires;
+    br_outputs *outputs;
     br_element earlier, later, result;
 } instance;
 
-static ir_inst *parameter(const instance *at, const ir_inst *inst) {
-    const ir_param *param = &at->call->kernel->params[inst->field.param];
-    int scalar = inst->field.scalar;
-    if (param->kind == IR_PARAM_CONSTANT) {
-        br_scalar_source source = {BR_SCALAR_CONSTANT, (int)(at->call - at->l->group->calls),
-                                   inst->field.param, scalar};
-        return br_scalar_argument(at->l, source, inst->type, param->name,
-                                  param->type->scalars[scalar].path);
-    }
+static ir_inst *constant(br_lowering *l, const br_group_call *call, int param, int scalar) {
+    const ir_param *declared = &call->kernel->params[param];
+    const ir_scalar *field = &declared->type->scalars[scalar];
+    br_scalar_source source = {BR_SCALAR_CONSTANT, (int)(call - l->group->calls), param, scalar};
+    return br_scalar_argument(l, source, ir_value_type(field->memory), declared->name, field->path);
+}
+
+br_element br_constant_element(br_lowering *l, const br_group_call *call, int param) {
+    int count = call->kernel->params[param].type->scalar_count;
+    br_element value = BR_NEW(l->arena, ir_inst *, count);
+    for (int i = 0; i < count; i++)
+        value[i] = constant(l, call, param, i);
+    return value;
+}
+
+static ir_inst *parameter(const instance *at, ir_field field) {
+    ir_param_kind kind = at->call->kernel->params[field.param].kind;
+    if (kind == IR_PARAM_CONSTANT)
+        return constant(at->l, at->call, field.param, field.scalar);
     if (at->wires)
-        return at->wires[at->call->ports[inst->field.param].wire][scalar];
-    return (param->kind == IR_PARAM_INPUT ? at->later : at->earlier)[scalar];
+        return at->wires[at->call->ports[field.param].wire][field.scalar];
+    return (kind == IR_PARAM_INPUT ? at->later : at->earlier)[field.scalar];
 }
 
 static ir_inst *bind(ir_builder *b, const ir_inst *inst, void *data) {
@@ -143,109 +157,74 @@ static ir_inst *bind(ir_builder *b, const ir_inst *inst, void *data) {
                                                     : position(at->l, at->place, inst->slot));
     const br_port *port = &at->call->ports[inst->field.param];
     switch (inst->op) {
-    case IR_PARAM: return parameter(at, inst);
+    case IR_PARAM: return parameter(at, inst->field);
     case IR_PREVIOUS: return at->wires[port->previous][inst->field.scalar];
     case IR_GATHER: return gather(at->l, port->wire, inst);
-    default:
+    case IR_RESULT:
         if (!at->wires)
             at->result[inst->field.scalar] = inst->args[0];
         else if (port->wire != BR_NO_WIRE)
             at->wires[port->wire][inst->field.scalar] = inst->args[0];
         return NULL;
+    default: return br_lower_output(at->l, at->outputs, port->wire, inst);
     }
 }
 
-void br_lower_elements(br_lowering *l, const br_place *places, int count, br_element *reduced) {
+static void load_inputs(br_lowering *l, const br_place *first, int run, br_element *values) {
     const br_group *group = l->group;
-    int wire_count = group->wire_count;
-    br_element *values =
-        BR_NEW(l->arena, br_element, count * wire_count); /* by element, then wire */
-    for (int wire = 0; wire < wire_count; wire++) {
+    for (int wire = 0; wire < group->wire_count; wire++) {
         bool loads = group->wires[wire].role == BR_WIRE_INPUT;
-        br_run run = loads ? elementwise_run(l, wire, places, count) : (br_run){0};
-        for (int e = 0; e < count; e++)
-            values[e * wire_count + wire] =
-                loads ? br_load_element(l, &run, e)
-                      : BR_NEW(l->arena, ir_inst *, group->wires[wire].param->type->scalar_count);
+        br_run loaded = loads ? elementwise_run(l, wire, first, run) : (br_run){0};
+        for (int e = 0; e < run; e++)
+            values[e * group->wire_count + wire] =
+                loads
+                    ? br_load_element(l, &loaded, e)
+                    : BR_NEW(l->arena, ir_inst *, group->wires[wire].param->type->scalar_count + 1);
     }
-    for (int e = 0; e < count; e++) {
-        br_element *wires = values + e * wire_count;
-        for (const br_group_call *call = group->calls; call < group->calls + group->call_count;
-             call++)
-            if (call != l->reduction)
-                br_ir_inline(&l->b, &call->kernel->function, bind,
-                             &(instance){l, call, &places[e], .wires = wires});
-        if (l->reduction)
-            reduced[e] = wires[l->reduced_wire];
+}
+
+static void run_maps(br_lowering *l, const br_place *place, br_element *wires) {
+    br_outputs outputs = br_open_outputs(l);
+    for (int i = 0; i < l->group->call_count; i++) {
+        const br_group_call *call = &l->group->calls[i];
+        if (!call->kernel->is_reduction)
+            br_ir_inline(&l->b, &call->kernel->function, bind,
+                         &(instance){l, call, place, wires, &outputs});
     }
-    br_element *stored = BR_NEW(l->arena, br_element, count);
-    for (int wire = 0; wire < wire_count; wire++) {
-        if (group->wires[wire].role != BR_WIRE_OUTPUT)
+    br_close_outputs(l, &outputs, wires);
+}
+
+static void store_outputs(br_lowering *l, const br_place *first, int run, br_element *values) {
+    br_element *stored = BR_NEW(l->arena, br_element, run);
+    for (int wire = 0; wire < l->group->wire_count; wire++) {
+        if (l->group->wires[wire].role != BR_WIRE_OUTPUT)
             continue;
-        for (int e = 0; e < count; e++)
-            stored[e] = values[e * wire_count + wire];
-        br_run run = elementwise_run(l, wire, places, count);
-        br_store_run(l, &run, stored);
+        for (int e = 0; e < run; e++)
+            stored[e] = values[e * l->group->wire_count + wire];
+        br_run place = elementwise_run(l, wire, first, run);
+        br_store_run(l, &place, stored);
     }
 }
 
-static br_element new_element(br_lowering *l) {
-    return BR_NEW(l->arena, ir_inst *, l->reduced->scalar_count);
+br_element *br_lower_elements(br_lowering *l, const br_place *places, int count, int run) {
+    int wire_count = l->group->wire_count;
+    br_element *values = BR_NEW(l->arena, br_element, count * wire_count);
+    for (int e = 0; e < count; e += run)
+        load_inputs(l, &places[e], run, values + e * wire_count);
+    for (int e = 0; e < count; e++)
+        run_maps(l, &places[e], values + e * wire_count);
+    for (int e = 0; e < count && !l->cursors; e += run)
+        store_outputs(l, &places[e], run, values + e * wire_count);
+    return values;
 }
 
-br_element br_operate(br_lowering *l, br_element earlier, br_element later) {
-    instance at = {l, l->reduction, .earlier = earlier, .later = later, .result = new_element(l)};
-    br_ir_inline(&l->b, &l->reduction->kernel->function, bind, &at);
-    return at.result;
-}
-
-static ir_type scalar_type(const br_lowering *l, int scalar) {
-    return ir_value_type(l->reduced->scalars[scalar].memory);
-}
-
-static const char *scalar_name(br_lowering *l, const char *name, int scalar) {
-    return br_format(l->arena, "%s%s", name, l->reduced->scalars[scalar].path);
-}
-
-br_element br_element_vars(br_lowering *l, const char *name) {
-    br_element vars = new_element(l);
-    for (int i = 0; i < l->reduced->scalar_count; i++)
-        vars[i] = br_ir_var(&l->b, scalar_name(l, name, i), br_ir_int(&l->b, scalar_type(l, i), 0));
-    return vars;
-}
-
-br_element br_element_get(br_lowering *l, br_element vars) {
-    br_element value = new_element(l);
-    for (int i = 0; i < l->reduced->scalar_count; i++)
-        value[i] = br_ir_get(&l->b, vars[i]);
-    return value;
-}
-
-void br_element_set(br_lowering *l, br_element vars, br_element value) {
-    for (int i = 0; i < l->reduced->scalar_count; i++)
-        br_ir_set(&l->b, vars[i], value[i]);
-}
-
-br_element br_element_arrays(br_lowering *l, const char *name, int count) {
-    br_element arrays = new_element(l);
-    for (int i = 0; i < l->reduced->scalar_count; i++) {
-        ir_type type = scalar_type(l, i) == IR_BOOL ? IR_I32 : scalar_type(l, i);
-        arrays[i] =
-            br_ir_array(&l->b, scalar_name(l, name, i), (ir_array){IR_SHARED, type, count, NULL});
-    }
-    return arrays;
-}
-
-br_element br_element_load(br_lowering *l, br_element arrays, ir_inst *index) {
-    br_element value = new_element(l);
-    for (int i = 0; i < l->reduced->scalar_count; i++)
-        value[i] =
-            br_ir_convert(&l->b, scalar_type(l, i), br_ir_array_get(&l->b, arrays[i], index));
-    return value;
-}
-
-void br_element_store(br_lowering *l, br_element arrays, ir_inst *index, br_element value) {
-    for (int i = 0; i < l->reduced->scalar_count; i++)
-        br_ir_array_set(&l->b, arrays[i], index,
-                        br_ir_convert(&l->b, arrays[i]->array.element, value[i]));
+br_element br_operate(br_lowering *l, const br_operator *op, br_element earlier, br_element later) {
+    br_element result = BR_NEW(l->arena, ir_inst *, op->type->scalar_count);
+    for (int i = 0; i < op->type->scalar_count && !op->call; i++)
+        result[i] = op2(l, IR_ADD, earlier[i], later[i]);
+    if (op->call)
+        br_ir_inline(
+            &l->b, &op->call->kernel->function, bind,
+            &(instance){l, op->call, .earlier = earlier, .later = later, .result = result});
+    return result;
 }

@@ -2,23 +2,35 @@
 #include "base/text.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
+#include "ir/whole_indices.h"
 #include "lower/lowering.h"
 #include "lower/vectorise.h"
 
 /* A GPU reduction takes the smallest leaves that keep its blocks within this number. */
 enum { PLENTY_OF_BLOCKS = 4096 };
 
-static int input_of(const ir_kernel *reduction) {
-    int input = 0;
-    while (reduction->params[input].kind != IR_PARAM_INPUT)
-        input++;
-    return input;
+static int param_of(const ir_kernel *reduction, ir_param_kind kind) {
+    int param = 0;
+    while (reduction->params[param].kind != kind)
+        param++;
+    return param;
+}
+
+const ir_layout *br_operand_type(const ir_kernel *reduction) {
+    return reduction->params[param_of(reduction, IR_PARAM_INPUT)].type;
 }
 
 br_tiling br_reduction_tiling(const br_target *target, const ir_kernel *reduction) {
-    const ir_layout *type = reduction->params[input_of(reduction)].type;
+    const ir_layout *type = br_operand_type(reduction);
     return target->kind == BR_TARGET_GPU ? br_gpu_reduction_tiling(type)
                                          : br_cpu_reduction_tiling(target, type);
+}
+
+br_binning br_plan_binning(const br_target *target, const br_group_call *scatter, int64_t count,
+                           int64_t bins, int threads, int64_t spare_bytes) {
+    return target->kind == BR_TARGET_GPU
+               ? br_gpu_binning(scatter, count, bins)
+               : br_cpu_binning(scatter, count, bins, threads, spare_bytes);
 }
 
 int64_t br_chunk_for(const br_tiling *tiling, int entry, int64_t count) {
@@ -28,22 +40,36 @@ int64_t br_chunk_for(const br_tiling *tiling, int entry, int64_t count) {
     return chunk;
 }
 
-static void survey_calls(br_lowering *l) {
-    for (int i = 0; i < l->group->call_count; i++) {
-        const br_group_call *call = &l->group->calls[i];
-        if (call->kernel->is_reduction) {
-            int input = input_of(call->kernel);
-            l->reduction = call;
-            l->reduced = call->kernel->params[input].type;
-            l->reduced_wire = call->ports[input].wire;
-            continue;
-        }
-        l->maps.size += call->summary->size;
-        l->maps.work += call->summary->work;
-        l->maps.private_bytes += call->summary->private_bytes;
-        l->maps.has_loop |= call->summary->has_loop;
+static void survey_call(br_lowering *l, const br_group_call *call) {
+    const ir_kernel *kernel = call->kernel;
+    if (kernel->is_reduction) {
+        l->operators[l->operator_count++] = (br_operator){
+            call, br_operand_type(kernel), call->ports[param_of(kernel, IR_PARAM_INPUT)].wire,
+            call->ports[param_of(kernel, IR_PARAM_ACCUMULATOR)].wire};
+        return;
     }
+    l->maps.size += call->summary->size;
+    l->maps.work += call->summary->work;
+    l->maps.private_bytes += call->summary->private_bytes;
+    l->maps.has_loop |= call->summary->has_loop;
+    l->maps.pushes_once &= call->summary->pushes_once;
+    for (int i = 0; i < kernel->param_count; i++)
+        if (kernel->params[i].kind == IR_PARAM_VOUT)
+            BR_PUSH(l->arena, &l->vouts,
+                    (br_vout){call->ports[i].wire, kernel->params[i].most_pushes});
 }
+
+static const struct {
+    int (*on_cpu)(br_lowering *), (*on_gpu)(br_lowering *);
+    const char *extras[3];
+} schedules[] = {
+    [BR_GROUP_MAP] = {br_lower_cpu_map, br_lower_gpu_map},
+    [BR_GROUP_REDUCE] = {br_lower_cpu_reduction, br_lower_gpu_reduction, {"folded"}},
+    [BR_GROUP_SEGMENTS] = {br_lower_cpu_segments, br_lower_strided, {"folded"}},
+    [BR_GROUP_SCAN] = {br_lower_cpu_scan, br_lower_gpu_scan, {"status"}},
+    [BR_GROUP_FILTER] = {br_lower_cpu_filter, br_lower_gpu_filter, {"status", "report"}},
+    [BR_GROUP_SCATTER] = {br_lower_cpu_scatter, br_lower_gpu_scatter, {"marks", "copies"}},
+};
 
 static int add_buffer(br_lowering *l, const char *name, bool writable, bool may_alias) {
     ir_program *program = &l->schedule->program;
@@ -58,16 +84,17 @@ static void add_buffers(br_lowering *l) {
         if (wire->role == BR_WIRE_FUSED)
             continue;
         l->slots[i] =
-            add_buffer(l, wire->param->name, wire->role == BR_WIRE_OUTPUT, wire->in_place);
-        if (wire->role != BR_WIRE_GATHER) {
+            add_buffer(l, wire->param->name, wire->role >= BR_WIRE_OUTPUT, wire->in_place);
+        if (wire->role == BR_WIRE_INPUT || wire->role == BR_WIRE_OUTPUT) {
             l->maps.size += wire->param->type->scalar_count;
             l->maps.work += wire->param->type->size;
         }
     }
-    if (l->reduction) {
-        l->partials_slot = add_buffer(l, "partials", true, false);
-        l->folded_slot = add_buffer(l, "folded", true, false);
-    }
+    l->extra_slot = (int)l->schedule->program.buffers.count;
+    const char *const *extras = schedules[l->group->shapes.kind].extras;
+    for (int i = 0; i < br_max(l->operator_count, 1); i++)
+        for (const char *const *name = extras; *name; name++)
+            add_buffer(l, *name, true, false);
 }
 
 /* Named after a kernel, so that profilers show something that the user knows. */
@@ -89,11 +116,16 @@ static void add_entry(br_lowering *l, int entry) {
     l->buffers = BR_NEW(l->arena, ir_inst *, program->buffers.count);
     for (size_t i = 0; i < program->buffers.count; i++)
         l->buffers[i] = br_ir_leaf(&l->b, IR_BUFFER, IR_VOID, (int)i);
-    bool is_gpu = l->target->kind == BR_TARGET_GPU;
-    if (l->reduction)
-        function->threads = (is_gpu ? br_lower_gpu_reduction : br_lower_cpu_reduction)(l, entry);
-    else
-        function->threads = (is_gpu ? br_lower_gpu_map : br_lower_cpu_map)(l, &l->schedule->tiling);
+    l->entry = entry;
+    int kind = l->group->shapes.kind;
+    function->threads =
+        (l->target->kind == BR_TARGET_GPU ? schedules[kind].on_gpu : schedules[kind].on_cpu)(l);
+}
+
+static bool has_second_entry(const br_lowering *l) {
+    const br_shape_class *shapes = &l->group->shapes;
+    return shapes->kind == BR_GROUP_REDUCE || shapes->kind == BR_GROUP_SEGMENTS ||
+           (shapes->private_bins && l->target->kind == BR_TARGET_CPU);
 }
 
 static const struct {
@@ -109,22 +141,39 @@ static const struct {
     {"simplifying vector code", br_ir_simplify, true},
 };
 
+static const br_group *with_whole_indices(br_arena *arena, const br_group *group) {
+    br_group_call *calls = BR_NEW(arena, br_group_call, group->call_count);
+    for (int i = 0; i < group->call_count; i++) {
+        calls[i] = group->calls[i];
+        if (calls[i].summary->gathers == 0 && !calls[i].summary->has_scatter)
+            continue;
+        ir_kernel *kernel = BR_NEW(arena, ir_kernel, 1);
+        *kernel = *calls[i].kernel;
+        br_ir_whole_indices(arena, &kernel->function);
+        calls[i].kernel = kernel;
+    }
+    br_group *copy = BR_NEW(arena, br_group, 1);
+    *copy = *group;
+    copy->calls = calls;
+    return copy;
+}
+
 br_status br_lower(br_arena *arena, const br_target *target, const br_group *group,
                    br_schedule *schedule) {
     *schedule = (br_schedule){.program.fast_math = group->shapes.fast_math};
     br_lowering l = {.arena = arena,
                      .target = target,
-                     .group = group,
+                     .group = group->shapes.long_axis ? group : with_whole_indices(arena, group),
                      .schedule = schedule,
-                     .index = group->shapes.wide_index ? IR_I64 : IR_I32};
-    survey_calls(&l);
+                     .index = group->shapes.wide_index ? IR_I64 : IR_I32,
+                     .maps.pushes_once = true};
+    for (int i = 0; i < group->call_count; i++)
+        survey_call(&l, &group->calls[i]);
     add_buffers(&l);
+    schedule->tiling.task = br_cpu_task(&l);
     add_entry(&l, BR_ENTRY_MAIN);
-    if (l.reduction) {
-        schedule->tiling = br_reduction_tiling(target, l.reduction->kernel);
-        schedule->tiling.task = br_cpu_task(&l);
+    if (has_second_entry(&l))
         add_entry(&l, BR_ENTRY_FOLD);
-    }
     return br_finish_program(arena, target, &schedule->program);
 }
 

@@ -2,6 +2,7 @@
 #ifndef BR_LOWER_LOWER_H
 #define BR_LOWER_LOWER_H
 
+#include "base/box.h"
 #include "ir/summary.h"
 #include "lower/target.h"
 
@@ -10,7 +11,9 @@ typedef enum br_wire_role {
     BR_WIRE_INPUT,
     BR_WIRE_GATHER,
     BR_WIRE_FUSED,
-    BR_WIRE_OUTPUT
+    BR_WIRE_OUTPUT,
+    BR_WIRE_TARGET, /* what is scattered into; it already holds its previous elements */
+    BR_WIRE_RESULT  /* of a reduction, a scan or a vout */
 } br_wire_role;
 
 typedef struct br_wire {
@@ -19,7 +22,7 @@ typedef struct br_wire {
     bool in_place;         /* an input and an output that share their memory */
 } br_wire;
 
-enum { BR_NO_WIRE = -1 };
+enum { BR_NO_WIRE = -1, BR_MAX_SIBLINGS = 8 /* reductions in one group */ };
 
 /* A parameter's wires; `previous` feeds an output that may keep its elements. */
 typedef struct br_port {
@@ -32,6 +35,24 @@ typedef struct br_group_call {
     const br_port *ports;
 } br_group_call;
 
+/* What a group does besides its maps. */
+typedef enum br_group_kind {
+    BR_GROUP_MAP,
+    BR_GROUP_REDUCE,   /* one or more reductions, each to one element */
+    BR_GROUP_SEGMENTS, /* the same, to several elements */
+    BR_GROUP_SCAN,
+    BR_GROUP_FILTER, /* one of the maps has vouts */
+    BR_GROUP_SCATTER /* a scatter-fold */
+} br_group_kind;
+
+typedef enum br_fold_method {
+    BR_FOLD_STRIDED,    /* a thread or a lane walks down a leaf by itself */
+    BR_FOLD_TEAMS,      /* GPU, inner 1: neighbouring lanes share a leaf */
+    BR_FOLD_SHORT_ROWS, /* CPU, inner 1: many whole segments are folded together */
+    BR_FOLD_LONG_ROWS,  /* CPU, inner 1: the lanes share a leaf */
+    BR_FOLD_COLUMNS     /* CPU: row after row is folded into a strip of totals */
+} br_fold_method;
+
 /* All that a schedule assumes about shapes and addresses. It never affects results. */
 typedef struct br_shape_class {
     uint8_t rank;         /* of the positions that are needed; 1 if the index alone will do */
@@ -40,11 +61,19 @@ typedef struct br_shape_class {
     bool wide_index;      /* 32 bits are too few */
     bool aligned;         /* GPU: dense, and each buffer starts at a multiple of 16 */
     bool large;           /* GPU: enough work for several elements a thread. CPU: past the cache */
-    bool short_rows;      /* CPU: a row would leave most lanes idle */
+    bool short_rows;      /* CPU: a gang of lanes does not keep within a row */
     bool fast_math;
+
+    uint8_t kind;      /* a br_group_kind */
+    uint8_t method;    /* segments: a br_fold_method */
+    uint8_t team;      /* segments: the lanes that share a leaf in BR_FOLD_TEAMS */
+    uint8_t depth;     /* segments, GPU: if not 0, a thread's share of a segment is at most this */
+    bool private_bins; /* scatter: blocks fold into copies of the target */
+    bool long_axis;    /* it indexes a stream, and an axis is longer than IR_SHORT_AXIS */
+    uint8_t unused[2];
 } br_shape_class;
 
-/* Calls of one shape, in order. Only the last may be a reduction. */
+/* Calls of one shape, in order. What its reductions, vouts and scatters write, it does not read. */
 typedef struct br_group {
     const br_group_call *calls;
     const br_wire *wires;
@@ -58,12 +87,21 @@ typedef enum br_scalar_kind {
     BR_SCALAR_BEGIN,
     BR_SCALAR_END,
     BR_SCALAR_CHUNK,
+    BR_SCALAR_INNER, /* these five are a br_folding's */
+    BR_SCALAR_LENGTH,
+    BR_SCALAR_LEAF,
+    BR_SCALAR_LEAVES,
+    BR_SCALAR_MEMBERS,
+    BR_SCALAR_COPIES, /* these three are a br_binning's */
+    BR_SCALAR_RANGES,
+    BR_SCALAR_PITCH,
     BR_SCALAR_BOX_ORDINAL,  /* the row-major index of the box's origin in the whole shape */
     BR_SCALAR_BOX_ORIGIN,   /* on axis `item` */
     BR_SCALAR_BOX_EXTENT,   /* on axis `item` */
     BR_SCALAR_WHOLE_EXTENT, /* on axis `item` */
     BR_SCALAR_WIRE_EXTENT,  /* of wire `owner` on axis `item` */
     BR_SCALAR_WIRE_PITCH,   /* elements between neighbours on axis `item` in `owner`'s buffer */
+    BR_SCALAR_WIRE_COUNT,   /* the elements in `owner`'s buffer */
     BR_SCALAR_CONSTANT,     /* of call `owner`: `scalar` of parameter `item` */
     /* A block kernel has only constants, and these: */
     BR_SCALAR_SYMBOL,      /* the address of symbol `item` */
@@ -81,16 +119,31 @@ typedef struct br_scalar_source {
 typedef struct br_tiling {
     int64_t least_chunk, most_chunk; /* powers of two */
     int64_t task;                    /* CPU: the elements that are worth handing to a thread */
+    int64_t status_bytes;            /* scans and filters: the status buffer's size for each node */
 } br_tiling;
 
-/* A reduction's first entry folds each chunk, a leaf of its tree, into one element of the buffer
- * `partials`. Its second entry folds chunks of those into `folded`, and is repeated until one
- * element is left. Those two buffers follow the wires'. */
+/* After the wires' buffers come those of the group's kind:
+ *
+ * - Reductions: one more for each. The first entry folds each leaf of the tree into the RESULT's
+ *   buffer. The second folds those into the extra one, and is repeated with that as the RESULT's.
+ * - Scans and filters: the status, zeroed, with br_status_nodes nodes. Blocks start in order.
+ * - Filters: then a zeroed br_push_report for each vout. What does not fit a vout is only counted.
+ * - Scatters: marks and copies, as br_binning says. On a CPU the second entry, over the target's
+ *   elements, folds the copies into it. */
 enum { BR_ENTRY_MAIN, BR_ENTRY_FOLD };
+
+static inline int64_t br_status_nodes(int64_t blocks) {
+    return 2 * blocks + 256;
+}
+
+typedef struct br_push_report {
+    int64_t count;
+    int64_t excess; /* 0, or END less the first position that pushed more often than it may */
+} br_push_report;
 
 typedef struct br_schedule {
     ir_program program; /* a buffer for each wire that is not fused, in order; index 0 is at the
-                           box's origin, and for a gather at the stream's */
+                           box's origin for an input or output, else at the stream's */
     BR_LIST(br_scalar_source) sources; /* one for each of the program's scalars */
     br_tiling tiling;
 } br_schedule;
@@ -104,10 +157,40 @@ br_status br_lower(br_arena *arena, const br_target *target, const br_group *gro
 br_status br_lower_block_kernel(br_arena *arena, const br_target *target, const ir_kernel *kernel,
                                 const uint32_t threads[3], bool fast_math, br_schedule *schedule);
 
+/* A reduction's operands have this type. */
+const ir_layout *br_operand_type(const ir_kernel *reduction);
+
 /* A reduction's tiling does not depend on what is fused into it, and so neither does its tree. */
 br_tiling br_reduction_tiling(const br_target *target, const ir_kernel *reduction);
 
 /* The chunk for an entry that runs over `count` elements in all. */
 int64_t br_chunk_for(const br_tiling *tiling, int entry, int64_t count);
+
+/* One launch's step in folding segments. Each is cut into leaves, the last of which takes what is
+ * left over. A leaf's rows are dealt to its members in turn. The step leaves `rest` to be folded.
+ */
+typedef struct br_folding {
+    br_fold_method method;
+    int64_t leaf, leaves, members;
+    int64_t items, items_per_block; /* in the method's own units */
+    int depth;
+    br_segments rest;
+} br_folding;
+
+/* It depends on nothing that is fused in, and so neither does the tree. */
+br_folding br_plan_folding(const br_target *target, const ir_layout *type, bool commutes, int entry,
+                           br_segments segments);
+
+/* How a scatter-fold spreads its work. On a CPU a block takes one chunk of the input and one range
+ * of the target, and with private bins each chunk has a copy of the target, `pitch` elements after
+ * the last. On a GPU a block has that many copies in shared memory. */
+typedef struct br_binning {
+    bool private_bins;
+    int64_t chunk, blocks, copies, ranges, pitch;
+    int64_t mark_bytes, copy_bytes; /* a GPU's marks are locks, and start as zeros */
+} br_binning;
+
+br_binning br_plan_binning(const br_target *target, const br_group_call *scatter, int64_t count,
+                           int64_t bins, int threads, int64_t spare_bytes);
 
 #endif

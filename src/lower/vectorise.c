@@ -254,6 +254,15 @@ static br_lanes copy_ballot(vectoriser *v, const ir_inst *old) {
                                             members)};
 }
 
+static void copy_packed_store(vectoriser *v, const ir_inst *old) {
+    ir_inst model = with_new_operands(v, old);
+    model.varying = true;
+    model.args[1] = br_varying(&v->gang, model.args[1]);
+    model.args[model.arg_count++] =
+        within_mask(v, br_varying(&v->gang, br_ir_int(&v->gang.b, IR_BOOL, true)));
+    br_ir_emit(&v->gang.b, &model);
+}
+
 static br_lanes copy_plain(vectoriser *v, const ir_inst *old) {
     if (old->op == IR_ATOMIC || old->op == IR_PRINT_ARG || old->op == IR_PRINT)
         return copy_serial(v, old);
@@ -279,6 +288,8 @@ static void copy_list(vectoriser *v, const ir_list *list) {
             copy_break(v, old);
         else if (old->op == IR_SET)
             copy_set(v, old);
+        else if (old->op == IR_STORE && old->access.is_packed)
+            copy_packed_store(v, old);
         else if ((old->op == IR_LOAD || old->op == IR_STORE) && v->facts.varies[old->id])
             old = copy_accesses(v, old);
         else

@@ -34,13 +34,13 @@ static sighting *find_sighting(br_admission *admission, uint64_t structure) {
 }
 
 bool br_admit_group(br_graph *graph, const br_wiring *wiring) {
-    int calls = wiring->group.call_count;
+    int calls = br_count_calls(wiring->nodes, wiring->group.call_count);
     if (calls <= SHORT_GROUP ||
         (!graph->admission && !(graph->admission = calloc(1, sizeof(br_admission)))))
         return true;
     uint64_t structure =
         br_hash_bytes(0, wiring->ports, (size_t)wiring->port_count * sizeof(br_port));
-    for (int i = 0; i < calls; i++)
+    for (int i = 0; i < wiring->group.call_count; i++)
         structure = br_hash_word(structure, wiring->nodes[i]->kernel->id);
     sighting *seen = find_sighting(graph->admission, structure);
     if (seen->lost_time >= COMPILE_TIME)

@@ -36,9 +36,7 @@ static void settle(br_graph *graph, br_value *const *values, int count, br_statu
     }
     for (int i = 0; i < count; i++)
         br_value_settle(graph, values[i]);
-    if (status == BR_OK)
-        graph->launches++;
-    else
+    if (status != BR_OK)
         br_graph_spread_failures(graph);
 }
 
@@ -48,16 +46,20 @@ static bool run_group(br_graph *graph, br_node *const *nodes, int count) {
     if (!br_admit_group(graph, wiring))
         return graph->fuses = false;
     br_status status = br_launch_group(graph, wiring);
+    graph->launches += status == BR_OK && br_count_calls(nodes, count) > 0;
     for (int i = 0; i < count; i++)
         nodes[i]->has_run = true;
 
-    int stored = 0;
-    for (int i = 0; i < wiring->group.wire_count; i++)
-        if (wiring->wires[i].role == BR_WIRE_OUTPUT)
-            wiring->values[stored++] = wiring->values[i];
-    if (wiring->result)
-        wiring->values[stored++] = wiring->result;
-    settle(graph, wiring->values, stored, status);
+    /* A culprit is the group's last call, so its values come last. */
+    int stored = 0, blameless = 0;
+    for (int i = 0; i < wiring->group.wire_count; i++) {
+        if (wiring->wires[i].role < BR_WIRE_OUTPUT)
+            continue;
+        blameless += wiring->culprit && wiring->values[i]->producer != wiring->culprit;
+        wiring->values[stored++] = wiring->values[i];
+    }
+    settle(graph, wiring->values, blameless, BR_OK);
+    settle(graph, wiring->values + blameless, stored - blameless, status);
     return status == BR_OK;
 }
 
@@ -194,10 +196,12 @@ void br_record_call(br_graph *graph, br_node *node) {
         if (node->operands[i].written)
             outputs[count++] = node->operands[i].written;
     }
-    if (reads_failure)
+    if (reads_failure) {
         br_graph_spread_failures(graph);
-    else if (has_groups)
-        settle(graph, outputs, count, br_run_workgroups(graph, node));
-    else if (graph->device.is_reference)
-        settle(graph, outputs, count, br_interpret_node(graph, node));
+    } else if (has_groups || graph->device.is_reference) {
+        br_status status =
+            has_groups ? br_run_workgroups(graph, node) : br_interpret_node(graph, node);
+        graph->launches += status == BR_OK && !node->is_adapter;
+        settle(graph, outputs, count, status);
+    }
 }

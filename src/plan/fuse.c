@@ -3,6 +3,8 @@
  * so the stream between them need not be stored. */
 #include "plan/fuse.h"
 
+#include "plan/siblings.h"
+
 /* Bounds on one group. They keep compiles short and registers sufficient, and past them a launch
  * gains little from fusing. A single call may exceed them. */
 enum { MAX_SIZE = 1024, MAX_CONSTANTS = 384, MAX_STREAMS = 48, MAX_PRIVATE_BYTES = 4096 };
@@ -10,8 +12,12 @@ enum { MAX_SIZE = 1024, MAX_CONSTANTS = 384, MAX_STREAMS = 48, MAX_PRIVATE_BYTES
 /* Above these, recomputing a fused value would cost more than storing it now. */
 enum { MAX_RECIPE_WORK = 400, MAX_RECIPE_GATHERS = 2 };
 
-/* A reduction has one block for each leaf, which in this range is too few for heavy work. */
-enum { FEW_LEAVES_FROM = 256, FEW_LEAVES_TO = 1 << 20 };
+/* A fold has one block for each leaf, which in this range is too few for heavy work. A leaf of
+ * segments, or a scatter's chunk, is longer. */
+enum { FEW_LEAVES_FROM = 256, FEW_LEAVES_TO = 1 << 20, FEW_LONG_LEAVES_TO = 1 << 24 };
+
+/* Below this share of a stream, storing what is read from it costs less than copying all of it. */
+enum { SMALL_PART = 4 };
 
 enum { UNNEEDED = -1 };
 
@@ -22,9 +28,20 @@ typedef struct load {
 
 typedef struct group {
     const br_node *last;
+    const br_node *math; /* a call that sets the math mode, if there is one */
     load load;
-    int count;
+    int count, calls, reductions;
 } group;
+
+br_group_kind br_kind_of(const br_node *node) {
+    const ir_kernel *kernel = node->kernel->source;
+    if (!kernel->is_reduction)
+        return node->kernel->summary.has_vout ? BR_GROUP_FILTER : BR_GROUP_MAP;
+    if (kernel->pattern != IR_REDUCE)
+        return kernel->pattern == IR_SCATTER_FOLD ? BR_GROUP_SCATTER : BR_GROUP_SCAN;
+    return br_shape_count(&br_accumulator_of(node)->shape) == 1 ? BR_GROUP_REDUCE
+                                                                : BR_GROUP_SEGMENTS;
+}
 
 void br_plan_begin(br_graph *graph) {
     graph->stamp++;
@@ -32,8 +49,11 @@ void br_plan_begin(br_graph *graph) {
 
 br_value_notes *br_notes(const br_graph *graph, br_value *value) {
     if (value->notes.stamp != graph->stamp)
-        value->notes = (br_value_notes){
-            .stamp = graph->stamp, .latest_group = BR_MAX_PENDING, .wired_group = -1};
+        value->notes = (br_value_notes){.stamp = graph->stamp,
+                                        .latest_group = BR_MAX_PENDING,
+                                        .earliest_reader = -1,
+                                        .updating_group = -1,
+                                        .wired_group = -1};
     return &value->notes;
 }
 
@@ -43,8 +63,17 @@ static int first_choice(const br_graph *graph, const br_node *node) {
     for (int i = 0; i < br_operand_count(node); i++) {
         br_value *written = node->operands[i].written;
         const br_value_notes *notes = written ? br_notes(graph, written) : NULL;
-        if (notes && (notes->is_target || notes->reads > 0))
-            choice = (int)br_max(choice, notes->earliest_group);
+        if (!notes || (!notes->is_target && notes->reads == 0))
+            continue;
+        choice = (int)br_max(choice, br_is_written_whole(&node->kernel->source->params[i])
+                                         ? notes->earliest_reader + 1
+                                         : notes->earliest_group);
+    }
+    /* Reading a little of a value before it is updated lets that happen in place. */
+    for (int i = 0; i < br_operand_count(node) && choice != UNNEEDED; i++) {
+        br_value *read = node->operands[i].read;
+        if (read && br_shape_count(&node->shape) <= br_shape_count(&read->shape) / SMALL_PART)
+            choice = (int)br_max(choice, br_notes(graph, read)->updating_group + 1);
     }
     return choice;
 }
@@ -69,16 +98,30 @@ static load load_with(const br_graph *graph, const group *candidate, int number,
     return sum;
 }
 
+/* Whether a map with a loop would be left with too few threads, or run in all of them. */
+static bool would_starve(const br_node *last) {
+    int64_t count = br_shape_count(&last->shape);
+    br_group_kind kind = br_kind_of(last);
+    if (kind == BR_GROUP_MAP || kind == BR_GROUP_FILTER || count <= FEW_LEAVES_FROM)
+        return false;
+    if (kind == BR_GROUP_SCATTER && br_shape_count(&br_accumulator_of(last)->shape) > count / 32)
+        return true;
+    return count < (kind == BR_GROUP_REDUCE ? FEW_LEAVES_TO : FEW_LONG_LEAVES_TO);
+}
+
 static bool can_join(const br_graph *graph, const group *candidate, int number,
                      const br_node *node) {
     const br_node *last = candidate->last;
-    if (!graph->fuses || node->kernel->source->is_reduction ||
-        !br_shape_equal(&node->shape, &last->shape) ||
-        node->kernel->module->fast_math != last->kernel->module->fast_math)
+    if ((!graph->fuses && candidate->calls + !node->is_adapter > 1) ||
+        !br_shape_equal(&node->shape, &last->shape))
         return false;
-    int64_t count = br_shape_count(&node->shape);
-    if (last->kernel->source->is_reduction && node->kernel->summary.has_loop &&
-        count > FEW_LEAVES_FROM && count < FEW_LEAVES_TO)
+    if (candidate->math && br_sets_math_mode(node) &&
+        node->kernel->module->fast_math != candidate->math->kernel->module->fast_math)
+        return false;
+    if (br_kind_of(node) != BR_GROUP_MAP
+            ? !graph->fuses || candidate->reductions == BR_MAX_SIBLINGS ||
+                  !br_are_siblings(&graph->device.target, node, last)
+            : node->kernel->summary.has_loop && would_starve(last))
         return false;
     load sum = load_with(graph, candidate, number, node);
     return sum.size <= MAX_SIZE && sum.constants <= MAX_CONSTANTS && sum.streams <= MAX_STREAMS &&
@@ -93,6 +136,11 @@ static void note_reads(const br_graph *graph, const br_node *node) {
         bool gathers = node->kernel->source->params[i].kind == IR_PARAM_GATHER;
         notes->reads++;
         notes->earliest_group = (int)br_max(notes->earliest_group, node->group + gathers);
+        notes->earliest_reader = (int)br_max(notes->earliest_reader, node->group);
+        if (br_is_written_whole(&node->kernel->source->params[i])) {
+            notes->earliest_group = (int)br_max(notes->earliest_group, node->group + 1);
+            notes->updating_group = (int)br_max(notes->updating_group, node->group);
+        }
         notes->latest_group = (int)br_min(notes->latest_group, node->group);
     }
 }
@@ -123,6 +171,8 @@ static int64_t most_delay(const br_graph *graph, const br_node *node) {
 static int assign_groups(br_graph *graph, group *groups) {
     int count = 0;
     find_followers(graph);
+    if (graph->fuses)
+        br_target_siblings(graph);
     for (br_node *node = graph->last; node; node = node->earlier) {
         int number = node->group = first_choice(graph, node);
         if (number == UNNEEDED)
@@ -134,6 +184,10 @@ static int assign_groups(br_graph *graph, group *groups) {
             groups[number = count++] = (group){.last = node};
         groups[number].load = load_with(graph, &groups[number], number, node);
         groups[number].count++;
+        groups[number].calls += !node->is_adapter;
+        groups[number].reductions += node->kernel->source->is_reduction;
+        if (br_sets_math_mode(node))
+            groups[number].math = node;
         node->group = number;
         note_reads(graph, node);
     }
@@ -145,8 +199,9 @@ static void weigh_recipe(const br_graph *graph, br_node *node) {
     const ir_summary *summary = &node->kernel->summary;
     node->recipe_work = summary->work;
     node->recipe_pins = 0;
-    node->can_be_recipe =
-        !node->has_run && !summary->has_loop && summary->gathers <= MAX_RECIPE_GATHERS;
+    node->can_be_recipe = !node->has_run && !summary->has_loop && !summary->has_scatter &&
+                          br_kind_of(node) == BR_GROUP_MAP &&
+                          summary->gathers <= MAX_RECIPE_GATHERS;
     for (int i = 0; i < br_operand_count(node) && node->can_be_recipe; i++) {
         br_value *read = node->operands[i].read;
         if (!read)
@@ -178,7 +233,9 @@ static void choose_stores(const br_graph *graph, br_node *node) {
         br_value_notes *notes = br_notes(graph, value);
         bool has_cheap_recipe = graph->fuses && node->can_be_recipe &&
                                 node->recipe_pins <= br_value_bytes(value) && !value->destination;
-        notes->is_stored = notes->is_target || notes->latest_group < node->group ||
+        notes->is_stored = notes->is_target ||
+                           br_is_written_whole(&node->kernel->source->params[i]) ||
+                           notes->latest_group < node->group ||
                            (is_wanted_later(value) && (!has_cheap_recipe || notes->reads == 0));
     }
 }

@@ -2,6 +2,7 @@
 #ifndef BR_PLAN_FUSE_H
 #define BR_PLAN_FUSE_H
 
+#include "lower/lower.h"
 #include "plan/graph.h"
 
 /* The most parameters that the calls of one group have together. */
@@ -12,6 +13,23 @@ typedef struct br_partition {
     int ends[BR_MAX_PENDING];       /* where each group ends in `nodes` */
     int group_count;
 } br_partition;
+
+/* What a group with this call in it does. */
+br_group_kind br_kind_of(const br_node *node);
+
+/* Whether a parameter's elements are known only once its call has run at every position. */
+static inline bool br_is_written_whole(const ir_param *param) {
+    return param->kind == IR_PARAM_ACCUMULATOR || param->kind == IR_PARAM_SCATTER ||
+           param->kind == IR_PARAM_VOUT;
+}
+
+/* Those that are the user's own. */
+static inline int br_count_calls(br_node *const *nodes, int count) {
+    int calls = 0;
+    for (int i = 0; i < count; i++)
+        calls += !nodes[i]->is_adapter;
+    return calls;
+}
 
 /* Starts a round of planning, in which no value is a target yet. */
 void br_plan_begin(br_graph *graph);

@@ -40,7 +40,9 @@ typedef struct br_value_notes {
     int reads;          /* by the calls being planned */
     int earliest_group; /* groups are numbered from the last to run */
     int latest_group;
-    bool is_target, is_stored, is_kept;
+    int earliest_reader;
+    int updating_group; /* of the call that scatters into it, or -1 */
+    bool is_target, is_needed, is_stored, is_kept;
     /* For the group that is being put together: */
     int wired_group, wire, gather_wire, group_reads;
 } br_value_notes;
@@ -96,7 +98,8 @@ typedef struct br_graph {
     uint64_t stamp;
     uint64_t anchor; /* the call before which the window was last emptied */
     int64_t calls, launches;
-    bool fuses; /* in this round of planning */
+    double yields[64]; /* what vouts have pushed lately */
+    bool fuses;        /* in this round of planning */
     struct br_admission *admission;
     struct br_plans *plans;
     struct br_wiring *wiring;
@@ -117,6 +120,19 @@ static inline int64_t br_memory_allowance(const br_graph *graph) {
 
 static inline int br_operand_count(const br_node *node) {
     return node->kernel->source->param_count;
+}
+
+/* What a pending reduction, scan or scatter-fold writes. */
+static inline br_value *br_accumulator_of(const br_node *node) {
+    int param = 0;
+    while (node->kernel->source->params[param].kind != IR_PARAM_ACCUMULATOR)
+        param++;
+    return node->operands[param].written;
+}
+
+/* Whether the call counts as the user's math, which fast_math may or may not govern. */
+static inline bool br_sets_math_mode(const br_node *node) {
+    return !node->is_adapter || node->kernel->source->is_reduction;
 }
 
 /* Zeros, held by one stream. NULL if out of memory. */

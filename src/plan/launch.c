@@ -2,8 +2,8 @@
 
 #include "base/error.h"
 #include "ir/eval.h"
-#include "plan/plans.h"
-#include "plan/storage.h"
+#include "ir/whole_indices.h"
+#include "plan/launcher.h"
 
 /* 32-bit indices need room for a block or two past the end. */
 enum {
@@ -13,74 +13,117 @@ enum {
     WIDEST_ACCESS = 16
 };
 
-/* What one launch runs: positions `begin` to `end` of `box`, in its row-major order. */
-typedef struct piece {
-    br_box box;
-    int64_t begin, end, chunk;
-} piece;
-
-static const br_shape *shape_of(const br_wiring *wiring) {
-    return &wiring->nodes[0]->shape;
-}
-
 static bool is_elementwise(const br_wire *wire) {
     return wire->role == BR_WIRE_INPUT || wire->role == BR_WIRE_OUTPUT;
 }
 
-/* Finds the inputs for the positions in `box` on the device. */
-static br_status hold_inputs(br_graph *graph, br_wiring *wiring, const br_box *box) {
+br_status br_hold_inputs(br_launcher *run, const br_box *box) {
+    br_wiring *wiring = run->wiring;
     for (int i = 0; i < wiring->group.wire_count; i++) {
         br_wire_role role = wiring->wires[i].role;
         br_box needed = role == BR_WIRE_GATHER ? br_whole_box(wiring->values[i]) : *box;
         if (role == BR_WIRE_INPUT || role == BR_WIRE_GATHER)
-            BR_TRY(br_value_on_device(graph, wiring->values[i], &needed, &wiring->holdings[i]));
+            BR_TRY(
+                br_value_on_device(run->graph, wiring->values[i], &needed, &wiring->holdings[i]));
     }
     return BR_OK;
 }
 
-static br_status hold_outputs(br_graph *graph, br_wiring *wiring, const br_box *box) {
+/* A target takes over the memory of its previous value if that ends with this call. */
+static br_status hold_target(br_graph *graph, br_value *target, br_holding **holding) {
+    const br_operand *operand = target->producer->operands;
+    while (operand->written != target)
+        operand++;
+    br_value *previous = operand->read;
+    br_box whole = br_whole_box(target);
+    if (previous->holdings && previous->streams == 0 && previous->readers == 1 &&
+        !previous->notes.is_kept) {
+        BR_TRY(br_value_on_device(graph, previous, &whole, holding));
+        if (!(*holding)->wrap || (*holding)->wrap == target->destination) {
+            br_value_take_holding(target, previous, *holding);
+            return BR_OK;
+        }
+    }
+    BR_TRY(br_value_duplicate(graph, target, previous));
+    *holding = target->holdings;
+    return BR_OK;
+}
+
+br_status br_hold_outputs(br_launcher *run, const br_box *box) {
+    br_wiring *wiring = run->wiring;
     for (int i = 0; i < wiring->group.wire_count; i++) {
-        if (wiring->wires[i].role != BR_WIRE_OUTPUT)
-            continue;
-        if (wiring->wires[i].in_place)
-            wiring->holdings[i] = wiring->holdings[wiring->donors[i]];
-        else
-            BR_TRY(br_value_allocate(graph, wiring->values[i], box, &wiring->holdings[i]));
+        const br_wire *wire = &wiring->wires[i];
+        br_holding **holding = &wiring->holdings[i];
+        if (wire->role == BR_WIRE_OUTPUT && wire->in_place)
+            *holding = wiring->holdings[wiring->donors[i]];
+        else if (wire->role == BR_WIRE_OUTPUT)
+            BR_TRY(br_value_allocate(run->graph, wiring->values[i], box, holding));
+        else if (wire->role == BR_WIRE_TARGET && !*holding && br_value_bytes(wiring->values[i]) > 0)
+            BR_TRY(hold_target(run->graph, wiring->values[i], holding));
     }
     return BR_OK;
 }
 
-static br_binding bind_wire(const br_wiring *wiring, int wire, const br_box *box) {
-    static const int64_t zeros[BR_MAX_RANK];
+static br_binding bind_wire(const br_launcher *run, int wire, const br_box *box) {
+    const br_wiring *wiring = run->wiring;
     const br_holding *holding = wiring->holdings[wire];
+    if (!holding)
+        return (br_binding){0};
     int size = wiring->values[wire]->element_size;
-    const int64_t *origin = wiring->wires[wire].role == BR_WIRE_GATHER ? zeros : box->origin;
+    int64_t start = is_elementwise(&wiring->wires[wire]) ? br_box_index(&holding->box, box->origin)
+                    : wiring->wires[wire].role == BR_WIRE_RESULT ? run->result_offset
+                                                                 : 0;
     return (br_binding){br_holding_memory(holding), br_shape_count(&holding->box.shape) * size,
-                        br_box_index(&holding->box, origin) * size};
+                        start * size};
 }
 
-/* `touched` is the part of `box` that the launch reads. Facts that the target does not use stay
- * zero, so that they do not multiply the plans. */
-static br_shape_class classify(const br_graph *graph, const br_wiring *wiring, const br_box *box,
-                               const br_box *touched) {
+/* Whether lanes may go to unrelated places in the wire's buffer, and so count its bytes. */
+static bool is_picked_from(const br_launcher *run, const br_wire *wire) {
+    br_group_kind kind = run->wiring->kind;
+    if (wire->role == BR_WIRE_GATHER || wire->role == BR_WIRE_TARGET)
+        return true;
+    if (wire->role == BR_WIRE_RESULT)
+        return kind == BR_GROUP_FILTER || kind == BR_GROUP_SEGMENTS;
+    return kind == BR_GROUP_SEGMENTS && run->choices.method == BR_FOLD_STRIDED &&
+           run->graph->device.target.kind == BR_TARGET_CPU;
+}
+
+static bool has_long_axis(const br_shape *shape) {
+    for (int axis = 0; axis < BR_MAX_RANK; axis++)
+        if (shape->extent[axis] > IR_SHORT_AXIS)
+            return true;
+    return false;
+}
+
+/* Facts that the target does not use stay zero, so that they do not multiply the plans. */
+static br_shape_class classify(const br_launcher *run, const br_box *box, const br_box *touched) {
+    const br_graph *graph = run->graph;
+    const br_wiring *wiring = run->wiring;
     const br_debug_settings *debug = &graph->device.settings->debug;
-    br_box whole = {.shape = *shape_of(wiring)};
-    int64_t count = br_shape_count(&whole.shape), run = br_shape_count(&touched->shape), bytes = 0;
+    br_box whole = {.shape = *br_group_shape(wiring)};
+    int64_t count = br_shape_count(&whole.shape), length = br_shape_count(&touched->shape),
+            bytes = 0;
     bool aligned = true;
-    br_shape_class shapes = {.dense = br_box_run_length(&whole, touched) == run,
-                             .wide_index = debug->wide_index || count > MAX_NARROW,
-                             .fast_math = wiring->nodes[0]->kernel->module->fast_math};
+    br_shape_class shapes = run->choices;
+    shapes.kind = (uint8_t)wiring->kind;
+    shapes.dense = br_box_run_length(&whole, touched) == length;
+    shapes.wide_index = debug->wide_index || count > MAX_NARROW;
+    shapes.fast_math = wiring->fast_math;
     for (int i = 0; i < wiring->group.wire_count; i++) {
         const br_wire *wire = &wiring->wires[i];
         if (wire->role == BR_WIRE_FUSED)
             continue;
-        br_binding binding = bind_wire(wiring, i, box);
-        aligned &= ((uintptr_t)binding.memory + (uintptr_t)binding.offset) % WIDEST_ACCESS == 0;
-        bytes += wire->in_place && wire->role == BR_WIRE_OUTPUT ? 0 : binding.size;
+        br_binding binding = bind_wire(run, i, box);
+        if (wire->role != BR_WIRE_TARGET &&
+            (wire->role != BR_WIRE_RESULT || wiring->kind == BR_GROUP_SCAN))
+            aligned &= ((uintptr_t)binding.memory + (uintptr_t)binding.offset) % WIDEST_ACCESS == 0;
+        bytes += wire->in_place && wire->role >= BR_WIRE_OUTPUT ? 0 : binding.size;
         if (is_elementwise(wire))
-            shapes.dense &= br_box_run_length(&wiring->holdings[i]->box, touched) == run;
-        else
-            shapes.wide_index |= binding.size > MAX_NARROW;
+            shapes.dense &= br_box_run_length(&wiring->holdings[i]->box, touched) == length;
+        shapes.wide_index |= binding.size > MAX_NARROW && is_picked_from(run, wire);
+        if (wire->role == BR_WIRE_GATHER || wire->role == BR_WIRE_TARGET)
+            shapes.long_axis |=
+                has_long_axis(&whole.shape) || has_long_axis(&wiring->values[i]->shape);
     }
     shapes.rank =
         (uint8_t)(wiring->uses_position || !shapes.dense ? br_shape_rank(&whole.shape) : 1);
@@ -92,7 +135,8 @@ static br_shape_class classify(const br_graph *graph, const br_wiring *wiring, c
             (uint8_t)(shapes.rank > 1 && shapes.large ? br_min(row & -row, WIDEST_ACCESS) : 1);
     } else {
         shapes.large = debug->large || bytes > graph->device.target.cache_bytes;
-        shapes.short_rows = shapes.rank > 1 && row < SHORT_ROW && shapes.dense;
+        shapes.short_rows =
+            shapes.rank > 1 && (row < SHORT_ROW || shapes.short_rows) && shapes.dense;
     }
     return shapes;
 }
@@ -105,54 +149,75 @@ static uint64_t constant_value(const br_node *node, const br_scalar_source *sour
                                                  scalar->offset);
 }
 
-static int64_t shape_value(const br_wiring *wiring, const piece *part,
+static int64_t shape_value(const br_wiring *wiring, const br_piece *piece,
                            const br_scalar_source *source) {
+    const br_holding *holding = wiring->holdings[source->owner];
     int64_t pitch = 1;
     switch (source->kind) {
-    case BR_SCALAR_BEGIN: return part->begin;
-    case BR_SCALAR_END: return part->end;
-    case BR_SCALAR_CHUNK: return part->chunk;
     case BR_SCALAR_BOX_ORDINAL:
-        return br_box_index(&(br_box){.shape = *shape_of(wiring)}, part->box.origin);
-    case BR_SCALAR_BOX_ORIGIN: return part->box.origin[source->item];
-    case BR_SCALAR_BOX_EXTENT: return part->box.shape.extent[source->item];
-    case BR_SCALAR_WHOLE_EXTENT: return shape_of(wiring)->extent[source->item];
+        return br_box_index(&(br_box){.shape = *br_group_shape(wiring)}, piece->box.origin);
+    case BR_SCALAR_BOX_ORIGIN: return piece->box.origin[source->item];
+    case BR_SCALAR_BOX_EXTENT: return piece->box.shape.extent[source->item];
+    case BR_SCALAR_WHOLE_EXTENT: return br_group_shape(wiring)->extent[source->item];
     case BR_SCALAR_WIRE_EXTENT: return wiring->values[source->owner]->shape.extent[source->item];
-    default:
+    case BR_SCALAR_WIRE_COUNT: return holding ? br_shape_count(&holding->box.shape) : 0;
+    case BR_SCALAR_WIRE_PITCH:
         for (int axis = 0; axis < source->item; axis++)
-            pitch *= wiring->holdings[source->owner]->box.shape.extent[axis];
+            pitch *= holding->box.shape.extent[axis];
         return pitch;
+    default: return piece->figures[source->kind];
     }
 }
 
-/* Finds the plan and binds the wires. `extra` is where a reduction's two buffers are bound. */
-static br_status prepare(br_graph *graph, br_wiring *wiring, const br_box *box,
-                         const br_box *touched, br_plan **plan, br_binding **extra) {
-    wiring->group.shapes = classify(graph, wiring, box, touched);
-    BR_TRY(br_plan_for(graph, wiring, plan));
-    *extra = (*plan)->buffers;
+br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *touched) {
+    br_wiring *wiring = run->wiring;
+    wiring->group.shapes = classify(run, box, touched);
+    BR_TRY(br_plan_for(run->graph, wiring, &run->plan));
+    run->extra = run->plan->buffers;
     for (int i = 0; i < wiring->group.wire_count; i++)
-        if (wiring->wires[i].role != BR_WIRE_FUSED)
-            *(*extra)++ = bind_wire(wiring, i, box);
+        run->extra += wiring->wires[i].role != BR_WIRE_FUSED;
     return BR_OK;
 }
 
-static br_status launch(br_graph *graph, const br_wiring *wiring, br_plan *plan, int entry,
-                        const piece *part) {
+br_status br_bind_scratch(br_launcher *run, int number, int64_t size, bool is_zeroed) {
+    br_device *device = &run->graph->device;
+    br_pool_give(&run->graph->pool, run->scratch[number]);
+    run->scratch[number] = NULL;
+    run->extra[number] = (br_binding){0};
+    if (size == 0)
+        return BR_OK;
+    BR_TRY(br_pool_take(&run->graph->pool, size, &run->scratch[number]));
+    run->extra[number] = (br_binding){run->scratch[number]->memory, size};
+    return is_zeroed ? device->driver->zero(device, run->extra[number].memory, size) : BR_OK;
+}
+
+br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
+    const br_wiring *wiring = run->wiring;
+    br_plan *plan = run->plan;
+    for (int i = 0, slot = 0; i < wiring->group.wire_count; i++)
+        if (wiring->wires[i].role != BR_WIRE_FUSED)
+            plan->buffers[slot++] = bind_wire(run, i, &piece->box);
     for (size_t i = 0; i < plan->scalar_count; i++) {
         const br_scalar_source *source = &plan->sources[i];
         plan->scalars[i] = source->kind == BR_SCALAR_CONSTANT
                                ? constant_value(wiring->nodes[source->owner], source)
-                               : (uint64_t)shape_value(wiring, part, source);
+                               : (uint64_t)shape_value(wiring, piece, source);
     }
-    br_launch work = {.entry = entry,
-                      .blocks = br_ceil_div(part->end - part->begin, part->chunk),
-                      .grain = br_max(plan->tiling.task / part->chunk, 1),
-                      .buffers = plan->buffers,
-                      .scalars = plan->scalars};
+    const int64_t *figures = piece->figures;
+    int64_t chunk = figures[BR_SCALAR_CHUNK];
+    br_launch work = {
+        .entry = entry,
+        .blocks = piece->blocks
+                      ? piece->blocks
+                      : br_ceil_div(figures[BR_SCALAR_END] - figures[BR_SCALAR_BEGIN], chunk),
+        .grain =
+            br_max(plan->tiling.task / (piece->block_elements ? piece->block_elements : chunk), 1),
+        .in_order = plan->tiling.status_bytes > 0,
+        .buffers = plan->buffers,
+        .scalars = plan->scalars};
     if (work.blocks > INT32_MAX)
         return BR_FAIL(BR_ERROR_LIMIT, "the streams have too many elements for one launch");
-    return graph->device.driver->launch(&graph->device, plan->code, &work);
+    return run->graph->device.driver->launch(&run->graph->device, plan->code, &work);
 }
 
 /* Cuts the longest axis, so that pieces are sometimes slabs and sometimes columns. */
@@ -168,99 +233,42 @@ static br_box cut_box(const br_shape *shape, int index, int pieces) {
     return box;
 }
 
-static br_status run_maps(br_graph *graph, br_wiring *wiring, int pieces) {
-    for (int i = 0; i < pieces; i++) {
-        piece part = {.box = cut_box(shape_of(wiring), i, pieces)};
-        if ((part.end = br_shape_count(&part.box.shape)) <= 0)
+static br_status run_maps(br_launcher *run) {
+    for (int i = 0; i < run->pieces; i++) {
+        br_piece piece = {.box = cut_box(br_group_shape(run->wiring), i, run->pieces)};
+        int64_t count = piece.figures[BR_SCALAR_END] = br_shape_count(&piece.box.shape);
+        if (count <= 0)
             break;
-        br_plan *plan;
-        br_binding *extra;
-        BR_TRY(hold_inputs(graph, wiring, &part.box));
-        if (pieces == 1)
-            br_wire_in_place(wiring);
-        BR_TRY(hold_outputs(graph, wiring, &part.box));
-        BR_TRY(prepare(graph, wiring, &part.box, &part.box, &plan, &extra));
-        part.chunk = br_chunk_for(&plan->tiling, BR_ENTRY_MAIN, part.end);
-        BR_TRY(launch(graph, wiring, plan, BR_ENTRY_MAIN, &part));
+        BR_TRY(br_hold_inputs(run, &piece.box));
+        if (run->pieces == 1)
+            br_wire_in_place(run->wiring, BR_WIRE_OUTPUT);
+        BR_TRY(br_hold_outputs(run, &piece.box));
+        BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
+        piece.figures[BR_SCALAR_CHUNK] = br_chunk_for(&run->plan->tiling, BR_ENTRY_MAIN, count);
+        BR_TRY(br_launch_piece(run, BR_ENTRY_MAIN, &piece));
     }
     return BR_OK;
-}
-
-/* The box of whole steps along the slowest axis that holds the piece's positions. */
-static br_box slab_around(const piece *part) {
-    br_box slab = part->box;
-    int axis = br_shape_rank(&slab.shape) - 1;
-    int64_t step = br_shape_count(&slab.shape) / slab.shape.extent[axis];
-    slab.origin[axis] = part->begin / step;
-    slab.shape.extent[axis] = br_ceil_div(part->end, step) - slab.origin[axis];
-    return slab;
-}
-
-/* Partial results are kept as the holding of the result, which the last of them becomes. */
-static br_status hold_partials(br_graph *graph, br_value *result, int64_t count,
-                               br_binding *binding) {
-    br_holding *holding;
-    BR_TRY(br_value_add_holding(graph, result, &(br_box){.shape = {{count, 1, 1, 1}}}, NULL,
-                                &holding));
-    *binding = (br_binding){br_holding_memory(holding), count * result->element_size, 0};
-    return BR_OK;
-}
-
-static br_status fold_partials(br_graph *graph, br_wiring *wiring, br_plan *plan, br_binding *extra,
-                               int64_t count) {
-    while (count > 1) {
-        piece part = {.box.shape = *shape_of(wiring),
-                      .end = count,
-                      .chunk = br_chunk_for(&plan->tiling, BR_ENTRY_FOLD, count)};
-        count = br_ceil_div(count, part.chunk);
-        br_value partials = {0};
-        br_value_take_holding(&partials, wiring->result, wiring->result->holdings);
-        extra[0].offset = 0;
-        br_status status = hold_partials(graph, wiring->result, count, &extra[1]);
-        if (status == BR_OK)
-            status = launch(graph, wiring, plan, BR_ENTRY_FOLD, &part);
-        br_value_clear(graph, &partials);
-        BR_TRY(status);
-        extra[0] = extra[1];
-    }
-    return BR_OK;
-}
-
-/* Pieces are runs of whole leaves, so the tree is the same however many there are. */
-static br_status run_reduction(br_graph *graph, br_wiring *wiring, int pieces) {
-    piece part = {.box.shape = *shape_of(wiring)};
-    int64_t count = br_shape_count(&part.box.shape);
-    br_tiling tiling = br_reduction_tiling(&graph->device.target,
-                                           wiring->calls[wiring->group.call_count - 1].kernel);
-    part.chunk = br_chunk_for(&tiling, BR_ENTRY_MAIN, count);
-    int64_t leaves = br_ceil_div(count, part.chunk),
-            step = br_ceil_div(leaves, pieces) * part.chunk;
-    br_binding partials, *extra;
-    br_plan *plan;
-    BR_TRY(hold_partials(graph, wiring->result, leaves, &partials));
-    do {
-        part.begin = part.end;
-        part.end = br_min(part.begin + step, count);
-        br_box slab = slab_around(&part);
-        BR_TRY(hold_inputs(graph, wiring, &slab));
-        if (pieces == 1)
-            br_wire_in_place(wiring);
-        if (part.begin == 0)
-            BR_TRY(hold_outputs(graph, wiring, &part.box));
-        BR_TRY(prepare(graph, wiring, &part.box, &slab, &plan, &extra));
-        partials.offset = part.begin / part.chunk * wiring->result->element_size;
-        extra[0] = extra[1] = partials;
-        BR_TRY(launch(graph, wiring, plan, BR_ENTRY_MAIN, &part));
-    } while (part.end < count);
-    return fold_partials(graph, wiring, plan, extra, leaves);
 }
 
 br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
-    int pieces = (int)br_max(graph->device.settings->debug.pieces, 1);
-    BR_TRY(wiring->result ? run_reduction(graph, wiring, pieces) : run_maps(graph, wiring, pieces));
-    for (int i = 0; i < wiring->group.wire_count; i++)
-        if (wiring->wires[i].role == BR_WIRE_OUTPUT && wiring->wires[i].in_place)
-            br_value_take_holding(wiring->values[i], wiring->values[wiring->donors[i]],
-                                  wiring->holdings[i]);
+    static br_status (*const runners[])(br_launcher *) = {[BR_GROUP_MAP] = run_maps,
+                                                          [BR_GROUP_REDUCE] = br_run_reductions,
+                                                          [BR_GROUP_SEGMENTS] = br_run_segments,
+                                                          [BR_GROUP_SCAN] = br_run_scan,
+                                                          [BR_GROUP_FILTER] = br_run_filter,
+                                                          [BR_GROUP_SCATTER] = br_run_scatter};
+    br_launcher run = {graph, wiring, (int)br_max(graph->device.settings->debug.pieces, 1)};
+    br_status status = runners[wiring->kind](&run);
+    for (size_t i = 0; i < BR_COUNTOF(run.scratch); i++)
+        br_pool_give(&graph->pool, run.scratch[i]);
+    BR_TRY(status);
+    for (int i = 0; i < wiring->group.wire_count; i++) {
+        if (wiring->wires[i].role < BR_WIRE_OUTPUT || !wiring->wires[i].in_place)
+            continue;
+        br_value_take_holding(wiring->values[i], wiring->values[wiring->donors[i]],
+                              wiring->holdings[i]);
+        wiring->holdings[i]->box =
+            br_whole_box(wiring->values[i]); /* a scan may change the shape */
+    }
     return BR_OK;
 }

@@ -4,7 +4,7 @@
 
 #include "plan/wiring.h"
 
-/* Gives holdings to the group's outputs and to its reduction's result. After a failure they may
+/* Gives holdings to all that the group stores. After a failure they may
  * have some, with no meaning. */
 br_status br_launch_group(br_graph *graph, br_wiring *wiring);
 

@@ -11,7 +11,8 @@
 enum {
     MAX_PLANS = 512,
     BUCKETS = 1024,
-    MAX_KEY = 1 + BR_MAX_PENDING + BR_MAX_GROUP_PARAMS + BR_MAX_WIRES
+    CLASS_WORDS = 2,
+    MAX_KEY = CLASS_WORDS + BR_MAX_PENDING + BR_MAX_GROUP_PARAMS + BR_MAX_WIRES
 };
 
 typedef struct entry {
@@ -30,12 +31,14 @@ typedef struct br_plans {
     size_t key_length;
 } br_plans;
 
-_Static_assert(sizeof(br_shape_class) == sizeof(uint64_t), "the class is one word of the key");
+_Static_assert(sizeof(br_shape_class) == CLASS_WORDS * sizeof(uint64_t),
+               "the class has no padding");
 
 static uint64_t make_key(br_plans *plans, const br_wiring *wiring) {
     const br_group *group = &wiring->group;
     uint64_t *word = plans->key;
-    memcpy(word++, &group->shapes, sizeof *word);
+    memcpy(word, &group->shapes, sizeof group->shapes);
+    word += CLASS_WORDS;
     for (int i = 0; i < group->call_count; i++)
         *word++ = wiring->nodes[i]->kernel->id << 16 | (uint64_t)group->call_count;
     for (int i = 0; i < wiring->port_count; i++)

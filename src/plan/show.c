@@ -7,9 +7,11 @@
 #include "plan/module.h"
 
 static br_wire_role role_of(ir_param_kind kind) {
-    return kind == IR_PARAM_GATHER   ? BR_WIRE_GATHER
-           : kind == IR_PARAM_OUTPUT ? BR_WIRE_OUTPUT
-                                     : BR_WIRE_INPUT;
+    static const br_wire_role roles[] = {
+        [IR_PARAM_INPUT] = BR_WIRE_INPUT,    [IR_PARAM_OUTPUT] = BR_WIRE_OUTPUT,
+        [IR_PARAM_GATHER] = BR_WIRE_GATHER,  [IR_PARAM_ACCUMULATOR] = BR_WIRE_RESULT,
+        [IR_PARAM_SCATTER] = BR_WIRE_TARGET, [IR_PARAM_VOUT] = BR_WIRE_RESULT};
+    return roles[kind];
 }
 
 static br_status lower_alone(br_arena *arena, const br_target *target, const br_kernel *kernel,
@@ -21,6 +23,9 @@ static br_status lower_alone(br_arena *arena, const br_target *target, const br_
                       .wires = wires,
                       .call_count = 1,
                       .shapes = {.rank = kernel->summary.uses_position ? 2 : 1,
+                                 .kind = source->is_reduction       ? BR_GROUP_REDUCE
+                                         : kernel->summary.has_vout ? BR_GROUP_FILTER
+                                                                    : BR_GROUP_MAP,
                                  .row_multiple = 16,
                                  .dense = true,
                                  .aligned = true,
@@ -28,10 +33,10 @@ static br_status lower_alone(br_arena *arena, const br_target *target, const br_
     for (int i = 0; i < source->param_count; i++) {
         const ir_param *param = &source->params[i];
         ports[i] = (br_port){BR_NO_WIRE, BR_NO_WIRE};
-        if (param->reads_previous)
+        if (param->reads_previous && param->kind == IR_PARAM_OUTPUT)
             wires[ports[i].previous = group.wire_count++] =
                 (br_wire){.role = BR_WIRE_INPUT, .param = param};
-        if (param->kind != IR_PARAM_CONSTANT && param->kind != IR_PARAM_ACCUMULATOR)
+        if (param->kind != IR_PARAM_CONSTANT)
             wires[ports[i].wire = group.wire_count++] =
                 (br_wire){.role = role_of(param->kind), .param = param};
         if (kernel->summary.uses_position)

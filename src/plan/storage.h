@@ -35,7 +35,7 @@ void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding
 /* Releases all of the value's holdings. */
 void br_value_clear(br_graph *graph, br_value *value);
 
-/* Releases all but one, which must be whole. */
+/* Releases all but one. */
 void br_value_keep_only(br_graph *graph, br_value *value, const br_holding *kept);
 
 /* Gives `copy`, which has no holding yet, the elements of `original` on the device. */

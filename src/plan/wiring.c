@@ -22,9 +22,22 @@ static bool is_gathered_from(const br_kernel *kernel, int param) {
     return kernel->summary.gathered[param / 64] >> param % 64 & 1;
 }
 
+/* For what is written otherwise than element by element. Its previous value needs no wire. */
+static br_port connect_whole(br_wiring *wiring, const ir_param *param, const br_operand *operand) {
+    if (!operand->written)
+        return (br_port){BR_NO_WIRE, BR_NO_WIRE};
+    int wire =
+        add_wire(wiring, operand->read ? BR_WIRE_TARGET : BR_WIRE_RESULT, param, operand->written);
+    if (param->kind != IR_PARAM_SCATTER)
+        wiring->results[wiring->result_count++] = wire;
+    return (br_port){wire, BR_NO_WIRE};
+}
+
 static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *node, int index) {
     const ir_param *param = &node->kernel->source->params[index];
     br_value *read = node->operands[index].read, *written = node->operands[index].written;
+    if (br_is_written_whole(param))
+        return connect_whole(wiring, param, &node->operands[index]);
     int source = BR_NO_WIRE;
     if (read) {
         br_value_notes *notes = wire_notes(graph, read, node);
@@ -35,8 +48,7 @@ static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *
         notes->group_reads++;
         source = *wire;
     }
-    if (param->kind == IR_PARAM_ACCUMULATOR)
-        wiring->result = written;
+
     if (param->kind != IR_PARAM_OUTPUT)
         return (br_port){source, BR_NO_WIRE};
     if (!written)
@@ -50,14 +62,21 @@ static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *
 void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring) {
     wiring->group = (br_group){.calls = wiring->calls, .wires = wiring->wires, .call_count = count};
     wiring->nodes = nodes;
-    wiring->result = NULL;
-    wiring->uses_position = false;
+    wiring->kind = BR_GROUP_MAP;
+    wiring->result_count = 0;
+    wiring->culprit = NULL;
+    wiring->uses_position = wiring->fast_math = false;
     wiring->port_count = 0;
     for (int i = 0; i < count; i++) {
         const br_kernel *kernel = nodes[i]->kernel;
         wiring->calls[i] = (br_group_call){&kernel->simplified, &kernel->summary,
                                            &wiring->ports[wiring->port_count]};
         wiring->uses_position |= kernel->summary.uses_position;
+        wiring->fast_math |= br_sets_math_mode(nodes[i]) && kernel->module->fast_math;
+        if (wiring->kind == BR_GROUP_MAP) {
+            wiring->kind = br_kind_of(nodes[i]);
+            wiring->ending = i;
+        }
         for (int param = 0; param < br_operand_count(nodes[i]); param++)
             wiring->ports[wiring->port_count++] = connect(graph, wiring, nodes[i], param);
     }
@@ -79,9 +98,9 @@ static bool can_overwrite(const br_wiring *wiring, int input, const br_value *ou
            holding->wrap == (is_reachable ? wanted : NULL);
 }
 
-void br_wire_in_place(br_wiring *wiring) {
+void br_wire_in_place(br_wiring *wiring, br_wire_role role) {
     for (int output = 0; output < wiring->group.wire_count; output++) {
-        if (wiring->wires[output].role != BR_WIRE_OUTPUT)
+        if (wiring->wires[output].role != role)
             continue;
         for (int input = 0; input < wiring->group.wire_count; input++) {
             if (can_overwrite(wiring, input, wiring->values[output])) {

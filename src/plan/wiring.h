@@ -11,8 +11,12 @@ enum { BR_MAX_WIRES = 2 * BR_MAX_GROUP_PARAMS };
 typedef struct br_wiring {
     br_group group;
     br_node *const *nodes;
-    br_value *result; /* of the reduction, if the group ends in one */
-    bool uses_position;
+    br_group_kind kind;
+    int ending;                 /* the call that decides the kind, or the first of them */
+    int results[IR_MAX_PARAMS]; /* the wires of such calls' accumulators and vouts */
+    int result_count;
+    bool uses_position, fast_math;
+    const br_node *culprit; /* set if a launch's failure is this call's alone */
 
     br_group_call calls[BR_MAX_PENDING];
     br_port ports[BR_MAX_GROUP_PARAMS];
@@ -27,8 +31,8 @@ typedef struct br_wiring {
 /* Wires up one group of a partition. Its shape class is left for each launch to fill in. */
 void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring);
 
-/* Lets outputs overwrite inputs that die with the group and that it reads element by element.
- * The inputs' holdings must be set. */
-void br_wire_in_place(br_wiring *wiring);
+/* Lets wires of this role overwrite inputs that die with the group and that it reads element by
+ * element. The inputs' holdings must be set. */
+void br_wire_in_place(br_wiring *wiring, br_wire_role role);
 
 #endif

@@ -223,8 +223,11 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
         code->buffers[i] = (uintptr_t)work->buffers[i].memory + (uintptr_t)work->buffers[i].offset;
     running job = {code, work, state->scratch};
     fenv_t hosts = br_enter_ieee_mode();
-    br_threads_run(state->threads, work->blocks, work->grain,
-                   work->dims ? run_grid_blocks : run_blocks, &job);
+    if (work->in_order)
+        br_threads_run_in_order(state->threads, work->blocks, run_blocks, &job);
+    else
+        br_threads_run(state->threads, work->blocks, work->grain,
+                       work->dims ? run_grid_blocks : run_blocks, &job);
     br_leave_ieee_mode(&hosts);
     if (job.has_faulted)
         return BR_FAIL(BR_ERROR_DEVICE,

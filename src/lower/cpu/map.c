@@ -1,0 +1,43 @@
+/* map.c: maps as loops for a gang of SIMD lanes. */
+#include "lower/cpu/span.h"
+
+enum {
+    TASK_WORK = 1 << 17, /* a few microseconds of it */
+    MAX_TASK = 1 << 14,
+    LARGE_SIZE = 4000 /* of code that is better not doubled */
+};
+
+int64_t br_cpu_task(const br_lowering *l) {
+    int64_t work = l->maps.work;
+    for (int i = 0; i < l->operator_count; i++)
+        work += l->operators[i].call->summary->work;
+    return br_min(br_power_at_most(TASK_WORK / br_max(work, 1)), MAX_TASK);
+}
+
+static void run_maps(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+    (void)done;
+    (void)data;
+    br_lower_elements(l, place, 1, 1);
+}
+
+/* A tight loop waits on its own results, so it takes more registers where there are enough. */
+static int map_lanes(const br_lowering *l) {
+    int usual = usual_lanes(l->target);
+    if (l->target->simd == BR_SIMD_AVX512 && l->maps.has_loop && l->maps.size <= BR_TIGHT_SIZE &&
+        l->maps.private_bytes == 0)
+        return 2 * usual;
+    return l->maps.size > LARGE_SIZE ? usual / 2 : usual;
+}
+
+int br_lower_cpu_map(br_lowering *l) {
+    int lanes = map_lanes(l);
+    int64_t task = br_max(br_cpu_task(l), lanes);
+    /* Loops may be long or uneven, so few elements are spread in the smallest parts. Many take
+     * larger ones, since each hand-over waits for the stores before it. */
+    l->schedule->tiling = (br_tiling){.least_chunk = l->maps.has_loop ? lanes : task,
+                                      .most_chunk = MAX_TASK,
+                                      .task = l->maps.has_loop ? br_max(task / 8, 1) : task};
+    ir_inst *first = chunk_start(l);
+    br_lower_chunk(l, first, chunk_end(l, first), (br_work){run_maps, NULL, lanes});
+    return lanes;
+}

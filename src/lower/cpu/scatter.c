@@ -1,0 +1,191 @@
+/* scatter.c: scatter-folds with no atomics, since no two blocks write the same memory. If the input
+ * is long enough to pay for copies of the target, blocks share out the input. Otherwise they share
+ * out the target, and each picks its own indices from all of the input. */
+#include "lower/cpu/span.h"
+
+enum {
+    STRETCH = 256, /* elements that are packed at a time, so that loading overlaps the updates */
+    UNROLLED = 4,
+    SMALL_OPERATOR = 8,
+    LEAST_CHUNK = 1 << 14,
+    CHUNKS_PER_THREAD = 8, /* where copies cost next to nothing, to even out the threads */
+    CHEAP_COPY = 256,      /* elements for each bin */
+    LINE = 128
+};
+
+br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t bins, int threads,
+                          int64_t spare_bytes) {
+    int64_t size = br_operand_type(scatter->kernel)->size, pitch = br_round_up(bins, LINE);
+    int64_t workers = br_max(br_min(threads, count / LEAST_CHUNK), 1);
+    int64_t wanted = threads > 1
+                         ? br_max(workers, br_min(threads * CHUNKS_PER_THREAD,
+                                                  count / br_max(bins * CHEAP_COPY, LEAST_CHUNK)))
+                         : 1;
+    int64_t copies = br_min(br_min(wanted, count / bins / 2), spare_bytes / (pitch * (size + 1)));
+    br_binning binning = {.private_bins = copies > 1,
+                          .pitch = pitch,
+                          .chunk = br_round_up(br_ceil_div(count, br_max(copies, 1)), STRETCH)};
+    binning.copies = br_ceil_div(count, binning.chunk);
+    binning.ranges = br_max(br_min(workers / binning.copies, bins / LINE), 1);
+    binning.blocks = binning.copies * binning.ranges;
+    if (binning.private_bins) {
+        binning.copy_bytes = binning.copies * pitch * size;
+        binning.mark_bytes = br_has_identity(scatter) ? 0 : binning.copies * pitch;
+    }
+    return binning;
+}
+
+typedef struct scatter {
+    br_lowering *l;
+    const br_operator *op;
+    int lanes;
+    bool is_private, has_marks;
+    ir_inst *low, *width; /* the block's range of the target */
+    ir_inst *base;        /* where that range starts in the buffer that it writes */
+    br_cells offsets, values, count;
+} scatter;
+
+static br_run bin_run(const scatter *s, bool is_copy, ir_inst *index) {
+    br_run run = br_wire_run(s->l, s->op->result, index, 1);
+    if (is_copy)
+        run.buffer = extra_buffer(s->l, 1);
+    run.is_mutable = true;
+    return run;
+}
+
+static const ir_access mark = {.memory = IR_U8, .stride = 1, .is_mutable = true};
+
+static ir_inst *is_marked(const scatter *s, ir_inst *index) {
+    br_lowering *l = s->l;
+    return s->has_marks ? op_int(l, IR_NE, br_ir_load(&l->b, extra_buffer(l, 0), index, mark), 0)
+                        : truth(l, true);
+}
+
+static void clear_copy(const scatter *s) {
+    br_lowering *l = s->l;
+    br_gangs bin = br_open_lanes(l, s->lanes, br_ir_convert(&l->b, IR_I32, s->width));
+    br_run run =
+        bin_run(s, true, op2(l, IR_ADD, op2(l, IR_ADD, s->base, bin.loop.index), thread_id(l)));
+    if (s->has_marks) {
+        br_ir_store(&l->b, extra_buffer(l, 0), run.index, i32(l, 0), mark);
+    } else {
+        br_element identity = br_identity(l, s->op);
+        br_store_run(l, &run, &identity);
+    }
+    br_close_lanes(l, bin);
+}
+
+static void pack(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+    (void)done;
+    const scatter *s = data;
+    br_element *wires = br_lower_elements(l, place, 1, 1);
+    ir_inst *index = br_ir_convert(&l->b, scatter_index_type(l),
+                                   wires[s->op->call->ports[BR_THIRD_PARAM].wire][0]);
+    ir_inst *offset = op2(l, IR_SUB, index, s->low);
+    br_ir_if(&l->b, unsigned_op(l, IR_LT, offset, s->width));
+    ir_inst *count = br_cells_get(l, s->count, i32(l, 0))[0];
+    br_pack_lanes(l, s->offsets, count, &offset);
+    br_pack_lanes(l, s->values, count, wires[s->op->input]);
+    count = op2(l, IR_ADD, count, count_bits(l, ballot(l, truth(l, true))));
+    br_cells_set(l, s->count, i32(l, 0), &count);
+    br_ir_end(&l->b);
+}
+
+static void update(const scatter *s, ir_inst *number) {
+    br_lowering *l = s->l;
+    ir_inst *offset = br_ir_convert(&l->b, IR_I64, br_cells_get(l, s->offsets, number)[0]);
+    br_run run = bin_run(s, s->is_private, op2(l, IR_ADD, offset, s->base));
+    br_cells sum = br_cell_vars(l, s->op->type, "sum");
+    br_cells_set(l, sum, NULL, br_load_element(l, &run, 0));
+    br_accumulate(l, s->op, sum, NULL, br_ir_unary(&l->b, IR_NOT, is_marked(s, run.index)),
+                  br_cells_get(l, s->values, number));
+    br_element value = br_cells_get(l, sum, NULL);
+    br_store_run(l, &run, &value);
+    if (s->has_marks)
+        br_ir_store(&l->b, extra_buffer(l, 0), run.index, i32(l, 1), mark);
+}
+
+static void update_packed(const scatter *s) {
+    br_lowering *l = s->l;
+    ir_inst *count = br_ir_convert(&l->b, IR_I64, br_cells_get(l, s->count, i32(l, 0))[0]);
+    ir_inst *done = br_ir_int(&l->b, IR_I64, 0);
+    if (s->op->call->summary->size <= SMALL_OPERATOR) {
+        ir_for several = br_ir_for(&l->b, "j", done, op_int(l, IR_SUB, count, UNROLLED - 1));
+        for (int i = 0; i < UNROLLED; i++)
+            update(s, op_int(l, IR_ADD, several.index, i));
+        br_ir_end_for(&l->b, several, UNROLLED);
+        done = br_ir_get(&l->b, several.counter);
+    }
+    ir_for one = br_ir_for(&l->b, "j", done, count);
+    update(s, one.index);
+    br_ir_end_for(&l->b, one, 1);
+}
+
+static void lower_updates(scatter *s) {
+    br_lowering *l = s->l;
+    ir_inst *ranges = launch_scalar(l, BR_SCALAR_RANGES),
+            *bins = br_shape_scalar(l, BR_SCALAR_WIRE_COUNT, s->op->result, 0);
+    ir_inst *copy = named("copy", unsigned_op(l, IR_DIV, block_id(l), ranges));
+    ir_inst *share =
+        op_int(l, IR_AND, op_int(l, IR_ADD, unsigned_op(l, IR_DIV, bins, ranges), LINE), -LINE);
+    s->low = named(
+        "low", op2(l, IR_MIN,
+                   op2(l, IR_MUL, op2(l, IR_SUB, block_id(l), op2(l, IR_MUL, copy, ranges)), share),
+                   bins));
+    s->width = named("width", op2(l, IR_MIN, op2(l, IR_SUB, bins, s->low), share));
+    s->base =
+        op2(l, IR_ADD,
+            op2(l, IR_MUL, br_ir_convert(&l->b, IR_I64, copy), launch_scalar(l, BR_SCALAR_PITCH)),
+            s->low);
+    if (s->is_private)
+        clear_copy(s);
+
+    int stretch = TUNE("T_STRETCH", STRETCH);
+    s->offsets = br_cell_arrays(l, br_ir_builtin_layout(l->index == IR_I32 ? "int" : "long"),
+                                "offsets", stretch + s->lanes);
+    s->values = br_cell_arrays(l, s->op->type, "values", stretch + s->lanes);
+    s->count = br_cell_arrays(l, br_ir_builtin_layout("int"), "count", 1);
+    ir_inst *chunk = launch_scalar(l, BR_SCALAR_CHUNK), *first = op2(l, IR_MUL, copy, chunk);
+    ir_inst *last =
+        op2(l, IR_ADD, first,
+            op2(l, IR_MIN, op2(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), first), chunk));
+    ir_for start = br_ir_for(&l->b, "start", first, last);
+    br_cells_set(l, s->count, i32(l, 0), &(ir_inst *){i32(l, 0)});
+    br_lower_chunk(l, start.index, op2(l, IR_MIN, op_int(l, IR_ADD, start.index, stretch), last),
+                   (br_work){pack, s, s->lanes});
+    update_packed(s);
+    br_ir_end_for(&l->b, start, stretch);
+}
+
+static void lower_merge(const scatter *s) {
+    br_lowering *l = s->l;
+    ir_inst *first = chunk_start(l);
+    br_gangs bin = br_open_lanes(l, s->lanes, distance(l, first, chunk_end(l, first)));
+    ir_inst *start = op2(l, IR_ADD, first, bin.loop.index);
+    br_run target = bin_run(s, false, op2(l, IR_ADD, start, thread_id(l)));
+    br_cells sum = br_cell_vars(l, s->op->type, "sum");
+    br_cells_set(l, sum, NULL, br_load_element(l, &target, 0));
+    ir_for copy = br_ir_for(&l->b, "copy", index_of(l, 0), launch_scalar(l, BR_SCALAR_COPIES));
+    ir_inst *skipped =
+        op2(l, IR_MUL, br_ir_convert(&l->b, IR_I64, copy.index), launch_scalar(l, BR_SCALAR_PITCH));
+    br_run own = bin_run(s, true, op2(l, IR_ADD, op2(l, IR_ADD, skipped, start), thread_id(l)));
+    br_element value = br_load_element(l, &own, 0);
+    br_ir_if(&l->b, is_marked(s, own.index));
+    br_cells_set(l, sum, NULL, br_operate(l, s->op, br_cells_get(l, sum, NULL), value));
+    br_ir_end(&l->b);
+    br_ir_end_for(&l->b, copy, 1);
+    value = br_cells_get(l, sum, NULL);
+    br_store_run(l, &target, &value);
+    br_close_lanes(l, bin);
+}
+
+int br_lower_cpu_scatter(br_lowering *l) {
+    bool is_private = l->group->shapes.private_bins;
+    scatter s = {l, l->operators, usual_lanes(l->target), is_private,
+                 is_private && !br_has_identity(l->operators->call)};
+    if (l->entry == BR_ENTRY_MAIN)
+        lower_updates(&s);
+    else
+        lower_merge(&s);
+    return s.lanes;
+}

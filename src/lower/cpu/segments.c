@@ -1,0 +1,174 @@
+/* segments.c: reductions to several elements, in the ways that read memory in order. */
+#include "lower/cpu/span.h"
+
+enum {
+    DEPTH = 64,    /* elements that one lane or column folds in a leaf */
+    TILE = 2048,   /* elements that rows are folded in */
+    BLOCK = 16384, /* elements that are worth a block of long rows */
+    STRIP_BYTES = 16 << 10,
+    WIDE = 256 /* columns; narrower rows are taken several at a time if the operator commutes */
+};
+
+static int64_t strip_length(const ir_layout *type) {
+    return br_power_at_most(STRIP_BYTES / br_cell_bytes(type));
+}
+
+static br_folding rows(int lanes, br_segments segments) {
+    bool is_short = segments.length < lanes;
+    br_folding folding = is_short ? br_cut_segments(segments, segments.length, 1)
+                                  : br_cut_segments(segments, DEPTH * lanes, lanes);
+    folding.method = is_short ? BR_FOLD_SHORT_ROWS : BR_FOLD_LONG_ROWS;
+    folding.items = segments.outer * folding.leaves;
+    folding.items_per_block =
+        is_short
+            ? br_power_at_most(TILE / segments.length)
+            : br_min(br_power_at_most(BLOCK / br_min(segments.length, folding.leaf)), TILE / lanes);
+    folding.rest.length = folding.leaves;
+    return folding;
+}
+
+br_folding br_cpu_folding(const br_target *target, const ir_layout *type, bool commutes,
+                          br_segments segments) {
+    int lanes = usual_lanes(target);
+    if (type->scalar_count > BR_MANY_SCALARS)
+        return (br_folding){0};
+    if (segments.inner == 1)
+        return commutes || segments.length < lanes ? rows(lanes, segments) : (br_folding){0};
+    int64_t members = commutes ? br_min(br_power_at_least(br_ceil_div(WIDE, segments.inner)),
+                                        br_power_at_most(segments.length / 16))
+                               : 1;
+    if (members * segments.inner < lanes)
+        return (br_folding){0};
+    br_folding folding = br_cut_segments(segments, members * DEPTH, members);
+    folding.method = BR_FOLD_COLUMNS;
+    folding.items =
+        segments.outer * folding.leaves * br_ceil_div(members * segments.inner, strip_length(type));
+    folding.items_per_block = 1;
+    return folding;
+}
+
+typedef struct totals {
+    br_cells cells[BR_MAX_SIBLINGS];
+    ir_inst *origin, *is_first; /* if NULL, they are each lane's, and start with the span */
+} totals;
+
+static void accumulate(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+    const totals *t = data;
+    br_element *wires = br_lower_elements(l, place, 1, 1);
+    for (int i = 0; i < l->operator_count; i++)
+        br_accumulate(l, &l->operators[i], t->cells[i],
+                      t->origin ? op2(l, IR_SUB, place->index, t->origin) : NULL,
+                      t->origin ? t->is_first : op_int(l, IR_EQ, done, 0),
+                      wires[l->operators[i].input]);
+}
+
+static void make_arrays(br_lowering *l, br_cells *arrays, int64_t count) {
+    for (int i = 0; i < l->operator_count; i++)
+        arrays[i] = br_cell_arrays(l, l->operators[i].type, "totals", count);
+}
+
+static void store_results(br_lowering *l, const br_cells *arrays, ir_inst *count, ir_inst *to) {
+    for (int i = 0; i < l->operator_count; i++)
+        br_copy_out(l, &(br_transfer){arrays[i], i32(l, 0), count, l->operators[i].result, to},
+                    thread_id(l), usual_lanes(l->target));
+}
+
+static void lower_columns(br_lowering *l) {
+    int64_t strip = strip_length(l->operators[0].type);
+    ir_inst *inner = launch_scalar(l, BR_SCALAR_INNER);
+    ir_inst *width = named("width", op2(l, IR_MUL, inner, launch_scalar(l, BR_SCALAR_MEMBERS)));
+    ir_inst *strips = op_int(l, IR_SHR, op_int(l, IR_ADD, width, strip - 1), log2_of(strip));
+    ir_inst *number = unsigned_op(l, IR_DIV, block_id(l), strips);
+    ir_inst *column =
+        named("column", op_int(l, IR_MUL,
+                               op2(l, IR_SUB, block_id(l), op2(l, IR_MUL, number, strips)), strip));
+    ir_inst *count = op_int(l, IR_MIN, op2(l, IR_SUB, width, column), strip);
+    br_leaf leaf = br_find_leaf(l, number, launch_scalar(l, BR_SCALAR_LEAVES), inner);
+
+    totals t;
+    make_arrays(l, t.cells, strip);
+    ir_inst *top = op2(l, IR_ADD, leaf.first, column), *next = br_ir_var(&l->b, "row", top);
+    ir_inst *loop = br_ir_loop(&l->b);
+    t.origin = br_ir_get(&l->b, next);
+    t.is_first = op2(l, IR_EQ, t.origin, top);
+    ir_inst *left = op2(l, IR_SUB, leaf.stop, t.origin);
+    br_lower_chunk(l, t.origin, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, count, left)),
+                   (br_work){accumulate, &t, usual_lanes(l->target)});
+    br_ir_break_if(&l->b, op2(l, IR_LE, left, width), loop);
+    br_ir_set(&l->b, next, op2(l, IR_ADD, t.origin, width));
+    br_ir_end(&l->b);
+    store_results(l, t.cells, br_ir_convert(&l->b, IR_I32, count),
+                  op2(l, IR_ADD, op2(l, IR_MUL, number, width), column));
+}
+
+/* Leaves a gang's totals of each leaf in the arrays. */
+static void fold_into_lanes(br_lowering *l, const br_cells *arrays, ir_inst *first,
+                            ir_inst *count) {
+    int lanes = usual_lanes(l->target);
+    ir_for row = br_ir_for(&l->b, "row", i32(l, 0), count);
+    br_leaf leaf = br_find_leaf(l, op2(l, IR_ADD, first, row.index),
+                                launch_scalar(l, BR_SCALAR_LEAVES), index_of(l, 1));
+    totals t = {0};
+    for (int i = 0; i < l->operator_count; i++)
+        t.cells[i] = br_cell_vars(l, l->operators[i].type, "total");
+    br_lower_span(l, leaf.first, leaf.stop, (br_work){accumulate, &t, lanes});
+    for (int i = 0; i < l->operator_count; i++)
+        br_cells_set(l, arrays[i],
+                     op2(l, IR_ADD, op_int(l, IR_MUL, row.index, lanes), thread_id(l)),
+                     br_cells_get(l, t.cells[i], NULL));
+    br_ir_end_for(&l->b, row, 1);
+}
+
+/* Folds `count` rows in place. While their length is even, pairs need not know where rows end. */
+static void fold_rows(br_lowering *l, const br_operator *op, br_cells tile, ir_inst *count,
+                      ir_inst *length) {
+    int lanes = usual_lanes(l->target);
+    ir_inst *left = br_ir_var(&l->b, "length", length), *levels = br_ir_loop(&l->b);
+    br_ir_break_if(&l->b, op_int(l, IR_NE, op_int(l, IR_AND, br_ir_get(&l->b, left), 1), 0),
+                   levels);
+    br_ir_set(&l->b, left, op_int(l, IR_SHR, br_ir_get(&l->b, left), 1));
+    br_gangs pair = br_open_lanes(l, lanes, op2(l, IR_MUL, count, br_ir_get(&l->b, left)));
+    ir_inst *even = op_int(l, IR_MUL, pair.index, 2);
+    br_element earlier = br_cells_get(l, tile, even),
+               later = br_cells_get(l, tile, op_int(l, IR_ADD, even, 1));
+    br_cells_set(l, tile, pair.index, br_operate(l, op, earlier, later));
+    br_close_lanes(l, pair);
+    br_ir_end(&l->b);
+
+    length = br_ir_get(&l->b, left);
+    br_gangs row =
+        br_open_lanes(l, lanes, choose(l, op_int(l, IR_EQ, length, 1), i32(l, 0), count));
+    br_cells total = br_cell_vars(l, op->type, "total");
+    ir_inst *start = op2(l, IR_MUL, row.index, length);
+    ir_for step = br_ir_for(&l->b, "j", i32(l, 0), length);
+    br_accumulate(l, op, total, NULL, op_int(l, IR_EQ, step.index, 0),
+                  br_cells_get(l, tile, op2(l, IR_ADD, start, step.index)));
+    br_ir_end_for(&l->b, step, 1);
+    br_cells_set(l, tile, row.index, br_cells_get(l, total, NULL));
+    br_close_lanes(l, row);
+}
+
+static void lower_rows(br_lowering *l) {
+    int lanes = usual_lanes(l->target);
+    br_cells tiles[BR_MAX_SIBLINGS];
+    make_arrays(l, tiles, TILE + lanes);
+    ir_inst *first = chunk_start(l), *last = chunk_end(l, first), *count = distance(l, first, last);
+    ir_inst *length = launch_scalar(l, BR_SCALAR_LENGTH), *origin = op2(l, IR_MUL, first, length);
+    if (l->group->shapes.method == BR_FOLD_SHORT_ROWS) {
+        br_stage_operands(l, lanes, origin, op2(l, IR_MUL, last, length), tiles, origin);
+    } else {
+        fold_into_lanes(l, tiles, first, count);
+        length = i32(l, lanes);
+    }
+    for (int i = 0; i < l->operator_count; i++)
+        fold_rows(l, &l->operators[i], tiles[i], count, br_ir_convert(&l->b, IR_I32, length));
+    store_results(l, tiles, count, first);
+}
+
+int br_lower_cpu_segments(br_lowering *l) {
+    br_fold_method method = l->group->shapes.method;
+    if (l->entry == BR_ENTRY_FOLD || method == BR_FOLD_STRIDED)
+        return br_lower_strided(l);
+    (method == BR_FOLD_COLUMNS ? lower_columns : lower_rows)(l);
+    return usual_lanes(l->target);
+}

@@ -1,0 +1,72 @@
+#include "lower/cpu/span.h"
+
+br_gangs br_open_lanes(br_lowering *l, int lanes, ir_inst *count) {
+    br_gangs gangs = {br_ir_for(&l->b, "done", i32(l, 0), count), lanes};
+    br_ir_if(&l->b, op2(l, IR_LT, thread_id(l), op2(l, IR_SUB, count, gangs.loop.index)));
+    gangs.index = op2(l, IR_ADD, gangs.loop.index, thread_id(l));
+    return gangs;
+}
+
+void br_close_lanes(br_lowering *l, br_gangs gangs) {
+    br_ir_end(&l->b);
+    br_ir_end_for(&l->b, gangs.loop, gangs.lanes);
+}
+
+void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) {
+    bool divides = l->group->shapes.short_rows;
+    br_place row = divides ? (br_place){0} : br_place_at(l, first);
+    br_gangs gangs = br_open_lanes(l, work.lanes, distance(l, first, last));
+    ir_inst *lane = as_index(l, thread_id(l)), *done = gangs.loop.index;
+    ir_inst *index = named("i", op2(l, IR_ADD, op2(l, IR_ADD, first, done), lane));
+    br_place place = divides ? br_place_at(l, index) : row;
+    if (!divides) {
+        place.index = index;
+        place.coordinates[0] = op2(l, IR_ADD, op2(l, IR_ADD, row.coordinates[0], done), lane);
+    }
+    work.run(l, &place, done, work.data);
+    br_close_lanes(l, gangs);
+}
+
+/* Within a row only x varies, and it counts up, so neighbours are read as whole vectors. */
+void br_lower_chunk(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) {
+    const br_shape_class *shapes = &l->group->shapes;
+    if (shapes->rank == 1 || shapes->short_rows) {
+        br_lower_span(l, first, last, work);
+        return;
+    }
+    ir_for row = br_ir_for(&l->b, "start", first, last);
+    ir_inst *room = op2(l, IR_SUB, br_shape_scalar(l, BR_SCALAR_BOX_EXTENT, 0, 0),
+                        br_place_at(l, row.index).coordinates[0]);
+    ir_inst *stop = named("stop", op2(l, IR_MIN, op2(l, IR_ADD, row.index, room), last));
+    br_lower_span(l, row.index, stop, work);
+    br_ir_set(&l->b, row.counter, stop);
+    br_ir_end(&l->b);
+}
+
+typedef struct staging {
+    const br_cells *arrays;
+    ir_inst *origin;
+} staging;
+
+static void stage(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+    (void)done;
+    const staging *to = data;
+    br_element *wires = br_lower_elements(l, place, 1, 1);
+    for (int i = 0; i < l->operator_count; i++)
+        br_cells_set(l, to->arrays[i], op2(l, IR_SUB, place->index, to->origin),
+                     wires[l->operators[i].input]);
+}
+
+void br_stage_operands(br_lowering *l, int lanes, ir_inst *first, ir_inst *last,
+                       const br_cells *arrays, ir_inst *origin) {
+    br_lower_chunk(l, first, last, (br_work){stage, &(staging){arrays, origin}, lanes});
+}
+
+void br_pack_lanes(br_lowering *l, br_cells arrays, ir_inst *count, br_element value) {
+    for (int i = 0; i < arrays.type->scalar_count; i++) {
+        ir_type type = arrays.at[i]->array.element;
+        br_ir_store(
+            &l->b, arrays.at[i], count, br_ir_convert(&l->b, type, value[i]),
+            (ir_access){.memory = type, .stride = br_ir_type_size(type), .is_packed = true});
+    }
+}

@@ -1,0 +1,145 @@
+/* prefixes.c: running the groups whose blocks depend on all earlier ones: scans and filters. */
+#include "plan/launcher.h"
+
+#include "base/hash.h"
+#include "plan/overflow.h"
+
+static br_status launch_in_order(br_launcher *run, br_piece *piece) {
+    const br_tiling *tiling = &run->plan->tiling;
+    int64_t count = piece->figures[BR_SCALAR_END];
+    int64_t chunk = piece->figures[BR_SCALAR_CHUNK] = br_chunk_for(tiling, BR_ENTRY_MAIN, count);
+    if (count > chunk) /* a lone block neither publishes nor looks back */
+        BR_TRY(br_bind_scratch(
+            run, 0, br_status_nodes(br_ceil_div(count, chunk)) * tiling->status_bytes, true));
+    return br_launch_piece(run, BR_ENTRY_MAIN, piece);
+}
+
+br_status br_run_scan(br_launcher *run) {
+    br_wiring *wiring = run->wiring;
+    br_piece piece = br_whole_piece(wiring);
+    int wire = wiring->results[0];
+    br_box whole = br_whole_box(wiring->values[wire]);
+    BR_TRY(br_hold_inputs(run, &piece.box));
+    br_wire_in_place(wiring, BR_WIRE_RESULT);
+    BR_TRY(br_hold_outputs(run, &piece.box));
+    if (wiring->wires[wire].in_place)
+        wiring->holdings[wire] = wiring->holdings[wiring->donors[wire]];
+    else
+        BR_TRY(
+            br_value_allocate(run->graph, wiring->values[wire], &whole, &wiring->holdings[wire]));
+    BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
+    return launch_in_order(run, &piece);
+}
+
+/* A vout's size is known only afterwards, and room for the most that it could take would often be
+ * far too much. So it gets a little more than it needed last time, and the filter runs again if
+ * that was too little. */
+
+/* Pushes for each element. Vouts that share an entry only guess worse. */
+static double *yield_of(const br_launcher *run, int number) {
+    uint64_t kernel = run->wiring->nodes[run->wiring->ending]->kernel->id;
+    return &run->graph
+                ->yields[br_hash_word(kernel, (uint64_t)number) % BR_COUNTOF(run->graph->yields)];
+}
+
+static int64_t guess_capacity(const br_launcher *run, int number) {
+    const br_wiring *wiring = run->wiring;
+    const ir_param *vout = wiring->wires[wiring->results[number]].param;
+    int64_t count = br_shape_count(br_group_shape(wiring)), most = INT64_MAX / 4 / vout->type->size;
+    int64_t each = wiring->calls[wiring->ending].summary->pushes_once ? 1 : vout->most_pushes;
+    if (each > 0)
+        most = br_min(most / count, each) * count;
+    /* Running long work twice would cost more than the memory is worth. */
+    for (int i = 0; i < wiring->group.call_count && each == 1; i++)
+        if (wiring->calls[i].summary->has_loop)
+            return most;
+    double expected = *yield_of(run, number) * (double)count;
+    int64_t guess = expected < (double)most ? (int64_t)expected : most;
+    guess +=
+        guess / 32 + br_min(br_memory_allowance(run->graph) / 4 / vout->type->size, 16 * count);
+    /* Rounded, so that the pool has a buffer of that size next time. */
+    return br_min(br_round_up(guess, br_power_at_most(guess / 32)), most);
+}
+
+static int64_t capacity_of(const br_holding *holding) {
+    return holding ? holding->box.shape.extent[0] : 0;
+}
+
+static br_status make_room(br_launcher *run, int number, int64_t needed) {
+    int wire = run->wiring->results[number];
+    br_value *value = run->wiring->values[wire];
+    br_holding **holding = &run->wiring->holdings[wire];
+    br_value_clear(run->graph, value);
+    *holding = NULL;
+    br_box box = {.shape = {{br_max(guess_capacity(run, number), needed), 1, 1, 1}}};
+    if (box.shape.extent[0] > 0 &&
+        br_value_add_holding(run->graph, value, &box, NULL, holding) == BR_OK)
+        return BR_OK;
+    box.shape.extent[0] = needed;
+    return needed > 0 ? br_value_add_holding(run->graph, value, &box, NULL, holding) : BR_OK;
+}
+
+static br_status try_filter(br_launcher *run, br_push_report *reports) {
+    br_device *device = &run->graph->device;
+    br_piece piece = br_whole_piece(run->wiring);
+    int64_t size = run->wiring->result_count * (int64_t)sizeof *reports;
+    BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
+    BR_TRY(br_bind_scratch(run, 1, size, true));
+    BR_TRY(launch_in_order(run, &piece));
+    return device->driver->copy(device, BR_TO_HOST, reports, run->extra[1].memory, size);
+}
+
+/* Of several, the one that the reference would meet first. */
+static br_status check_bounds(br_wiring *wiring, const br_push_report *reports) {
+    int worst = 0;
+    for (int i = 1; i < wiring->result_count; i++)
+        worst = reports[i].excess > reports[worst].excess ? i : worst;
+    if (reports[worst].excess == 0)
+        return BR_OK;
+    wiring->culprit = wiring->nodes[wiring->ending];
+    const br_shape *shape = br_group_shape(wiring);
+    return br_fail_overflow(wiring->wires[wiring->results[worst]].param, shape,
+                            br_shape_count(shape) - reports[worst].excess);
+}
+
+static void trim(br_graph *graph, br_value *value, int64_t count) {
+    br_holding *holding = value->holdings;
+    bool is_wasteful = count <= capacity_of(holding) / 4;
+    value->shape = (br_shape){{count, 1, 1, 1}};
+    if (!holding || count == 0) {
+        br_value_clear(graph, value);
+        return;
+    }
+    holding->box.shape = value->shape;
+    br_value smaller = {.shape = value->shape, .element_size = value->element_size};
+    if (is_wasteful && br_value_duplicate(graph, &smaller, value) == BR_OK) {
+        br_value_clear(graph, value);
+        br_value_take_holding(value, &smaller, smaller.holdings);
+    }
+    br_value_clear(graph, &smaller);
+}
+
+br_status br_run_filter(br_launcher *run) {
+    br_wiring *wiring = run->wiring;
+    br_box whole = {.shape = *br_group_shape(wiring)};
+    br_push_report reports[IR_MAX_PARAMS];
+    BR_TRY(br_hold_inputs(run, &whole));
+    BR_TRY(br_hold_outputs(run, &whole));
+    for (int i = 0; i < wiring->result_count; i++)
+        BR_TRY(make_room(run, i, 0));
+    BR_TRY(try_filter(run, reports));
+    BR_TRY(check_bounds(wiring, reports));
+    bool fits = true;
+    for (int i = 0; i < wiring->result_count; i++) {
+        *yield_of(run, i) = (double)reports[i].count / (double)br_shape_count(&whole.shape);
+        if (reports[i].count > capacity_of(wiring->holdings[wiring->results[i]])) {
+            fits = false;
+            BR_TRY(make_room(run, i, reports[i].count));
+        }
+    }
+    if (!fits)
+        BR_TRY(try_filter(run, reports));
+    for (int i = 0; i < wiring->result_count; i++)
+        trim(run->graph, wiring->values[wiring->results[i]], reports[i].count);
+    return BR_OK;
+}
