@@ -1,5 +1,6 @@
 brook_add_program(example_pi SOURCES pi.br)
 brook_add_program(example_life SOURCES life.br)
+brook_add_program(example_words SOURCES words.br)
 
 add_executable(example_saxpy saxpy.c)
 target_link_libraries(example_saxpy PRIVATE brook_static)

@@ -91,6 +91,12 @@ br_host_stream br_host_claim(br_host_at, br_host_stream *);
 /* Gives the address of a parameter, having noted that it does not own its stream. */
 br_host_stream *br_host_borrow(br_host_at, br_host_stream *);
 
+/* In the old dialect a parameter is a handle of its own, which br_host_exchange may change. These
+ * make it one more owner of its stream, and end that. */
+br_host_stream *br_host_share(br_host_at, br_host_stream *);
+void br_host_leave_shared(br_host_stream **);
+void br_host_exchange(br_host_stream *, br_host_stream *);
+
 /* Gives the stream back, unless the handle is empty. */
 br_host_stream br_host_given(br_host_at, br_host_stream);
 

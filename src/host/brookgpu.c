@@ -121,6 +121,21 @@ void br_brookgpu_name_apart(walker *w, const c_specifiers *specifiers, size_t na
     br_edit_replace(&w->edits, name, symbol->c_name);
 }
 
+void br_brookgpu_share_parameters(walker *w, size_t brace) {
+    for (const c_symbol *each = w->scopes.latest; w->is_brookgpu && each->depth == w->scopes.depth;
+         each = each->declared_before) {
+        if (!each->is_parameter || !each->is_exchanged)
+            continue;
+        const char *name = br_arena_string(w->arena, each->name, each->length);
+        br_edit_after(
+            &w->edits, brace,
+            br_format(w->arena,
+                      " br_host_stream *br_shared_%s __attribute__((unused, "
+                      "cleanup(br_host_leave_shared))) = br_host_share(%s, (br_host_stream *)&%s);",
+                      name, br_walk_site(w, brace, NULL, NULL), name));
+    }
+}
+
 void br_brookgpu_fix_main(walker *w, const c_specifiers *specifiers, c_declarator *declarator) {
     const c_type *type = declarator->type;
     if (!is_old(w, declarator->place) || !is_at(w, declarator->place, "main") ||

@@ -26,6 +26,10 @@ bool br_brookgpu_drop_prototype(walker *w, const c_specifiers *specifiers,
 void br_brookgpu_name_apart(walker *w, const c_specifiers *specifiers, size_t name,
                             c_symbol *symbol, const c_symbol *earlier);
 
+/* At the end of a function, whose body starts at `brace`: makes the stream parameters that it may
+ * swap own their streams, as the old counted handles did. */
+void br_brookgpu_share_parameters(walker *w, size_t brace);
+
 /* Turns `void main` into `int main`. */
 void br_brookgpu_fix_main(walker *w, const c_specifiers *specifiers, c_declarator *declarator);
 

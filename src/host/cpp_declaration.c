@@ -51,8 +51,10 @@ void br_cpp_default_argument(walker *w, c_field *parameter) {
 static bool same_type(const c_type *a, const c_type *b) {
     for (; br_c_pointee(a) && br_c_pointee(b); a = a->target)
         b = b->target;
+    bool same_layout = a->layout == b->layout ||
+                       (a->layout && b->layout && br_layouts_equal(a->layout, b->layout));
     return a->kind == C_UNKNOWN || b->kind == C_UNKNOWN ||
-           (a->kind == b->kind && a->layout == b->layout && a->record == b->record);
+           (a->kind == b->kind && same_layout && a->record == b->record);
 }
 
 static bool same_parameters(const c_type *a, const c_type *b) {

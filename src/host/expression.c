@@ -26,7 +26,7 @@ static c_value address_of(walker *w, size_t first, const c_value *operand) {
     br_walk_keep_variable(w, operand);
     if (operand->type->kind != C_STREAM || !operand->symbol)
         return address;
-    operand->symbol->may_change = true;
+    operand->symbol->may_change = operand->symbol->is_exchanged = true;
     if (operand->symbol->is_parameter)
         br_edit_wrap(
             &w->edits, address.span,

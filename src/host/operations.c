@@ -81,7 +81,26 @@ static const c_type *rewrite_assign(walker *w, const operation_call *call) {
     return &br_c_void;
 }
 
+/* In the old dialect, swapping a parameter leaves the caller's handle as it was. */
+static bool exchange_handles(walker *w, const operation_call *call) {
+    const c_value *pair = call->arguments.items;
+    for (int i = 0; i < 2; i++)
+        if (pair[i].type->kind != C_STREAM || !pair[i].is_lvalue)
+            return false;
+    if (!w->is_brookgpu || (br_walk_is_handle(&pair[0]) && br_walk_is_handle(&pair[1])))
+        return false;
+    for (int i = 0; i < 2; i++) {
+        if (pair[i].symbol)
+            pair[i].symbol->may_change = pair[i].symbol->is_exchanged = true;
+        br_edit_wrap(&w->edits, pair[i].span, "&(", ")");
+    }
+    br_edit_replace(&w->edits, call->name, "br_host_exchange");
+    return true;
+}
+
 static const c_type *rewrite_swap(walker *w, const operation_call *call) {
+    if (exchange_handles(w, call))
+        return &br_c_void;
     br_walk_lend(w, &call->arguments.items[1]);
     return rewrite_assign(w, call);
 }

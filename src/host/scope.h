@@ -33,8 +33,9 @@ typedef struct c_symbol {
     size_t declaration; /* the first token of the file-scope declaration that holds it */
     size_t storage;     /* its `typedef` or `register` keyword, or 0 */
     bool is_parameter, is_iterator;
-    bool is_used;    /* a provided type: named before the program declared its own */
-    bool may_change; /* a stream: something may give it another shape */
+    bool is_exchanged; /* a stream parameter that may come to hold another stream */
+    bool is_used;      /* a provided type: named before the program declared its own */
+    bool may_change;   /* a stream: something may give it another shape */
     bool has_value;
     int64_t value; /* of an enumerator; the element count of a stream; an operation's row */
     const br_kernel_decl *kernel;

@@ -255,7 +255,7 @@ static c_symbol *unsigned_vector(walker *w) {
     const c_symbol *vector = symbol_at(w, w->at + 1);
     if (!next_is(w, "unsigned") || !vector || vector->depth != DEPTH_PROVIDED ||
         vector->type->kind != C_RECORD ||
-        (token_at(w, w->at + 2)->kind != TOKEN_NAME && !is_at(w, w->at + 2, "*")))
+        (token_at(w, w->at + 2)->kind != TOKEN_NAME && !is_among(w, w->at + 2, "* )")))
         return NULL;
     const char *name = br_format(w->arena, "u%s", vector->type->layout->name);
     c_symbol *symbol = br_scope_find_type(&w->scopes, name);

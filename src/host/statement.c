@@ -224,7 +224,9 @@ void br_walk_function_body(walker *w, const c_type *function) {
         else if (is_cpp(w, w->at))
             br_walk_parameter_name(w, function, i);
     }
+    size_t brace = w->at;
     statements(w);
+    br_brookgpu_share_parameters(w, brace);
     br_scope_leave(&w->scopes);
     br_walk_check_gotos(w);
     w->jumps = outer;

@@ -16,6 +16,15 @@ prints "" cc $strict -std=c11 -x c "$data/use_bindings.txt" -x none motion.o wei
 prints "7 9 1;7 9 1;" ./from_c
 prints "" cc $strict -fsyntax-only -include "$data/body.h" -x c "$data/use_bindings.txt"
 
+cat >newer.br <<'END'
+reduce void sum(float v<>, reduce float total) { total += v; }
+kernel void keep(fixed least, iter float v<>, vout[1] float kept<>) { kept = v; if (v > least) push(kept); }
+kernel void put(out float r[]) { r[instance().x] = 1 / 4; }
+END
+prints "" "$brook" compile --std=brookgpu newer.br -o newer
+prints "" cc $strict -std=c11 newer.c -x c "$data/use_newer.txt" -x none $libraries -o newer
+prints "3 9.25" env BROOK_DEVICE=check ./newer
+
 echo 'int precious;' >mine.c
 says 1 "will not overwrite 'mine.c'" "$brook" compile "$data/motion.br" -o mine
 prints "int precious;" cat mine.c

@@ -4,7 +4,7 @@ set(tools "PROBE=$<TARGET_FILE:device_probe>")
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 set(programs ${PROJECT_BINARY_DIR}/examples)
 
-foreach(example compiled life pi saxpy)
+foreach(example compiled life pi saxpy words)
   brook_test(examples/${example}
     COMMAND bash ${here}/output_test.sh ${here}/${example}.out ${programs}/example_${example}
     CONFIGS check schedule cpu cuda ENVIRONMENT ${tools})

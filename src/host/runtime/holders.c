@@ -42,7 +42,7 @@ static holder *find(const br_host_stream *handle, const br_stream *stream) {
 void br_holders_add(br_host_at site, const br_host_stream *handle, br_stream *stream,
                     br_holding holding) {
     lock();
-    holder *entry = find(handle, stream);
+    holder *entry = handle ? find(handle, stream) : NULL;
     if (!entry && (entry = malloc(sizeof *entry))) {
         *entry = (holder){.stream = stream, .handle = handle, .next = *bucket_of(stream)};
         *bucket_of(stream) = entry;
@@ -62,16 +62,21 @@ br_holding br_holders_find(const br_host_stream *handle) {
     return holding;
 }
 
-void br_holders_forget(const br_stream *stream) {
+bool br_holders_leave(const br_stream *stream) {
     lock();
+    const holder *share = find(NULL, stream);
+    bool is_last = !share;
     for (holder **link = bucket_of(stream); *link;) {
         holder *entry = *link;
-        if (entry->stream == stream) {
-            *link = entry->next;
-            free(entry);
-        } else {
+        if (is_last ? entry->stream != stream : entry != share) {
             link = &entry->next;
+            continue;
         }
+        *link = entry->next;
+        free(entry);
+        if (!is_last)
+            break;
     }
     unlock();
+    return is_last;
 }

@@ -24,11 +24,14 @@ bool br_host_lacks_stream(br_host_at site, br_stream *stream);
 
 /* Which handle holds which stream. This tells a live handle from the leftovers in fresh memory,
  * without following the pointer. */
-typedef enum br_holding { BR_HOLDS_NOTHING, BR_OWNS, BR_BORROWS } br_holding;
+typedef enum br_holding { BR_HOLDS_NOTHING, BR_OWNS, BR_BORROWS, BR_SHARES } br_holding;
 
+/* Each BR_SHARES counts one more owner, and has NULL for its handle. */
 void br_holders_add(br_host_at site, const br_host_stream *handle, br_stream *stream,
                     br_holding holding);
 br_holding br_holders_find(const br_host_stream *handle);
-void br_holders_forget(const br_stream *stream);
+
+/* Takes away one owner. Returns whether that was the last, and the stream is forgotten. */
+bool br_holders_leave(const br_stream *stream);
 
 #endif

@@ -70,8 +70,7 @@ static br_stream *make_for(br_host_at site, const br_host_stream *handle, extent
 }
 
 static br_status destroy(br_stream *stream) {
-    br_holders_forget(stream);
-    return br_stream_release(stream);
+    return br_holders_leave(stream) ? br_stream_release(stream) : BR_OK;
 }
 
 static void refill(br_host_at site, br_stream *stream, extents shape) {
@@ -144,6 +143,22 @@ br_host_stream *br_host_borrow(br_host_at site, br_host_stream *handle) {
     if (*handle)
         br_holders_add(site, handle, *handle, BR_BORROWS);
     return handle;
+}
+
+br_host_stream *br_host_share(br_host_at site, br_host_stream *handle) {
+    if (*handle)
+        br_holders_add(site, NULL, *handle, BR_SHARES);
+    return handle;
+}
+
+void br_host_leave_shared(br_host_stream **handle) {
+    br_host_leave(*handle);
+}
+
+void br_host_exchange(br_host_stream *a, br_host_stream *b) {
+    br_stream *first = *a;
+    *a = *b;
+    *b = first;
 }
 
 br_host_stream br_host_given(br_host_at site, br_host_stream stream) {
