@@ -11,6 +11,7 @@ typedef struct br_debug_settings {
     int pieces;        /* pieces=N: run each launch as N boxes, each in buffers of its own */
     bool gpu_schedule; /* schedule=gpu: `check` fuses and interprets the GPU's schedules */
     bool nvrtc;        /* nvrtc=1: and also has NVRTC compile each of them */
+    bool mixed_order;  /* order=mixed: and runs their blocks side by side, in a scrambled order */
     bool wide_index;   /* index=64: 64-bit indices at any size */
     bool large;        /* size=large: the variants meant for large streams, at any size */
     bool limits_simd;  /* simd=portable|sse2|avx2|avx512; with sse2, `check` has no FMA either */

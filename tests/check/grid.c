@@ -12,6 +12,7 @@ typedef struct fixture {
     uint32_t words[WORDS];
     br_binding binding;
     uint64_t scalar;
+    bool is_mixed;
     ir_program program;
     ir_builder b;
     ir_inst *buffer, *thread, *block;
@@ -40,7 +41,7 @@ static br_status launch(fixture *f, int64_t blocks) {
     CHECK_OK(br_ir_verify_program(f->b.arena, &f->program, "the test"));
     CHECK_OK(br_code_translate(f->b.arena, &f->program.entries[0], &f->program, true, &code));
     BR_TRY(br_grid_check_limits(&code));
-    return br_grid_run(&code, &(br_launch){0, blocks, &f->binding, &f->scalar, 1});
+    return br_grid_run(&code, &(br_launch){0, blocks, &f->binding, &f->scalar, 1}, f->is_mixed);
 }
 
 static ir_inst *number(fixture *f, int value) {
@@ -215,4 +216,83 @@ ARENA_TEST(blocks_have_a_gpus_limits) {
     CHECK_OK(launch(f, 1));
     shared_array(f, 1);
     CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "bytes of shared memory");
+}
+
+/* Waiting */
+
+static const ir_access volatile_word = {.memory = IR_I32, .stride = 4, .is_volatile = true};
+
+static ir_inst *atomic(fixture *f, ir_atomic kind, ir_inst *memory, ir_inst *index, int value) {
+    ir_inst model = {IR_ATOMIC,      IR_I32,
+                     .arg_count = 2, .args = {index, number(f, value)},
+                     .ref = memory,  .access = word};
+    model.access.atomic = kind;
+    return br_ir_emit(&f->b, &model);
+}
+
+/* Each block counts the blocks up to itself, once the one before it has. Word 0 hands out tickets,
+ * which show the order in which blocks start. */
+ARENA_TEST(a_block_may_wait_for_an_earlier_one_in_any_order) {
+    enum { BLOCKS = 100 };
+    for (int is_mixed = 0; is_mixed <= 1; is_mixed++) {
+        fixture *f = start(arena, 32);
+        ir_builder *b = &f->b;
+        memset(f->words, 0, sizeof f->words);
+        f->words[1] = 1, f->is_mixed = is_mixed;
+        if_thread_below(f, 1);
+        br_ir_store(b, f->buffer, br_ir_with_int(b, IR_ADD, f->block, 2 + BLOCKS),
+                    atomic(f, IR_ATOMIC_ADD, f->buffer, f->thread, 1), word);
+        ir_inst *loop = br_ir_loop(b);
+        ir_inst *seen =
+            br_ir_load(b, f->buffer, br_ir_with_int(b, IR_ADD, f->block, 1), volatile_word);
+        br_ir_if(b, br_ir_with_int(b, IR_NE, seen, 0));
+        br_ir_store(b, f->buffer, br_ir_with_int(b, IR_ADD, f->block, 2),
+                    br_ir_with_int(b, IR_ADD, seen, 1), volatile_word);
+        br_ir_break(b, loop);
+        br_ir_end(b);
+        br_ir_leaf(b, IR_YIELD, IR_VOID, 0);
+        br_ir_end(b);
+        br_ir_end(b);
+
+        CHECK_OK(launch(f, BLOCKS));
+        bool started_in_order = true;
+        for (uint32_t block = 0; block < BLOCKS; block++) {
+            CHECK_EQUAL(f->words[block + 2], block + 2);
+            started_in_order &= f->words[2 + BLOCKS + block] == block;
+        }
+        CHECK(started_in_order == !is_mixed);
+        memset(f->words, 0, sizeof f->words);
+        CHECK_ERROR(launch(f, BLOCKS), BR_ERROR_DEVICE, "deadlock");
+    }
+}
+
+/* Adds `amount` to element 1 of `memory`, under the lock in element 0. */
+static void add_under_lock(fixture *f, ir_inst *memory, ir_inst *amount) {
+    ir_builder *b = &f->b;
+    ir_inst *lock = number(f, 0), *cell = number(f, 1), *loop = br_ir_loop(b);
+    br_ir_if(b, br_ir_with_int(b, IR_NE, atomic(f, IR_ATOMIC_EXCHANGE, memory, lock, 1), 1));
+    ir_inst *sum = br_ir_binary(b, IR_ADD, br_ir_load(b, memory, cell, volatile_word), amount);
+    br_ir_store(b, memory, cell, sum, volatile_word);
+    br_ir_leaf(b, IR_FENCE, IR_VOID, IR_SCOPE_DEVICE);
+    atomic(f, IR_ATOMIC_EXCHANGE, memory, lock, 2);
+    br_ir_break(b, loop);
+    br_ir_end(b);
+    br_ir_end(b);
+}
+
+ARENA_TEST(locks_in_shared_and_global_memory_are_no_race) {
+    fixture *f = start(arena, 64);
+    ir_inst *tile = shared_array(f, 2);
+    if_thread_below(f, 2);
+    br_ir_array_set(&f->b, tile, f->thread, number(f, 0));
+    br_ir_end(&f->b);
+    barrier(f);
+    add_under_lock(f, tile, f->thread);
+    barrier(f);
+    add_under_lock(f, f->buffer, br_ir_array_get(&f->b, tile, number(f, 1)));
+    for (int is_mixed = 0; is_mixed <= 1; is_mixed++) {
+        f->words[1] = 0, f->is_mixed = is_mixed;
+        CHECK_OK(launch(f, 5));
+        CHECK_EQUAL(f->words[1], 5 * 64 * (32 * 63));
+    }
 }

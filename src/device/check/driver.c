@@ -8,7 +8,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-enum { NVRTC_ARCHITECTURE = 90 };
+enum { NVRTC_ARCHITECTURE = 90, RUBBISH = 0xcd, MAX_RUBBISH_BYTES = 4 << 20 };
 
 typedef struct loaded_program {
     br_arena arena;
@@ -44,6 +44,14 @@ static void check_describe(br_device *device, br_arena *arena, br_properties *pr
     const char *name =
         device->is_reference ? "reference interpreter" : "interpreter of GPU schedules";
     BR_PUSH(arena, &properties->list, (br_property){.key = "model", .text = name});
+}
+
+/* A schedule must not count on new memory being zero. */
+static br_status check_allocate(br_device *device, int64_t size, void **memory) {
+    BR_TRY(br_host_allocate(device, size, memory));
+    if (!device->is_reference)
+        memset(*memory, RUBBISH, (size_t)br_min(size, MAX_RUBBISH_BYTES));
+    return BR_OK;
 }
 
 static br_status check_interpret(br_device *device, const br_plain_call *call) {
@@ -106,9 +114,9 @@ static br_status check_compile(br_device *device, br_arena *arena, const ir_prog
 }
 
 static br_status check_launch(br_device *device, void *code, const br_launch *launch) {
-    (void)device;
     const loaded_program *loaded = code;
-    return br_grid_run(&loaded->entries[launch->entry], launch);
+    return br_grid_run(&loaded->entries[launch->entry], launch,
+                       device->settings->debug.mixed_order);
 }
 
 const br_driver br_check_driver = {
@@ -116,7 +124,7 @@ const br_driver br_check_driver = {
     .open = check_open,
     .close = check_close,
     .describe = check_describe,
-    .allocate = br_host_allocate,
+    .allocate = check_allocate,
     .release = br_host_release,
     .zero = br_host_zero,
     .copy = br_host_copy,

@@ -4,11 +4,15 @@
 #include "device/check/grid.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "device/check/run.h"
 
 #include <inttypes.h>
 
 enum { MAX_RESIDENT_THREADS = 132 * 2048, MAX_RESIDENT_BYTES = 512 << 20 };
+
+/* More than a warp can look back over at once. */
+enum { MIXED_BLOCKS = 40 };
 
 typedef BR_LIST(br_block *) block_list;
 
@@ -121,7 +125,7 @@ static br_block *create_block(br_run *run) {
 static void start_block(br_block *block, int64_t id) {
     br_run *run = block->run;
     block->id = id;
-    block->has_diverged = false;
+    block->has_diverged = block->is_waiting = false;
     block->acquired = 0;
     memset(block->shared, 0, (size_t)run->shared_extent);
     memset(block->written, 0, (size_t)run->shared_extent);
@@ -141,9 +145,11 @@ static void start_block(br_block *block, int64_t id) {
     br_order_block(block);
 }
 
-/* Returns whether the block has ended. If not, some of its lanes are parked. */
+/* Returns whether the block has ended. If not, it has paused or some of its lanes are parked. */
 static bool run_block(br_block *block) {
     for (br_run *run = block->run;; br_meet_in_block(block)) {
+        if (run->is_mixed && (run->dice = br_hash_word(run->dice, 1)) >> 63)
+            return false;
         uint32_t live = 0, parked = 0;
         for (int i = 0; i < run->warps && !run->is_stopped; i++) {
             br_warp *warp = &block->warps[i];
@@ -152,6 +158,7 @@ static bool run_block(br_block *block) {
             live |= warp->live;
             parked |= warp->parked;
         }
+        block->is_waiting = parked;
         if (!live || parked || run->is_stopped)
             return !parked;
     }
@@ -173,6 +180,7 @@ typedef struct outlook {
 static outlook look_at(const br_run *run, const block_list *blocks) {
     outlook seen = {0};
     for (size_t b = 0; b < blocks->count; b++) {
+        seen.may_move |= !blocks->items[b]->is_waiting;
         for (int i = 0; i < run->warps; i++) {
             const br_warp *warp = &blocks->items[b]->warps[i];
             if (!warp->parked)
@@ -222,6 +230,8 @@ static void run_blocks(br_run *run) {
             report_deadlock(run, seen.stuck, run->blocks - next);
         /* Each turn wakes all that wait, so their number doubles and the turns stay few. */
         int64_t wanted = seen.may_move ? seen.is_tired : br_max(1, (int64_t)resident.count);
+        if (run->is_mixed)
+            wanted = br_max(seen.may_move ? 0 : wanted, MIXED_BLOCKS - (int64_t)resident.count);
         for (int64_t i = 0; i < br_min(wanted, room); i++) {
             br_block *block = spare.count > 0 ? spare.items[--spare.count] : create_block(run);
             start_block(block, next++);
@@ -298,11 +308,12 @@ br_status br_grid_check_limits(const br_code *code) {
     return BR_OK;
 }
 
-br_status br_grid_run(const br_code *code, const br_launch *launch) {
+br_status br_grid_run(const br_code *code, const br_launch *launch, bool is_mixed) {
     if (launch->blocks < 1 || launch->blocks > INT32_MAX)
         return BR_FAIL(BR_ERROR_DEVICE, "check: '%s' is launched with %" PRId64 " blocks",
                        code->name, launch->blocks);
     br_dims dims = {{(uint32_t)launch->blocks, 1, 1}, {(uint32_t)code->threads, 1, 1}, 0};
-    return br_with_machine(run_launch,
-                           &(job){.run = {.code = code, .dims = dims, .schedule = launch}});
+    return br_with_machine(
+        run_launch,
+        &(job){.run = {.code = code, .dims = dims, .schedule = launch, .is_mixed = is_mixed}});
 }

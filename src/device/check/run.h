@@ -80,7 +80,7 @@ typedef struct br_block {
     uint8_t *written;
     br_shadow shadow;
     uint32_t synced, acquired;
-    bool has_diverged;
+    bool has_diverged, is_waiting;
 } br_block;
 
 typedef struct br_fault {
@@ -100,6 +100,9 @@ typedef struct br_run {
     const br_plain_grid *grid;
     br_device *device;
     br_findings *findings;
+
+    bool is_mixed; /* blocks pause at random */
+    uint64_t dice;
 
     br_object *objects;
     int first_allocation;
