@@ -16,9 +16,9 @@ const ast_type br_void_type = {.kind = TYPE_VOID, .name = "void", .alignment = 1
     [type] = {NUMBER(#spelling, type, bytes, 1), NUMBER(#spelling "2", type, bytes, 2), \
               NUMBER(#spelling "3", type, bytes, 3), NUMBER(#spelling "4", type, bytes, 4)}
 #define FIXED(spelling, type, bytes, width) \
-    {.kind = TYPE_NUMBER, .name = (spelling), .scalar = IR_F32, .stored = (type), .count = (width), \
-     .size = (bytes) * (width), .alignment = (bytes), .scalars = (width), .leaves = (width), \
-     .has_fixed = true}
+    {.kind = TYPE_NUMBER, .name = (spelling), .scalar = IR_F32, .stored = (type), \
+     .count = (width), .size = (bytes) * (width), .alignment = (bytes), .scalars = (width), \
+     .leaves = (width), .has_fixed = true}
 /* clang-format on */
 
 static const ast_type numbers[IR_TYPE_COUNT][4] = {

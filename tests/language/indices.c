@@ -8,14 +8,22 @@
 /* clang-format off */
 #define CASES(X) \
     X(0, sum = AT(x + 1) + 2 * AT(x - 3) + 4 * AT(-x + 9) + 8 * AT(2 * x + 1) + AT(x * -1 + 5);) \
-    X(1, sum = AT(x + 0.75f) + 2 * AT(x * 0.5f) + 4 * AT(floorf(x + 0.25f) - 1) + 8 * AT(floorf(x - 0.25f));) \
+    X(1, sum = AT(x + 0.75f) + 2 * AT(x * 0.5f); \
+         sum += 4 * AT(floorf(x + 0.25f) - 1) + 8 * AT(floorf(x - 0.25f));) \
     X(2, sum = AT(x + 8388608 + 8388608 - 8388608 - 8388608) + 2 * AT(x * 4194304 * 1024);) \
-    X(3, for (i = -2; i <= 2; i++) sum += AT(x + i) + 2 * AT(x - i); for (i = 0; i < x; i += 3) sum += AT(i);) \
-    X(4, for (i = 3; i >= 0; i--) for (j = 0; j < 3; j++) sum += AT(x + i + j) + 2 * AT(j - i) + AT(2 * j);) \
-    X(5, for (i = 0; i < 3e9f; i += 4000000, j += 3000000) sum += AT(x + i) + 2 * AT(x - i) + 4 * AT(i - j);) \
-    X(6, for (i = 0; i < 2e7f; i += 4000000) sum += AT(i - 8000000 - 4000000 + x) + 2 * AT(4000000 - i + 8000000);) \
-    X(7, for (j = 0; j < 8; j++) { if (j < 4) i += 4000000; else i -= 4000000; sum += AT(i + x); }) \
-    X(8, for (i = 0; i < 9; i += 1.5f) sum += AT(i); for (j = 1; j < 20; j = j * 2) sum += AT(j + x);)
+    X(3, for (i = -2; i <= 2; i++) sum += AT(x + i) + 2 * AT(x - i); \
+         for (i = 0; i < x; i += 3) sum += AT(i);) \
+    X(4, for (i = 3; i >= 0; i--) \
+             for (j = 0; j < 3; j++) sum += AT(x + i + j) + 2 * AT(j - i) + AT(2 * j);) \
+    X(5, for (i = 0; i < 3e9f; i += 4000000, j += 3000000) \
+             sum += AT(x + i) + 2 * AT(x - i) + 4 * AT(i - j);) \
+    X(6, for (i = 0; i < 2e7f; i += 4000000) \
+             sum += AT(i - 8000000 - 4000000 + x) + 2 * AT(4000000 - i + 8000000);) \
+    X(7, for (j = 0; j < 8; j++) { \
+             if (j < 4) i += 4000000; else i -= 4000000; \
+             sum += AT(i + x); }) \
+    X(8, for (i = 0; i < 9; i += 1.5f) sum += AT(i); \
+         for (j = 1; j < 20; j = j * 2) sum += AT(j + x);)
 /* clang-format on */
 
 #define AS_SOURCE(number, ...) "case " #number ": " #__VA_ARGS__ " break;\n"
