@@ -2,14 +2,17 @@ set(library_folders base ir front lower emit device plan api)
 list(TRANSFORM library_folders APPEND "/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns})
 
-# The templates of generated code's own library become strings.
+# The templates of generated code's own library, and the GPU's sort, become strings.
 set(embedded "#include \"emit/library.h\"\n")
-foreach(name scalar vector)
-  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS emit/library/${name}.txt)
-  file(READ emit/library/${name}.txt bytes HEX)
+function(embed symbol path)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${path})
+  file(READ ${path} bytes HEX)
   string(REGEX REPLACE "(..)" "0x\\1," bytes "${bytes}")
-  string(APPEND embedded "const char br_library_${name}[] = {${bytes}0};\n")
-endforeach()
+  set(embedded "${embedded}const char ${symbol}[] = {${bytes}0};\n" PARENT_SCOPE)
+endfunction()
+embed(br_library_scalar emit/library/scalar.txt)
+embed(br_library_vector emit/library/vector.txt)
+embed(br_gpu_sort_text plan/gpu_sort.cu)
 file(CONFIGURE OUTPUT library_text.c CONTENT "${embedded}" @ONLY)
 
 add_library(brook_objects OBJECT ${library_sources} ${CMAKE_CURRENT_BINARY_DIR}/library_text.c)

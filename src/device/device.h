@@ -8,6 +8,7 @@
 
 typedef struct br_device br_device;
 typedef struct br_properties br_properties;
+typedef struct br_sort_job br_sort_job;
 
 /* Index 0 of a buffer slot lies at memory + offset, which may be outside the `size` bytes. */
 typedef struct br_binding {
@@ -130,6 +131,8 @@ typedef struct br_driver {
      * would have failed with (700 for an illegal address), or 0 if a GPU would have passed over
      * them. */
     br_status (*interpret_grid)(br_device *device, const br_plain_grid *grid, int *cuda_error);
+    /* For a device that is not a GPU. Those sort with block kernels. */
+    br_status (*sort)(br_device *device, const br_sort_job *job);
     /* Prints what the device has gathered, when its context or the program ends. */
     void (*report)(br_device *device);
     /* Called in the child of a fork. */

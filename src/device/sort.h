@@ -2,21 +2,20 @@
 #ifndef BR_DEVICE_SORT_H
 #define BR_DEVICE_SORT_H
 
-#include "device/pool.h"
+#include "device/device.h"
 
-/* `from` is left as it is, unless it is `to`. They overlap in no other way. */
+/* `from` is left as it is, unless it is `to`. The three overlap in no other way. */
 typedef struct br_sort_array {
     const void *from;
-    void *to;
+    void *to, *spare;
     int size; /* of an element */
 } br_sort_array;
 
-typedef struct br_sort_job {
+struct br_sort_job {
     int64_t count; /* at least 2 */
     ir_type key_type;
     br_sort_array keys, values; /* the second is all zeros if there are only keys */
-    br_pool *pool;              /* for scratch memory */
-} br_sort_job;
+};
 
 br_status br_reference_sort(br_device *device, const br_sort_job *job);
 

@@ -112,11 +112,10 @@ br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_er
     br_resident *resident;
     br_grid_plan *plan;
     *cuda_error = 0;
-    bool counts = call->kernel->source->group_size == 0; /* a stream call has its own count */
-    graph->calls += counts;
+    graph->calls += !call->is_uncounted;
     BR_TRY(br_resident_for(graph, call->kernel->module, &resident));
     BR_TRY(br_grid_plan_for(graph, resident, call->kernel, call->dims.threads, &plan));
-    graph->launches += counts;
+    graph->launches += !call->is_uncounted;
     if (plan->code)
         return run_compiled(device, resident, plan, call);
     br_plain_grid grid = {.kernel = call->kernel->source,

@@ -12,6 +12,7 @@ typedef struct br_grid_call {
     const void *const *arguments; /* each parameter's bytes */
     void *queue;                  /* as in br_launch */
     ir_location site;
+    bool is_uncounted; /* a step of a call that has its own count of calls and launches */
 } br_grid_call;
 
 /* BR_ERROR_LIMIT for a grid or a block that CUDA does not allow. */

@@ -3,11 +3,12 @@
 #include "base/error.h"
 #include "device/sort.h"
 #include "plan/compute.h"
+#include "plan/gpu_sort.h"
 #include "plan/storage.h"
 
 static bool can_overwrite(const br_sort_operand *operand, const br_holding *holding) {
     const br_value *input = operand->input;
-    return input->streams == 1 && input->readers == 0 &&
+    return !operand->keeps_input && input->streams == 1 && input->readers == 0 &&
            (!holding->wrap || holding->wrap == operand->output->destination);
 }
 
@@ -35,11 +36,33 @@ static br_status copy_element(br_device *device, const br_sort_array *array) {
     return device->driver->copy(device, BR_WITHIN_DEVICE, array->to, array->from, array->size);
 }
 
+static br_status take_spare(br_pool *pool, int64_t count, br_sort_array *array,
+                            br_buffer **buffer) {
+    if (array->size == 0)
+        return BR_OK;
+    BR_TRY(br_pool_take(pool, count * array->size, buffer));
+    array->spare = (*buffer)->memory;
+    return BR_OK;
+}
+
+static br_status sort_with_spares(br_graph *graph, br_sort_job *job) {
+    br_device *device = &graph->device;
+    br_buffer *keys = NULL, *values = NULL;
+    br_status status = take_spare(&graph->pool, job->count, &job->keys, &keys);
+    if (status == BR_OK)
+        status = take_spare(&graph->pool, job->count, &job->values, &values);
+    if (status == BR_OK)
+        status = device->target.kind == BR_TARGET_GPU ? br_gpu_sort(graph, job)
+                                                      : device->driver->sort(device, job);
+    br_pool_give(&graph->pool, keys);
+    br_pool_give(&graph->pool, values);
+    return status;
+}
+
 static br_status run(br_graph *graph, const br_sort_call *call) {
     br_device *device = &graph->device;
     br_sort_job job = {.count = br_shape_count(&call->keys.input->shape),
-                       .key_type = call->key_type,
-                       .pool = &graph->pool};
+                       .key_type = call->key_type};
     if (job.count == 0)
         return BR_OK;
     BR_TRY(place(graph, &call->keys, &job.keys));
@@ -49,7 +72,7 @@ static br_status run(br_graph *graph, const br_sort_call *call) {
         BR_TRY(copy_element(device, &job.keys));
         BR_TRY(copy_element(device, &job.values));
     } else {
-        BR_TRY(br_reference_sort(device, &job));
+        BR_TRY(sort_with_spares(graph, &job));
     }
     graph->launches++;
     return BR_OK;

@@ -9,6 +9,7 @@
  * size and count, and may have a destination. */
 typedef struct br_sort_operand {
     br_value *input, *output;
+    bool keeps_input; /* the caller may still need it after all */
 } br_sort_operand;
 
 typedef struct br_sort_call {

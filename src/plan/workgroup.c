@@ -36,7 +36,8 @@ static br_status bind_and_launch(br_graph *graph, const br_node *node) {
     br_kernel block = *node->kernel->as_block;
     block.module = node->kernel->module;
     int64_t groups = br_min(br_ceil_div(range.count, source->group_size), UINT32_MAX);
-    br_grid_call call = {.kernel = &block,
+    br_grid_call call = {.is_uncounted = true,
+                         .kernel = &block,
                          .dims = {.blocks = {(uint32_t)groups, 1, 1},
                                   .threads = {(uint32_t)source->group_size, 1, 1}},
                          .arguments = arguments,

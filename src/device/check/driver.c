@@ -4,6 +4,7 @@
 #include "device/check/reference.h"
 #include "device/host_memory.h"
 #include "device/nvrtc.h"
+#include "device/sort.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -133,5 +134,6 @@ const br_driver br_check_driver = {
     .launch = check_launch,
     .interpret = check_interpret,
     .interpret_grid = check_interpret_grid,
+    .sort = br_reference_sort,
     .report = check_report,
 };

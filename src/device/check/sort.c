@@ -43,7 +43,8 @@ static void merge_sort(const br_sort_job *job, int64_t *order, int64_t *spare, i
     memcpy(order, spare, (size_t)count * sizeof *order);
 }
 
-static void permute(const br_sort_array *array, const int64_t *order, int64_t count, char *spare) {
+static void permute(const br_sort_array *array, const int64_t *order, int64_t count) {
+    char *spare = array->spare;
     size_t size = (size_t)array->size;
     for (int64_t i = 0; i < count; i++)
         memcpy(spare + i * array->size, (const char *)array->from + order[i] * array->size, size);
@@ -52,17 +53,15 @@ static void permute(const br_sort_array *array, const int64_t *order, int64_t co
 
 br_status br_reference_sort(br_device *device, const br_sort_job *job) {
     (void)device;
-    size_t spare_size = (size_t)br_max(job->values.size, sizeof(int64_t));
-    int64_t *order = calloc((size_t)job->count, sizeof *order + spare_size);
+    int64_t *order = calloc((size_t)job->count, 2 * sizeof *order);
     if (!order)
         return BR_FAIL_MEMORY();
-    int64_t *spare = order + job->count;
     for (int64_t i = 0; i < job->count; i++)
         order[i] = i;
-    merge_sort(job, order, spare, job->count);
-    permute(&job->keys, order, job->count, (char *)spare);
+    merge_sort(job, order, order + job->count, job->count);
+    permute(&job->keys, order, job->count);
     if (job->values.size > 0)
-        permute(&job->values, order, job->count, (char *)spare);
+        permute(&job->values, order, job->count);
     free(order);
     return BR_OK;
 }

@@ -8,6 +8,7 @@
 #include "device/cpu/compiler.h"
 #include "device/cpu/faults.h"
 #include "device/cpu/features.h"
+#include "device/cpu/sort.h"
 #include "device/host_memory.h"
 #include "emit/emit.h"
 
@@ -236,6 +237,10 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
     return BR_OK;
 }
 
+static br_status sort(br_device *device, const br_sort_job *job) {
+    return br_cpu_sort(device, ((cpu *)device->state)->threads, job);
+}
+
 const br_driver br_cpu_driver = {
     .name = "cpu",
     .open = open_cpu,
@@ -248,5 +253,6 @@ const br_driver br_cpu_driver = {
     .compile = compile,
     .unload = unload,
     .launch = launch,
+    .sort = sort,
     .forked = forked,
 };

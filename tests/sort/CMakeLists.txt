@@ -1,0 +1,20 @@
+add_library(sort_oracle STATIC oracle.c)
+target_include_directories(sort_oracle PUBLIC ../api)
+target_link_libraries(sort_oracle PUBLIC api_fixture)
+
+function(sort_test name)
+  brook_c_test(sort/${name} SOURCES ${name}.c ${ARGN})
+  target_link_libraries(test_sort_${name} PRIVATE sort_oracle)
+endfunction()
+
+# NVRTC takes seconds for each set of types, so it sees only those of sort/streams.
+set(config_schedule-only BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu)
+set(config_schedule-wide BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,index=64)
+
+sort_test(orders CONFIGS check schedule-only cpu portable cuda cuda-pieces)
+brook_test(sort/orders CONFIGS schedule-wide COMMAND test_sort_orders values_may_have_any_size
+           equal_keys_keep_the_order_of_their_values)
+sort_test(streams CONFIGS ${MAIN_CONFIGS} cpu-pieces cuda-pieces)
+sort_test(large CONFIGS cpu cuda cuda-pieces)
+sort_test(chain CONFIGS check cuda)
+sort_test(huge CONFIGS cuda)
