@@ -168,7 +168,7 @@ br_status br_lower(br_arena *arena, const br_target *target, const br_group *gro
                      .index = group->shapes.wide_index ? IR_I64 : IR_I32,
                      .maps.pushes_once = true};
     for (int i = 0; i < group->call_count; i++)
-        survey_call(&l, &group->calls[i]);
+        survey_call(&l, &l.group->calls[i]);
     add_buffers(&l);
     schedule->tiling.task = br_cpu_task(&l);
     add_entry(&l, BR_ENTRY_MAIN);
