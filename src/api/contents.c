@@ -97,12 +97,17 @@ static br_status replace_with_data(br_stream *stream, const void *data) {
                  : BR_FAIL_MEMORY();
 }
 
+static br_status replace_with_nothing(br_stream *stream) {
+    br_value *value = create_successor(stream);
+    return value ? adopt_if_filled(stream, value, BR_OK) : BR_FAIL_MEMORY();
+}
+
 static br_status upload(br_stream *stream, const void *data, int64_t size) {
     br_graph *graph = &stream->context->graph;
     BR_TRY(check_size(stream, data, size));
     BR_TRY(br_check_writable(stream));
-    if (size == 0 && !stream->contents.value->failure)
-        return BR_OK;
+    if (size == 0)
+        return stream->contents.value->failure ? replace_with_nothing(stream) : BR_OK;
     if (!can_overwrite(stream))
         br_relieve_memory(graph, stream->contents.value);
     br_status status = replace_with_data(stream, data);
@@ -178,9 +183,14 @@ br_status br_stream_sync_locked(br_stream *stream) {
     return status;
 }
 
+static br_status sync_owner(br_stream *stream) {
+    BR_TRY(br_stream_sync_locked(br_stream_owner(stream)));
+    return br_check_readable(stream);
+}
+
 br_status br_stream_sync(br_stream *stream) {
     BR_REQUIRE(stream);
-    BR_RETURN_LOCKED(stream->context, br_stream_sync_locked(br_stream_owner(stream)));
+    BR_RETURN_LOCKED(stream->context, sync_owner(stream));
 }
 
 br_status br_stream_status(br_stream *stream) {

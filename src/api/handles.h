@@ -87,9 +87,6 @@ bool br_same_layout(const ir_layout *a, const ir_layout *b);
 /* Whether it is a number or a vector of them; bool and the fixed types are not. */
 bool br_is_numeric(const ir_layout *type);
 
-/* Whether a built-in type is one of the fixed ones. */
-bool br_is_fixed(const ir_layout *builtin);
-
 /* The stream lets go of its value and takes over the caller's hold on another. */
 void br_stream_replace(br_stream *stream, br_value *value);
 

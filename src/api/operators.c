@@ -52,7 +52,8 @@ static br_status find_operator(job *j, const form *called) {
     if (builtin >= BR_COUNTOF(ops) || !(called->builtins >> builtin & 1))
         return BR_FAIL(BR_ERROR_ARGUMENT, "the operator must be a reduce function, or %s",
                        called->builtin_names);
-    if (builtin != BR_OP_ASSIGN && builtin != BR_OP_FETCH && !br_is_numeric(j->source->type))
+    if (builtin != BR_OP_ASSIGN && builtin != BR_OP_FETCH && !br_is_numeric(j->op.type) &&
+        !br_is_fixed(j->op.type))
         return BR_FAIL(BR_ERROR_TYPE,
                        "the built-in operator takes numbers and vectors of them, but %s holds "
                        "'%s'; give a reduce function",

@@ -73,7 +73,7 @@ static void format_real(char text[MAX_NUMBER], double value) {
 
 static void format_scalar(char text[MAX_NUMBER], ir_type memory, bool is_fixed, uint64_t bits) {
     if (is_fixed)
-        format_real(text, (double)bits / (memory == IR_U8 ? UINT8_MAX : UINT16_MAX));
+        format_real(text, (double)bits / (double)br_fixed_one(memory));
     else if (ir_is_float(memory))
         format_real(text, memory == IR_F32 ? ir_to_f32(bits) : ir_to_f64(bits));
     else if (ir_is_signed(memory))

@@ -41,10 +41,6 @@ bool br_same_layout(const ir_layout *a, const ir_layout *b) {
     return a == b || strcmp(a->signature, b->signature) == 0;
 }
 
-bool br_is_fixed(const ir_layout *builtin) {
-    return strstr(builtin->name, "fixed") != NULL;
-}
-
 bool br_is_numeric(const ir_layout *type) {
     const ir_layout *builtin = br_ir_builtin_layout(type->signature);
     return builtin && builtin->scalars->memory != IR_BOOL && !br_is_fixed(builtin);

@@ -7,6 +7,7 @@
 
 br_context *context;
 br_module *module;
+static br_module *old_module;
 
 static struct allocation {
     struct allocation *next;
@@ -30,6 +31,7 @@ static void close_all(void) {
     close_context();
     br_context_destroy(keeper);
     br_module_release(module);
+    br_module_release(old_module);
 }
 
 void open_context(br_context_desc desc) {
@@ -89,6 +91,30 @@ float *ramp(int64_t count) {
     return values;
 }
 
+br_stream *counting(const br_stream_desc *desc) {
+    br_stream *stream = new_stream(desc, NULL);
+    CHECK_OK(br_stream_upload(stream, ramp(br_stream_count(stream)), br_stream_bytes(stream)));
+    return stream;
+}
+
+br_stream *labelled(const char *label, br_stream_desc *desc) {
+    desc->label = label;
+    return new_stream(desc, NULL);
+}
+
+br_stream *span(br_stream *parent, int64_t begin, int64_t end) {
+    br_stream *view;
+    CHECK_OK(br_stream_domain(parent, 1, &begin, &end, &view));
+    return view;
+}
+
+br_stream *window(br_stream *parent, int64_t top, int64_t left, int64_t bottom, int64_t right) {
+    br_stream *view;
+    CHECK_OK(
+        br_stream_domain(parent, 2, (int64_t[]){top, left}, (int64_t[]){bottom, right}, &view));
+    return view;
+}
+
 void *elements(br_stream *stream) {
     void *data = host_memory(br_stream_bytes(stream), 1);
     CHECK_OK(br_stream_download(stream, data, br_stream_bytes(stream)));
@@ -106,6 +132,17 @@ void check_floats(const char *file, int line, const float *got, const float *exp
         check_element(file, line, i, got[i], expected[i]);
 }
 
+void check_bytes(const char *file, int line, br_stream *stream, const void *expected, size_t size) {
+    if (br_stream_bytes(stream) != (int64_t)size)
+        test_fail(file, line, "the stream has %ld bytes, not %zu", (long)br_stream_bytes(stream),
+                  size);
+    const char *got = elements(stream);
+    for (size_t i = 0; i < size; i++)
+        if (got[i] != ((const char *)expected)[i])
+            test_fail(file, line, "element %zu differs",
+                      i / (size / (size_t)br_stream_count(stream)));
+}
+
 void check_line(const char *file, int line, br_stream *stream, double scale, double offset) {
     const float *got = elements(stream);
     for (size_t i = 0, count = (size_t)br_stream_count(stream); i < count; i++)
@@ -115,6 +152,15 @@ void check_line(const char *file, int line, br_stream *stream, double scale, dou
 br_kernel *kernel_named(const char *name) {
     br_kernel *kernel;
     CHECK_OK(br_module_kernel(module, name, &kernel));
+    return kernel;
+}
+
+br_kernel *old_kernel_named(const char *name) {
+    br_kernel *kernel;
+    if (!old_module)
+        CHECK_OK(br_module_load(&(br_module_desc){.path = KERNELS_PATH, .std = "brookgpu"},
+                                &old_module));
+    CHECK_OK(br_module_kernel(old_module, name, &kernel));
     return kernel;
 }
 

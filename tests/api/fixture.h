@@ -40,6 +40,20 @@ float *ramp(int64_t count);
     new_stream(SHAPED("float", sizeof((float[]){__VA_ARGS__}) / sizeof(float)),                    \
                (float[]){__VA_ARGS__})
 
+#define INTS(...)                                                                                  \
+    new_stream(SHAPED("int", sizeof((int[]){__VA_ARGS__}) / sizeof(int)), (int[]){__VA_ARGS__})
+
+/* 0, 1, 2, ... as floats, with these extents. */
+br_stream *counting(const br_stream_desc *desc);
+#define COUNTING(...) counting(SHAPED("float", __VA_ARGS__))
+
+/* Zeros with a label. */
+br_stream *labelled(const char *label, br_stream_desc *desc);
+
+/* Views of rank 1 and 2. */
+br_stream *span(br_stream *parent, int64_t begin, int64_t end);
+br_stream *window(br_stream *parent, int64_t top, int64_t left, int64_t bottom, int64_t right);
+
 /* The stream's elements, in host_memory. */
 void *elements(br_stream *stream);
 
@@ -52,19 +66,32 @@ void check_floats(const char *file, int line, const float *got, const float *exp
     (CHECK(br_stream_bytes(stream) == sizeof((float[]){__VA_ARGS__})),                             \
      CHECK_ARRAY(elements(stream), __VA_ARGS__))
 
+/* The stream holds exactly these values of a C type, bit for bit. */
+void check_bytes(const char *file, int line, br_stream *stream, const void *expected, size_t size);
+#define CHECK_HOLDS(stream, type, ...)                                                             \
+    check_bytes(__FILE__, __LINE__, stream, (type[]){__VA_ARGS__}, sizeof((type[]){__VA_ARGS__}))
+#define CHECK_BYTES(stream, expected, size) check_bytes(__FILE__, __LINE__, stream, expected, size)
+
 /* Every element i of a float stream is scale * i + offset. */
 void check_line(const char *file, int line, br_stream *stream, double scale, double offset);
 #define CHECK_LINE(stream, scale, offset) check_line(__FILE__, __LINE__, stream, scale, offset)
 
 br_kernel *kernel_named(const char *name);
 
+/* The same kernels in the old dialect. */
+br_kernel *old_kernel_named(const char *name);
+
+#define BUILTIN(op) (&(br_op_desc){.builtin = BR_OP_##op, .file = __FILE__, .line = __LINE__})
+#define USING(name)                                                                                \
+    (&(br_op_desc){.kernel = kernel_named(name), .file = __FILE__, .line = __LINE__})
+
 #define S(stream) br_arg_stream(stream)
 #define R(value) br_arg_real(value)
 #define INTO(variable) br_arg_result(&(variable), sizeof(variable))
 
-#define CALL_AT(file, line, name, ...)                                                             \
-    br_call_at(kernel_named(name), (br_arg[]){__VA_ARGS__},                                        \
-               sizeof((br_arg[]){__VA_ARGS__}) / sizeof(br_arg), file, line)
+#define ARGS(...) (br_arg[]){__VA_ARGS__}, sizeof((br_arg[]){__VA_ARGS__}) / sizeof(br_arg)
+#define CALL_AT(file, line, name, ...) br_call_at(kernel_named(name), ARGS(__VA_ARGS__), file, line)
+#define CALL_OLD(name, ...) CHECK_OK(br_call(old_kernel_named(name), ARGS(__VA_ARGS__)))
 #define TRY_CALL(name, ...) CALL_AT(__FILE__, __LINE__, name, __VA_ARGS__)
 #define CALL(name, ...) CHECK_OK(TRY_CALL(name, __VA_ARGS__))
 

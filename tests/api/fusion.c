@@ -83,3 +83,84 @@ TEST(a_long_chain_takes_far_fewer_launches_than_calls) {
     CHECK_LINE(x, 1, 1000);
     CHECK(stats().launches <= 100);
 }
+
+/* Only what was uploaded and `results` more bytes were ever stored, in this many launches. */
+#define CHECK_FUSED(uploaded, results, expected_launches)                                          \
+    do {                                                                                           \
+        CHECK_OK(br_context_sync(context));                                                        \
+        CHECK_EQUAL(stats().launches, expected_launches);                                          \
+        CHECK(stats().peak_bytes < (uploaded) + (results) + BYTES / 2);                            \
+    } while (0)
+
+TEST(broadcasts_and_iterators_are_never_stored_even_without_fusion) {
+    open_context((br_context_desc){.fuse = BR_OFF});
+    br_stream *x, *y = zeros(COUNT);
+    CHECK_OK(br_stream_iterator(context, SHAPED("float", COUNT), &(float){0}, &(float){COUNT},
+                                sizeof(float), &x));
+    CALL("add", S(x), S(FLOATS(3)), S(y));
+    CHECK_FUSED(0, BYTES, 1);
+    CHECK_LINE(y, 1, 3);
+}
+
+TEST(a_view_is_read_and_written_where_it_lies) {
+    FRESH_CONTEXT();
+    br_stream *x = ramp_stream(), *y = ramp_stream();
+    CALL("affine", R(2), R(0), S(span(x, 0, COUNT - 1)), S(span(y, 1, COUNT)));
+    CHECK_FUSED(2 * BYTES, 0, 1);
+    CHECK_LINE(span(y, 1, COUNT), 2, 0);
+}
+
+/* Gives 1 for each element of a stored stream. Only the pending call can compute it. */
+static br_stream *pending_ones(void) {
+    return affine(0, 1, ramp_stream());
+}
+
+TEST(a_map_feeds_a_scan) {
+    FRESH_CONTEXT();
+    br_stream *ones = pending_ones(), *y = zeros(COUNT);
+    CHECK_OK(br_stream_scan(y, ones, BUILTIN(ADD)));
+    CHECK_OK(br_stream_release(ones));
+    CHECK_FUSED(BYTES, BYTES, 1);
+    CHECK_LINE(y, 1, 1);
+}
+
+TEST(a_map_feeds_a_scatter_as_its_index_and_its_source) {
+    FRESH_CONTEXT();
+    br_stream *ones = pending_ones(), *bins = zeros(3);
+    CHECK_OK(br_stream_scatter(bins, ones, ones, BUILTIN(ADD)));
+    CHECK_OK(br_stream_release(ones));
+    CHECK_FUSED(BYTES, 0, 1);
+    CHECK_STREAM(bins, 0, COUNT, 0);
+}
+
+TEST(a_map_feeds_an_assignment) {
+    FRESH_CONTEXT();
+    br_stream *index = new_stream(SHAPED("int", COUNT), host_memory(COUNT, sizeof(int)));
+    br_stream *values = affine(2, 0, ramp_stream()), *y = zeros(2);
+    CHECK_OK(br_stream_scatter(y, index, values, BUILTIN(ASSIGN)));
+    CHECK_OK(br_stream_release(values));
+    CHECK_FUSED(2 * BYTES, 0, 1);
+    CHECK_STREAM(y, 2 * (COUNT - 1), 0);
+}
+
+TEST(a_map_feeds_a_reduction_into_a_stream) {
+    FRESH_CONTEXT();
+    br_stream *ones = pending_ones(), *y = zeros(2);
+    CALL("sum", S(ones), S(y));
+    CHECK_OK(br_stream_release(ones));
+    CHECK_FUSED(BYTES, 0, 1);
+    CHECK_LINE(y, 0, COUNT >> 1);
+}
+
+TEST(a_loop_with_adapters_needs_no_new_code) {
+    FRESH_CONTEXT();
+    br_stream *x = COUNTING(64), *y = zeros(32);
+    int64_t compiles = 0;
+    for (int i = 0; i < 20; i++) {
+        CALL("add", S(span(x, i, i + 32)), S(FLOATS(5)), S(y));
+        CHECK_LINE(y, 1, i + 5);
+        if (i == 0)
+            compiles = stats().compiles;
+    }
+    CHECK_EQUAL(stats().compiles, compiles);
+}

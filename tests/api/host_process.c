@@ -99,6 +99,10 @@ static br_status build_comma_locale(br_arena *arena, void *unused) {
     return br_command_run(&command, (br_bytes){"", 0}, &(br_process_result){0});
 }
 
+static void keep_text(void *data, const char *text, size_t size) {
+    strncat(data, text, size);
+}
+
 TEST(a_decimal_comma_changes_nothing) {
     CHECK_OK(br_with_arena(build_comma_locale, NULL));
     path folder = scratch(""), cache = scratch("cache");
@@ -118,5 +122,8 @@ TEST(a_decimal_comma_changes_nothing) {
     CHECK_OK(br_call(kernel, (br_arg[]){S(x), S(x)}, 2));
     br_module_release(own);
     CHECK_STREAM(x, 1.875f, 3.375f);
+    char printed[32] = "";
+    CHECK_OK(br_stream_print(x, keep_text, printed));
+    CHECK(strcmp(printed, "1.88 3.38 \n") == 0);
     setlocale(LC_NUMERIC, "C");
 }

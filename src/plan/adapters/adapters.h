@@ -45,6 +45,13 @@ br_status br_place_kernel(br_steps *steps, const br_placement *placement, br_ker
 
 /* operators.c */
 
+/* Whether it is one of the built-in fixed types, whose integers stand for 0 to 1. */
+bool br_is_fixed(const ir_layout *type);
+
+static inline int64_t br_fixed_one(ir_type memory) {
+    return memory == IR_U8 ? UINT8_MAX : UINT16_MAX;
+}
+
 typedef struct br_operator {
     const ir_layout *type;
     const br_kernel *kernel; /* a reduction with two parameters; or NULL, and */

@@ -2,6 +2,8 @@
 
 #include "ir/walk.h"
 
+#include <string.h>
+
 const ir_layout *br_index_layout(bool is_wide) {
     return br_ir_builtin_layout(is_wide ? "long" : "int");
 }
@@ -82,6 +84,20 @@ void br_draft_result(br_draft *d, int param, ir_inst *const *element) {
 
 /* Operators */
 
+bool br_is_fixed(const ir_layout *type) {
+    return br_ir_builtin_layout(type->signature) && strstr(type->signature, "fixed");
+}
+
+/* As a kernel would compute and store it: sums saturate and products round. */
+static ir_inst *combine_fixed(ir_builder *b, ir_op op, int64_t one, ir_inst *x, ir_inst *y) {
+    ir_inst *result = br_ir_binary(b, op, br_ir_convert(b, IR_U32, x), br_ir_convert(b, IR_U32, y));
+    if (op == IR_ADD)
+        result = br_ir_with_int(b, IR_MIN, result, one);
+    if (op == IR_MUL)
+        result = br_ir_with_int(b, IR_DIV, br_ir_with_int(b, IR_ADD, result, one / 2), one);
+    return br_ir_convert(b, IR_I32, result);
+}
+
 br_blueprint br_operator_blueprint(const br_operator *op, void (*build)(br_draft *d),
                                    const char *label) {
     return (br_blueprint){
@@ -113,9 +129,12 @@ ir_inst **br_draft_combine(br_draft *d, ir_inst **earlier, ir_inst **later) {
                      &(operands){source->params, earlier, later, result});
         return result;
     }
+    ir_op op = (ir_op)d->blueprint.variant;
+    ir_type memory = type->scalars->memory;
     for (int i = 0; i < type->scalar_count; i++)
         result[i] =
-            br_ir_convert(&d->b, type->scalars[i].memory,
-                          br_ir_binary(&d->b, (ir_op)d->blueprint.variant, earlier[i], later[i]));
+            br_is_fixed(type)
+                ? combine_fixed(&d->b, op, br_fixed_one(memory), earlier[i], later[i])
+                : br_ir_convert(&d->b, memory, br_ir_binary(&d->b, op, earlier[i], later[i]));
     return result;
 }

@@ -118,22 +118,24 @@ static ir_inst *counts_exactly(ir_builder *b, ir_inst *x, ir_inst *count) {
                         br_ir_binary(b, IR_LE, size, counting_limit(b, x->type)));
 }
 
-static ir_inst *count_up(ir_builder *b, ir_type memory, ir_inst *x, ir_inst *steps) {
-    if (!ir_is_float(memory))
-        return br_ir_convert(b, memory,
-                             br_ir_binary(b, IR_ADD, x, br_ir_convert(b, x->type, steps)));
-    ir_inst *wide = br_ir_convert(b, IR_F64, x);
-    ir_inst *sum =
-        br_ir_convert(b, memory, br_ir_binary(b, IR_ADD, wide, br_ir_convert(b, IR_F64, steps)));
-    sum = br_ir_binary(b, IR_MIN, sum, counting_limit(b, memory));
-    return br_ir_ternary(b, IR_SELECT, br_ir_with_int(b, IR_EQ, steps, 0), x, sum); /* keeps -0 */
+/* x after adding 1 to it once or more. */
+static ir_inst *count_up(ir_builder *b, const ir_layout *type, ir_inst *x, ir_inst *steps) {
+    ir_type memory = type->scalars->memory;
+    if (br_is_fixed(type))
+        return br_ir_int(b, x->type, br_fixed_one(memory));
+    ir_type wide = ir_is_float(memory) ? IR_F64 : x->type;
+    x = br_ir_convert(b, wide, x);
+    x = br_ir_convert(b, memory, br_ir_binary(b, IR_ADD, x, br_ir_convert(b, wide, steps)));
+    return ir_is_float(memory) ? br_ir_binary(b, IR_MIN, x, counting_limit(b, memory)) : x;
 }
 
 static ir_inst **counted(br_draft *d, const visit *v, ir_inst *steps) {
     const ir_layout *type = d->blueprint.type;
     ir_inst **element = br_draft_element(d, type);
+    ir_inst *is_first = br_ir_with_int(&d->b, IR_EQ, steps, 0); /* adding 0 would change -0 */
     for (int i = 0; i < type->scalar_count; i++)
-        element[i] = count_up(&d->b, type->scalars[i].memory, v->first[i], steps);
+        element[i] = br_ir_ternary(&d->b, IR_SELECT, is_first, v->first[i],
+                                   count_up(&d->b, type, v->first[i], steps));
     return element;
 }
 
