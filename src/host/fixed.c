@@ -54,6 +54,7 @@ static void convert(walker *w, const c_value *value, const c_type *to, const cha
         br_edit_replace(&w->edits, value->span.first, text.data);
         return;
     }
+    w->runtime_uses++;
     br_edit_wrap(&w->edits, value->span,
                  br_format(w->arena, "(__extension__({ __auto_type %s = %s(", whole,
                            value->type->record ? "" : "+"),

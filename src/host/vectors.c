@@ -3,13 +3,16 @@
 
 #include <string.h>
 
+enum { LONGEST_REPEATED = 1 << 14 };
+
 bool br_walk_is_constant(const walker *w, br_span span) {
     for (size_t i = span.first; i < span.end && w->scopes.depth > DEPTH_FILE; i++) {
         const c_symbol *symbol = symbol_at(w, i);
         if (symbol && symbol->kind == SYMBOL_OBJECT)
             return false;
     }
-    return true;
+    /* Each level of nesting multiplies the text. */
+    return strlen(br_span_edited(&w->edits, span)) <= LONGEST_REPEATED;
 }
 
 /* float4(x) evaluates x once. A constant is repeated instead, to suit a static initialiser. */
@@ -18,6 +21,7 @@ static void spread(walker *w, br_span call, const char *type, const c_value *sca
     const char *each = repeats ? br_span_edited(&w->edits, scalar->span) : "br_each";
     br_text end = {.arena = w->arena};
     if (!repeats) {
+        w->runtime_uses++;
         br_edit_replace(&w->edits, call.first, "(__extension__(");
         br_edit_after(&w->edits, call.first + 1, " __auto_type br_each = +(");
         br_text_printf(&end, "); (%s){br_each", type);
