@@ -173,9 +173,9 @@ static void report_count(walker *w, size_t name, const ir_kernel *kernel, size_t
     br_hint(w->diagnostics, "call it as %s(%s)", kernel->name, br_text_string(&names));
 }
 
-void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl) {
+void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl,
+                              c_values arguments) {
     const ir_kernel *kernel = decl->kernel;
-    c_values arguments = br_walk_list(w);
     if (arguments.count != (size_t)kernel->param_count) {
         report_count(w, name, kernel, arguments.count);
         return;
@@ -197,9 +197,20 @@ void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl
     }
 }
 
-c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl) {
+static bool may_have_streams(const c_values *arguments) {
+    for (size_t i = 0; i < arguments->count; i++)
+        if (br_c_may_be_stream(arguments->items[i].type))
+            return true;
+    return false;
+}
+
+c_value br_walk_kernel_call(walker *w, const c_symbol *symbol) {
+    const br_kernel_decl *decl = symbol->kernel;
     size_t name = w->at - 1;
-    br_walk_kernel_arguments(w, name, decl);
+    c_values arguments = br_walk_list(w);
+    if (symbol->hidden && !may_have_streams(&arguments))
+        return (c_value){.type = symbol->hidden->type->target};
+    br_walk_kernel_arguments(w, name, decl, arguments);
     br_edit_replace(&w->edits, name, br_kernel_entry_name(w->arena, decl->kernel->name));
     br_edit_replace(&w->edits, name + 1, br_format(w->arena, "(%s, ", br_walk_place(w, name)));
     br_walk_end_views(w, name);

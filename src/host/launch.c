@@ -86,7 +86,7 @@ static void launch_stub(walker *w, const launch *l, const c_value *kernel) {
 
 static void launch_entry(walker *w, const launch *l, size_t name, const br_kernel_decl *decl) {
     const ir_kernel *kernel = decl->kernel;
-    br_walk_kernel_arguments(w, name, decl);
+    br_walk_kernel_arguments(w, name, decl, br_walk_list(w));
     replace_span(w, (br_span){name, l->open.end},
                  br_format(w->arena, "%s(%s, ", br_kernel_entry_name(w->arena, kernel->name),
                            br_walk_place(w, name)));

@@ -66,7 +66,7 @@ static c_value kernel_name(walker *w, size_t at, c_symbol *symbol) {
     } else if (decl->kernel && decl->kernel->is_block) {
         refuse_plain_call(w, at);
     } else if (decl->kernel && next_is(w, "(")) {
-        return br_walk_kernel_call(w, decl);
+        return br_walk_kernel_call(w, symbol);
     } else if (decl->kernel && next_is(w, ".")) {
         return br_walk_range_setting(w, decl);
     }

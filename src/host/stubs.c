@@ -119,16 +119,26 @@ static void use_types(walker *w, const ir_kernel *kernel) {
     }
 }
 
+/* A call of `floor` with no stream among its arguments is the library's, as it was in C++. */
+static c_symbol *library_function(const walker *w, c_symbol *earlier) {
+    if (!earlier || !w->is_brookgpu)
+        return NULL;
+    bool is_library =
+        earlier->type->kind == C_FUNCTION && token_at(w, earlier->declaration)->in_system_header;
+    return is_library ? earlier : earlier->hidden;
+}
+
 void br_walk_kernel(walker *w, const br_kernel_decl *decl) {
     br_edit_erase(&w->edits, decl->span);
     if (!decl->name)
         return;
     /* A helper leaves a host function of its name in sight. */
-    const c_symbol *earlier = symbol_at(w, (size_t)(decl->name - w->tokens->items));
+    c_symbol *earlier = symbol_at(w, (size_t)(decl->name - w->tokens->items));
     if (decl->kernel || !earlier || earlier->kind != SYMBOL_OBJECT || w->kernels_failed)
         br_walk_declare(w, SYMBOL_KERNEL, decl->name, &br_c_unknown)->kernel = decl;
     if (!decl->kernel)
         return;
+    w->scopes.latest->hidden = library_function(w, earlier);
 
     use_types(w, decl->kernel);
     br_text out = {.arena = w->arena};

@@ -286,7 +286,7 @@ void br_walk_check_gotos(walker *w);
 /* calls.c */
 
 /* These start at the `(` after the name, or after the function's expression. */
-c_value br_walk_kernel_call(walker *w, const br_kernel_decl *decl);
+c_value br_walk_kernel_call(walker *w, const c_symbol *symbol);
 c_value br_walk_host_call(walker *w, const c_value *function);
 
 /* Checks and passes argument `index` of a host function, which wants a `parameter`. */
@@ -296,8 +296,9 @@ void br_walk_pass(walker *w, const c_value *function, size_t index, const c_valu
 /* What the call of a host function gives. */
 c_value br_walk_call_result(const walker *w, const c_value *function, const c_type *type);
 
-/* Reads and checks the arguments of the kernel whose name is at that token. */
-void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl);
+/* Checks the arguments of the kernel whose name is at that token. */
+void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl,
+                              c_values arguments);
 
 /* Adds the conversions to a `target` that C lacks. */
 void br_walk_fit(walker *w, const c_value *value, const c_type *target);
