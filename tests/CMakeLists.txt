@@ -14,6 +14,7 @@ endif()
 # Each configuration is a device and the settings to run it with; see docs/testing.md.
 set(config_check BROOK_DEVICE=check)
 set(config_schedule BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,size=large${with_nvrtc})
+set(config_schedule-mixed BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,order=mixed)
 set(config_cpu BROOK_DEVICE=cpu)
 set(config_cpu-unfused BROOK_DEVICE=cpu BROOK_FUSE=0)
 set(config_cpu-pieces BROOK_DEVICE=cpu BROOK_DEBUG=pieces=3,size=large,index=64)
