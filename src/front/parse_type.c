@@ -17,10 +17,12 @@ static bool means_builtin(const br_name *name) {
     return global->at->in_system_header || br_is_vector_name(name);
 }
 
-/* In block code a tag is a type's name too, unless the name means something else. */
+/* In block code and in the old dialect, which were C++, a tag is a type's name too, unless the name
+ * means something else. */
 static bool is_bare_tag(br_parser *p, const br_name *name) {
-    return p->now.is_block && (br_find_local(p, name, true) ||
-                               (name->global_tag && !name->global && !name->builtin_type));
+    return (p->now.is_block || p->is_brookgpu) &&
+           (br_find_local(p, name, true) ||
+            (name->global_tag && !name->global && !name->builtin_type));
 }
 
 static bool is_type_name(br_parser *p, const br_name *name) {
