@@ -36,7 +36,7 @@ typedef struct br_context_desc {
 } br_context_desc;
 
 typedef struct br_stats {
-    int64_t calls;      /* kernel calls recorded */
+    int64_t calls;      /* kernel calls, scans, scatters, gathers and sorts recorded */
     int64_t launches;   /* fused groups that ran */
     int64_t compiles;   /* groups that were in neither the memory nor the disk cache */
     int64_t bytes;      /* device memory held now, idle buffers included */
@@ -191,7 +191,7 @@ typedef struct br_call_desc {
     const char *file; /* as for br_call_at */
     int line;
     /* For a kernel whose outputs are all scatter outputs: the positions to run, x first. If all of
-     * `size` is zero, the streams give it; otherwise a zero means 1. */
+     * `size` is zero, the streams give it; otherwise a zero means 1. Inputs must cover them. */
     int64_t offset[BR_MAX_RANK], size[BR_MAX_RANK];
     uint64_t reserved[16];
 } br_call_desc;
@@ -223,16 +223,18 @@ typedef struct br_op_desc {
 /* target[i] is the fold of source[0] to source[i], in row-major order. */
 BR_API br_status br_stream_scan(br_stream *target, br_stream *source, const br_op_desc *op);
 
-/* target[0] is `first`, an element of `size` bytes, and target[i] is op(target[i - 1], source[i -
- * 1]). */
+/* target[0] is `first`, an element of `size` bytes.
+ * After it, target[i] is op(target[i - 1], source[i - 1]). */
 BR_API br_status br_stream_scan_exclusive(br_stream *target, br_stream *source,
                                           const br_op_desc *op, const void *first, size_t size);
 
-/* Folds source[p] into target[index[p]]. The operator must commute. */
+/* Folds source[p] into target[index[p]], unless that is outside. The operator must commute. An
+ * index has a component for each axis of the target, x first. */
 BR_API br_status br_stream_scatter(br_stream *target, br_stream *index, br_stream *source,
                                    const br_op_desc *op);
 
-/* For each p in order: target[p] = source[index[p]], and then op updates source[index[p]]. */
+/* For each p in order: target[p] = source[index[p]], and then op updates source[index[p]]. Indices
+ * are clamped. */
 BR_API br_status br_stream_gather(br_stream *target, br_stream *index, br_stream *source,
                                   const br_op_desc *op);
 

@@ -22,7 +22,7 @@ TEST(each_axis_is_kept_broadcast_repeated_or_skipped) {
                                           {{1, 1, 37}, {1, 5, 37}},
                                           {{1, 5, 1}, {1, 5, 37}},
                                           {{1, 6, 7}, {1, 2, 35}},
-                                          {{2, 4, 60}, {4, 1, 20}}};
+                                          {{2, 4, 60}, {8, 1, 20}}};
     FRESH_CONTEXT();
     for (size_t i = 0; i < BR_COUNTOF(cases); i++)
         check_resized(kernel_named("affine"), cases[i][0], cases[i][1]);

@@ -44,3 +44,33 @@ TEST(a_loop_over_views_passes_the_window) {
     for (int i = 0; i < 400; i++)
         CHECK_EQUAL(got[i], i >> 1);
 }
+
+/* Each round takes the mean from a stream, which leaves the first result as it is. */
+static void centre(br_stream *x, br_stream *total, int rounds) {
+    for (int i = 0; i < rounds; i++) {
+        CALL("sum", S(x), S(total));
+        CALL("affine", R(0.25), R(0), S(total), S(total));
+        CALL("subtract", S(x), S(total), S(x));
+    }
+    CHECK_STREAM(x, -1.5f, -0.5f, 0.5f, 1.5f);
+}
+
+TEST(a_solvers_loop_stops_compiling) {
+    FRESH_CONTEXT();
+    br_stream *x = COUNTING(4), *total = zeros(1);
+    centre(x, total, 500);
+    int64_t compiles = stats().compiles;
+    centre(x, total, 2000);
+    CHECK_EQUAL(stats().compiles, compiles);
+}
+
+TEST(uploads_to_views_do_not_pile_up) {
+    enum { ROWS = 64, COLUMNS = 4096, BYTES = ROWS * COLUMNS * sizeof(float) };
+    open_context((br_context_desc){.memory_limit = BYTES + BYTES / 4});
+    const float *data = ramp(ROWS * COLUMNS);
+    br_stream *x = new_stream(SHAPED("float", ROWS, COLUMNS), NULL);
+    for (int row = 0; row < ROWS; row++)
+        CHECK_OK(br_stream_upload(window(x, row, 0, row + 1, COLUMNS), data + row * COLUMNS,
+                                  COLUMNS * sizeof *data));
+    CHECK_LINE(x, 1, 0);
+}

@@ -5,7 +5,7 @@
 
 /* How a position on one axis of the result gives that in the box. Each is the cheapest form of
  * position * from / to, and a broadcast on every axis leaves no need for positions at all. */
-typedef enum stretch { BROADCAST, SAME, REPEAT, SKIP, ANY_RATIO } stretch;
+typedef enum stretch { BROADCAST, SAME, REPEAT, SHIFT, SKIP, ANY_RATIO } stretch;
 
 /* A sample's variant has a stretch for each axis, and then whether the box has an origin. */
 enum { STRETCH_BITS = 4, HAS_ORIGIN = 1 << STRETCH_BITS * BR_MAX_RANK };
@@ -19,6 +19,9 @@ static ir_inst *stretched(br_draft *d, int axis, int times, int over) {
         at = br_ir_binary(&d->b, IR_MUL, at, br_draft_axis(d, times, axis));
     if (kind == REPEAT || kind == ANY_RATIO)
         at = br_ir_binary(&d->b, IR_DIV, at, br_draft_axis(d, over, axis));
+    if (kind == SHIFT)
+        at = br_ir_binary(&d->b, IR_SHR, at,
+                          br_ir_unary(&d->b, IR_CTZ, br_draft_axis(d, over, axis)));
     return at;
 }
 
@@ -42,7 +45,9 @@ static stretch choose_stretch(int64_t from, int64_t to, int64_t *times, int64_t 
     *over = to % from == 0 ? to / from : from % to == 0 ? 1 : to;
     if (from == 1 || to == 1)
         return BROADCAST;
-    return from == to ? SAME : *times == 1 ? REPEAT : *over == 1 ? SKIP : ANY_RATIO;
+    if (*times > 1)
+        return *over == 1 ? SKIP : ANY_RATIO;
+    return *over == 1 ? SAME : *over & (*over - 1) ? REPEAT : SHIFT;
 }
 
 br_status br_sample(br_steps *steps, const ir_layout *type, br_value **value, const br_box *box,
