@@ -75,21 +75,31 @@ br_status br_stream_make_writable(br_stream *stream) {
                  : BR_FAIL_MEMORY();
 }
 
-static br_status fill_view(br_operation *op, br_stream *view, const void *data) {
+static br_status record_fill(br_operation *op, br_stream *view, const void *data) {
     br_value *part;
     BR_TRY(br_steps_value(&op->steps, br_stream_shape(view), view->type->size, &part));
     BR_TRY(br_value_upload(op->steps.graph, part, data));
     return br_operation_write(op, view, part);
 }
 
+/* Waiting would keep the data in memory of its own, and gains nothing unless it spares a copy of
+ * the parent or lets earlier calls fuse. */
+static br_status fill_view(br_stream *view, const void *data) {
+    const br_value *old = view->parent->contents.value;
+    bool waits = old->producer || !is_unshared(old);
+    br_operation op;
+    br_operation_begin(&op, view->context, "streamRead");
+    BR_TRY(br_operation_end(&op, record_fill(&op, view, data)));
+    if (!waits)
+        br_compute(&view->context->graph, view->parent->contents.value);
+    return BR_OK;
+}
+
 static br_status replace_with_data(br_stream *stream, const void *data) {
     br_graph *graph = &stream->context->graph;
     br_value *old = stream->contents.value;
-    if (stream->parent) {
-        br_operation op;
-        br_operation_begin(&op, stream->context, "streamRead");
-        return br_operation_end(&op, fill_view(&op, stream, data));
-    }
+    if (stream->parent)
+        return fill_view(stream, data);
     if (can_overwrite(stream))
         return br_value_upload(graph, old, data);
     br_value *value = create_successor(stream);
