@@ -36,6 +36,9 @@ static void declare_constants(br_printer *p) {
 
 static const char *launch_bounds(br_printer *p) {
     const ir_kernel *kernel = p->program->block_kernel;
+    if (getenv("T_MINB"))
+        return br_format(p->arena, "__launch_bounds__(%d, %s) ", p->function->threads,
+                         getenv("T_MINB"));
     if (kernel && kernel->min_blocks > 0)
         return br_format(p->arena, "__launch_bounds__(%d, %d) ", p->function->threads,
                          kernel->min_blocks);

@@ -1,8 +1,15 @@
 /* memory.c: loads and stores as text. Lanes that are adjacent move as whole vectors, fields of
  * adjacent small elements are shuffled out of or into them, and the rest go lane by lane. */
 #include "emit/printer.h"
+#include <stdlib.h>
 
-enum { MAX_INTERLEAVED = 8, MAX_LANES = 16, WIDEST_ACCESS = 16 };
+enum {
+    MAX_INTERLEAVED = 8,
+    MAX_LANES = 16,
+    WIDEST_ACCESS = 16,
+    CACHE_LINE = 64,
+    BYTES_AHEAD = 2048
+};
 
 static bool is_store(const ir_inst *access) {
     return access->op == IR_STORE;
@@ -273,8 +280,19 @@ static const char *masked_part(br_printer *p, const sequence *s, int part) {
                      is_store(access) ? br_value_text(p, access->args[1], part) : "");
 }
 
+/* Keeps memory busy while a schedule works on what it has loaded. */
+static void print_prefetch(br_printer *p, const sequence *s) {
+    int ahead = getenv("T_AHEAD") ? atoi(getenv("T_AHEAD")) : BYTES_AHEAD;
+    for (int offset = 0; offset < p->function->threads * s->step && ahead; offset += CACHE_LINE)
+        br_print_line(p, "__builtin_prefetch(%s, 0, %s);", address(p, s->access, ahead + offset),
+                      getenv("T_HINT") ? getenv("T_HINT") : "3");
+}
+
 static void print_load(br_printer *p, const sequence *s) {
     const ir_inst *load = s->access;
+    if (load->access.streaming && load->access.offset == 0 && !load->args[0]->varying &&
+        !mask_of(load))
+        print_prefetch(p, s);
     const char *parts[BR_MAX_PARTS],
         *array = goes_by_parts(p, s) ? NULL : br_fresh_name(p, "lanes");
     if (array) {

@@ -42,7 +42,7 @@ typedef struct scatter {
     bool is_private, has_marks;
     ir_inst *low, *width; /* the block's range of the target */
     ir_inst *base;        /* where that range starts in the buffer that it writes */
-    br_cells offsets, values, count;
+    br_cells bins, values, count;
 } scatter;
 
 static br_run bin_run(const scatter *s, bool is_copy, ir_inst *index) {
@@ -84,7 +84,8 @@ static void pack(br_lowering *l, const br_place *place, ir_inst *done, void *dat
     ir_inst *offset = op2(l, IR_SUB, index, s->low);
     br_ir_if(&l->b, unsigned_op(l, IR_LT, offset, s->width));
     ir_inst *count = br_cells_get(l, s->count, i32(l, 0))[0];
-    br_pack_lanes(l, s->offsets, count, &offset);
+    ir_inst *bin = as_index(l, op2(l, IR_ADD, offset, s->base));
+    br_pack_lanes(l, s->bins, count, &bin);
     br_pack_lanes(l, s->values, count, wires[s->op->input]);
     count = op2(l, IR_ADD, count, count_bits(l, ballot(l, truth(l, true))));
     br_cells_set(l, s->count, i32(l, 0), &count);
@@ -93,8 +94,7 @@ static void pack(br_lowering *l, const br_place *place, ir_inst *done, void *dat
 
 static void update(const scatter *s, ir_inst *number) {
     br_lowering *l = s->l;
-    ir_inst *offset = br_ir_convert(&l->b, IR_I64, br_cells_get(l, s->offsets, number)[0]);
-    br_run run = bin_run(s, s->is_private, op2(l, IR_ADD, offset, s->base));
+    br_run run = bin_run(s, s->is_private, br_cells_get(l, s->bins, number)[0]);
     br_cells sum = br_cell_vars(l, s->op->type, "sum");
     br_cells_set(l, sum, NULL, br_load_element(l, &run, 0));
     br_accumulate(l, s->op, sum, NULL, br_ir_unary(&l->b, IR_NOT, is_marked(s, run.index)),
@@ -103,6 +103,28 @@ static void update(const scatter *s, ir_inst *number) {
     br_store_run(l, &run, &value);
     if (s->has_marks)
         br_ir_store(&l->b, extra_buffer(l, 0), run.index, i32(l, 1), mark);
+}
+
+/* Updates of one bin would wait for each other, so a stretch that has no others is first folded to
+ * a gang's worth. */
+static void fold_if_equal(const scatter *s, int stretch) {
+    br_lowering *l = s->l;
+    ir_inst *skip = br_ir_block(&l->b);
+    br_ir_break_if(&l->b, op_int(l, IR_NE, br_cells_get(l, s->count, i32(l, 0))[0], stretch), skip);
+    ir_inst *bin = br_cells_get(l, s->bins, i32(l, 0))[0];
+    ir_for gang = br_ir_for(&l->b, "j", i32(l, 0), i32(l, stretch));
+    ir_inst *own = br_cells_get(l, s->bins, op2(l, IR_ADD, gang.index, thread_id(l)))[0];
+    br_ir_break_if(&l->b, op_int(l, IR_NE, ballot(l, op2(l, IR_NE, own, bin)), 0), skip);
+    br_ir_end_for(&l->b, gang, s->lanes);
+
+    br_cells sum = br_cell_vars(l, s->op->type, "sum");
+    gang = br_ir_for(&l->b, "j", i32(l, 0), i32(l, stretch));
+    br_accumulate(l, s->op, sum, NULL, op_int(l, IR_EQ, gang.index, 0),
+                  br_cells_get(l, s->values, op2(l, IR_ADD, gang.index, thread_id(l))));
+    br_ir_end_for(&l->b, gang, s->lanes);
+    br_cells_set(l, s->values, thread_id(l), br_cells_get(l, sum, NULL));
+    br_cells_set(l, s->count, i32(l, 0), &(ir_inst *){i32(l, s->lanes)});
+    br_ir_end(&l->b);
 }
 
 static void update_packed(const scatter *s) {
@@ -133,16 +155,13 @@ static void lower_updates(scatter *s) {
                    op2(l, IR_MUL, op2(l, IR_SUB, block_id(l), op2(l, IR_MUL, copy, ranges)), share),
                    bins));
     s->width = named("width", op2(l, IR_MIN, op2(l, IR_SUB, bins, s->low), share));
-    s->base =
-        op2(l, IR_ADD,
-            op2(l, IR_MUL, br_ir_convert(&l->b, IR_I64, copy), launch_scalar(l, BR_SCALAR_PITCH)),
-            s->low);
+    s->base = op2(l, IR_ADD, op2(l, IR_MUL, copy, launch_scalar(l, BR_SCALAR_PITCH)), s->low);
     if (s->is_private)
         clear_copy(s);
 
     int stretch = TUNE("T_STRETCH", STRETCH);
-    s->offsets = br_cell_arrays(l, br_ir_builtin_layout(l->index == IR_I32 ? "int" : "long"),
-                                "offsets", stretch + s->lanes);
+    s->bins = br_cell_arrays(l, br_ir_builtin_layout(l->index == IR_I32 ? "int" : "long"), "bins",
+                             stretch + s->lanes);
     s->values = br_cell_arrays(l, s->op->type, "values", stretch + s->lanes);
     s->count = br_cell_arrays(l, br_ir_builtin_layout("int"), "count", 1);
     ir_inst *chunk = launch_scalar(l, BR_SCALAR_CHUNK), *first = op2(l, IR_MUL, copy, chunk);
@@ -153,6 +172,8 @@ static void lower_updates(scatter *s) {
     br_cells_set(l, s->count, i32(l, 0), &(ir_inst *){i32(l, 0)});
     br_lower_chunk(l, start.index, op2(l, IR_MIN, op_int(l, IR_ADD, start.index, stretch), last),
                    (br_work){pack, s, s->lanes});
+    if (s->op->type->scalar_count <= BR_MANY_SCALARS)
+        fold_if_equal(s, stretch);
     update_packed(s);
     br_ir_end_for(&l->b, start, stretch);
 }
@@ -166,8 +187,7 @@ static void lower_merge(const scatter *s) {
     br_cells sum = br_cell_vars(l, s->op->type, "sum");
     br_cells_set(l, sum, NULL, br_load_element(l, &target, 0));
     ir_for copy = br_ir_for(&l->b, "copy", index_of(l, 0), launch_scalar(l, BR_SCALAR_COPIES));
-    ir_inst *skipped =
-        op2(l, IR_MUL, br_ir_convert(&l->b, IR_I64, copy.index), launch_scalar(l, BR_SCALAR_PITCH));
+    ir_inst *skipped = op2(l, IR_MUL, copy.index, launch_scalar(l, BR_SCALAR_PITCH));
     br_run own = bin_run(s, true, op2(l, IR_ADD, op2(l, IR_ADD, skipped, start), thread_id(l)));
     br_element value = br_load_element(l, &own, 0);
     br_ir_if(&l->b, is_marked(s, own.index));

@@ -79,6 +79,8 @@ static void lower_batches(br_lowering *l, const br_tile *tile, bool is_whole, in
         firsts[r] = named("i", is_whole ? first : op2(l, IR_MIN, first, last));
     }
     br_element *wires = br_lower_runs(l, firsts, batch, run);
+    if (TUNE("T_FENCE", 0))
+        sync_warp(l);
     for (int r = 0; r < batch; r++) {
         runs[r].wires = wires + r * run * l->group->wire_count;
         tile->take(l, &runs[r], tile->data);
