@@ -8,7 +8,7 @@ enum {
     MAX_LANES = 16,
     WIDEST_ACCESS = 16,
     CACHE_LINE = 64,
-    BYTES_AHEAD = 2048
+    MAX_PREFETCHED = 1024
 };
 
 static bool is_store(const ir_inst *access) {
@@ -280,19 +280,8 @@ static const char *masked_part(br_printer *p, const sequence *s, int part) {
                      is_store(access) ? br_value_text(p, access->args[1], part) : "");
 }
 
-/* Keeps memory busy while a schedule works on what it has loaded. */
-static void print_prefetch(br_printer *p, const sequence *s) {
-    int ahead = getenv("T_AHEAD") ? atoi(getenv("T_AHEAD")) : BYTES_AHEAD;
-    for (int offset = 0; offset < p->function->threads * s->step && ahead; offset += CACHE_LINE)
-        br_print_line(p, "__builtin_prefetch(%s, 0, %s);", address(p, s->access, ahead + offset),
-                      getenv("T_HINT") ? getenv("T_HINT") : "3");
-}
-
 static void print_load(br_printer *p, const sequence *s) {
     const ir_inst *load = s->access;
-    if (load->access.streaming && load->access.offset == 0 && !load->args[0]->varying &&
-        !mask_of(load))
-        print_prefetch(p, s);
     const char *parts[BR_MAX_PARTS],
         *array = goes_by_parts(p, s) ? NULL : br_fresh_name(p, "lanes");
     if (array) {
@@ -317,6 +306,13 @@ static void print_packed_store(br_printer *p, const sequence *s) {
                       s->size == 8 ? part % 2 * s->lanes : 0,
                       br_value_text(p, store->args[1], part));
     }
+}
+
+void br_print_prefetch(br_printer *p, const ir_inst *prefetch) {
+    int64_t bytes = br_min((int64_t)p->function->threads * prefetch->access.stride, MAX_PREFETCHED);
+    for (int offset = 0; offset < bytes; offset += CACHE_LINE)
+        br_print_line(p, "__builtin_prefetch(%s, 0, %s);", address(p, prefetch, offset),
+                      getenv("T_HINT") ? getenv("T_HINT") : "3");
 }
 
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access) {

@@ -103,6 +103,8 @@ const char *br_lane_bits_text(br_printer *p, const ir_inst *mask);
 /* The lvalue of a uniform access. */
 const char *br_place_text(br_printer *p, const ir_inst *access);
 
+void br_print_prefetch(br_printer *p, const ir_inst *prefetch);
+
 /* Prints a varying LOAD or STORE, and any stores that go with it. Returns the last one. */
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access);
 

@@ -136,7 +136,7 @@ typedef struct ir_access {
     int stride, offset;
     int lane_step;   /* vectorised, with a uniform index: each lane is this many elements further */
     bool speculable; /* the index is in range even in threads that do not run the access */
-    bool streaming;  /* a store that should bypass the cache, or a load that should look ahead */
+    bool streaming;  /* a store that should bypass the cache */
     /* CPU: a store to an array, at a uniform index, of the running lanes one after another. It may
      * spoil the rest of a gang's worth of elements. */
     bool is_packed;

@@ -151,6 +151,8 @@
     X(GANG_ID,   "gang_id",   0, INTEGER, FIXED,    0) /* u32, if a block is several gangs of lanes */ \
     X(BARRIER,   "barrier",   0, NONE,    EFFECT,   4) /* all threads of the block */ \
     X(YIELD,     "yield",     0, NONE,    EFFECT,   4) /* in a loop that waits: lets other threads run */ \
+    X(PREFETCH,  "prefetch",  1, NONE,    EFFECT,   1) /* CPU: a gang's worth of elements from a uniform \
+                                                          index on, which may be out of range; `access` */ \
     X(PACK,      "pack",     -1, WORDS,   PURE,     0) /* from 2 or 4 u32, lowest address first */ \
     X(UNPACK,    "unpack",    1, INTEGER, PURE,     0) /* u32 word `slot` */ \
     \

@@ -4,7 +4,6 @@
 
 #include "base/text.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 ir_inst *br_scalar_argument(br_lowering *l, br_scalar_source source, ir_type type, const char *name,
@@ -100,10 +99,8 @@ static br_run elementwise_run(br_lowering *l, int wire, const br_place *first, i
         l, wire,
         shapes->dense ? first->index : index_in_buffer(l, wire, first->coordinates, shapes->rank),
         count);
-    run.streaming = l->target->kind == BR_TARGET_CPU && shapes->large &&
-                    (l->group->wires[wire].role == BR_WIRE_INPUT
-                         ? shapes->kind != BR_GROUP_MAP || getenv("T_ALL")
-                         : !l->group->wires[wire].in_place);
+    run.streaming =
+        l->target->kind == BR_TARGET_CPU && shapes->large && !l->group->wires[wire].in_place;
     return run;
 }
 

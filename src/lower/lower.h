@@ -67,7 +67,7 @@ typedef struct br_shape_class {
     uint8_t kind;      /* a br_group_kind */
     uint8_t method;    /* segments: a br_fold_method */
     uint8_t team;      /* segments: the lanes that share a leaf in BR_FOLD_TEAMS */
-    uint8_t depth;     /* segments, GPU: if not 0, a thread's share of a segment is at most this */
+    uint8_t depth;     /* segments: if not 0, the most that a thread or a lane folds by itself */
     bool private_bins; /* scatter: blocks fold into copies of the target */
     bool long_axis;    /* it indexes a stream, and an axis is longer than IR_SHORT_AXIS */
     uint8_t unused[2];

@@ -119,19 +119,27 @@ static void fold_leaf(const leaf *f, ir_inst *count) {
     store_partial(l, f->op, block_id(l), br_cells_get(l, f->arrays, i32(l, 0)));
 }
 
+/* Each operator then runs the maps for itself, and all but the first find the leaf in the cache. */
+static bool can_repeat_maps(const br_lowering *l) {
+    const br_group *group = l->group;
+    for (int i = 0; i < group->wire_count && l->operator_count > 1; i++)
+        if (group->wires[i].role == BR_WIRE_OUTPUT)
+            return false;
+    return group->shapes.rank == 1 && (l->operator_count > 1 || folds_columns(l->operators)) &&
+           (group->call_count == l->operator_count ||
+            (l->maps.size <= BR_TIGHT_SIZE && !l->maps.has_loop));
+}
+
 int br_lower_cpu_reduction(br_lowering *l) {
     const ir_layout *type = l->operators->type;
     int64_t length = br_cpu_reduction_tiling(l->target, type).most_chunk;
     l->schedule->tiling = (br_tiling){length, length, br_cpu_task(l)};
-    bool is_short =
-        l->group->shapes.rank == 1 && l->operator_count == 1 &&
-        (l->group->call_count == 1 || (l->maps.size <= BR_TIGHT_SIZE && !l->maps.has_loop));
     leaf f = {.l = l,
               .lanes = reduction_lanes(l->target, type),
               .first = chunk_start(l),
-              .source = l->entry == BR_ENTRY_FOLD                 ? IN_PARTIALS
-                        : folds_columns(l->operators) && is_short ? FROM_GROUP
-                                                                  : IN_ARRAYS};
+              .source = l->entry == BR_ENTRY_FOLD ? IN_PARTIALS
+                        : can_repeat_maps(l)      ? FROM_GROUP
+                                                  : IN_ARRAYS};
     br_cells arrays[BR_MAX_SIBLINGS];
     for (int i = 0; i < l->operator_count; i++) {
         const br_operator *op = &l->operators[i];

@@ -6,11 +6,12 @@ enum {
     TILE = 2048,   /* elements that rows are folded in */
     BLOCK = 16384, /* elements that are worth a block of long rows */
     STRIP_BYTES = 16 << 10,
+    MOST_SHUFFLED = 7, /* elements of a row that shuffles take apart more quickly than gathers */
     WIDE = 256 /* columns; narrower rows are taken several at a time if the operator commutes */
 };
 
 static int64_t strip_length(const ir_layout *type) {
-    return br_power_at_most(STRIP_BYTES / br_cell_bytes(type));
+    return br_power_at_most(TUNE("T_STRIP", STRIP_BYTES) / br_cell_bytes(type));
 }
 
 static br_folding rows(int lanes, br_segments segments) {
@@ -21,9 +22,11 @@ static br_folding rows(int lanes, br_segments segments) {
     folding.items = segments.outer * folding.leaves;
     folding.items_per_block =
         is_short
-            ? br_power_at_most(TILE / segments.length)
+            ? br_max(br_power_at_most(TUNE("T_TILE", 1024) / segments.length), lanes)
             : br_min(br_power_at_most(BLOCK / br_min(segments.length, folding.leaf)), TILE / lanes);
     folding.rest.length = folding.leaves;
+    int64_t odd = is_short ? segments.length / (segments.length & -segments.length) : 1;
+    folding.depth = odd <= MOST_SHUFFLED ? (int)odd : 0;
     return folding;
 }
 
@@ -93,7 +96,7 @@ static void lower_columns(br_lowering *l) {
     t.is_first = op2(l, IR_EQ, t.origin, top);
     ir_inst *left = op2(l, IR_SUB, leaf.stop, t.origin);
     br_lower_chunk(l, t.origin, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, count, left)),
-                   (br_work){accumulate, &t, usual_lanes(l->target)});
+                   (br_work){accumulate, &t, usual_lanes(l->target), op2(l, IR_SUB, width, count)});
     br_ir_break_if(&l->b, op2(l, IR_LE, left, width), loop);
     br_ir_set(&l->b, next, op2(l, IR_ADD, t.origin, width));
     br_ir_end(&l->b);
@@ -119,31 +122,44 @@ static void fold_into_lanes(br_lowering *l, const br_cells *arrays, ir_inst *fir
     br_ir_end_for(&l->b, row, 1);
 }
 
-/* Folds `count` rows in place. While their length is even, pairs need not know where rows end. */
-static void fold_rows(br_lowering *l, const br_operator *op, br_cells tile, ir_inst *count,
-                      ir_inst *length) {
-    int lanes = usual_lanes(l->target);
+/* While the rows' length is even, pairs need not know where rows end. Returns what is left of it.
+ */
+static ir_inst *halve_rows(br_lowering *l, const br_operator *op, br_cells tile, ir_inst *count,
+                           ir_inst *length) {
     ir_inst *left = br_ir_var(&l->b, "length", length), *levels = br_ir_loop(&l->b);
     br_ir_break_if(&l->b, op_int(l, IR_NE, op_int(l, IR_AND, br_ir_get(&l->b, left), 1), 0),
                    levels);
     br_ir_set(&l->b, left, op_int(l, IR_SHR, br_ir_get(&l->b, left), 1));
-    br_gangs pair = br_open_lanes(l, lanes, op2(l, IR_MUL, count, br_ir_get(&l->b, left)));
+    br_gangs pair = br_open_spare_lanes(l, usual_lanes(l->target),
+                                        op2(l, IR_MUL, count, br_ir_get(&l->b, left)), op);
     ir_inst *even = op_int(l, IR_MUL, pair.index, 2);
     br_element earlier = br_cells_get(l, tile, even),
                later = br_cells_get(l, tile, op_int(l, IR_ADD, even, 1));
     br_cells_set(l, tile, pair.index, br_operate(l, op, earlier, later));
     br_close_lanes(l, pair);
     br_ir_end(&l->b);
+    return br_ir_get(&l->b, left);
+}
 
-    length = br_ir_get(&l->b, left);
-    br_gangs row =
-        br_open_lanes(l, lanes, choose(l, op_int(l, IR_EQ, length, 1), i32(l, 0), count));
+/* Folds `count` rows in place. */
+static void fold_rows(br_lowering *l, const br_operator *op, br_cells tile, ir_inst *count,
+                      ir_inst *length) {
+    int known = l->group->shapes.depth;
+    length = halve_rows(l, op, tile, count, length);
+    if (known == 1)
+        return;
+    br_gangs row = br_open_spare_lanes(l, usual_lanes(l->target), count, op);
     br_cells total = br_cell_vars(l, op->type, "total");
-    ir_inst *start = op2(l, IR_MUL, row.index, length);
-    ir_for step = br_ir_for(&l->b, "j", i32(l, 0), length);
-    br_accumulate(l, op, total, NULL, op_int(l, IR_EQ, step.index, 0),
-                  br_cells_get(l, tile, op2(l, IR_ADD, start, step.index)));
-    br_ir_end_for(&l->b, step, 1);
+    ir_inst *start = op2(l, IR_MUL, row.index, known ? i32(l, known) : length);
+    for (int i = 0; i < br_max(known, 1); i++)
+        br_accumulate(l, op, total, NULL, truth(l, i == 0),
+                      br_cells_get(l, tile, op_int(l, IR_ADD, start, i)));
+    if (!known) {
+        ir_for step = br_ir_for(&l->b, "j", i32(l, 1), length);
+        br_accumulate(l, op, total, NULL, truth(l, false),
+                      br_cells_get(l, tile, op2(l, IR_ADD, start, step.index)));
+        br_ir_end_for(&l->b, step, 1);
+    }
     br_cells_set(l, tile, row.index, br_cells_get(l, total, NULL));
     br_close_lanes(l, row);
 }
@@ -151,7 +167,7 @@ static void fold_rows(br_lowering *l, const br_operator *op, br_cells tile, ir_i
 static void lower_rows(br_lowering *l) {
     int lanes = usual_lanes(l->target);
     br_cells tiles[BR_MAX_SIBLINGS];
-    make_arrays(l, tiles, TILE + lanes);
+    make_arrays(l, tiles, TILE + 2 * lanes);
     ir_inst *first = chunk_start(l), *last = chunk_end(l, first), *count = distance(l, first, last);
     ir_inst *length = launch_scalar(l, BR_SCALAR_LENGTH), *origin = op2(l, IR_MUL, first, length);
     if (l->group->shapes.method == BR_FOLD_SHORT_ROWS) {

@@ -1,15 +1,46 @@
 #include "lower/cpu/span.h"
 
-br_gangs br_open_lanes(br_lowering *l, int lanes, ir_inst *count) {
+enum { BYTES_AHEAD = 2048 };
+
+static br_gangs open_lanes(br_lowering *l, int lanes, ir_inst *count, bool is_masked) {
     br_gangs gangs = {br_ir_for(&l->b, "done", i32(l, 0), count), lanes};
-    br_ir_if(&l->b, op2(l, IR_LT, thread_id(l), op2(l, IR_SUB, count, gangs.loop.index)));
+    br_ir_if(&l->b, is_masked ? op2(l, IR_LT, thread_id(l), op2(l, IR_SUB, count, gangs.loop.index))
+                              : truth(l, true));
     gangs.index = op2(l, IR_ADD, gangs.loop.index, thread_id(l));
     return gangs;
+}
+
+br_gangs br_open_lanes(br_lowering *l, int lanes, ir_inst *count) {
+    return open_lanes(l, lanes, count, true);
+}
+
+br_gangs br_open_spare_lanes(br_lowering *l, int lanes, ir_inst *count, const br_operator *op) {
+    return open_lanes(l, lanes, count, op->call->summary->has_loop);
 }
 
 void br_close_lanes(br_lowering *l, br_gangs gangs) {
     br_ir_end(&l->b);
     br_ir_end_for(&l->b, gangs.loop, gangs.lanes);
+}
+
+/* Keeps memory busy while a schedule works on what it has loaded. A map has no such pauses. */
+static void look_ahead(br_lowering *l, ir_inst *position, ir_inst *last, ir_inst *gap) {
+    const br_group *group = l->group;
+    if (!group->shapes.large || !group->shapes.dense || group->shapes.kind == BR_GROUP_MAP ||
+        !TUNE("T_AHEAD", 1))
+        return;
+    for (int wire = 0; wire < group->wire_count; wire++) {
+        if (group->wires[wire].role != BR_WIRE_INPUT)
+            continue;
+        br_run run = br_wire_run(l, wire, position, 1);
+        run.index =
+            op_int(l, IR_ADD, position, br_ceil_div(TUNE("T_AHEAD", BYTES_AHEAD), run.type->size));
+        if (gap)
+            run.index = choose(l, op2(l, IR_LT, run.index, last), run.index,
+                               op2(l, IR_ADD, run.index, gap));
+        br_ir_emit(&l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {run.index},
+                                     .ref = run.buffer, .access.stride = run.type->size});
+    }
 }
 
 void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) {
@@ -23,6 +54,7 @@ void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) 
         place.index = index;
         place.coordinates[0] = op2(l, IR_ADD, op2(l, IR_ADD, row.coordinates[0], done), lane);
     }
+    look_ahead(l, op2(l, IR_ADD, first, done), last, work.gap);
     work.run(l, &place, done, work.data);
     br_close_lanes(l, gangs);
 }
@@ -38,6 +70,8 @@ void br_lower_chunk(br_lowering *l, ir_inst *first, ir_inst *last, br_work work)
     ir_inst *room = op2(l, IR_SUB, br_shape_scalar(l, BR_SCALAR_BOX_EXTENT, 0, 0),
                         br_place_at(l, row.index).coordinates[0]);
     ir_inst *stop = named("stop", op2(l, IR_MIN, op2(l, IR_ADD, row.index, room), last));
+    if (work.gap)
+        work.gap = choose(l, op2(l, IR_EQ, stop, last), work.gap, index_of(l, 0));
     br_lower_span(l, row.index, stop, work);
     br_ir_set(&l->b, row.counter, stop);
     br_ir_end(&l->b);

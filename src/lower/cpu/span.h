@@ -24,6 +24,8 @@ typedef struct br_work {
     void (*run)(br_lowering *l, const br_place *place, ir_inst *done, void *data);
     void *data;
     int lanes;
+    ir_inst
+        *gap; /* if set, the positions from the end of this span to the next that the block takes */
 } br_work;
 
 /* The positions from `first` up to `last`. A span starts its lanes at `first`, and may cross the
@@ -43,6 +45,9 @@ typedef struct br_gangs {
 } br_gangs;
 
 br_gangs br_open_lanes(br_lowering *l, int lanes, ir_inst *count);
+/* The same for an operator on arrays that have room for whole gangs. The last gang runs whole too,
+ * unless the operator has a loop, which might never end on what lies there. */
+br_gangs br_open_spare_lanes(br_lowering *l, int lanes, ir_inst *count, const br_operator *op);
 void br_close_lanes(br_lowering *l, br_gangs gangs);
 
 /* Adds the running lanes' elements after the first `count` in the arrays, which need a gang's worth
