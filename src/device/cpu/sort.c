@@ -16,7 +16,9 @@
 enum {
     BUCKET_ROWS = 4096, /* the aim, while that takes no more than MOST_AIMED buckets */
     MOST_AIMED = 2048,
-    MAX_BUCKETS = 2 * MOST_AIMED + 4, /* any two neighbours exceed the aim; 4 classes of key */
+    KEY_CLASSES = 4,                            /* negative, zero, positive and NaN */
+    MAX_BUCKETS = 2 * MOST_AIMED + KEY_CLASSES, /* any two neighbours exceed the aim */
+    GAP = 16, /* keeps the cursors of two chunks on different cache lines */
     SAMPLES_PER_BUCKET = 16,
     CELL_BITS_PER_BUCKET = 7,
     MAX_CELL_BITS = 16,
@@ -61,7 +63,7 @@ static br_piece_of_sort chunk_of(const split *s, int64_t chunk) {
 }
 
 static int64_t *cursors_of(const split *s, int64_t chunk) {
-    return s->sorter->cursors + chunk * (s->buckets + 16); /* on cache lines of their own */
+    return s->sorter->cursors + chunk * (s->buckets + GAP);
 }
 
 typedef void step(const split *s, int64_t index);
@@ -87,20 +89,17 @@ static void in_parallel(const split *s, int count, step *run) {
 
 static void measure_chunk(const split *s, int64_t chunk) {
     br_rows rows = chunk_of(s, chunk).rows;
-    s->sorter->ranges[chunk] = br_range_of_keys(&rows);
+    br_measure_keys(&rows, &s->sorter->ranges[chunk]);
 }
 
 /* False if all keys are equal. */
 static bool spread_cells_over_range(split *s) {
     in_parallel(s, s->chunks, measure_chunk);
-    uint64_t low = UINT64_MAX, high = 0;
-    for (int chunk = 0; chunk < s->chunks; chunk++) {
-        const br_key_range *range = &s->sorter->ranges[chunk];
-        low = range->low < low ? range->low : low;
-        high = range->high > high ? range->high : high;
-    }
-    int top = br_bit_length(high - low), width = (int)br_min(cell_bits_for(s->aimed), top);
-    s->by.digit = (br_digit){low, top - width, width};
+    br_key_range all = s->sorter->ranges[0];
+    for (int chunk = 1; chunk < s->chunks; chunk++)
+        br_widen_range(&all, s->sorter->ranges[chunk]);
+    int top = br_bit_length(all.high - all.low), width = (int)br_min(cell_bits_for(s->aimed), top);
+    s->by.digit = (br_digit){all.low, top - width, width};
     return top > 0;
 }
 
@@ -225,23 +224,38 @@ static br_splitters first_splitters(const br_sort_job *job) {
     int width = (int)br_min(cell_bits_for(buckets_for(job->count)), bits);
     br_splitters by = {.digit = {0, bits - width, width}, .has_classes = true};
     switch (job->key_type) {
-    case IR_F32: by.magnitude = INT32_MAX, by.ordinary = 0x7f800000; return by;
-    case IR_F64: by.magnitude = INT64_MAX, by.ordinary = 0x7ff0000000000000; return by;
+    case IR_F32: by.magnitude = INT32_MAX, by.infinity = 0x7f800000; return by;
+    case IR_F64: by.magnitude = INT64_MAX, by.infinity = 0x7ff0000000000000; return by;
     case IR_BOOL: by.magnitude = UINT8_MAX; return by;
     default: return (br_splitters){0};
     }
 }
 
-static br_rows rows_at(const br_sort_job *job, const void *keys, const void *values) {
-    uint64_t sign = ir_is_signed(job->key_type) ? (uint64_t)1 << (8 * job->keys.size - 1) : 0;
-    return (br_rows){(char *)keys,   (char *)values,   job->count,
-                     job->keys.size, job->values.size, sign};
+static bool has_avx2(const br_device *device) {
+#if defined(__x86_64__)
+    return device->target.simd >= BR_SIMD_AVX2 && __builtin_cpu_supports("bmi2");
+#else
+    (void)device;
+    return false;
+#endif
 }
 
-static br_status sort_with_spare(br_device *device, br_threads *threads, const br_sort_job *job,
-                                 br_rows spare) {
-    br_piece_of_sort all = {rows_at(job, job->keys.from, job->values.from),
-                            rows_at(job, job->keys.to, job->values.to), spare};
+static br_piece_of_sort all_rows(const br_device *device, const br_sort_job *job) {
+    const br_sort_array *keys = &job->keys, *values = &job->values;
+    uint64_t sign = ir_is_signed(job->key_type) ? (uint64_t)1 << (8 * keys->size - 1) : 0;
+    br_rows rows = {(char *)keys->from, (char *)values->from, job->count,
+                    keys->size,         values->size,         sign,
+                    has_avx2(device)};
+    br_piece_of_sort all = {rows, rows, rows};
+    all.home.keys = keys->to;
+    all.home.values = values->to;
+    all.spare.keys = keys->spare;
+    all.spare.values = values->spare;
+    return all;
+}
+
+br_status br_cpu_sort(br_device *device, br_threads *threads, const br_sort_job *job) {
+    br_piece_of_sort all = all_rows(device, job);
     br_splitters by = first_splitters(job);
     sorter owner = {.threads = threads, .thread_count = device->settings->threads};
     owner.piece_rows = br_min(PIECE_BYTES / (job->keys.size + job->values.size),
@@ -255,7 +269,7 @@ static br_status sort_with_spare(br_device *device, br_threads *threads, const b
     int aimed = buckets_for(job->count);
     owner.cells = malloc((((size_t)1 << cell_bits_for(aimed)) + 2) * sizeof(uint16_t));
     owner.ranges = malloc(chunks * sizeof(br_key_range));
-    owner.cursors = malloc(chunks * (size_t)(2 * aimed + 4 + 16) * sizeof(int64_t));
+    owner.cursors = malloc(chunks * (size_t)(2 * aimed + KEY_CLASSES + GAP) * sizeof(int64_t));
     bool has_tables = owner.cells && owner.ranges && owner.cursors;
     if (has_tables)
         sort_by_splitting(&owner, all, by, false);
@@ -263,8 +277,4 @@ static br_status sort_with_spare(br_device *device, br_threads *threads, const b
     free(owner.ranges);
     free(owner.cursors);
     return has_tables ? BR_OK : BR_FAIL_MEMORY();
-}
-
-br_status br_cpu_sort(br_device *device, br_threads *threads, const br_sort_job *job) {
-    return sort_with_spare(device, threads, job, rows_at(job, job->keys.spare, job->values.spare));
 }

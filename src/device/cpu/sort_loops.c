@@ -17,19 +17,30 @@
          ? WITH_KEY_SIZE((rows)->key_size, loop, 8, __VA_ARGS__)                                   \
          : WITH_KEY_SIZE((rows)->key_size, loop, (rows)->value_size, __VA_ARGS__))
 
-enum { LINE = 64 };
+/* Defines br_NAME from NAME. The build for AVX2 and BMI2 has vector minima and cheaper shifts. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): the arguments are lists */
+#if defined(__x86_64__)
+#define EXPORT(name, parameters, rows, ...)                                                        \
+    __attribute__((target("avx2,bmi2"))) static void name##_with_avx2 parameters {                 \
+        name(rows, __VA_ARGS__);                                                                   \
+    }                                                                                              \
+    void br_##name parameters {                                                                    \
+        rows->has_avx2 ? name##_with_avx2(rows, __VA_ARGS__) : name(rows, __VA_ARGS__);            \
+    }
+#else
+#define EXPORT(name, parameters, ...)                                                              \
+    void br_##name parameters {                                                                    \
+        name(__VA_ARGS__);                                                                         \
+    }
+#endif
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-static void widen(br_key_range *range, br_key_range other) {
-    range->low = other.low < range->low ? other.low : range->low;
-    range->high = other.high > range->high ? other.high : range->high;
-    range->any |= other.any;
-    range->all &= other.all;
-}
+enum { WORDS_AT_ONCE = 128 };
 
 /* Compilers vectorise a loop of fixed length in the keys' own type. */
 EXPANDED br_key_range range_of_words(const uint32_t *keys, uint32_t flip) {
     uint32_t low = UINT32_MAX, high = 0, any = 0, all = UINT32_MAX;
-    for (int i = 0; i < 128; i++) {
+    for (int i = 0; i < WORDS_AT_ONCE; i++) {
         uint32_t key = keys[i] ^ flip;
         low = key < low ? key : low;
         high = key > high ? key : high;
@@ -42,21 +53,24 @@ EXPANDED br_key_range range_of_words(const uint32_t *keys, uint32_t flip) {
 EXPANDED br_key_range range_of_keys(int size, br_rows rows) {
     br_key_range range = {.low = UINT64_MAX, .all = UINT64_MAX};
     int64_t i = 0;
-    for (; size == 4 && i + 128 <= rows.count; i += 128)
-        widen(&range, range_of_words((const uint32_t *)rows.keys + i, (uint32_t)rows.flip));
+    for (; size == 4 && i + WORDS_AT_ONCE <= rows.count; i += WORDS_AT_ONCE)
+        br_widen_range(&range,
+                       range_of_words((const uint32_t *)rows.keys + i, (uint32_t)rows.flip));
     for (; i < rows.count; i++) {
         uint64_t key = br_key_bits(rows.keys, size, i) ^ rows.flip;
-        widen(&range, (br_key_range){key, key, key, key});
+        br_widen_range(&range, (br_key_range){key, key, key, key});
     }
     return range;
 }
 
-br_key_range br_range_of_keys(const br_rows *rows) {
-    return WITH_KEY_SIZE(rows->key_size, range_of_keys, *rows);
+EXPANDED void measure_keys(const br_rows *rows, br_key_range *range) {
+    *range = WITH_KEY_SIZE(rows->key_size, range_of_keys, *rows);
 }
 
-EXPANDED void count_digits(int size, int digits, br_rows rows, br_digit lowest,
-                           br_digit_counts *counts) {
+EXPORT(measure_keys, (const br_rows *rows, br_key_range *range), rows, range)
+
+EXPANDED void count_digits_loop(int size, int digits, br_rows rows, br_digit lowest,
+                                br_digit_counts *counts) {
     uint64_t mask = ((uint64_t)1 << lowest.width) - 1;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < rows.count; i++) {
@@ -68,17 +82,21 @@ EXPANDED void count_digits(int size, int digits, br_rows rows, br_digit lowest,
     }
 }
 
-void br_count_digits(const br_rows *rows, br_digit lowest, int digits, br_digit_counts *counts) {
+EXPANDED void count_digits(const br_rows *rows, br_digit lowest, int digits,
+                           br_digit_counts *counts) {
     if (digits == 1)
-        WITH_KEY_SIZE(rows->key_size, count_digits, 1, *rows, lowest, counts);
+        WITH_KEY_SIZE(rows->key_size, count_digits_loop, 1, *rows, lowest, counts);
     else if (digits == 2)
-        WITH_KEY_SIZE(rows->key_size, count_digits, 2, *rows, lowest, counts);
+        WITH_KEY_SIZE(rows->key_size, count_digits_loop, 2, *rows, lowest, counts);
     else
-        WITH_KEY_SIZE(rows->key_size, count_digits, BR_MAX_DIGITS, *rows, lowest, counts);
+        WITH_KEY_SIZE(rows->key_size, count_digits_loop, BR_MAX_DIGITS, *rows, lowest, counts);
 }
 
-EXPANDED void count_buckets(int size, bool has_classes, br_rows rows, br_splitters by,
-                            int64_t *counts) {
+EXPORT(count_digits, (const br_rows *rows, br_digit lowest, int digits, br_digit_counts *counts),
+       rows, lowest, digits, counts)
+
+EXPANDED void count_buckets_loop(int size, bool has_classes, br_rows rows, br_splitters by,
+                                 int64_t *counts) {
 #pragma GCC unroll 4
     for (int64_t i = 0; i < rows.count; i++) {
         uint64_t key = br_key_bits(rows.keys, size, i) ^ (has_classes ? 0 : rows.flip);
@@ -86,12 +104,15 @@ EXPANDED void count_buckets(int size, bool has_classes, br_rows rows, br_splitte
     }
 }
 
-void br_count_buckets(const br_rows *rows, const br_splitters *by, int64_t *counts) {
+EXPANDED void count_buckets(const br_rows *rows, const br_splitters *by, int64_t *counts) {
     if (by->has_classes)
-        WITH_KEY_SIZE(rows->key_size, count_buckets, true, *rows, *by, counts);
+        WITH_KEY_SIZE(rows->key_size, count_buckets_loop, true, *rows, *by, counts);
     else
-        WITH_KEY_SIZE(rows->key_size, count_buckets, false, *rows, *by, counts);
+        WITH_KEY_SIZE(rows->key_size, count_buckets_loop, false, *rows, *by, counts);
 }
+
+EXPORT(count_buckets, (const br_rows *rows, const br_splitters *by, int64_t *counts), rows, by,
+       counts)
 
 EXPANDED void put_row(int size, int value_size, const br_rows *to, int64_t place, uint64_t bits,
                       const br_rows *from, int64_t index) {
@@ -106,8 +127,8 @@ EXPANDED void put_row(int size, int value_size, const br_rows *to, int64_t place
                (size_t)value_size);
 }
 
-EXPANDED void move_by_digit(int size, int value_size, br_rows from, br_rows to, br_digit digit,
-                            uint32_t *cursors) {
+EXPANDED void move_by_digit_loop(int size, int value_size, br_rows from, br_rows to, br_digit digit,
+                                 uint32_t *cursors) {
     uint64_t mask = ((uint64_t)1 << digit.width) - 1;
 #pragma GCC unroll 4
     for (int64_t i = 0; i < from.count; i++) {
@@ -117,32 +138,40 @@ EXPANDED void move_by_digit(int size, int value_size, br_rows from, br_rows to, 
     }
 }
 
-void br_move_by_digit(const br_rows *from, const br_rows *to, br_digit digit, uint32_t *cursors) {
-    WITH_SIZES(from, move_by_digit, *from, *to, digit, cursors);
+EXPANDED void move_by_digit(const br_rows *from, const br_rows *to, br_digit digit,
+                            uint32_t *cursors) {
+    WITH_SIZES(from, move_by_digit_loop, *from, *to, digit, cursors);
 }
 
+EXPORT(move_by_digit, (const br_rows *from, const br_rows *to, br_digit digit, uint32_t *cursors),
+       from, to, digit, cursors)
+
 /* No processor follows this many streams by itself, so each bucket's next line is asked for. */
-EXPANDED void move_to_buckets(int size, int value_size, bool has_classes, br_rows from, br_rows to,
-                              br_splitters by, int64_t *cursors) {
+EXPANDED void move_to_buckets_loop(int size, int value_size, bool has_classes, br_rows from,
+                                   br_rows to, br_splitters by, int64_t *cursors) {
 #pragma GCC unroll 2
     for (int64_t i = 0; i < from.count; i++) {
         uint64_t bits = br_key_bits(from.keys, size, i);
         uint64_t key = bits ^ (has_classes ? 0 : from.flip);
         int64_t place = cursors[by.buckets[br_cell_of(&by, has_classes, key)]]++;
         put_row(size, value_size, &to, place, bits, &from, i);
-        __builtin_prefetch(to.keys + place * size + LINE, 1, 2);
+        __builtin_prefetch(to.keys + place * size + BR_CACHE_LINE, 1, 2);
         if (value_size > 0)
-            __builtin_prefetch(to.values + place * value_size + LINE, 1, 2);
+            __builtin_prefetch(to.values + place * value_size + BR_CACHE_LINE, 1, 2);
     }
 }
 
-void br_move_to_buckets(const br_rows *from, const br_rows *to, const br_splitters *by,
-                        int64_t *cursors) {
+EXPANDED void move_to_buckets(const br_rows *from, const br_rows *to, const br_splitters *by,
+                              int64_t *cursors) {
     if (by->has_classes)
-        WITH_SIZES(from, move_to_buckets, true, *from, *to, *by, cursors);
+        WITH_SIZES(from, move_to_buckets_loop, true, *from, *to, *by, cursors);
     else
-        WITH_SIZES(from, move_to_buckets, false, *from, *to, *by, cursors);
+        WITH_SIZES(from, move_to_buckets_loop, false, *from, *to, *by, cursors);
 }
+
+EXPORT(move_to_buckets,
+       (const br_rows *from, const br_rows *to, const br_splitters *by, int64_t *cursors), from, to,
+       by, cursors)
 
 /* Counting the keys that precede each one has no branch to mispredict. */
 EXPANDED void move_in_order(int size, int value_size, br_rows from, br_rows to) {

@@ -13,6 +13,7 @@ typedef struct br_rows {
     int64_t count;
     int key_size, value_size;
     uint64_t flip;
+    bool has_avx2; /* the loops may use that, and BMI2 */
 } br_rows;
 
 static inline br_rows br_some_rows(br_rows rows, int64_t first, int64_t count) {
@@ -41,6 +42,13 @@ typedef struct br_key_range {
     uint64_t any, all; /* the OR and the AND of the keys */
 } br_key_range;
 
+static inline void br_widen_range(br_key_range *range, br_key_range other) {
+    range->low = other.low < range->low ? other.low : range->low;
+    range->high = other.high > range->high ? other.high : range->high;
+    range->any |= other.any;
+    range->all &= other.all;
+}
+
 /* `width` bits of key - low, from bit `shift` up. */
 typedef struct br_digit {
     uint64_t low;
@@ -52,7 +60,7 @@ typedef struct br_digit {
 typedef struct br_splitters {
     br_digit digit;
     uint64_t magnitude; /* the bits that are clear in a zero */
-    uint64_t ordinary;  /* the most that an ordinary key's magnitude - 1 can be, plus 1 */
+    uint64_t infinity;  /* the magnitude above which a key is a NaN; 0 for bools */
     bool has_classes;
     uint16_t *buckets;
 } br_splitters;
@@ -61,16 +69,16 @@ static inline int64_t br_cell_of(const br_splitters *by, bool has_classes, uint6
     if (!has_classes)
         return (int64_t)((key - by->digit.low) >> by->digit.shift);
     uint64_t magnitude = key & by->magnitude;
-    if (__builtin_expect(magnitude - 1 >= by->ordinary, 0))
+    if (__builtin_expect(magnitude - 1 >= by->infinity, 0))
         return ((int64_t)1 << by->digit.width) + (magnitude != 0);
     return (int64_t)(key >> by->digit.shift);
 }
 
-enum { BR_MAX_DIGITS = 3, BR_MAX_DIGIT_WIDTH = 11, BR_FEW_ROWS = 16 };
+enum { BR_MAX_DIGITS = 3, BR_MAX_DIGIT_WIDTH = 11, BR_FEW_ROWS = 16, BR_CACHE_LINE = 64 };
 
 typedef uint32_t br_digit_counts[1 << BR_MAX_DIGIT_WIDTH];
 
-br_key_range br_range_of_keys(const br_rows *rows);
+void br_measure_keys(const br_rows *rows, br_key_range *range);
 
 /* Counts `digits` adjacent digits, of which `lowest` is the first. */
 void br_count_digits(const br_rows *rows, br_digit lowest, int digits, br_digit_counts *counts);

@@ -3,8 +3,12 @@
  * highest, and the few keys that still tie are sorted afterwards. */
 #include "device/cpu/sort_piece.h"
 
-/* With this many bits beyond the count's, about one key in 32 ties. */
-enum { SPARE_BITS = 4 };
+enum {
+    SPARE_BITS = 4, /* with this many beyond the count's, few keys tie */
+    /* Larger pieces take narrow digits, so that the lines being written fit the nearest cache. */
+    WIDE_DIGIT_BYTES = 192 << 10,
+    NARROW_WIDTH = 8
+};
 
 void br_bring_home(const br_piece_of_sort *piece) {
     const br_rows *rows = &piece->rows, *home = &piece->home;
@@ -20,11 +24,14 @@ typedef struct passes {
     bool leaves_ties;
 } passes;
 
-static passes choose_passes(int64_t count, br_key_range range) {
+static passes choose_passes(const br_rows *rows) {
+    br_key_range range;
+    br_measure_keys(rows, &range);
     int top = br_bit_length(range.high - range.low);
     int varying = top - __builtin_ctzll(range.any ^ range.all);
-    int count_bits = br_bit_length((uint64_t)count);
-    int widest = (int)br_min(count_bits, BR_MAX_DIGIT_WIDTH);
+    int count_bits = br_bit_length((uint64_t)rows->count);
+    bool is_small = rows->count * (rows->key_size + rows->value_size) <= WIDE_DIGIT_BYTES;
+    int widest = (int)br_min(count_bits, is_small ? BR_MAX_DIGIT_WIDTH : NARROW_WIDTH);
     int enough = (int)br_min(br_ceil_div(count_bits + SPARE_BITS, widest), BR_MAX_DIGITS);
     int all = (int)br_ceil_div(varying, widest);
     if (all <= enough)
@@ -33,12 +40,21 @@ static passes choose_passes(int64_t count, br_key_range range) {
     return (passes){{range.low, top - enough * width, width}, enough, true};
 }
 
+/* The first pass would otherwise miss the cache in no order that a processor can follow. */
+static void prefetch(br_rows rows) {
+    for (int64_t at = 0; at < rows.count * rows.key_size; at += BR_CACHE_LINE)
+        __builtin_prefetch(rows.keys + at, 1, 2);
+    for (int64_t at = 0; at < rows.count * rows.value_size; at += BR_CACHE_LINE)
+        __builtin_prefetch(rows.values + at, 1, 2);
+}
+
 /* Its tables stay out of the frames of the recursion. */
 __attribute__((noinline)) static void run_passes(br_piece_of_sort *piece, const passes *plan) {
     br_digit digit = plan->lowest;
     br_digit_counts counts[BR_MAX_DIGITS];
     for (int pass = 0; pass < plan->count; pass++)
         memset(counts[pass], 0, sizeof(uint32_t) << digit.width);
+    prefetch(br_free_rows(piece));
     br_count_digits(&piece->rows, digit, plan->count, counts);
     for (int pass = 0; pass < plan->count; pass++, digit.shift += digit.width) {
         uint32_t *cursors = counts[pass], place = 0;
@@ -78,7 +94,7 @@ void br_sort_piece(br_piece_of_sort piece) {
         br_move_in_order(&piece.rows, &to);
         piece.rows = to;
     } else if (br_find_descent(&piece.rows, 1) < piece.rows.count) {
-        plan = choose_passes(piece.rows.count, br_range_of_keys(&piece.rows));
+        plan = choose_passes(&piece.rows);
         run_passes(&piece, &plan);
     }
     br_bring_home(&piece);
