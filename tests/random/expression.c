@@ -49,7 +49,7 @@ static const struct form {
     {INTEGERS, 2, SCALAR_ONLY | POSITIONAL, "(($T)instance_index())"},
     {NUMBERS, 2, SCALAR_ONLY | POSITIONAL, "(($T)instance().x)"},
     {NUMBERS, 2, SCALAR_ONLY | POSITIONAL, "(($T)(instance().y + 3 * instance().z))"},
-    {NUMBERS, 1, SCALAR_ONLY | POSITIONAL, "(($T)(indexof(o0).x - indexof(o0).w))"},
+    {NUMBERS, 1, SCALAR_ONLY | POSITIONAL, "(($T)(indexof($p).x - indexof($p).w))"},
 
     {REALS, 2, 0, "fma($v, $v, $v)"},
     {REALS, 2, 0, "sqrt(abs($v))"},
@@ -141,7 +141,7 @@ const char *random_literal(writer *w, scalar kind) {
 static const char *stencil_index(writer *w, char axis) {
     static const char *const offsets[] = {"", "", " + 1", " - 1", " + 2", " - 3", " + 17", " + $u"};
     const char *offset = PICK(w->dice, offsets);
-    return br_format(w->arena, one_in(w->dice, 4) ? "indexof(o0).%c%s" : "instance().%c%s", axis,
+    return br_format(w->arena, one_in(w->dice, 4) ? "indexof($p).%c%s" : "instance().%c%s", axis,
                      offset);
 }
 
@@ -155,7 +155,7 @@ static const char *odd_index(writer *w, char axis) {
                                              "instance().x / 2",
                                              "9 - instance().x",
                                              "instance().x + $i",
-                                             "indexof(o0).x * 0.75f",
+                                             "indexof($p).x * 0.75f",
                                              "instance().x + 2147483640",
                                              "(uint)instance().x - 2u",
                                              "(uchar)(instance().x + 250)",
@@ -170,7 +170,7 @@ static const char *odd_index(writer *w, char axis) {
 static const char *gather_subscripts(writer *w, int rank) {
     int style = roll(w->dice, 8);
     if (style == 0)
-        return "[indexof(o0)]";
+        return "[indexof($p)]";
     if (style == 1)
         return br_format(w->arena, "[instance().%.*s + 1]", rank, "xyzw");
     br_text text = {.arena = w->arena};
@@ -329,6 +329,7 @@ void write_pattern(writer *w, const char *pattern, const type *t) {
         switch (*++c) {
         case 'v': write_value(w, t); break;
         case 'T': br_text_add(w->out, t->name); break;
+        case 'p': br_text_add(w->out, w->placed); break;
         case 's': write_scalar(w, 1u << t->kind); break;
         case 'c': br_text_add(w->out, random_literal(w, t->kind)); break;
         case 'm': write_value(w, vector_type(w->arena, BOOL, t->width)); break;

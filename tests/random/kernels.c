@@ -1,8 +1,7 @@
-/* kernels.c: the source of a random program: types, tables, helpers, maps and reductions. */
-#include "program.h"
-#include "writer.h"
+/* kernels.c: the source of a random program: types, tables, helpers and maps. */
+#include "kernels.h"
 
-static const type *from_palette(program *p) {
+const type *from_palette(program *p) {
     return p->palette[one_in(&p->dice, 3) ? 0 : roll(&p->dice, PALETTE_SIZE)];
 }
 
@@ -15,6 +14,8 @@ static const type *write_struct_type(writer *w, const type *inner) {
 static void write_types(program *p, writer *w) {
     p->palette[0] = random_vector(w->arena, w->dice, one_in(w->dice, 3) ? NUMBERS : REALS);
     p->palette[1] = random_vector(w->arena, w->dice, INTEGERS);
+    if (p->has_operations && one_in(w->dice, 4))
+        p->palette[1] = random_fixed(w->arena, w->dice);
     if (one_in(w->dice, 2))
         p->palette[2] = random_vector(w->arena, w->dice, ALL_SCALARS);
     else
@@ -35,8 +36,8 @@ static void write_table(writer *w) {
 
 static void write_helper(program *p, writer *w) {
     helper h = {.name = new_name(w, "helper")};
-    h.result = from_palette(p);
-    h.input = from_palette(p);
+    h.result = as_computed(from_palette(p));
+    h.input = as_computed(from_palette(p));
     h.output = random_vector(w->arena, w->dice, ALL_SCALARS);
     br_text_printf(w->out, "\nkernel %s %s(%s a, out %s b) {\n", h.result->name, h.name,
                    h.input->name, h.output->name);
@@ -54,44 +55,55 @@ static void write_helper(program *p, writer *w) {
 
 /* Signatures */
 
-static void add_parameter(kernel *k, role r, const type *t, int rank) {
+void add_parameter(kernel *k, role r, const type *t, int rank) {
     k->parameters[k->parameter_count++] = (parameter){r, t, rank};
 }
 
-static void add_gather(program *p, kernel *k, const type *t, bool any_rank) {
+void add_gather(program *p, kernel *k, const type *t, bool any_rank) {
     int lowest = any_rank ? 1 : p->shapes[0].rank;
     int rank = one_in(&p->dice, 3) ? roll_between(&p->dice, lowest, 4) : p->shapes[0].rank;
     add_parameter(k, GATHER, t, rank);
 }
 
-/* Brings the parameters into scope. Each role numbers its own: k0, x0, x1, g0, o0. */
-static void write_signature(writer *w, const kernel *k) {
+static const char *declaration_of(writer *w, parameter param, const char *name) {
+    const char *qualifier = param.role == OUTPUT || param.role == SCATTERED ? "out "
+                            : param.role == RESULT                          ? "reduce "
+                            : param.role == PUSHED ? br_format(w->arena, "vout[%.0d] ", param.bound)
+                                                   : "";
+    return br_format(w->arena, "%s%s %s%s%.*s", qualifier, param.type->name, name,
+                     param.role == CONSTANT || param.rank > 0 ? "" : "<>", 2 * param.rank,
+                     "[][][][]");
+}
+
+void write_signature(writer *w, const kernel *k) {
     int counts[RESULT + 1] = {0};
     bool reduces = k->parameters[k->parameter_count - 1].role == RESULT;
     br_text_printf(w->out, "\n%s void %s(", reduces ? "reduce" : "kernel", k->name);
     for (int i = 0; i < k->parameter_count; i++) {
         parameter param = k->parameters[i];
-        variable v = {br_format(w->arena, "%c%d", "kxgor"[param.role], counts[param.role]++),
-                      param.type, .gather_rank = param.rank, .writable = param.role == OUTPUT,
+        variable v = {br_format(w->arena, "%c%d", "kxgospr"[param.role], counts[param.role]++),
+                      as_computed(param.type), .gather_rank = param.rank,
+                      .writable = param.role == OUTPUT || param.role == PUSHED,
                       .uniform = param.role == CONSTANT};
-        const char *qualifier = param.role == OUTPUT   ? "out "
-                                : param.role == RESULT ? "reduce "
-                                                       : "";
-        br_text_printf(w->out, "%s%s%s %s%s%.*s", i ? ", " : "", qualifier, v.type->name, v.name,
-                       param.role == CONSTANT || param.role == GATHER ? "" : "<>", 2 * param.rank,
-                       "[][][][]");
-        BR_PUSH(w->arena, &w->scope, v);
+        br_text_printf(w->out, "%s%s", i ? ", " : "", declaration_of(w, param, v.name));
+        if (param.role != SCATTERED)
+            BR_PUSH(w->arena, &w->scope, v);
     }
     br_text_add(w->out, ") {\n");
+    w->placed = counts[OUTPUT] > 0 ? "o0" : "x0";
 }
 
 /* Maps */
 
-static void write_map_body(writer *w, kernel *k, int size, const char *ending) {
+void write_map_body(writer *w, kernel *k, int size, const char *ending) {
     size_t first = w->scope.count;
     write_signature(w, k);
-    size_t end = w->scope.count;
     w->indent = 1, w->discards = false, w->inexact = k->accuracy != EXACT;
+    if (w->effect) {
+        write_line(w, "int pushes = 0; $T kept;", w->effect_type);
+        BR_PUSH(w->arena, &w->scope, (variable){"kept", w->effect_type, .writable = true});
+    }
+    size_t end = w->scope.count;
     for (size_t i = first; i < end; i++) {
         variable v = w->scope.items[i];
         w->scope.count = i; /* it and the later outputs are still zero, which would be dull */
@@ -103,6 +115,9 @@ static void write_map_body(writer *w, kernel *k, int size, const char *ending) {
     for (size_t i = first; i < end; i++)
         if (!w->scope.items[i].writable && !w->scope.items[i].uniform)
             write_dependence(w, &w->scope.items[end - 1], &w->scope.items[i]);
+    if (w->asks_for_inputs_place && k->parameters[1].role == INPUT)
+        write_dependence(w, &w->scope.items[end - 1],
+                         &(variable){"indexof(x0)", .type = vector_type(w->arena, FLOAT, 4)});
     if (ending)
         write_line(w, ending, w->scope.items[end - 1].type);
     k->discards = w->discards;
@@ -114,7 +129,7 @@ static kernel write_map(program *p, writer *w, accuracy allowed, int size) {
     kernel k = {new_name(w, "map"), .accuracy = allowed};
     add_parameter(&k, CONSTANT, vector_type(w->arena, INT, 1), 0);
     if (one_in(w->dice, 2))
-        add_parameter(&k, CONSTANT, from_palette(p), 0);
+        add_parameter(&k, CONSTANT, as_computed(from_palette(p)), 0);
     for (int i = one_in(w->dice, 8) ? 0 : roll_between(w->dice, 1, 2); i > 0; i--)
         add_parameter(&k, INPUT, from_palette(p), 0);
     for (int i = one_in(w->dice, 2) ? 0 : roll_between(w->dice, 1, 2); i > 0; i--)
@@ -138,8 +153,8 @@ static kernel write_step(program *p, writer *w) {
     w->depth = 1;
     /* Or else many rounds would end in infinity or zero, whatever happened on the way. */
     write_map_body(w, &k, 0,
-                   is_in(t->kind, REALS) ? "o0 = frac(o0 * 0.7f) + k0 % 4;"
-                                         : "o0 = ($T)((o0 ^ o0 >> 3) + k0);");
+                   is_in(as_computed(t)->kind, REALS) ? "o0 = frac(o0 * 0.7f) + k0 % 4;"
+                                                      : "o0 = ($T)((o0 ^ o0 >> 3) + k0);");
     return k;
 }
 
@@ -162,67 +177,6 @@ static kernel write_library_map(program *p, writer *w) {
     return k;
 }
 
-/* Reductions. Every operator here is associative, a float sum up to rounding. */
-
-/* R and X in the patterns stand for one scalar of the accumulator and of the input. */
-static void write_leaf_fold(writer *w, const leaf *l, kernel *k) {
-    static const struct {
-        unsigned kinds;
-        const char *pattern;
-    } folds[] = {
-        {NUMBERS, "R += X;"},
-        {NUMBERS, "R = X + R;"},
-        {NUMBERS, "R = min(R, X);"},
-        {NUMBERS, "R = max(X, R);"},
-        {INTEGERS, "R = R + X + k0;"},
-        {INTEGERS, "R = (R | 1) * (X | 1);"},
-        {INTEGERS, "R ^= X;"},
-        {INTEGERS, "if (X > R) R = X;"},
-        {BOOLS, "R = R != X;"},
-        {BOOLS, "R = R || X;"},
-        {ALL_SCALARS, "R = X;"},
-        {ALL_SCALARS, "if (!(R > 15)) R = X;"},
-        /* Two halves of a word as the map t -> high * t + low: any change of order shows. */
-        {1 << UINT, "R = (R >> 16 | 1) * (X >> 16 | 1) << 16 | ((R * (X >> 16 | 1) + X) & 65535);"},
-    };
-    int fold;
-    do
-        fold = roll(w->dice, BR_COUNTOF(folds));
-    while (!is_in(l->kind, folds[fold].kinds));
-    if (fold < 2 && is_in(l->kind, REALS))
-        k->accuracy = BOUNDED;
-    br_text_add(w->out, "    ");
-    for (const char *c = folds[fold].pattern; *c; c++)
-        if (*c == 'R' || *c == 'X')
-            br_text_printf(w->out, "%s%s", *c == 'R' ? "r0" : "x0", l->path);
-        else
-            br_text_append(w->out, c, 1);
-    br_text_add(w->out, "\n");
-}
-
-static kernel write_reduction(writer *w, const type *t) {
-    kernel k = {.name = new_name(w, "fold")};
-    size_t scope = w->scope.count, done = 0;
-    add_parameter(&k, CONSTANT, vector_type(w->arena, INT, 1), 0);
-    add_parameter(&k, INPUT, t, 0);
-    add_parameter(&k, RESULT, t, 0);
-    write_signature(w, &k);
-    const leaf *key = &t->leaves.items[roll(w->dice, t->leaves.count)];
-    if (is_in(key->kind, INTEGERS) && t->width != 1 && one_in(w->dice, 4)) {
-        br_text_printf(w->out, "    if (x0%s > r0%s) r0 = x0;\n", key->path, key->path);
-        done = t->leaves.count;
-    } else if (t->width > 1 && is_in(t->kind, INTEGERS) && one_in(w->dice, 2)) {
-        br_text_add(w->out, "    r0.y = r0.y * (x0.x | 1) + x0.y;\n"
-                            "    r0.x = (r0.x | 1) * (x0.x | 1);\n");
-        done = 2;
-    }
-    for (size_t i = done; i < t->leaves.count; i++)
-        write_leaf_fold(w, &t->leaves.items[i], &k);
-    br_text_add(w->out, "}\n");
-    w->scope.count = scope;
-    return k;
-}
-
 void write_kernels(program *p) {
     writer *w = &(writer){.arena = p->arena, .dice = &p->dice, .out = &p->source, .depth = 2};
     write_types(p, w);
@@ -232,7 +186,8 @@ void write_kernels(program *p) {
         write_helper(p, w);
 
     bool inexact = one_in(w->dice, 3);
-    w->depth = 3;
+    w->depth = p->has_operations ? 2 : 3;
+    w->asks_for_inputs_place = p->has_operations && one_in(w->dice, 3);
     BR_PUSH(p->arena, &p->maps, write_map(p, w, inexact ? DRIFTING : EXACT, 1));
     BR_PUSH(p->arena, &p->maps, write_map(p, w, EXACT, 3));
     w->depth = 2;
@@ -240,8 +195,13 @@ void write_kernels(program *p) {
     if (inexact && is_in(p->palette[0]->kind, REALS))
         BR_PUSH(p->arena, &p->maps, write_library_map(p, w));
     p->step = write_step(p, w);
+    /* A sum that stays on the device would leave little to compare with the reference. */
+    unsigned rounding = !p->has_operations || inexact ? ROUNDS : 0;
     for (int i = 0; i < PALETTE_SIZE; i++)
-        BR_PUSH(p->arena, &p->reductions, write_reduction(w, p->palette[i]));
+        BR_PUSH(p->arena, &p->reductions,
+                write_reduction(w, p->palette[i], TAKES_CONSTANT | ORDERED | rounding));
+    if (p->has_operations)
+        write_operation_kernels(p, w, rounding);
 }
 
 void write_word_kernels(program *p) {
@@ -259,5 +219,5 @@ void write_word_kernels(program *p) {
     br_text_add(w->out,
                 "    o0 = x0 * 2654435761u + (x1 >> 3) + k0 + (uint)instance_index();\n}\n");
     BR_PUSH(p->arena, &p->maps, map);
-    BR_PUSH(p->arena, &p->reductions, write_reduction(w, word));
+    BR_PUSH(p->arena, &p->reductions, write_reduction(w, word, TAKES_CONSTANT | ORDERED));
 }

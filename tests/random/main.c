@@ -32,6 +32,7 @@ static const variant variants[] = {
     {"schedule-unfused", "schedule", {.device = "check", .debug = "schedule=gpu", .fuse = BR_OFF}},
     {"schedule-large", "schedule", {.device = "check", .debug = "schedule=gpu,size=large"}},
     {"schedule-pieces", "schedule", {.device = "check", .debug = "schedule=gpu," PIECES}},
+    {"schedule-mixed", "schedule", {.device = "check", .debug = "schedule=gpu,order=mixed"}},
     {"nvrtc", "schedule", {.device = "check", .debug = "schedule=gpu,size=large,nvrtc=1"}},
     {"cuda", "cuda", {.device = "cuda", .debug = ""}},
     {"cuda-unfused", "cuda", {.device = "cuda", .debug = "", .fuse = BR_OFF}},
@@ -147,7 +148,7 @@ static bool is_missing(const variant *v) {
 }
 
 static int usage(void) {
-    printf("usage: test_random [blocks] FIRST_SEED COUNT [VARIANT...]\n"
+    printf("usage: test_random [blocks|operations] FIRST_SEED COUNT [VARIANT...]\n"
            "With no variant it prints the programs. The variants are:\n");
     for (size_t i = 0; i < BR_COUNTOF(variants); i++)
         printf("  %s\n", variants[i].name);
@@ -164,6 +165,8 @@ int main(int argc, char **argv) {
     trial t = {random_program};
     if (argc > 1 && strcmp(argv[1], "blocks") == 0)
         t.generate = random_block_program, argc--, argv++;
+    else if (argc > 1 && strcmp(argv[1], "operations") == 0)
+        t.generate = random_operation_program, argc--, argv++;
     uint64_t first, count, failures = 0;
     if (argc < 3 || argc - 3 > MAX_CHOSEN || !parse_number(argv[1], &first) ||
         !parse_number(argv[2], &count) || count == 0)

@@ -2,6 +2,7 @@
 #ifndef PROGRAM_H
 #define PROGRAM_H
 
+#include "brook/brook.h"
 #include "types.h"
 
 typedef enum accuracy {
@@ -10,12 +11,13 @@ typedef enum accuracy {
     DRIFTING, /* only runs on one device model can be compared */
 } accuracy;
 
-typedef enum role { CONSTANT, INPUT, GATHER, OUTPUT, RESULT } role;
+typedef enum role { CONSTANT, INPUT, GATHER, OUTPUT, SCATTERED, PUSHED, RESULT } role;
 
 typedef struct parameter {
     role role;
     const type *type;
-    int rank; /* of a gather */
+    int rank;  /* of a gather or a scatter output */
+    int bound; /* of a vout */
 } parameter;
 
 enum { MAX_PARAMETERS = 10, PALETTE_SIZE = 3, MAX_STREAMS = 128 };
@@ -45,13 +47,30 @@ typedef enum verb {
     RELEASE,
     CALL,
     LAUNCH,
-    REPEAT
+    REPEAT,
+    SCAN, /* target, source */
+    SCAN_EXCLUSIVE,
+    SCATTER_OP, /* target, index, source */
+    GATHER_OP,
+    SORT /* keys, and perhaps values */
 } verb;
+
+/* How an action takes a stream. Views and iterators last for that action alone. */
+typedef struct guise {
+    enum { WHOLE, VIEW, ITERATOR } kind;
+    const shape *shape;
+    int64_t begin[BR_MAX_RANK]; /* of a view */
+    const type *type;           /* of an iterator */
+} guise;
 
 typedef struct action {
     verb verb;
     int streams[MAX_PARAMETERS]; /* a call's are in the places of their parameters */
-    uint64_t seed;               /* of data and constants */
+    guise guises[MAX_PARAMETERS];
+    int operand_count;     /* of SCAN and the verbs after it */
+    bool into_stream;      /* a reduction's result stays on the device */
+    br_builtin_op builtin; /* in place of a kernel */
+    uint64_t seed;         /* of data and constants */
     const kernel *kernel;
     const type *type; /* CREATE and WRAP */
     const shape *shape;
@@ -69,10 +88,20 @@ typedef struct program {
     BR_LIST(kernel) maps, reductions;
     kernel step; /* a map so small that hundreds of calls are cheap, from a type to itself */
     kernel grid; /* the block kernel, in a program that has one */
+
+    /* Only in programs of operations. */
+    bool has_operations;
+    kernel scans[PALETTE_SIZE], mixes[PALETTE_SIZE]; /* operators; the latter commute */
+    kernel aims[2];                                  /* maps that make indices into each shape */
+    kernel filter, scatter;
+
     BR_LIST(action) actions;
 } program;
 
 program *random_program(br_arena *arena, uint64_t seed);
+
+/* Maps among all the other stream operations, on views, iterators and resized inputs. */
+program *random_operation_program(br_arena *arena, uint64_t seed);
 
 /* Launches of a block kernel among stream calls, all on streams of uint. */
 program *random_block_program(br_arena *arena, uint64_t seed);

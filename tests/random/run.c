@@ -21,6 +21,7 @@ typedef struct runner {
     bool is_reference;
     transcript *seen;
     live_stream streams[MAX_STREAMS];
+    live_stream operands[MAX_PARAMETERS]; /* the current action's, in their guises */
     size_t action;
     uint64_t round; /* of a REPEAT, which varies the constants */
     bool overran;
@@ -45,9 +46,14 @@ static void record_wrapped(runner *r, const live_stream *s, int64_t count) {
     record(r, (sighting){.type = s->type, .count = count, .data = copy, .accuracy = s->accuracy});
 }
 
+static br_stream_desc describe(const runner *r, const type *t, const shape *extent) {
+    br_stream_desc desc = {.type = t->name, .module = r->module, .rank = extent->rank};
+    memcpy(desc.shape, extent->extents, sizeof desc.shape);
+    return desc;
+}
+
 static br_status create(runner *r, const action *a, live_stream *s) {
-    br_stream_desc desc = {.type = a->type->name, .module = r->module, .rank = a->shape->rank};
-    memcpy(desc.shape, a->shape->extents, sizeof desc.shape);
+    br_stream_desc desc = describe(r, a->type, a->shape);
     *s = (live_stream){.type = a->type};
     if (a->verb == CREATE)
         return br_stream_create(r->context, &desc, &s->handle);
@@ -89,11 +95,20 @@ static br_status find_slack(const runner *r, const live_stream *input, sighting 
 static accuracy accuracy_of_call(const runner *r, const action *a) {
     for (int i = 0; i < a->kernel->parameter_count; i++) {
         role use = a->kernel->parameters[i].role;
-        bool reads = use == INPUT || use == GATHER || (use == OUTPUT && a->kernel->discards);
-        if (reads && r->streams[a->streams[i]].accuracy != EXACT)
+        bool reads = use == INPUT || use == GATHER || use == SCATTERED ||
+                     (use == OUTPUT && a->kernel->discards);
+        if (reads && r->operands[i].accuracy != EXACT)
             return DRIFTING;
     }
-    return a->kernel->accuracy;
+    return a->into_stream && a->kernel->accuracy != EXACT ? DRIFTING : a->kernel->accuracy;
+}
+
+static void note_write(runner *r, const action *a, int index, accuracy written) {
+    live_stream *s = &r->streams[a->streams[index]];
+    if (a->guises[index].kind == WHOLE)
+        s->accuracy = written;
+    else if (written != EXACT || s->accuracy != EXACT)
+        s->accuracy = DRIFTING;
 }
 
 static br_status launch(const runner *r, const action *a, br_kernel *handle, const br_arg *args) {
@@ -111,15 +126,16 @@ static br_status call(runner *r, const action *a) {
     for (int i = 0; i < k->parameter_count; i++) {
         const type *t = k->parameters[i].type;
         char *data = new_elements(r, t, 1, a->seed + r->round + (uint64_t)i);
-        live_stream *s = &r->streams[a->streams[i]];
-        switch (k->parameters[i].role) {
-        case CONSTANT: args[i] = br_arg_data(data, (size_t)t->size); break;
-        case RESULT:
+        role use = k->parameters[i].role;
+        if (use == CONSTANT) {
+            args[i] = br_arg_data(data, (size_t)t->size);
+        } else if (use == RESULT && !a->into_stream) {
             args[i] = br_arg_result(data, (size_t)t->size);
             result.type = t, result.data = data;
-            break;
-        case OUTPUT: s->accuracy = result.accuracy; /* fall through */
-        default: args[i] = br_arg_stream(s->handle);
+        } else {
+            args[i] = br_arg_stream(r->operands[i].handle);
+            if (use >= OUTPUT)
+                note_write(r, a, i, result.accuracy);
         }
     }
     br_kernel *handle;
@@ -130,9 +146,35 @@ static br_status call(runner *r, const action *a) {
     if (!result.data)
         return BR_OK;
     if (r->is_reference && result.accuracy == BOUNDED)
-        BR_TRY(find_slack(r, &r->streams[a->streams[1]], &result));
+        BR_TRY(find_slack(r, &r->operands[1], &result));
     record(r, result);
     return BR_OK;
+}
+
+static br_status operate(runner *r, const action *a) {
+    const live_stream *o = r->operands;
+    br_op_desc op = {.builtin = a->builtin, .file = "action", .line = (int)r->action};
+    if (a->kernel)
+        BR_TRY(br_module_kernel(r->module, a->kernel->name, &op.kernel));
+    accuracy result = a->kernel && a->kernel->accuracy != EXACT ? DRIFTING : EXACT;
+    for (int i = 0; i < a->operand_count; i++)
+        result = o[i].accuracy != EXACT ? DRIFTING : result;
+    note_write(r, a, 0, result);
+    if (a->verb == GATHER_OP || a->verb == SORT)
+        note_write(r, a, a->operand_count - 1, result);
+
+    switch (a->verb) {
+    case SCAN: return br_stream_scan(o[0].handle, o[1].handle, &op);
+    case SCAN_EXCLUSIVE:
+        return br_stream_scan_exclusive(o[0].handle, o[1].handle, &op,
+                                        new_elements(r, o[0].type, 1, a->seed),
+                                        (size_t)o[0].type->size);
+    case SCATTER_OP: return br_stream_scatter(o[0].handle, o[1].handle, o[2].handle, &op);
+    case GATHER_OP: return br_stream_gather(o[0].handle, o[1].handle, o[2].handle, &op);
+    default:
+        return br_stream_sort(o[0].handle,
+                              &(br_sort_desc){.values = a->operand_count > 1 ? o[1].handle : NULL});
+    }
 }
 
 static br_status swap(live_stream *a, live_stream *b) {
@@ -160,12 +202,13 @@ static br_status perform(runner *r, const action *a) {
     case CREATE:
     case WRAP: return create(r, a, s);
     case UPLOAD:
-        s->accuracy = EXACT;
+        note_write(r, a, 0, EXACT);
+        s = &r->operands[0];
         return br_stream_upload(s->handle,
                                 new_elements(r, s->type, br_stream_count(s->handle), a->seed),
                                 br_stream_bytes(s->handle));
     case DOWNLOAD:
-        BR_TRY(download(r, s, &seen));
+        BR_TRY(download(r, &r->operands[0], &seen));
         record(r, seen);
         return BR_OK;
     case SYNC:
@@ -173,15 +216,43 @@ static br_status perform(runner *r, const action *a) {
     case SYNC_ALL: return br_context_sync(r->context);
     case SWAP: return swap(s, other);
     case ASSIGN: s->accuracy = other->accuracy; return br_stream_assign(s->handle, other->handle);
-    default: return call(r, a);
+    default: return a->verb >= SCAN ? operate(r, a) : call(r, a);
     }
+}
+
+/* Turns a copy of a live stream into a view of it, or into an iterator. */
+static br_status disguise(const runner *r, const guise *g, uint64_t seed, live_stream *s) {
+    if (g->kind == ITERATOR) {
+        br_stream_desc desc = describe(r, g->type, g->shape);
+        const char *bounds = new_elements(r, g->type, 2, 2 * seed);
+        *s = (live_stream){.type = g->type};
+        return br_stream_iterator(r->context, &desc, bounds, bounds + g->type->size,
+                                  (size_t)g->type->size, &s->handle);
+    }
+    int64_t end[BR_MAX_RANK];
+    for (int axis = 0; axis < g->shape->rank; axis++)
+        end[axis] = g->begin[axis] + g->shape->extents[axis];
+    return br_stream_domain(s->handle, g->shape->rank, g->begin, end, &s->handle);
+}
+
+static br_status perform_in_guises(runner *r, const action *a) {
+    for (int i = 0; i < MAX_PARAMETERS; i++) {
+        r->operands[i] = r->streams[a->streams[i]];
+        if (a->guises[i].kind != WHOLE)
+            BR_TRY(disguise(r, &a->guises[i], a->seed + (uint64_t)i, &r->operands[i]));
+    }
+    BR_TRY(perform(r, a));
+    for (int i = 0; i < MAX_PARAMETERS; i++)
+        if (a->guises[i].kind != WHOLE)
+            BR_TRY(br_stream_release(r->operands[i].handle));
+    return BR_OK;
 }
 
 static br_status perform_range(runner *r, size_t first, size_t end) {
     for (size_t i = first; i < end; i++) {
         const action *a = &r->p->actions.items[r->action = i];
         if (a->verb != REPEAT) {
-            BR_TRY(perform(r, a));
+            BR_TRY(perform_in_guises(r, a));
             continue;
         }
         for (r->round = 0; r->round < (uint64_t)a->times; r->round++)

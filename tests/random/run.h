@@ -2,7 +2,6 @@
 #ifndef RUN_H
 #define RUN_H
 
-#include "brook/brook.h"
 #include "program.h"
 
 /* Elements that reached the host. */

@@ -1,23 +1,7 @@
 /* script.c: the shapes of a random program, and its sequence of calls, all of them valid. */
-#include "program.h"
+#include "script.h"
 
-#include <inttypes.h>
-#include <stdio.h>
-
-enum { NO_STREAM = -1, LARGE_COUNT = 2000, LONG_LOOP_COUNT = 600 };
-
-typedef struct stream {
-    const type *type; /* NULL once released */
-    const shape *shape;
-    bool wrapped;
-} stream;
-
-typedef struct script {
-    program *p;
-    dice *dice;
-    stream streams[MAX_STREAMS];
-    int count, latest; /* the stream that was written last */
-} script;
+enum { LONG_LOOP_COUNT = 600 };
 
 static shape random_shape(dice *d, bool may_be_large) {
     static const shape shapes[] = {
@@ -61,18 +45,18 @@ static shape random_shape(dice *d, bool may_be_large) {
     return s;
 }
 
-static void add(script *s, action a) {
+void add(script *s, action a) {
     a.seed = roll_bits(s->dice) >> 40;
     BR_PUSH(s->p->arena, &s->p->actions, a);
 }
 
-static void add_for(script *s, verb v, int first, int second) {
+void add_for(script *s, verb v, int first, int second) {
     add(s, (action){v, .streams = {first, second}});
 }
 
 /* Choosing streams */
 
-static int new_stream(script *s, const type *t, const shape *extent, bool filled) {
+int new_stream(script *s, const type *t, const shape *extent, bool filled) {
     int id = s->count++;
     bool wrapped = one_in(s->dice, 5);
     s->streams[id] = (stream){t, extent, wrapped};
@@ -92,8 +76,7 @@ static bool fits(const stream *candidate, const type *t, const shape *extent) {
            (!extent || candidate->shape == extent);
 }
 
-/* A live stream, most likely the latest. A NULL type or shape stands for any. */
-static int find_stream(script *s, const type *t, const shape *extent) {
+int find_stream(script *s, const type *t, const shape *extent) {
     if (fits(&s->streams[s->latest], t, extent) && !one_in(s->dice, 3))
         return s->latest;
     int chosen = NO_STREAM, seen = 0;
@@ -103,12 +86,12 @@ static int find_stream(script *s, const type *t, const shape *extent) {
     return chosen;
 }
 
-static int source_stream(script *s, const type *t, const shape *extent) {
+int source_stream(script *s, const type *t, const shape *extent) {
     int id = one_in(s->dice, 8) ? NO_STREAM : find_stream(s, t, extent);
     return id == NO_STREAM ? new_stream(s, t, extent, true) : id;
 }
 
-static int gather_stream(script *s, parameter param, const shape *extent) {
+int gather_stream(script *s, parameter param, const shape *extent) {
     if (one_in(s->dice, 4))
         extent = &s->p->shapes[1];
     while (extent->rank > param.rank || extent->count == 0) {
@@ -119,11 +102,11 @@ static int gather_stream(script *s, parameter param, const shape *extent) {
     return source_stream(s, param.type, extent);
 }
 
-static int output_stream(script *s, const action *call, int index, const shape *extent) {
+int output_stream(script *s, const action *call, int index, const shape *extent) {
     const parameter *params = call->kernel->parameters;
     int id = one_in(s->dice, 2) ? NO_STREAM : find_stream(s, params[index].type, extent);
     for (int i = 0; i < index; i++)
-        if (params[i].role == OUTPUT && call->streams[i] == id)
+        if (params[i].role >= OUTPUT && call->streams[i] == id)
             id = NO_STREAM;
     return id == NO_STREAM ? new_stream(s, params[index].type, extent, call->kernel->discards) : id;
 }
@@ -183,7 +166,7 @@ static void add_long_loop(script *s) {
     s->latest = a;
 }
 
-static void add_other_action(script *s) {
+void add_other_action(script *s) {
     static const verb verbs[] = {CALL,    CALL, CALL, DOWNLOAD, DOWNLOAD, UPLOAD, UPLOAD, RELEASE,
                                  RELEASE, SWAP, SWAP, ASSIGN,   ASSIGN,   SYNC,   SYNC,   SYNC_ALL};
     verb v = PICK(s->dice, verbs);
@@ -202,7 +185,7 @@ static void add_other_action(script *s) {
         s->streams[id].type = NULL;
 }
 
-static void add_final_reads(script *s) {
+void add_final_reads(script *s) {
     if (s->streams[s->latest].type && one_in(s->dice, 2))
         add_reduction(s, s->latest);
     for (int id; (id = find_stream(s, NULL, NULL)) != NO_STREAM;) {
@@ -213,13 +196,17 @@ static void add_final_reads(script *s) {
     }
 }
 
-program *random_program(br_arena *arena, uint64_t seed) {
+program *start_program(br_arena *arena, uint64_t seed, bool has_operations) {
     program *p = BR_NEW(arena, program, 1);
-    *p = (program){.arena = arena, .dice = {seed}, .source = {.arena = arena}};
+    *p = (program){arena, {seed}, .source = {.arena = arena}, .has_operations = has_operations};
     p->shapes[0] = random_shape(&p->dice, true);
     p->shapes[1] = random_shape(&p->dice, false);
     write_kernels(p);
+    return p;
+}
 
+program *random_program(br_arena *arena, uint64_t seed) {
+    program *p = start_program(arena, seed, false);
     script s = {.p = p, .dice = &p->dice};
     int64_t count = p->shapes[0].count;
     int maps = roll_between(s.dice, 2, count > LARGE_COUNT ? 3 : 6);
@@ -294,49 +281,4 @@ program *random_block_program(br_arena *arena, uint64_t seed) {
     }
     add_final_reads(&s);
     return p;
-}
-
-/* Printing */
-
-static void print_call(const action *a) {
-    printf(" %s", a->kernel->name);
-    if (a->verb == LAUNCH)
-        printf("<<<(%u, %u, %u), (%u, %u, %u)>>>", a->blocks[0], a->blocks[1], a->blocks[2],
-               a->threads[0], a->threads[1], a->threads[2]);
-    printf("(");
-    for (int i = 0; i < a->kernel->parameter_count; i++) {
-        role r = a->kernel->parameters[i].role;
-        if (r == CONSTANT || r == RESULT)
-            printf("%s%s", i ? ", " : "", r == RESULT ? "result" : "constant");
-        else
-            printf("%ss%d", i ? ", " : "", a->streams[i]);
-    }
-    printf(")");
-}
-
-void print_program(const program *p) {
-    static const char *const verbs[] = {"create",  "wrap",     "upload", "download",
-                                        "sync",    "sync all", "swap",   "assign",
-                                        "release", "call",     "launch", "repeat"};
-    printf("%s\n", br_text_string(&p->source));
-    for (size_t i = 0; i < p->actions.count; i++) {
-        const action *a = &p->actions.items[i];
-        printf("// %2zu: %s", i, verbs[a->verb]);
-        if (a->kernel)
-            print_call(a);
-        else if (a->verb == REPEAT)
-            printf(" the next %d, %d times", a->length, a->times);
-        else if (a->verb != SYNC_ALL)
-            printf(" s%d", a->streams[0]);
-        if (a->verb == SWAP || a->verb == ASSIGN)
-            printf(", s%d", a->streams[1]);
-        if (a->type) {
-            printf(": %s", a->type->name);
-            for (int axis = 0; axis < a->shape->rank; axis++)
-                printf("[%" PRId64 "]", a->shape->extents[axis]);
-        }
-        if (a->verb == WRAP)
-            printf(" at offset %d", a->misalignment);
-        printf("\n");
-    }
 }

@@ -113,7 +113,9 @@ static void write_exit(writer *w) {
 
 static void write_simple(writer *w) {
     int choice = roll(w->dice, 16);
-    if (choice < 3)
+    if (choice > 11 && w->effect)
+        write_line(w, w->effect, w->effect_type);
+    else if (choice < 3)
         write_declaration(w);
     else if (choice == 3)
         write_array(w);

@@ -42,6 +42,15 @@ const type *random_vector(br_arena *arena, dice *d, unsigned set) {
     return vector_type(arena, kind, one_in(d, 3) ? roll_between(d, 2, 4) : 1);
 }
 
+const type *random_fixed(br_arena *arena, dice *d) {
+    type *t = BR_NEW(arena, type, 1);
+    *t = *random_vector(arena, d, 1 << UCHAR | 1 << USHORT);
+    t->name = br_format(arena, "%sfixed%.*d", t->kind == USHORT ? "short" : "", t->width > 1,
+                        t->width > 1 ? t->width : 0);
+    t->in_kernels = vector_type(arena, FLOAT, t->width);
+    return t;
+}
+
 static void add_member(br_arena *arena, type *t, member m) {
     t->size = (int)br_round_up(t->size, m.type->alignment);
     t->alignment = (int)br_max(t->alignment, m.type->alignment);

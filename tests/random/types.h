@@ -58,10 +58,17 @@ struct type {
     BR_LIST(member) members; /* named m0, m1, ... */
     BR_LIST(leaf) leaves;
     int size, alignment;
+    const type *in_kernels; /* of a `fixed` type, whose `kind` is that in memory */
 };
+
+static inline const type *as_computed(const type *t) {
+    return t->in_kernels ? t->in_kernels : t;
+}
 
 const type *vector_type(br_arena *arena, scalar kind, int width);
 const type *random_vector(br_arena *arena, dice *d, unsigned set);
+
+const type *random_fixed(br_arena *arena, dice *d);
 
 /* Adds its typedef to `source`. `inner` is a struct that it may contain, or NULL. */
 const type *random_struct(dice *d, br_text *source, const char *name, const type *inner);

@@ -7,7 +7,8 @@
  *   $n  a scalar of any kind             $o  a value of its width, the same kind at each $o
  *   $b  a condition                      $i  a small integer
  *   $u  a uniform small integer          $f  a float or double
- *   $z  an integer of any size and kind */
+ *   $z  an integer of any size and kind
+ *   $p  a stream parameter of the call's shape */
 #ifndef WRITER_H
 #define WRITER_H
 
@@ -39,6 +40,11 @@ typedef struct writer {
     bool uniform;          /* only values that all elements share may be used */
     bool inexact;          /* library functions may be used */
     bool discards;         /* a discard has been written */
+
+    bool asks_for_inputs_place; /* with indexof */
+    const char *placed;         /* for $p */
+    const char *effect;         /* a statement that pushes or scatters, or NULL */
+    const type *effect_type;
 
     /* Where the code stands. */
     const type *result; /* in a helper, or NULL in a kernel */
