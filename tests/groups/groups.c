@@ -5,7 +5,7 @@
 
 #define I(value) br_arg_int(value)
 
-static br_stream *counting(int first, const br_stream_desc *desc) {
+static br_stream *ints_from(int first, const br_stream_desc *desc) {
     br_stream *stream = new_stream(desc, NULL);
     CALL("count_from", I(first), S(stream));
     return stream;
@@ -26,15 +26,15 @@ TEST(groups_are_runs_in_row_major_order_and_extra_threads_have_zeros) {
     FRESH_CONTEXT();
     static const int counts[] = {0, 1, 63, 64, 65, 1000};
     for (size_t i = 0; i < BR_COUNTOF(counts); i++)
-        check_group_sums(counting(3, SHAPED("int", counts[i])), counts[i]);
-    check_group_sums(counting(3, SHAPED("int", 7, 30)), 210);
+        check_group_sums(ints_from(3, SHAPED("int", counts[i])), counts[i]);
+    check_group_sums(ints_from(3, SHAPED("int", 7, 30)), 210);
 }
 
 TEST(extra_threads_do_their_share_and_gathers_clamp) {
     FRESH_CONTEXT();
     br_stream *found = new_stream(SHAPED("float4", 26), NULL);
     CALL("look_up", S(new_stream(SHAPED("float4", 20), ramp(80))),
-         S(counting(-2, SHAPED("int", 26))), S(found));
+         S(ints_from(-2, SHAPED("int", 26))), S(found));
     float *got = elements(found);
     for (int i = 0; i < 4 * 26; i++) {
         int row = (int)br_min(br_max(i / 4 - 4, 0), 19);
@@ -104,7 +104,7 @@ TEST(scatters_outside_are_dropped_and_the_rest_is_kept) {
 TEST(one_of_colliding_writes_wins) {
     FRESH_CONTEXT();
     br_stream *winner = new_stream(SHAPED("int", 1), NULL);
-    CALL("collide", S(counting(10, SHAPED("int", 100))), S(winner));
+    CALL("collide", S(ints_from(10, SHAPED("int", 100))), S(winner));
     int got = *(int *)elements(winner);
     CHECK(got >= 10 && got < 110);
 }
@@ -156,7 +156,7 @@ TEST(check_finds_a_missing_barrier) {
     if (!device_is("check"))
         return;
     br_stream *r = new_stream(SHAPED("int", 64), NULL);
-    CALL("racy", S(counting(1, SHAPED("int", 64))), S(r));
+    CALL("racy", S(ints_from(1, SHAPED("int", 64))), S(r));
     CHECK_ERROR(br_stream_sync(r), BR_ERROR_DEVICE, "race in shared memory");
-    check_group_sums(counting(3, SHAPED("int", 64)), 64);
+    check_group_sums(ints_from(3, SHAPED("int", 64)), 64);
 }
