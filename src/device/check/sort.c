@@ -3,6 +3,7 @@
 #include "device/sort.h"
 
 #include "base/error.h"
+#include "base/float_mode.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,7 +59,9 @@ br_status br_reference_sort(br_device *device, const br_sort_job *job) {
         return BR_FAIL_MEMORY();
     for (int64_t i = 0; i < job->count; i++)
         order[i] = i;
+    fenv_t hosts = br_enter_ieee_mode();
     merge_sort(job, order, order + job->count, job->count);
+    br_leave_ieee_mode(&hosts);
     permute(&job->keys, order, job->count);
     if (job->values.size > 0)
         permute(&job->values, order, job->count);
