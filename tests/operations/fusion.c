@@ -17,7 +17,7 @@ static void check_one_launch(br_stream *source, br_stream *result) {
 
 TEST(a_map_feeds_a_scan) {
     br_stream *source = pending_ints(), *target = stream_of("int", grid, NULL);
-    CHECK_OK(br_stream_scan_exclusive(target, source, USING(&add_int), &(int){0}, sizeof(int)));
+    CHECK_OK(br_stream_scan_exclusive(target, source, USING("add_int"), &(int){0}, sizeof(int)));
     check_one_launch(source, target);
 }
 
@@ -29,7 +29,7 @@ TEST(a_map_feeds_a_filter) {
 
 TEST(a_map_feeds_a_scatter) {
     br_stream *source = pending_ints(), *bins = INTS(0, 0, 0);
-    CHECK_OK(br_stream_scatter(bins, stream_of("int", grid, NULL), source, BUILTIN(BR_OP_ADD)));
+    CHECK_OK(br_stream_scatter(bins, stream_of("int", grid, NULL), source, BUILTIN(ADD)));
     check_one_launch(source, bins);
 }
 

@@ -35,13 +35,13 @@ TEST(on_a_gpu_a_scatter_and_a_scan_do_too) {
         return;
     shape s = {{2 * HALF + 5}};
     br_stream *bits = made_by("top_bits", "int", s), *bins = INTS(0, 0, 0);
-    CHECK_OK(br_stream_scatter(bins, bits, bits, BUILTIN(BR_OP_ADD)));
+    CHECK_OK(br_stream_scatter(bins, bits, bits, BUILTIN(ADD)));
     release(bits);
     expect(bins, (uint32_t[]){0, (uint32_t)HALF, 10}, 3, "the bins");
 
     br_stream *marks = stream_of("uchar", s, NULL), *ending;
     CALL("mark", br_arg_int(HALF + 2), S(marks));
-    CHECK_OK(br_stream_scan(marks, marks, USING(&add_uchar)));
+    CHECK_OK(br_stream_scan(marks, marks, USING("add_uchar")));
     CHECK_OK(br_stream_domain(marks, 1, &(int64_t){2 * HALF + 2}, s.extents, &ending));
     expect(ending, (uint8_t[]){1, 2, 2}, 3, "the scan's end");
 }

@@ -45,13 +45,8 @@ void release(br_stream *stream);
 void expect(br_stream *stream, const void *expected, int64_t count, const char *what, ...)
     BR_PRINTF(4, 5);
 
-#define INTS(...)                                                                                  \
-    stream_of("int", (shape){{sizeof((int[]){__VA_ARGS__}) / sizeof(int)}}, (int[]){__VA_ARGS__})
 #define EXPECT_INTS(stream, ...)                                                                   \
     expect(stream, (int[]){__VA_ARGS__}, sizeof((int[]){__VA_ARGS__}) / sizeof(int), "line %d",    \
            __LINE__)
-
-#define USING(f) (&(br_op_desc){.kernel = kernel_named((f)->kernel)})
-#define BUILTIN(op) (&(br_op_desc){.builtin = (op)})
 
 #endif

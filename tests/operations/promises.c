@@ -16,7 +16,7 @@ static void fold_tenths(shape s, float *results) {
         br_stream *target = stream_of("float", targets[i], NULL);
         CALL("tenth", S(whole), S(tenths));
         if (i == 0)
-            CHECK_OK(br_stream_scan(target, tenths, USING(&add_float)));
+            CHECK_OK(br_stream_scan(target, tenths, USING("add_float")));
         else
             CALL("add_float", S(tenths), S(target));
         release(tenths);
@@ -69,7 +69,7 @@ TEST(float_sums_do_not_drift) {
     }
     br_stream *terms = zeros(count);
     CALL("fill", R(term), S(terms));
-    CHECK_OK(br_stream_scan(terms, terms, USING(&add_float)));
+    CHECK_OK(br_stream_scan(terms, terms, USING("add_float")));
     CALL("greatest", S(terms), INTO(last));
     CHECK(fabsf(last - sum) <= 1e-6f * sum);
 }
@@ -94,11 +94,11 @@ static void run_between_guards(char *pages, int n, bool at_end) {
     br_stream *s[] = {wrap_host(SHAPED("int", n), x), wrap_host(SHAPED("int", n), sums),
                       wrap_host(SHAPED("int", 3, n), grid), wrap_host(SHAPED("int", n), bins)};
     br_stream *kept = INTS(0), *rows = stream_of("int", (shape){{3, 1}}, NULL);
-    CHECK_OK(br_stream_scan(s[1], s[0], USING(&add_int)));
+    CHECK_OK(br_stream_scan(s[1], s[0], USING("add_int")));
     CALL("keep_below", br_arg_int(n), S(s[0]), S(kept));
     CALL("add_int", S(s[2]), S(rows));
     CALL("add_int", S(s[2]), S(s[3]));
-    CHECK_OK(br_stream_scatter(s[3], s[0], s[0], BUILTIN(BR_OP_ADD)));
+    CHECK_OK(br_stream_scatter(s[3], s[0], s[0], BUILTIN(ADD)));
     for (size_t i = BR_COUNTOF(s); i-- > 0;)
         release(s[i]);
     int total = n * (n - 1) / 2;

@@ -16,8 +16,9 @@ static void check_scan(const fold *f, feeding how, shape s, bool is_exclusive, c
             f->combine(result, terms + i * f->size);
     }
     br_stream *source = feed(f, s, how, data), *target = stream_of(f->type, s, NULL);
-    CHECK_OK(is_exclusive ? br_stream_scan_exclusive(target, source, USING(f), first, f->size)
-                          : br_stream_scan(target, source, USING(f)));
+    CHECK_OK(is_exclusive
+                 ? br_stream_scan_exclusive(target, source, USING(f->kernel), first, f->size)
+                 : br_stream_scan(target, source, USING(f->kernel)));
     release(source);
     expect(target, expected, count, "%s scan by %s of %lld elements, feeding %d",
            is_exclusive ? "exclusive" : "inclusive", f->kernel, (long long)count, how);
@@ -73,8 +74,8 @@ TEST(a_stream_may_be_scanned_into_itself_while_a_call_still_reads_it) {
     FRESH_CONTEXT();
     br_stream *x = INTS(1, 2, 3, 4), *y = INTS(0, 0, 0, 0);
     CALL("plus", br_arg_int(10), S(x), S(y));
-    CHECK_OK(br_stream_scan(x, x, USING(&add_int)));
-    CHECK_OK(br_stream_scan(x, x, USING(&add_int)));
+    CHECK_OK(br_stream_scan(x, x, USING("add_int")));
+    CHECK_OK(br_stream_scan(x, x, USING("add_int")));
     EXPECT_INTS(x, 1, 4, 10, 20);
     EXPECT_INTS(y, 11, 12, 13, 14);
 }

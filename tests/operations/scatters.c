@@ -34,7 +34,8 @@ static void check_scatter(const fold *f, br_builtin_op builtin, feeding how, sha
             f->combine(expected + indices[i] * f->size, data + i * f->size);
     }
     br_stream *index = feed(&add_int, s, how, indices), *source = feed(f, s, how, data);
-    CHECK_OK(br_stream_scatter(target, index, source, builtin ? BUILTIN(builtin) : USING(f)));
+    CHECK_OK(br_stream_scatter(target, index, source,
+                               builtin ? &(br_op_desc){.builtin = builtin} : USING(f->kernel)));
     release(index), release(source);
     expect(target, expected, bins, "%s (builtin %d) of %lld into %d bins, aim %d, feeding %d",
            f->kernel, builtin, (long long)count, bins, a, how);
@@ -86,7 +87,7 @@ TEST(sources_may_be_short_wide_or_of_any_rank) {
 TEST(floats_are_not_compared_as_bits) {
     FRESH_CONTEXT();
     br_stream *target = FLOATS(-9, -0.0f);
-    CHECK_OK(br_stream_scatter(target, INTS(0, 0), FLOATS(-5, -2), USING(&greatest)));
+    CHECK_OK(br_stream_scatter(target, INTS(0, 0), FLOATS(-5, -2), USING("greatest")));
     expect(target, (float[]){-2, -0.0f}, 2, "the maximum");
 }
 
@@ -98,7 +99,7 @@ TEST(a_float_sum_keeps_subnormals_and_the_bins_that_it_misses) {
         bins[0] = 0x1p-149f, bins[1] = bins[2] = -0.0f, bins[3] = 0x1p-140f;
         br_stream *target = stream_of("float", (shape){{bin_counts[b]}}, bins);
         CHECK_OK(br_stream_scatter(target, INTS(0, 0, 2), FLOATS(0x1p-149f, 0x1p-148f, -0.0f),
-                                   BUILTIN(BR_OP_ADD)));
+                                   BUILTIN(ADD)));
         bins[0] = 0x1p-147f;
         expect(target, bins, bin_counts[b], "%d bins", bin_counts[b]);
     }
@@ -109,7 +110,7 @@ TEST(a_long_index_is_not_narrowed) {
     const int64_t indices[] = {(INT64_C(1) << 32) + 1, 2, INT64_MIN, -(INT64_C(1) << 32)};
     br_stream *target = INTS(1, 2, 3);
     CHECK_OK(br_stream_scatter(target, stream_of("long", (shape){{4}}, indices),
-                               INTS(10, 20, 30, 40), BUILTIN(BR_OP_ADD)));
+                               INTS(10, 20, 30, 40), BUILTIN(ADD)));
     EXPECT_INTS(target, 1, 2, 23);
 }
 
@@ -117,12 +118,12 @@ TEST(a_scatter_reads_its_inputs_before_it_writes) {
     FRESH_CONTEXT();
     br_stream *s = INTS(1, 2, 3), *more = INTS(0, 0, 0);
     CALL("plus", br_arg_int(10), S(s), S(more));
-    CHECK_OK(br_stream_scatter(s, INTS(2, 1, 0), more, BUILTIN(BR_OP_ASSIGN)));
+    CHECK_OK(br_stream_scatter(s, INTS(2, 1, 0), more, BUILTIN(ASSIGN)));
     release(more);
     EXPECT_INTS(s, 13, 12, 11);
 
     s = INTS(1, 2, 0);
-    CHECK_OK(br_stream_scatter(s, s, s, BUILTIN(BR_OP_ADD)));
+    CHECK_OK(br_stream_scatter(s, s, s, BUILTIN(ADD)));
     EXPECT_INTS(s, 1, 3, 2);
 
     s = INTS(1, 2, 3, 4);
@@ -136,7 +137,7 @@ TEST(a_scatter_leaves_other_holders_of_the_old_elements_alone) {
     CHECK_OK(br_stream_assign(copy, s));
     CALL("put", S(INTS(0)), S(INTS(7)), S(s));
     CALL("plus", br_arg_int(10), S(s), S(pending));
-    CHECK_OK(br_stream_scatter(s, INTS(2), INTS(5), BUILTIN(BR_OP_ADD)));
+    CHECK_OK(br_stream_scatter(s, INTS(2), INTS(5), BUILTIN(ADD)));
     EXPECT_INTS(s, 7, 2, 8);
     EXPECT_INTS(pending, 17, 12, 13);
     EXPECT_INTS(copy, 1, 2, 3);
@@ -217,7 +218,7 @@ TEST(small_updates_of_a_large_stream_copy_nothing) {
     br_stream *target = stream_of("int", (shape){{COUNT}}, expected);
     for (int i = 0; i < UPDATES; i++) {
         CALL("put", S(INTS(1000 * i)), S(INTS(i)), S(target));
-        CHECK_OK(br_stream_scatter(target, INTS(1000 * i), INTS(1), BUILTIN(BR_OP_ADD)));
+        CHECK_OK(br_stream_scatter(target, INTS(1000 * i), INTS(1), BUILTIN(ADD)));
         expected[1000 * i] = i + 1;
     }
     expect(target, expected, COUNT, "the updates");

@@ -60,7 +60,7 @@ TEST(so_do_differences_averages_and_small_or_sparse_squares) {
     }
     overhear();
     br_stream *x = INTS(0, 0, 0, 0, 0, 1);
-    CHECK_OK(br_stream_scan(x, x, &(br_op_desc){.kernel = kernel_named("subtract")}));
+    CHECK_OK(br_stream_scan(x, x, USING("subtract")));
     reduce("average", stream_of("double", (shape){{3}}, (double[]){1, 2, 3}));
     reduce("average_fixed", stream_of("fixed", (shape){{3}}, (uint8_t[]){0, 100, 250}));
     const char *text = heard(3);
@@ -122,9 +122,8 @@ TEST(exact_operators_are_no_cause) {
 
 TEST(a_scatters_operator_must_also_commute) {
     overhear();
-    CHECK_OK(br_stream_scatter(INTS(0), INTS(0, 0, 0), INTS(4, 5, 6), USING(&compound)));
-    CHECK_OK(br_stream_scatter(INTS(0), INTS(0, 0, 0), INTS(4, 5, 6),
-                               &(br_op_desc){.kernel = kernel_named("latest")}));
+    CHECK_OK(br_stream_scatter(INTS(0), INTS(0, 0, 0), INTS(4, 5, 6), USING("compound")));
+    CHECK_OK(br_stream_scatter(INTS(0), INTS(0, 0, 0), INTS(4, 5, 6), USING("latest")));
     CHECK_CONTAINS(heard(1), "'latest' does not commute, so a scatter's result may vary: for a = 4 "
                              "and b = 5, a op b is 5 but b op a is 4");
 }
