@@ -5,6 +5,7 @@
 #   c run, brook run   a whole program, which prints exactly the `output` block after it
 #   cuda run           the same for a .cu program
 #   cuda fault         a file example.cu that fails on `check`, with that block as its standard error
+#   brook warning      a file example.br that succeeds on `check`, with that block as its standard error
 #   brook check        kernels that compile
 #   brook error        a file example.br, whose diagnostics are the `output` block after it
 #   sh, text, cmake    commands and synopses, which are not run
@@ -73,6 +74,7 @@ fault_cuda() {
     BROOK_DEVICE=check "$BROOK" run example.cu 2>seen >/dev/null
     [[ $? == 1 ]]
 }
+warn_brook() { cp "$1" example.br && BROOK_DEVICE=check "$BROOK" run example.br 2>seen >/dev/null; }
 check_brook() { cp "$1" example.br && "$BROOK" emit --target=ir example.br >seen; }
 refuse_brook() {
     cp "$1" example.br
@@ -87,11 +89,12 @@ try_block() {
     'brook run') action=run_brook ;;
     'cuda run') action=run_cuda ;;
     'cuda fault') action=fault_cuda ;;
+    'brook warning') action=warn_brook ;;
     'brook error') action=refuse_brook ;;
     'brook check') action=check_brook ;;
     sh | text | cmake) return ;;
     output)
-        [[ ${infos[n - 1]:-} =~ \ (run|error|fault)$ ]] || problem "$line" "this output follows no program"
+        [[ ${infos[n - 1]:-} =~ \ (run|error|fault|warning)$ ]] || problem "$line" "this output follows no program"
         return
         ;;
     *)
