@@ -5,7 +5,8 @@ enum {
     DEPTH = 64,    /* elements that one lane or column folds in a leaf */
     TILE = 2048,   /* elements that rows are folded in */
     BLOCK = 16384, /* elements that are worth a block of long rows */
-    STRIP_BYTES = 16 << 10,
+    STRIP_BYTES = 128 << 10,
+    ROWS = 8,
     MOST_SHUFFLED = 7, /* elements of a row that shuffles take apart more quickly than gathers */
     WIDE = 256 /* columns; narrower rows are taken several at a time if the operator commutes */
 };
@@ -53,16 +54,30 @@ br_folding br_cpu_folding(const br_target *target, const ir_layout *type, bool c
 typedef struct totals {
     br_cells cells[BR_MAX_SIBLINGS];
     ir_inst *origin, *is_first; /* if NULL, they are each lane's, and start with the span */
+    int rows;                   /* that are folded at a time, */
+    ir_inst *width;             /* and how far apart they are */
 } totals;
 
 static void accumulate(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
     const totals *t = data;
-    br_element *wires = br_lower_elements(l, place, 1, 1);
-    for (int i = 0; i < l->operator_count; i++)
-        br_accumulate(l, &l->operators[i], t->cells[i],
-                      t->origin ? op2(l, IR_SUB, place->index, t->origin) : NULL,
-                      t->origin ? t->is_first : op_int(l, IR_EQ, done, 0),
-                      wires[l->operators[i].input]);
+    br_place places[ROWS] = {*place};
+    for (int row = 1; row < t->rows; row++) {
+        ir_inst *index = op2(l, IR_ADD, places[row - 1].index, t->width);
+        places[row] = (br_place){index, {index}};
+    }
+    br_element *wires = br_lower_elements(l, places, t->rows, 1);
+    ir_inst *column = t->origin ? op2(l, IR_SUB, place->index, t->origin) : NULL;
+    for (int i = 0; i < l->operator_count; i++) {
+        const br_operator *op = &l->operators[i];
+        br_cells vars = br_cell_vars(l, op->type, "sum");
+        br_cells_set(l, vars, NULL, br_cells_get(l, t->cells[i], column));
+        br_accumulate(l, op, vars, NULL, t->origin ? t->is_first : op_int(l, IR_EQ, done, 0),
+                      wires[op->input]);
+        br_element sum = br_cells_get(l, vars, NULL);
+        for (int row = 1; row < t->rows; row++)
+            sum = br_operate(l, op, sum, wires[row * l->group->wire_count + op->input]);
+        br_cells_set(l, t->cells[i], column, sum);
+    }
 }
 
 static void make_arrays(br_lowering *l, br_cells *arrays, int64_t count) {
@@ -88,18 +103,27 @@ static void lower_columns(br_lowering *l) {
     ir_inst *count = op_int(l, IR_MIN, op2(l, IR_SUB, width, column), strip);
     br_leaf leaf = br_find_leaf(l, number, launch_scalar(l, BR_SCALAR_LEAVES), inner);
 
-    totals t;
+    totals t = {.width = width};
     make_arrays(l, t.cells, strip);
     ir_inst *top = op2(l, IR_ADD, leaf.first, column), *next = br_ir_var(&l->b, "row", top);
-    ir_inst *loop = br_ir_loop(&l->b);
-    t.origin = br_ir_get(&l->b, next);
-    t.is_first = op2(l, IR_EQ, t.origin, top);
-    ir_inst *left = op2(l, IR_SUB, leaf.stop, t.origin);
-    br_lower_chunk(l, t.origin, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, count, left)),
-                   (br_work){accumulate, &t, usual_lanes(l->target), op2(l, IR_SUB, width, count)});
-    br_ir_break_if(&l->b, op2(l, IR_LE, left, width), loop);
-    br_ir_set(&l->b, next, op2(l, IR_ADD, t.origin, width));
-    br_ir_end(&l->b);
+    /* Several rows at a time spare the totals, which do not fit the nearest cache. */
+    bool is_tight =
+        l->group->shapes.rank == 1 && l->maps.size <= BR_TIGHT_SIZE && !l->maps.has_loop;
+    for (t.rows = is_tight ? TUNE("T_ROWS", 1) : 1; t.rows > 0; t.rows = t.rows > 1) {
+        ir_inst *loop = br_ir_loop(&l->b);
+        t.origin = br_ir_get(&l->b, next);
+        t.is_first = op2(l, IR_EQ, t.origin, top);
+        /* In 64 bits, as a step past the last row may be a long one. */
+        ir_inst *left = br_ir_convert(&l->b, IR_I64, op2(l, IR_SUB, leaf.stop, t.origin));
+        ir_inst *step = op_int(l, IR_MUL, br_ir_convert(&l->b, IR_I64, width), t.rows);
+        ir_inst *needed = t.rows > 1 ? op2(l, IR_ADD, op2(l, IR_SUB, step, width), count)
+                                     : br_ir_int(&l->b, IR_I64, 1);
+        br_ir_break_if(&l->b, op2(l, IR_LT, left, needed), loop);
+        br_lower_chunk(l, t.origin, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, count, left)),
+                       (br_work){accumulate, &t, usual_lanes(l->target), t.rows, width});
+        br_ir_set(&l->b, next, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, step, left)));
+        br_ir_end(&l->b);
+    }
     store_results(l, t.cells, br_ir_convert(&l->b, IR_I32, count),
                   op2(l, IR_ADD, op2(l, IR_MUL, number, width), column));
 }
@@ -111,7 +135,7 @@ static void fold_into_lanes(br_lowering *l, const br_cells *arrays, ir_inst *fir
     ir_for row = br_ir_for(&l->b, "row", i32(l, 0), count);
     br_leaf leaf = br_find_leaf(l, op2(l, IR_ADD, first, row.index),
                                 launch_scalar(l, BR_SCALAR_LEAVES), index_of(l, 1));
-    totals t = {0};
+    totals t = {.rows = 1};
     for (int i = 0; i < l->operator_count; i++)
         t.cells[i] = br_cell_vars(l, l->operators[i].type, "total");
     br_lower_span(l, leaf.first, leaf.stop, (br_work){accumulate, &t, lanes});

@@ -24,7 +24,7 @@ void br_close_lanes(br_lowering *l, br_gangs gangs) {
 }
 
 /* Keeps memory busy while a schedule works on what it has loaded. A map has no such pauses. */
-static void look_ahead(br_lowering *l, ir_inst *position, ir_inst *last, ir_inst *gap) {
+static void look_ahead(br_lowering *l, ir_inst *position, const br_work *work) {
     const br_group *group = l->group;
     if (!group->shapes.large || !group->shapes.dense || group->shapes.kind == BR_GROUP_MAP ||
         !TUNE("T_AHEAD", 1))
@@ -35,11 +35,12 @@ static void look_ahead(br_lowering *l, ir_inst *position, ir_inst *last, ir_inst
         br_run run = br_wire_run(l, wire, position, 1);
         run.index =
             op_int(l, IR_ADD, position, br_ceil_div(TUNE("T_AHEAD", BYTES_AHEAD), run.type->size));
-        if (gap)
-            run.index = choose(l, op2(l, IR_LT, run.index, last), run.index,
-                               op2(l, IR_ADD, run.index, gap));
-        br_ir_emit(&l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {run.index},
-                                     .ref = run.buffer, .access.stride = run.type->size});
+        for (int row = 0; row < br_max(work->rows, 1); row++) {
+            if (row > 0)
+                run.index = op2(l, IR_ADD, run.index, work->width);
+            br_ir_emit(&l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {run.index},
+                                         .ref = run.buffer, .access.stride = run.type->size});
+        }
     }
 }
 
@@ -54,7 +55,7 @@ void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) 
         place.index = index;
         place.coordinates[0] = op2(l, IR_ADD, op2(l, IR_ADD, row.coordinates[0], done), lane);
     }
-    look_ahead(l, op2(l, IR_ADD, first, done), last, work.gap);
+    look_ahead(l, op2(l, IR_ADD, first, done), &work);
     work.run(l, &place, done, work.data);
     br_close_lanes(l, gangs);
 }
@@ -70,8 +71,6 @@ void br_lower_chunk(br_lowering *l, ir_inst *first, ir_inst *last, br_work work)
     ir_inst *room = op2(l, IR_SUB, br_shape_scalar(l, BR_SCALAR_BOX_EXTENT, 0, 0),
                         br_place_at(l, row.index).coordinates[0]);
     ir_inst *stop = named("stop", op2(l, IR_MIN, op2(l, IR_ADD, row.index, room), last));
-    if (work.gap)
-        work.gap = choose(l, op2(l, IR_EQ, stop, last), work.gap, index_of(l, 0));
     br_lower_span(l, row.index, stop, work);
     br_ir_set(&l->b, row.counter, stop);
     br_ir_end(&l->b);

@@ -24,8 +24,8 @@ typedef struct br_work {
     void (*run)(br_lowering *l, const br_place *place, ir_inst *done, void *data);
     void *data;
     int lanes;
-    ir_inst
-        *gap; /* if set, the positions from the end of this span to the next that the block takes */
+    int rows; /* if more than 1, it also takes the places that lie `width` apart below */
+    ir_inst *width;
 } br_work;
 
 /* The positions from `first` up to `last`. A span starts its lanes at `first`, and may cross the
