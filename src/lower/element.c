@@ -38,6 +38,7 @@ ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int ite
                                         [BR_SCALAR_LEAVES] = "leaves",
                                         [BR_SCALAR_MEMBERS] = "members",
                                         [BR_SCALAR_COPIES] = "copies",
+                                        [BR_SCALAR_REPLICAS] = "replicas",
                                         [BR_SCALAR_RANGES] = "ranges",
                                         [BR_SCALAR_PITCH] = "pitch"};
     static const char *const axes[BR_MAX_RANK] = {".x", ".y", ".z", ".w"};

@@ -92,7 +92,8 @@ typedef enum br_scalar_kind {
     BR_SCALAR_LEAF,
     BR_SCALAR_LEAVES,
     BR_SCALAR_MEMBERS,
-    BR_SCALAR_COPIES, /* these three are a br_binning's */
+    BR_SCALAR_COPIES, /* these four are a br_binning's */
+    BR_SCALAR_REPLICAS,
     BR_SCALAR_RANGES,
     BR_SCALAR_PITCH,
     BR_SCALAR_BOX_ORDINAL,  /* the row-major index of the box's origin in the whole shape */
@@ -181,12 +182,13 @@ typedef struct br_folding {
 br_folding br_plan_folding(const br_target *target, const ir_layout *type, bool commutes, int entry,
                            br_segments segments);
 
-/* How a scatter-fold spreads its work. On a CPU a block takes one chunk of the input and one range
- * of the target, and with private bins each chunk has a copy of the target, `pitch` elements after
- * the last. On a GPU a block has that many copies in shared memory. */
+/* How a scatter-fold spreads its work. With private bins a block has `replicas` copies of the
+ * target, among which it deals its lanes. A GPU's are in shared memory. On a CPU a block takes one
+ * chunk of the input and one range of the target, and the chunks' `copies` lie `pitch` elements
+ * apart. */
 typedef struct br_binning {
     bool private_bins;
-    int64_t chunk, blocks, copies, ranges, pitch;
+    int64_t chunk, blocks, replicas, copies, ranges, pitch;
     int64_t mark_bytes, copy_bytes; /* a GPU's marks are locks, and start as zeros */
 } br_binning;
 

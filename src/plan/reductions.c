@@ -155,6 +155,7 @@ br_status br_run_scatter(br_launcher *run) {
     piece.blocks = binning.blocks;
     piece.figures[BR_SCALAR_CHUNK] = binning.chunk;
     piece.figures[BR_SCALAR_COPIES] = binning.copies;
+    piece.figures[BR_SCALAR_REPLICAS] = binning.replicas;
     piece.figures[BR_SCALAR_RANGES] = binning.ranges;
     piece.figures[BR_SCALAR_PITCH] = binning.pitch;
 

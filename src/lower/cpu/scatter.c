@@ -8,8 +8,10 @@ enum {
     UNROLLED = 4,
     SMALL_OPERATOR = 8,
     LEAST_CHUNK = 1 << 14,
-    CHUNKS_PER_THREAD = 8, /* where copies cost next to nothing, to even out the threads */
-    CHEAP_COPY = 256,      /* elements for each bin */
+    CHUNKS_PER_THREAD = 8,    /* where copies cost next to nothing, to even out the threads */
+    CHEAP_COPY = 256,         /* elements for each bin */
+    REPLICA_BYTES = 16 << 10, /* of the copies that one block deals its lanes to */
+    MOST_REPLICAS = 8,
     LINE = 128
 };
 
@@ -21,14 +23,19 @@ br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t b
                          ? br_max(workers, br_min(threads * CHUNKS_PER_THREAD,
                                                   count / br_max(bins * CHEAP_COPY, LEAST_CHUNK)))
                          : 1;
-    int64_t copies = br_min(br_min(wanted, count / bins / 2), spare_bytes / (pitch * (size + 1)));
-    br_binning binning = {.private_bins = copies > 1,
-                          .pitch = pitch,
-                          .chunk = br_round_up(br_ceil_div(count, br_max(copies, 1)), STRETCH)};
-    binning.copies = br_ceil_div(count, binning.chunk);
-    binning.ranges = br_max(br_min(workers / binning.copies, bins / LINE), 1);
-    binning.blocks = binning.copies * binning.ranges;
-    if (binning.private_bins) {
+    int64_t affordable = br_min(count / bins / 2, spare_bytes / (pitch * (size + 1)));
+    int64_t chunks = br_max(br_min(wanted, affordable), 1);
+    /* Updates of one bin wait for each other, and with few bins that happens all the time. */
+    int64_t replicas = br_min(br_min(TUNE("T_REP", MOST_REPLICAS), REPLICA_BYTES / (pitch * size)),
+                              br_min(count / pitch / CHEAP_COPY, affordable) / chunks);
+    br_binning binning = {.chunk = br_round_up(br_ceil_div(count, chunks), STRETCH),
+                          .replicas = br_power_at_most(replicas),
+                          .pitch = pitch};
+    chunks = br_ceil_div(count, binning.chunk);
+    binning.copies = chunks * binning.replicas;
+    binning.ranges = binning.replicas > 1 ? 1 : br_max(br_min(workers / chunks, bins / LINE), 1);
+    binning.blocks = chunks * binning.ranges;
+    if ((binning.private_bins = binning.copies > 1)) {
         binning.copy_bytes = binning.copies * pitch * size;
         binning.mark_bytes = br_has_identity(scatter) ? 0 : binning.copies * pitch;
     }
@@ -42,7 +49,9 @@ typedef struct scatter {
     bool is_private, has_marks;
     ir_inst *low, *width; /* the block's range of the target */
     ir_inst *base;        /* where that range starts in the buffer that it writes */
+    ir_inst *replica;     /* the same for each lane */
     br_cells bins, values, count;
+    br_element constant; /* the value, if all elements have the same */
 } scatter;
 
 static br_run bin_run(const scatter *s, bool is_copy, ir_inst *index) {
@@ -61,9 +70,9 @@ static ir_inst *is_marked(const scatter *s, ir_inst *index) {
                         : truth(l, true);
 }
 
-static void clear_copy(const scatter *s) {
+static void clear_copies(const scatter *s, ir_inst *length) {
     br_lowering *l = s->l;
-    br_gangs bin = br_open_lanes(l, s->lanes, br_ir_convert(&l->b, IR_I32, s->width));
+    br_gangs bin = br_open_lanes(l, s->lanes, br_ir_convert(&l->b, IR_I32, length));
     br_run run =
         bin_run(s, true, op2(l, IR_ADD, op2(l, IR_ADD, s->base, bin.loop.index), thread_id(l)));
     if (s->has_marks) {
@@ -75,18 +84,35 @@ static void clear_copy(const scatter *s) {
     br_close_lanes(l, bin);
 }
 
+static bool is_constant(const ir_layout *type, br_element value) {
+    for (int i = 0; i < type->scalar_count; i++)
+        if (value[i]->op != IR_CONST && value[i]->op != IR_ARGUMENT)
+            return false;
+    return true;
+}
+
+static br_element packed_value(const scatter *s, ir_inst *number) {
+    br_lowering *l = s->l;
+    br_element value = br_cells_get(l, s->values, number);
+    for (int i = 0; s->constant && i < s->op->type->scalar_count; i++)
+        value[i] = br_ir_emit(&l->b, s->constant[i]);
+    return value;
+}
+
 static void pack(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
     (void)done;
-    const scatter *s = data;
+    scatter *s = data;
     br_element *wires = br_lower_elements(l, place, 1, 1);
     ir_inst *index = br_ir_convert(&l->b, scatter_index_type(l),
                                    wires[s->op->call->ports[BR_THIRD_PARAM].wire][0]);
     ir_inst *offset = op2(l, IR_SUB, index, s->low);
     br_ir_if(&l->b, unsigned_op(l, IR_LT, offset, s->width));
     ir_inst *count = br_cells_get(l, s->count, i32(l, 0))[0];
-    ir_inst *bin = as_index(l, op2(l, IR_ADD, offset, s->base));
+    ir_inst *bin = op2(l, IR_ADD, as_index(l, offset), s->replica);
     br_pack_lanes(l, s->bins, count, &bin);
-    br_pack_lanes(l, s->values, count, wires[s->op->input]);
+    s->constant = is_constant(s->op->type, wires[s->op->input]) ? wires[s->op->input] : NULL;
+    if (!s->constant)
+        br_pack_lanes(l, s->values, count, wires[s->op->input]);
     count = op2(l, IR_ADD, count, count_bits(l, ballot(l, truth(l, true))));
     br_cells_set(l, s->count, i32(l, 0), &count);
     br_ir_end(&l->b);
@@ -98,7 +124,7 @@ static void update(const scatter *s, ir_inst *number) {
     br_cells sum = br_cell_vars(l, s->op->type, "sum");
     br_cells_set(l, sum, NULL, br_load_element(l, &run, 0));
     br_accumulate(l, s->op, sum, NULL, br_ir_unary(&l->b, IR_NOT, is_marked(s, run.index)),
-                  br_cells_get(l, s->values, number));
+                  packed_value(s, number));
     br_element value = br_cells_get(l, sum, NULL);
     br_store_run(l, &run, &value);
     if (s->has_marks)
@@ -147,7 +173,7 @@ static void lower_updates(scatter *s) {
     br_lowering *l = s->l;
     ir_inst *ranges = launch_scalar(l, BR_SCALAR_RANGES),
             *bins = br_shape_scalar(l, BR_SCALAR_WIRE_COUNT, s->op->result, 0);
-    ir_inst *copy = named("copy", unsigned_op(l, IR_DIV, block_id(l), ranges));
+    ir_inst *copy = named("chunk", unsigned_op(l, IR_DIV, block_id(l), ranges));
     ir_inst *share =
         op_int(l, IR_AND, op_int(l, IR_ADD, unsigned_op(l, IR_DIV, bins, ranges), LINE), -LINE);
     s->low = named(
@@ -155,9 +181,14 @@ static void lower_updates(scatter *s) {
                    op2(l, IR_MUL, op2(l, IR_SUB, block_id(l), op2(l, IR_MUL, copy, ranges)), share),
                    bins));
     s->width = named("width", op2(l, IR_MIN, op2(l, IR_SUB, bins, s->low), share));
-    s->base = op2(l, IR_ADD, op2(l, IR_MUL, copy, launch_scalar(l, BR_SCALAR_PITCH)), s->low);
+    ir_inst *replicas = launch_scalar(l, BR_SCALAR_REPLICAS),
+            *pitch = launch_scalar(l, BR_SCALAR_PITCH);
+    ir_inst *last_replica = op_int(l, IR_SUB, replicas, 1);
+    s->base = op2(l, IR_ADD, op2(l, IR_MUL, op2(l, IR_MUL, copy, replicas), pitch), s->low);
+    s->replica =
+        op2(l, IR_ADD, s->base, op2(l, IR_MUL, op2(l, IR_AND, last_replica, thread_id(l)), pitch));
     if (s->is_private)
-        clear_copy(s);
+        clear_copies(s, op2(l, IR_ADD, op2(l, IR_MUL, last_replica, pitch), s->width));
 
     int stretch = TUNE("T_STRETCH", STRETCH);
     s->bins = br_cell_arrays(l, br_ir_builtin_layout(l->index == IR_I32 ? "int" : "long"), "bins",
@@ -172,7 +203,7 @@ static void lower_updates(scatter *s) {
     br_cells_set(l, s->count, i32(l, 0), &(ir_inst *){i32(l, 0)});
     br_lower_chunk(l, start.index, op2(l, IR_MIN, op_int(l, IR_ADD, start.index, stretch), last),
                    (br_work){pack, s, s->lanes});
-    if (s->op->type->scalar_count <= BR_MANY_SCALARS)
+    if (s->op->type->scalar_count <= BR_MANY_SCALARS && !s->constant)
         fold_if_equal(s, stretch);
     update_packed(s);
     br_ir_end_for(&l->b, start, stretch);

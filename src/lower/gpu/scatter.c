@@ -38,7 +38,7 @@ br_binning br_gpu_binning(const br_group_call *scatter, int64_t count, int64_t b
         .mark_bytes = is_separable(scatter, false) ? 0 : LOCKS * 4};
     if (binning.private_bins) {
         binning.chunk = br_max(binning.chunk, br_round_up(ELEMENTS_PER_BIN * bins, tile));
-        binning.copies = br_min(br_power_at_most(room / bins), BR_WARP);
+        binning.replicas = br_min(br_power_at_most(room / bins), BR_WARP);
     }
     binning.blocks = br_ceil_div(count, binning.chunk);
     return binning;
@@ -233,7 +233,7 @@ static void clear_shared(scatter *s) {
     br_lowering *l = s->l;
     int64_t room = shared_bins(s->op->call);
     s->shared = br_cell_arrays(l, s->op->type, "bins", room);
-    s->copies = br_ir_convert(&l->b, IR_I32, launch_scalar(l, BR_SCALAR_COPIES));
+    s->copies = br_ir_convert(&l->b, IR_I32, launch_scalar(l, BR_SCALAR_REPLICAS));
     if (!is_separable(s->op->call, true))
         s->marks = br_cell_arrays(l, br_ir_builtin_layout("int"), "marks", room).at[0];
     ir_for slot = br_ir_for(&l->b, "slot", thread_id(l), op2(l, IR_MUL, s->copies, s->bins));
