@@ -2,7 +2,6 @@
 #include "emit/printer.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 static void print_parameters(br_printer *p) {
@@ -36,9 +35,6 @@ static void declare_constants(br_printer *p) {
 
 static const char *launch_bounds(br_printer *p) {
     const ir_kernel *kernel = p->program->block_kernel;
-    if (getenv("T_MINB"))
-        return br_format(p->arena, "__launch_bounds__(%d, %s) ", p->function->threads,
-                         getenv("T_MINB"));
     if (kernel && kernel->min_blocks > 0)
         return br_format(p->arena, "__launch_bounds__(%d, %d) ", p->function->threads,
                          kernel->min_blocks);
@@ -76,10 +72,7 @@ static void declare_array(br_printer *p, const ir_inst *inst) {
 }
 
 static void print_barrier(br_printer *p, const ir_inst *barrier) {
-    if (barrier->op == IR_YIELD)
-        br_print_line(p, "__nanosleep(%d);", getenv("T_SLEEP") ? atoi(getenv("T_SLEEP")) : 100);
-    else
-        br_print_line(p, "__syncthreads();");
+    br_print_line(p, barrier->op == IR_YIELD ? "__nanosleep(100);" : "__syncthreads();");
 }
 
 static void print_effect(br_printer *p, const ir_inst *inst) {

@@ -1,7 +1,6 @@
 /* memory.c: loads and stores as text. Lanes that are adjacent move as whole vectors, fields of
  * adjacent small elements are shuffled out of or into them, and the rest go lane by lane. */
 #include "emit/printer.h"
-#include <stdlib.h>
 
 enum {
     MAX_INTERLEAVED = 8,
@@ -311,8 +310,7 @@ static void print_packed_store(br_printer *p, const sequence *s) {
 void br_print_prefetch(br_printer *p, const ir_inst *prefetch) {
     int64_t bytes = br_min((int64_t)p->function->threads * prefetch->access.stride, MAX_PREFETCHED);
     for (int offset = 0; offset < bytes; offset += CACHE_LINE)
-        br_print_line(p, "__builtin_prefetch(%s, 0, %s);", address(p, prefetch, offset),
-                      getenv("T_HINT") ? getenv("T_HINT") : "3");
+        br_print_line(p, "__builtin_prefetch(%s, 0, 2);", address(p, prefetch, offset));
 }
 
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access) {

@@ -61,7 +61,7 @@ typedef struct br_shape_class {
     bool wide_index;      /* 32 bits are too few */
     bool aligned;         /* GPU: dense, and each buffer starts at a multiple of 16 */
     bool large;           /* GPU: enough work for several elements a thread. CPU: past the cache */
-    bool short_rows;      /* CPU: a gang of lanes does not keep within a row */
+    bool short_rows;      /* lanes that work together do not keep within a row */
     bool fast_math;
 
     uint8_t kind;      /* a br_group_kind */

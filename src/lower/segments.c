@@ -80,6 +80,7 @@ typedef struct walk {
 
 typedef struct item {
     ir_inst *number, *next, *stop; /* `next` is a variable */
+    br_place start;
     br_cells totals[BR_MAX_SIBLINGS];
 } item;
 
@@ -91,7 +92,8 @@ static item start_item(const walk *w, ir_inst *number) {
     br_leaf span =
         br_find_leaf(l, leaf, w->depth ? index_of(l, 1) : launch_scalar(l, BR_SCALAR_LEAVES),
                      w->team ? index_of(l, 1) : launch_scalar(l, BR_SCALAR_INNER));
-    item it = {number, br_ir_var(&l->b, "i", op2(l, IR_ADD, span.first, column)), span.stop};
+    item it = {number, br_ir_var(&l->b, "i", op2(l, IR_ADD, span.first, column)), span.stop,
+               br_place_at(l, span.first)};
     for (int i = 0; i < l->operator_count; i++)
         it.totals[i] = br_cell_vars(l, l->operators[i].type, "total");
     return it;
@@ -113,6 +115,18 @@ static br_element *produce(br_lowering *l, const br_place *places, int count) {
     return operands;
 }
 
+/* A team's leaf may lie within one row, and then needs no division for each element. */
+static br_place place_in(const walk *w, const item *it, ir_inst *index) {
+    br_lowering *l = w->l;
+    if (!w->team || l->group->shapes.rank == 1 || l->group->shapes.short_rows)
+        return br_place_at(l, index);
+    br_place place = it->start;
+    place.index = index;
+    place.coordinates[0] =
+        op2(l, IR_ADD, op2(l, IR_SUB, place.coordinates[0], it->start.index), index);
+    return place;
+}
+
 /* Folds a batch of each item. Past its end an item takes its last element again, which keeps the
  * loads free of branches. Returns whether the last item has more. */
 static ir_inst *fold_batch(const walk *w, const item *items, int count, ir_inst *is_first) {
@@ -123,7 +137,7 @@ static ir_inst *fold_batch(const walk *w, const item *items, int count, ir_inst 
         ir_inst *index = br_ir_get(&l->b, items[n].next);
         more = truth(l, true);
         for (int e = n * w->batch; e < (n + 1) * w->batch; e++) {
-            places[e] = br_place_at(l, index);
+            places[e] = place_in(w, &items[n], index);
             counts[e] = more;
             more = op2(l, IR_LT, w->width, op2(l, IR_SUB, items[n].stop, index));
             index = choose(l, more, op2(l, IR_ADD, index, w->width), index);

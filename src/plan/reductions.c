@@ -124,7 +124,8 @@ br_status br_run_segments(br_launcher *run) {
     run->choices.team = (uint8_t)(folding.method == BR_FOLD_TEAMS ? folding.members : 0);
     run->choices.depth = (uint8_t)folding.depth;
     run->choices.short_rows =
-        folding.method == BR_FOLD_LONG_ROWS && segments.length > shape->extent[0];
+        (folding.method == BR_FOLD_LONG_ROWS || folding.method == BR_FOLD_TEAMS) &&
+        segments.length > shape->extent[0];
 
     br_piece piece = folding_piece(wiring, &segments, &folding);
     BR_TRY(start_partials(run, element_count(&folding.rest)));

@@ -2,7 +2,7 @@
  * out when it knows how many came before. */
 #include "lower/cpu/span.h"
 
-enum { TILE_BYTES = 64 << 10, LEAST_TILE = 64 };
+enum { TILE_BYTES = 128 << 10, LEAST_TILE = 64 };
 
 typedef struct filter {
     br_operator counter;
@@ -91,7 +91,7 @@ int br_lower_cpu_filter(br_lowering *l) {
     int lanes = usual_lanes(l->target);
     filter f = {br_push_counter(l), .first = chunk_start(l)};
     int bytes = br_stages_pushes(l) ? br_pushed_bytes(l) : br_cell_bytes(f.counter.type);
-    int64_t size = br_max(br_power_at_most(TUNE("T_TILE", TILE_BYTES) / bytes), LEAST_TILE);
+    int64_t size = br_max(br_power_at_most(TILE_BYTES / bytes), LEAST_TILE);
     int64_t least =
         l->maps.has_loop ? LEAST_TILE : br_min(br_max(br_cpu_task(l), LEAST_TILE), size);
     l->schedule->tiling = (br_tiling){least, size, least, br_status_bytes(f.counter.type)};

@@ -3,7 +3,7 @@
 #include "lower/cpu/span.h"
 
 enum {
-    TILE_BYTES = 64 << 10,
+    TILE_BYTES = 128 << 10,
     LEAST_TILE = 64,
     STRETCH = 256 /* elements that are loaded at a time, so that loading overlaps the scanning */
 };
@@ -99,8 +99,7 @@ static void store_tile(const scan *s, br_partial before, ir_inst *first, ir_inst
 int br_lower_cpu_scan(br_lowering *l) {
     const br_operator *op = l->operators;
     int lanes = br_simd_lanes(l->target->simd);
-    int64_t size =
-        br_max(br_power_at_most(TUNE("T_TILE", TILE_BYTES) / br_cell_bytes(op->type)), LEAST_TILE);
+    int64_t size = br_max(br_power_at_most(TILE_BYTES / br_cell_bytes(op->type)), LEAST_TILE);
     l->schedule->tiling = (br_tiling){size, size, size, br_status_bytes(op->type)};
     scan s = {l, op, lanes, br_cell_arrays(l, op->type, "tile", lanes + size)};
     if (op->type->scalar_count <= BR_MANY_SCALARS)
@@ -108,13 +107,12 @@ int br_lower_cpu_scan(br_lowering *l) {
 
     ir_inst *first = chunk_start(l), *count = distance(l, first, chunk_end(l, first));
     ir_for stretch = br_ir_for(&l->b, "stretch", i32(l, 0), count);
-    ir_inst *stop =
-        op2(l, IR_MIN, op_int(l, IR_ADD, stretch.index, TUNE("T_STRETCH", STRETCH)), count);
+    ir_inst *stop = op2(l, IR_MIN, op_int(l, IR_ADD, stretch.index, STRETCH), count);
     br_stage_operands(l, lanes, op2(l, IR_ADD, first, stretch.index), op2(l, IR_ADD, first, stop),
                       &s.tile, op_int(l, IR_SUB, first, lanes));
     if (s.totals.at)
         scan_vectors(&s, stretch.index, stop);
-    br_ir_end_for(&l->b, stretch, TUNE("T_STRETCH", STRETCH));
+    br_ir_end_for(&l->b, stretch, STRETCH);
     if (s.totals.at)
         scan_in_place(&s, s.totals, 0, op_int(l, IR_SHR, count, log2_of(lanes)), size / lanes);
     else

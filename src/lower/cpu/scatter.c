@@ -4,14 +4,14 @@
 #include "lower/cpu/span.h"
 
 enum {
-    STRETCH = 256, /* elements that are packed at a time, so that loading overlaps the updates */
+    STRETCH = 512, /* elements that are packed at a time, so that loading overlaps the updates */
     UNROLLED = 4,
     SMALL_OPERATOR = 8,
     LEAST_CHUNK = 1 << 14,
     CHUNKS_PER_THREAD = 8,    /* where copies cost next to nothing, to even out the threads */
     CHEAP_COPY = 256,         /* elements for each bin */
     REPLICA_BYTES = 16 << 10, /* of the copies that one block deals its lanes to */
-    MOST_REPLICAS = 8,
+    MOST_REPLICAS = 4,
     LINE = 128
 };
 
@@ -26,7 +26,7 @@ br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t b
     int64_t affordable = br_min(count / bins / 2, spare_bytes / (pitch * (size + 1)));
     int64_t chunks = br_max(br_min(wanted, affordable), 1);
     /* Updates of one bin wait for each other, and with few bins that happens all the time. */
-    int64_t replicas = br_min(br_min(TUNE("T_REP", MOST_REPLICAS), REPLICA_BYTES / (pitch * size)),
+    int64_t replicas = br_min(br_min(MOST_REPLICAS, REPLICA_BYTES / (pitch * size)),
                               br_min(count / pitch / CHEAP_COPY, affordable) / chunks);
     br_binning binning = {.chunk = br_round_up(br_ceil_div(count, chunks), STRETCH),
                           .replicas = br_power_at_most(replicas),
@@ -133,18 +133,18 @@ static void update(const scatter *s, ir_inst *number) {
 
 /* Updates of one bin would wait for each other, so a stretch that has no others is first folded to
  * a gang's worth. */
-static void fold_if_equal(const scatter *s, int stretch) {
+static void fold_if_equal(const scatter *s) {
     br_lowering *l = s->l;
     ir_inst *skip = br_ir_block(&l->b);
-    br_ir_break_if(&l->b, op_int(l, IR_NE, br_cells_get(l, s->count, i32(l, 0))[0], stretch), skip);
+    br_ir_break_if(&l->b, op_int(l, IR_NE, br_cells_get(l, s->count, i32(l, 0))[0], STRETCH), skip);
     ir_inst *bin = br_cells_get(l, s->bins, i32(l, 0))[0];
-    ir_for gang = br_ir_for(&l->b, "j", i32(l, 0), i32(l, stretch));
+    ir_for gang = br_ir_for(&l->b, "j", i32(l, 0), i32(l, STRETCH));
     ir_inst *own = br_cells_get(l, s->bins, op2(l, IR_ADD, gang.index, thread_id(l)))[0];
     br_ir_break_if(&l->b, op_int(l, IR_NE, ballot(l, op2(l, IR_NE, own, bin)), 0), skip);
     br_ir_end_for(&l->b, gang, s->lanes);
 
     br_cells sum = br_cell_vars(l, s->op->type, "sum");
-    gang = br_ir_for(&l->b, "j", i32(l, 0), i32(l, stretch));
+    gang = br_ir_for(&l->b, "j", i32(l, 0), i32(l, STRETCH));
     br_accumulate(l, s->op, sum, NULL, op_int(l, IR_EQ, gang.index, 0),
                   br_cells_get(l, s->values, op2(l, IR_ADD, gang.index, thread_id(l))));
     br_ir_end_for(&l->b, gang, s->lanes);
@@ -190,10 +190,9 @@ static void lower_updates(scatter *s) {
     if (s->is_private)
         clear_copies(s, op2(l, IR_ADD, op2(l, IR_MUL, last_replica, pitch), s->width));
 
-    int stretch = TUNE("T_STRETCH", STRETCH);
     s->bins = br_cell_arrays(l, br_ir_builtin_layout(l->index == IR_I32 ? "int" : "long"), "bins",
-                             stretch + s->lanes);
-    s->values = br_cell_arrays(l, s->op->type, "values", stretch + s->lanes);
+                             STRETCH + s->lanes);
+    s->values = br_cell_arrays(l, s->op->type, "values", STRETCH + s->lanes);
     s->count = br_cell_arrays(l, br_ir_builtin_layout("int"), "count", 1);
     ir_inst *chunk = launch_scalar(l, BR_SCALAR_CHUNK), *first = op2(l, IR_MUL, copy, chunk);
     ir_inst *last =
@@ -201,12 +200,12 @@ static void lower_updates(scatter *s) {
             op2(l, IR_MIN, op2(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), first), chunk));
     ir_for start = br_ir_for(&l->b, "start", first, last);
     br_cells_set(l, s->count, i32(l, 0), &(ir_inst *){i32(l, 0)});
-    br_lower_chunk(l, start.index, op2(l, IR_MIN, op_int(l, IR_ADD, start.index, stretch), last),
+    br_lower_chunk(l, start.index, op2(l, IR_MIN, op_int(l, IR_ADD, start.index, STRETCH), last),
                    (br_work){pack, s, s->lanes});
     if (s->op->type->scalar_count <= BR_MANY_SCALARS && !s->constant)
-        fold_if_equal(s, stretch);
+        fold_if_equal(s);
     update_packed(s);
-    br_ir_end_for(&l->b, start, stretch);
+    br_ir_end_for(&l->b, start, STRETCH);
 }
 
 static void lower_merge(const scatter *s) {

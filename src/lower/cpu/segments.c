@@ -3,16 +3,18 @@
 
 enum {
     DEPTH = 64,    /* elements that one lane or column folds in a leaf */
-    TILE = 2048,   /* elements that rows are folded in */
+    TILE = 1024,   /* elements that rows are folded in */
     BLOCK = 16384, /* elements that are worth a block of long rows */
     STRIP_BYTES = 128 << 10,
-    ROWS = 8,
+    ROWS = 4,
+    FAR_BYTES =
+        16 << 10,      /* rows that are nearer confuse the prefetcher if they are read together */
     MOST_SHUFFLED = 7, /* elements of a row that shuffles take apart more quickly than gathers */
     WIDE = 256 /* columns; narrower rows are taken several at a time if the operator commutes */
 };
 
 static int64_t strip_length(const ir_layout *type) {
-    return br_power_at_most(TUNE("T_STRIP", STRIP_BYTES) / br_cell_bytes(type));
+    return br_power_at_most(STRIP_BYTES / br_cell_bytes(type));
 }
 
 static br_folding rows(int lanes, br_segments segments) {
@@ -23,7 +25,7 @@ static br_folding rows(int lanes, br_segments segments) {
     folding.items = segments.outer * folding.leaves;
     folding.items_per_block =
         is_short
-            ? br_max(br_power_at_most(TUNE("T_TILE", 1024) / segments.length), lanes)
+            ? br_max(br_power_at_most(TILE / segments.length), lanes)
             : br_min(br_power_at_most(BLOCK / br_min(segments.length, folding.leaf)), TILE / lanes);
     folding.rest.length = folding.leaves;
     int64_t odd = is_short ? segments.length / (segments.length & -segments.length) : 1;
@@ -109,7 +111,7 @@ static void lower_columns(br_lowering *l) {
     /* Several rows at a time spare the totals, which do not fit the nearest cache. */
     bool is_tight =
         l->group->shapes.rank == 1 && l->maps.size <= BR_TIGHT_SIZE && !l->maps.has_loop;
-    for (t.rows = is_tight ? TUNE("T_ROWS", 1) : 1; t.rows > 0; t.rows = t.rows > 1) {
+    for (t.rows = is_tight ? ROWS : 1; t.rows > 0; t.rows = t.rows > 1) {
         ir_inst *loop = br_ir_loop(&l->b);
         t.origin = br_ir_get(&l->b, next);
         t.is_first = op2(l, IR_EQ, t.origin, top);
@@ -118,7 +120,9 @@ static void lower_columns(br_lowering *l) {
         ir_inst *step = op_int(l, IR_MUL, br_ir_convert(&l->b, IR_I64, width), t.rows);
         ir_inst *needed = t.rows > 1 ? op2(l, IR_ADD, op2(l, IR_SUB, step, width), count)
                                      : br_ir_int(&l->b, IR_I64, 1);
-        br_ir_break_if(&l->b, op2(l, IR_LT, left, needed), loop);
+        ir_inst *is_near =
+            op_int(l, IR_LT, width, t.rows > 1 ? FAR_BYTES / l->operators->type->size : 0);
+        br_ir_break_if(&l->b, op2(l, IR_OR, op2(l, IR_LT, left, needed), is_near), loop);
         br_lower_chunk(l, t.origin, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, count, left)),
                        (br_work){accumulate, &t, usual_lanes(l->target), t.rows, width});
         br_ir_set(&l->b, next, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, step, left)));

@@ -1,6 +1,6 @@
 #include "lower/cpu/span.h"
 
-enum { BYTES_AHEAD = 2048 };
+enum { BYTES_AHEAD = 4096 };
 
 static br_gangs open_lanes(br_lowering *l, int lanes, ir_inst *count, bool is_masked) {
     br_gangs gangs = {br_ir_for(&l->b, "done", i32(l, 0), count), lanes};
@@ -26,15 +26,13 @@ void br_close_lanes(br_lowering *l, br_gangs gangs) {
 /* Keeps memory busy while a schedule works on what it has loaded. A map has no such pauses. */
 static void look_ahead(br_lowering *l, ir_inst *position, const br_work *work) {
     const br_group *group = l->group;
-    if (!group->shapes.large || !group->shapes.dense || group->shapes.kind == BR_GROUP_MAP ||
-        !TUNE("T_AHEAD", 1))
+    if (!group->shapes.large || !group->shapes.dense || group->shapes.kind == BR_GROUP_MAP)
         return;
     for (int wire = 0; wire < group->wire_count; wire++) {
         if (group->wires[wire].role != BR_WIRE_INPUT)
             continue;
         br_run run = br_wire_run(l, wire, position, 1);
-        run.index =
-            op_int(l, IR_ADD, position, br_ceil_div(TUNE("T_AHEAD", BYTES_AHEAD), run.type->size));
+        run.index = op_int(l, IR_ADD, position, br_ceil_div(BYTES_AHEAD, run.type->size));
         for (int row = 0; row < br_max(work->rows, 1); row++) {
             if (row > 0)
                 run.index = op2(l, IR_ADD, run.index, work->width);

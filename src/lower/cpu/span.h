@@ -5,9 +5,6 @@
 
 #include "lower/lowering.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-
 /* An element with more scalars has enough independent work in it, and is not worth shuffling. */
 enum { BR_MANY_SCALARS = 8 };
 

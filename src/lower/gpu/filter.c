@@ -92,10 +92,9 @@ static void lower_twice(br_lowering *l, const filter *f) {
 }
 
 int br_lower_gpu_filter(br_lowering *l) {
-    int threads = TUNE("T_THREADS", BR_GPU_THREADS), items = 1;
+    int threads = BR_GPU_THREADS, items = 1;
     if (br_stages_pushes(l) && l->group->shapes.large && !l->maps.has_loop)
-        items = (int)br_min(br_power_at_most(THREAD_BYTES / br_pushed_bytes(l)),
-                            TUNE("T_ITEMS", MAX_ITEMS));
+        items = (int)br_min(br_power_at_most(THREAD_BYTES / br_pushed_bytes(l)), MAX_ITEMS);
     filter f = {br_push_counter(l),
                 {threads, items, chunk_start(l), launch_scalar(l, BR_SCALAR_END), pack, &f}};
     l->schedule->tiling = (br_tiling){threads * items, threads * items,

@@ -77,9 +77,8 @@ static br_partial find_prefix(br_lowering *l, const scan *s) {
 
 int br_lower_gpu_scan(br_lowering *l) {
     const br_operator *op = l->operators;
-    int threads = br_look_back_threads(op->type, TUNE("T_THREADS", BR_GPU_THREADS));
-    int items = (int)br_min(br_power_at_most(THREAD_BYTES / br_cell_bytes(op->type)),
-                            TUNE("T_ITEMS", MAX_ITEMS));
+    int threads = br_look_back_threads(op->type, BR_GPU_THREADS);
+    int items = (int)br_min(br_power_at_most(THREAD_BYTES / br_cell_bytes(op->type)), MAX_ITEMS);
     int size = threads * items;
     l->schedule->tiling = (br_tiling){size, size, .status_bytes = br_status_bytes(op->type)};
     scan s = {op,

@@ -27,15 +27,14 @@ static bool is_separable(const br_group_call *call, bool needs_identity) {
 
 static int64_t shared_bins(const br_group_call *call) {
     int mark = is_separable(call, true) ? 0 : 4;
-    return TUNE("T_SHARED", SHARED_BYTES) / (br_cell_bytes(br_operand_type(call->kernel)) + mark);
+    return SHARED_BYTES / (br_cell_bytes(br_operand_type(call->kernel)) + mark);
 }
 
 br_binning br_gpu_binning(const br_group_call *scatter, int64_t count, int64_t bins) {
     int64_t tile = BR_GPU_THREADS * ITEMS, room = shared_bins(scatter);
-    br_binning binning = {
-        .private_bins = bins <= room && count >= ELEMENTS_PER_BIN * bins,
-        .chunk = br_round_up(br_ceil_div(count, TUNE("T_BLOCKS", PLENTY_OF_BLOCKS)), tile),
-        .mark_bytes = is_separable(scatter, false) ? 0 : LOCKS * 4};
+    br_binning binning = {.private_bins = bins <= room && count >= ELEMENTS_PER_BIN * bins,
+                          .chunk = br_round_up(br_ceil_div(count, PLENTY_OF_BLOCKS), tile),
+                          .mark_bytes = is_separable(scatter, false) ? 0 : LOCKS * 4};
     if (binning.private_bins) {
         binning.chunk = br_max(binning.chunk, br_round_up(ELEMENTS_PER_BIN * bins, tile));
         binning.replicas = br_min(br_power_at_most(room / bins), BR_WARP);

@@ -79,8 +79,7 @@ static void lower_batches(br_lowering *l, const br_tile *tile, bool is_whole, in
         firsts[r] = named("i", is_whole ? first : op2(l, IR_MIN, first, last));
     }
     br_element *wires = br_lower_runs(l, firsts, batch, run);
-    if (TUNE("T_FENCE", 0))
-        sync_warp(l);
+
     for (int r = 0; r < batch; r++) {
         runs[r].wires = wires + r * run * l->group->wire_count;
         tile->take(l, &runs[r], tile->data);
@@ -93,7 +92,7 @@ void br_lower_tile(br_lowering *l, const br_tile *tile) {
                           br_power_at_most(BR_MAX_RUN_SIZE / (l->maps.size + tile->take_size + 1)));
     ir_inst *branch = br_ir_if(&l->b, run > 1 ? tile_is_whole(l, tile) : truth(l, false));
     if (run > 1)
-        lower_batches(l, tile, true, run, batch_length(l, tile, run, TUNE("T_BATCH", MAX_BATCH)));
+        lower_batches(l, tile, true, run, batch_length(l, tile, run, MAX_BATCH));
     br_ir_else(&l->b, branch);
     lower_batches(l, tile, false, 1, batch_length(l, tile, 1, NARROW_BATCH));
     br_ir_end(&l->b);

@@ -4,9 +4,6 @@
 
 #include "lower/lowering.h"
 
-#include <stdlib.h>
-#define TUNE(name, value) (getenv(name) ? atoi(getenv(name)) : (value))
-
 enum {
     BR_GPU_THREADS = 256,
     BR_MAX_RUN = 16,
