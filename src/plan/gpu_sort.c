@@ -9,30 +9,39 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Measured on an H100. A sweep is bound by writing each digit's short run, so tiles are as large as
+ * registers allow; but few keys take small ones, to occupy more of the GPU. */
 enum {
     DIGITS = 256,
-    THREADS = 256,
-    BLOCKS = 4,          /* that share a multiprocessor */
-    BYTES_IN_HAND = 128, /* of keys and values, in a thread's registers */
-    WINDOW = 8,          /* links that a look back reads at once */
+    THREADS = 384,
+    BLOCKS = 2,          /* that share a multiprocessor */
+    BYTES_IN_HAND = 176, /* of keys and values, in a thread's registers */
+    FEW_KEYS = 1 << 21,
+    FEW_BYTES_IN_HAND = 48,
+    WINDOW = 2, /* links that a look back reads at once */
+
     COUNT_THREADS = 512,
-    COPIES = 1, /* of each bin, while counting */
+    BIN_BYTES = 64 << 10, /* for the copies of all bins */
+    MOST_COPIES = 16,
     COUNT_BLOCKS = 1024,
     LEAST_SHARE = 8192, /* of the keys, for a block that counts */
     MOST_SHARE = 1 << 18,
+
     FETCH_THREADS = 256,
     MOST_FETCH_BLOCKS = 1 << 20,
     MOST_NARROW_COUNT = (1 << 30) - MOST_SHARE,
     PREAMBLE_BYTES = 512
 };
 
+/* In the order of gpu_sort.cu. */
 typedef enum sort_kernel { COUNT_DIGITS, SORT_TILE, SWEEP, FETCH_VALUES } sort_kernel;
 
 typedef struct sorter {
     br_graph *graph;
     int64_t count;
     int count_size;
-    int rows; /* of keys, for each warp */
+    int rows;   /* of keys, for each warp */
+    int copies; /* of each bin, while counting */
     br_sort_array keys, values;
     const br_module *module;
     br_buffer *buffers[3];
@@ -67,7 +76,7 @@ static void write_preamble(const sorter *s, ir_type key_type, char preamble[PREA
              unsigned_type(s->keys.size), unsigned_type((int)br_max(s->keys.size, 4)),
              unsigned_type(s->values.size), unsigned_type(s->count_size), ir_is_float(key_type),
              ir_is_signed(key_type), key_type == IR_BOOL, s->values.size > 0, THREADS, s->rows,
-             BLOCKS, WINDOW, COUNT_THREADS, COPIES);
+             BLOCKS, WINDOW, COUNT_THREADS, s->copies);
 }
 
 static br_status compile(br_arena *arena, void *data) {
@@ -152,7 +161,7 @@ static br_status count_digits(const sorter *s, const char *totals) {
     int64_t share = br_round_up(br_ceil_div(s->count, COUNT_BLOCKS), LEAST_SHARE);
     share = br_min(share, MOST_SHARE);
     return launch(s, COUNT_DIGITS, br_ceil_div(s->count, share), COUNT_THREADS,
-                  s->keys.size * DIGITS * COPIES * 4,
+                  s->keys.size * DIGITS * s->copies * 4,
                   (const void *[]){&s->keys.from, &s->count, &share, &totals});
 }
 
@@ -185,9 +194,19 @@ static br_status sweep(sorter *s) {
     return BR_OK;
 }
 
+static void choose_sizes(sorter *s) {
+    const br_device *device = &s->graph->device;
+    bool is_large = s->count > FEW_KEYS || device->settings->debug.large;
+    int64_t row_bytes = br_round_up(s->keys.size, 4) + br_round_up(s->values.size, 4);
+    s->rows = (int)((is_large ? BYTES_IN_HAND : FEW_BYTES_IN_HAND) / row_bytes);
+    while (s->rows > 1 && stage_bytes(s) > device->max_shared_bytes)
+        s->rows--;
+    int64_t room = br_min(BIN_BYTES, device->max_shared_bytes) / (s->keys.size * DIGITS * 4);
+    s->copies = is_large ? (int)br_min(room, MOST_COPIES) : 1;
+}
+
 static br_status sort_carrying_values(sorter *s, ir_type key_type) {
-    int64_t value_bytes = s->values.size > 0 ? br_max(s->values.size, 4) : 0;
-    s->rows = (int)(BYTES_IN_HAND / (br_max(s->keys.size, 4) + value_bytes));
+    choose_sizes(s);
     BR_TRY(find_module(s, key_type));
     if (s->count > THREADS * s->rows)
         return sweep(s);

@@ -242,8 +242,7 @@ __device__ Count state_in(int pass, int state) {
     return (2 * pass + state) * STATE;
 }
 
-/* Tiles start faster than a read returns, so it reads WINDOW links at once. Those before the first
- * tile's must exist, and are ignored. */
+/* It reads WINDOW links at once. Those before the first tile's must exist, and are ignored. */
 __device__ Count look_back(const volatile Count *link, int pass) {
     for (Count sum = 0;;) {
         Count seen[WINDOW];

@@ -2,8 +2,8 @@
  */
 #include "oracle.h"
 
-/* More than any tile of the GPU's sort, and more than two of those with values. */
-enum { PAST_A_TILE = 8300 };
+/* More than a small tile of the GPU's sort, and more than two of those with values. */
+enum { PAST_A_TILE = 4700 };
 
 TEST(each_type_of_key_sorts_alone) {
     FRESH_CONTEXT();
@@ -30,12 +30,19 @@ TEST(values_may_have_any_size) {
 }
 
 TEST(counts_may_end_anywhere_in_a_tile) {
-    static const int counts[] = {0, 1, 2, 3, 16, 17, 33, 4095, 4096, 4097, 8192, 8193};
+    static const int counts[] = {0, 1, 2, 3, 16, 17, 33, 2303, 2304, 2305, 4608, 4609};
     FRESH_CONTEXT();
     for (size_t i = 0; i < BR_COUNTOF(counts); i++)
         check_sort("uchar", "int", AWKWARD, counts[i]);
     for (int count = 0; count < 4; count++)
         check_sort("float", NULL, AWKWARD, count);
+}
+
+TEST(large_tiles_fill_up_too) {
+    FRESH_CONTEXT();
+    check_sort("float", NULL, AWKWARD, 22000);
+    check_sort("double", "long", AWKWARD, 11000);
+    check_sort("char", "Padded", ANY_BITS, 15000);
 }
 
 TEST(keys_may_come_in_any_pattern) {
