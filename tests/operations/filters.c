@@ -125,6 +125,19 @@ TEST(the_result_may_be_far_larger_than_the_input) {
     check_repeats("repeat", STORED, (int[]){many, 0, 3, many + 1}, 4);
 }
 
+TEST(a_result_takes_only_the_memory_that_it_needs) {
+    enum { COUNT = 100000, LIMIT = 1 << 20 };
+    open_context((br_context_desc){.memory_limit = LIMIT});
+    int *times = host_memory(COUNT, sizeof *times);
+    times[COUNT / 2] = 3;
+    check_repeats("repeat_thrice", STORED, times, COUNT);
+
+    br_stream *copies = unsized("long");
+    br_status status = TRY_CALL("repeat", S(INTS(LIMIT / 4)), S(copies));
+    CHECK_ERROR(status != BR_OK ? status : br_stream_sync(copies), BR_ERROR_MEMORY, "BROOK_MEMORY");
+    check_repeats("repeat", STORED, (int[]){2, 1}, 2);
+}
+
 /* The call may be refused, or its result may hold the failure. */
 static br_status push_too_often(br_stream *times, br_stream *copies) {
     br_status status = TRY_CALL("repeat_thrice", S(times), S(copies));

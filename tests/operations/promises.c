@@ -74,6 +74,21 @@ TEST(float_sums_do_not_drift) {
     CHECK(fabsf(last - sum) <= 1e-6f * sum);
 }
 
+TEST(a_long_loop_of_operations_compiles_little) {
+    enum { ROUNDS = 500 };
+    FRESH_CONTEXT();
+    br_stream *counts = INTS(0, 0, 0), *index = INTS(2, 0, 2), *ones = INTS(1, 1, 1);
+    br_stream *sums = INTS(0, 0, 0), *total = INTS(0);
+    for (int round = 0; round < ROUNDS; round++) {
+        CHECK_OK(br_stream_scatter(counts, index, ones, BUILTIN(ADD)));
+        CHECK_OK(br_stream_scan(sums, counts, USING("add_int")));
+        CHECK_OK(br_stream_scatter(total, INTS(0, 0, 0), sums, BUILTIN(ADD)));
+    }
+    EXPECT_INTS(total, 5 * ROUNDS * (ROUNDS + 1) / 2);
+    EXPECT_INTS(sums, ROUNDS, ROUNDS, 3 * ROUNDS);
+    CHECK(stats().compiles < 10);
+}
+
 /* Guard pages */
 
 enum { GUARDED_PAGES = 4 };

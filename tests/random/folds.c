@@ -5,25 +5,24 @@
 /* R and X in the patterns stand for one scalar of the accumulator and of the input. */
 static void write_leaf_fold(writer *w, const leaf *l, unsigned allowed, kernel *k) {
     static const struct {
-        unsigned kinds;
+        unsigned kinds, needs;
         const char *pattern;
-        unsigned needs;
     } folds[] = {
-        {NUMBERS, "R += X;", ROUNDS},
-        {NUMBERS, "R = X + R;", ROUNDS},
-        {NUMBERS, "R = min(R, X);"},
-        {NUMBERS, "R = max(X, R);"},
-        {INTEGERS, "R = R + X + k0;", TAKES_CONSTANT},
-        {INTEGERS, "R = (R | 1) * (X | 1);"},
-        {INTEGERS, "R ^= X;"},
-        {INTEGERS, "if (X > R) R = X;"},
-        {BOOLS, "R = R != X;"},
-        {BOOLS, "R = R || X;"},
-        {ALL_SCALARS, "R = X;", ORDERED},
-        {ALL_SCALARS, "if (!(R > 15)) R = X;", ORDERED},
+        {NUMBERS, ROUNDS, "R += X;"},
+        {NUMBERS, ROUNDS, "R = X + R;"},
+        {NUMBERS, 0, "R = min(R, X);"},
+        {NUMBERS, 0, "R = max(X, R);"},
+        {INTEGERS, TAKES_CONSTANT, "R = R + X + k0;"},
+        {INTEGERS, 0, "R = (R | 1) * (X | 1);"},
+        {INTEGERS, 0, "R ^= X;"},
+        {INTEGERS, 0, "if (X > R) R = X;"},
+        {BOOLS, 0, "R = R != X;"},
+        {BOOLS, 0, "R = R || X;"},
+        {ALL_SCALARS, ORDERED, "R = X;"},
+        {ALL_SCALARS, ORDERED, "if (!(R > 15)) R = X;"},
         /* Two halves of a word as the map t -> high * t + low: any change of order shows. */
-        {1 << UINT, "R = (R >> 16 | 1) * (X >> 16 | 1) << 16 | ((R * (X >> 16 | 1) + X) & 65535);",
-         ORDERED},
+        {1 << UINT, ORDERED,
+         "R = (R >> 16 | 1) * (X >> 16 | 1) << 16 | ((R * (X >> 16 | 1) + X) & 65535);"},
     };
     int fold;
     allowed |= is_in(l->kind, REALS) ? 0 : ROUNDS;

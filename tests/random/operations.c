@@ -318,6 +318,28 @@ static void add_transfer_of_view(script *s) {
     add(s, transfer);
 }
 
+/* A solver's loop, which is longer than the window of pending calls. */
+static void add_long_loop(script *s) {
+    const shape *extent = &s->p->shapes[0];
+    const type *element = s->p->step.parameters[1].type;
+    int t = element != s->p->palette[0];
+    if (extent->count == 0 || extent->count > LONG_LOOP_COUNT)
+        return;
+    int x = source_stream(s, element, extent);
+    int folded = new_stream(s, element, related_shape(s, extent, FOLDED), false);
+    action last = {SCAN, {x, x}, .operand_count = 2, .kernel = &s->p->scans[t]};
+    if (one_in(s->dice, 2)) {
+        last = (action){SCATTER_OP, {x, 0, x}, .operand_count = 3, .kernel = &s->p->mixes[t]};
+        take_indices(s, &last, 0, extent);
+    }
+    add(s, (action){REPEAT, .length = 3, .times = roll_between(s->dice, 45, 60)});
+    add(s,
+        (action){CALL, {0, x, folded}, .kernel = &s->p->reductions.items[t], .into_stream = true});
+    add(s, (action){CALL, {0, x, folded, x}, .kernel = &s->p->step});
+    add(s, last);
+    s->latest = x;
+}
+
 program *random_operation_program(br_arena *arena, uint64_t seed) {
     static void (*const steps[])(script *) = {
         add_reductions, add_reductions, add_reductions,      add_scan,    add_scan,
@@ -332,6 +354,8 @@ program *random_operation_program(br_arena *arena, uint64_t seed) {
         if (!one_in(s.dice, 4))
             add_map(&s);
         PICK(s.dice, steps)(&s);
+        if (one_in(s.dice, 20))
+            add_long_loop(&s);
         if (one_in(s.dice, 3))
             add_other_action(&s);
     }

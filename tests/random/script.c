@@ -1,8 +1,6 @@
 /* script.c: the shapes of a random program, and its sequence of calls, all of them valid. */
 #include "script.h"
 
-enum { LONG_LOOP_COUNT = 600 };
-
 static shape random_shape(dice *d, bool may_be_large) {
     static const shape shapes[] = {
         {1, {0}, 0},

@@ -4,7 +4,7 @@
 
 #include "program.h"
 
-enum { NO_STREAM = -1, LARGE_COUNT = 2000 };
+enum { NO_STREAM = -1, LARGE_COUNT = 2000, LONG_LOOP_COUNT = 600 };
 
 typedef struct stream {
     const type *type; /* NULL once released */
