@@ -14,6 +14,9 @@ typedef struct br_sort_job br_sort_job;
 typedef struct br_binding {
     void *memory;
     int64_t size, offset;
+    /* If `per_block` is not 0, block b keeps to that many bytes from first + b * per_block on,
+     * counted from index 0. So a device need not reach all of a large buffer at once. */
+    int64_t first, per_block;
 } br_binding;
 
 /* A block kernel's launch, in CUDA's terms and within its limits. */

@@ -91,7 +91,8 @@ static bool read_debug_word(const char *word, br_debug_settings *debug) {
         bool *flag;
     } flags[] = {{"schedule=gpu", &debug->gpu_schedule}, {"nvrtc=1", &debug->nvrtc},
                  {"order=mixed", &debug->mixed_order},   {"profile=1", &debug->profile},
-                 {"index=64", &debug->wide_index},       {"size=large", &debug->large}};
+                 {"portable=1", &debug->portable},       {"index=64", &debug->wide_index},
+                 {"size=large", &debug->large}};
     for (size_t i = 0; i < BR_COUNTOF(flags); i++)
         if (strcmp(word, flags[i].word) == 0)
             return *flags[i].flag = true;

@@ -10,6 +10,7 @@ enum { BR_MAX_DEVICE_INDEX = 255 };
 typedef struct br_debug_settings {
     int pieces;        /* pieces=N: run each launch as N boxes, each in buffers of its own */
     bool gpu_schedule; /* schedule=gpu: `check` fuses and interprets the GPU's schedules */
+    bool portable;     /* portable=1: in their forms for OpenGL */
     bool nvrtc;        /* nvrtc=1: and also has NVRTC compile each of them */
     bool mixed_order;  /* order=mixed: and runs their blocks side by side, in a scrambled order */
     bool wide_index;   /* index=64: 64-bit indices at any size */

@@ -8,7 +8,7 @@ typedef enum br_target_kind { BR_TARGET_CPU, BR_TARGET_GPU } br_target_kind;
 
 typedef enum br_simd { BR_SIMD_PORTABLE, BR_SIMD_SSE2, BR_SIMD_AVX2, BR_SIMD_AVX512 } br_simd;
 
-enum { BR_WARP = 32 };
+enum { BR_WARP = 32, BR_PORTABLE_SHARED = 32 << 10 };
 
 /* The most dynamic shared memory that a block can ask for on a device that is not a GPU. */
 enum { BR_MAX_DYNAMIC_SHARED = 227 << 10 };
@@ -16,6 +16,11 @@ enum { BR_MAX_DYNAMIC_SHARED = 227 << 10 };
 typedef struct br_target {
     br_target_kind kind;
     bool has_fma;
+
+    /* A GPU with no more than OpenGL 4.3 promises. Its schedules have no warp operations, no block
+     * that waits for another, no atomics but on 32-bit integers, and BR_PORTABLE_SHARED bytes of
+     * shared memory. */
+    bool is_portable;
 
     /* CPUs only. */
     br_simd simd;
