@@ -32,12 +32,13 @@ typedef struct br_context_desc {
     int threads;           /* BROOK_THREADS */
     br_switch fuse;        /* BROOK_FUSE */
     br_switch stats;       /* BROOK_STATS */
+    const char *limits;    /* BROOK_LIMITS: such as "inputs=4,outputs=1"; "" for none */
     uint64_t reserved[16];
 } br_context_desc;
 
 typedef struct br_stats {
     int64_t calls;      /* kernel calls, scans, scatters, gathers and sorts recorded */
-    int64_t launches;   /* fused groups that ran */
+    int64_t launches;   /* fused groups and passes of split calls that ran */
     int64_t compiles;   /* groups that were in neither the memory nor the disk cache */
     int64_t bytes;      /* device memory held now, idle buffers included */
     int64_t peak_bytes; /* the most that `bytes` has been */

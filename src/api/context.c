@@ -144,6 +144,7 @@ static br_status open_context(br_arena *arena, void *data) {
                                       .stats = desc->stats == BR_ON};
     BR_TRY(br_settings_resolve(arena, &context->settings, desc->fuse != BR_DEFAULT,
                                desc->stats != BR_DEFAULT, desc->debug));
+    BR_TRY(br_read_limits(desc->limits, &context->settings.limits));
     return br_graph_open(&context->graph, &context->settings);
 }
 

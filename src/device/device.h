@@ -147,6 +147,7 @@ struct br_device {
     const br_settings *settings;
     char name[24]; /* "cuda:0" */
     br_target target;
+    br_limits limits; /* its own; the settings may have tighter ones */
     bool shares_host_memory;
     bool is_reference;
     int64_t compiles;         /* programs that were not in the disk cache */

@@ -114,6 +114,46 @@ static br_status read_debug(br_arena *arena, const char *words, br_debug_setting
     return BR_OK;
 }
 
+enum { MAX_LIMIT = 1000000000 };
+
+/* `item` is `length` bytes of the text that `origin` names. */
+static br_status read_limit(const char *origin, const char *item, int length, br_limits *limits) {
+    const struct {
+        const char *name;
+        int *limit;
+    } known[] = {{"inputs", &limits->inputs},
+                 {"outputs", &limits->outputs},
+                 {"instructions", &limits->instructions},
+                 {"registers", &limits->registers}};
+    char name[16] = "", number[16] = "";
+    int end = 0;
+    sscanf(item, " %15[a-z] = %15[0-9] %n", name, number, &end);
+    for (size_t i = 0; i < BR_COUNTOF(known); i++) {
+        if (strcmp(name, known[i].name) != 0)
+            continue;
+        if (*known[i].limit)
+            return BR_FAIL(BR_ERROR_ARGUMENT, "%s gives %s twice", origin, name);
+        if (end != length || (*known[i].limit = parse_count(number, MAX_LIMIT)) == 0)
+            return BR_FAIL(BR_ERROR_ARGUMENT, "%s has '%.*s'; write %s=N, with N from 1 to %d",
+                           origin, length, item, name, MAX_LIMIT);
+        return BR_OK;
+    }
+    return BR_FAIL(BR_ERROR_ARGUMENT,
+                   "%s has '%.*s'; the limits are inputs, outputs, instructions and registers, as "
+                   "in inputs=4,outputs=1",
+                   origin, length, item);
+}
+
+br_status br_read_limits(const char *text, br_limits *limits) {
+    const char *origin = text ? "limits" : "BROOK_LIMITS";
+    for (text = text ? text : variable(origin); text && *(text += strspn(text, ", "));) {
+        int length = (int)strcspn(text, ",");
+        BR_TRY(read_limit(origin, text, length, limits));
+        text += length;
+    }
+    return BR_OK;
+}
+
 static bool names_old_gpu(const char *runtime) {
     static const char *const names[] = {"ogl", "dx9", "ctm", "gles", "cal"};
     for (size_t i = 0; i < BR_COUNTOF(names); i++)

@@ -20,6 +20,15 @@ typedef struct br_debug_settings {
     bool profile; /* profile=1: what `brook run --profile` sets */
 } br_debug_settings;
 
+/* The most that one launch may use, counted as docs/limits.md says. 0 is no limit. */
+typedef struct br_limits {
+    int inputs, outputs, instructions, registers;
+    /* Only devices have these two. Inputs, outputs and a schedule's extra buffers share `buffers`.
+     * A stream that is gathered from or scattered to takes one for each `buffer_bytes`. */
+    int buffers;
+    int64_t buffer_bytes;
+} br_limits;
+
 typedef struct br_settings {
     const char *device;
     const char
@@ -29,6 +38,7 @@ typedef struct br_settings {
     int64_t memory_limit;
     int threads;
     bool fuse, stats;
+    br_limits limits;
     br_debug_settings debug;
 } br_settings;
 
@@ -36,5 +46,8 @@ typedef struct br_settings {
  * environment, and parses `debug`, or BROOK_DEBUG if that is NULL. Strings are copied. */
 br_status br_settings_resolve(br_arena *arena, br_settings *settings, bool fuse_given,
                               bool stats_given, const char *debug);
+
+/* Parses `text`, or BROOK_LIMITS if that is NULL. */
+br_status br_read_limits(const char *text, br_limits *limits);
 
 #endif
