@@ -1,0 +1,18 @@
+/* portable.h: what a portable GPU can run. */
+#ifndef BR_LOWER_PORTABLE_H
+#define BR_LOWER_PORTABLE_H
+
+#include "ir/summary.h"
+
+/* Whether 32-bit atomics can fold one element of this type into another. A portable GPU has a
+ * schedule for no other scatter-fold. `summary` is the operator's. */
+static inline bool br_folds_by_words(const ir_layout *type, const ir_summary *summary) {
+    if (type->scalar_count == 1)
+        return br_ir_type_size(type->scalars->memory) <= 4;
+    for (int i = 0; i < type->scalar_count; i++)
+        if (br_ir_type_size(type->scalars[i].memory) != 4)
+            return false;
+    return summary->scalar_ops != NULL;
+}
+
+#endif
