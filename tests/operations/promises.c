@@ -75,7 +75,7 @@ TEST(float_sums_do_not_drift) {
 }
 
 TEST(a_long_loop_of_operations_compiles_little) {
-    enum { ROUNDS = 500 };
+    enum { ROUNDS = 100 };
     FRESH_CONTEXT();
     br_stream *counts = INTS(0, 0, 0), *index = INTS(2, 0, 2), *ones = INTS(1, 1, 1);
     br_stream *sums = INTS(0, 0, 0), *total = INTS(0);

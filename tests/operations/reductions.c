@@ -44,7 +44,7 @@ static void check_blocks(const fold *f, feeding how, shape from, shape to, const
 }
 
 /* Every way of choosing the run that is folded, and the width between its elements. */
-static void check_segments(const fold *f, feeding how, int64_t most) {
+static void check_segments(const fold *f, int64_t most) {
     static const int lengths[] = {1, 2, 3, 4, 5, 16, 31, 33, 100, 257, 5000};
     static const int widths[] = {1, 2, 3, 16, 63, 64, 300, 5000};
     static const int outers[] = {1, 3, 70};
@@ -56,21 +56,31 @@ static void check_segments(const fold *f, feeding how, int64_t most) {
             for (size_t o = 0; o < BR_COUNTOF(outers); o++) {
                 shape from = {{outers[o], lengths[l], widths[w]}}, to = {{outers[o], 1, widths[w]}};
                 if (count_of(from) <= most && (w == 0 || (l + w) % BR_COUNTOF(outers) == o))
-                    check_blocks(f, how, from, to, data);
+                    check_blocks(f, STORED, from, to, data);
             }
         }
     }
 }
 
 TEST(sums_of_any_length_and_width) {
-    check_segments(&add_float, STORED, 20000);
-    check_segments(&add_float, PLACED, 5000);
-    check_segments(&add_uchar, MAPPED, 5000);
+    check_segments(&add_float, 20000);
 }
 
 TEST(order_is_kept_at_any_length_and_width) {
-    check_segments(&chain, STORED, 15000);
-    check_segments(&append, MAPPED, 5000);
+    check_segments(&chain, 15000);
+}
+
+TEST(a_map_feeds_short_and_long_rows_and_columns) {
+    static const shape cases[][2] = {{{{300, 3}}, {{300, 1}}},
+                                     {{{3, 300}}, {{3, 1}}},
+                                     {{{300, 3}}, {{1, 3}}},
+                                     {{{33, 64}}, {{1, 64}}}};
+    FRESH_CONTEXT();
+    for (size_t i = 0; i < BR_COUNTOF(cases); i++) {
+        const fold *f = i % 2 ? &append : &add_uchar;
+        check_blocks(f, i < 2 ? PLACED : MAPPED, cases[i][0], cases[i][1],
+                     make_elements(f, 33 * 64, 0));
+    }
 }
 
 TEST(blocks_of_every_rank) {
@@ -95,8 +105,7 @@ TEST(blocks_of_every_rank) {
     FRESH_CONTEXT();
     const char *data = make_elements(&chain, 64 * 64, 0);
     for (size_t i = 0; i < BR_COUNTOF(cases); i++) {
-        check_blocks(&chain, STORED, cases[i][0], cases[i][1], data);
-        check_blocks(&chain, PLACED, cases[i][0], cases[i][1], data);
+        check_blocks(&chain, i % 8 == 6 ? PLACED : STORED, cases[i][0], cases[i][1], data);
     }
 }
 

@@ -84,6 +84,37 @@ TEST(sources_may_be_short_wide_or_of_any_rank) {
     check_scatter(&add_float3, BR_OP_ADD, STORED, (shape){{3001}}, 256, ANYWHERE);
 }
 
+TEST(a_histogram_counts_a_constant) {
+    static const int bin_counts[] = {256, 20000};
+    FRESH_CONTEXT();
+    shape s = {{is_compiled() ? 200003 : 5003}};
+    for (size_t b = 0; b < BR_COUNTOF(bin_counts); b++) {
+        int bins = bin_counts[b], *expected = host_memory(bins, sizeof *expected);
+        const int *indices = make_indices(PARTLY_OUTSIDE, count_of(s), bins);
+        for (int64_t i = 0; i < count_of(s); i++)
+            if (indices[i] >= 0 && indices[i] < bins)
+                expected[indices[i]] += 3;
+        br_stream *threes = stream_of("int", s, NULL),
+                  *counts = stream_of("int", (shape){{bins}}, NULL);
+        CALL("fill_int", br_arg_int(3), S(threes));
+        CHECK_OK(br_stream_scatter(counts, stream_of("int", s, indices), threes, BUILTIN(ADD)));
+        release(threes);
+        expect(counts, expected, bins, "%d bins", bins);
+    }
+}
+
+TEST(a_narrow_maximum_invents_no_identity) {
+    enum { COUNT = 5000 };
+    FRESH_CONTEXT();
+    int16_t *values = host_memory(COUNT, sizeof *values);
+    for (int i = 0; i < COUNT; i++)
+        values[i] = (int16_t)(-7 - i);
+    br_stream *target = stream_of("short", (shape){{2}}, (int16_t[]){INT16_MIN, INT16_MIN});
+    CHECK_OK(br_stream_scatter(target, stream_of("int", (shape){{COUNT}}, NULL),
+                               stream_of("short", (shape){{COUNT}}, values), BUILTIN(MAX)));
+    expect(target, (int16_t[]){-7, INT16_MIN}, 2, "the maxima");
+}
+
 TEST(floats_are_not_compared_as_bits) {
     FRESH_CONTEXT();
     br_stream *target = FLOATS(-9, -0.0f);
@@ -165,6 +196,13 @@ TEST(a_scatter_output_keeps_what_is_not_written_and_drops_what_is_outside) {
             expect(target, expected, BINS, "%d writes, feeding %d", counts[c], how);
         }
     }
+}
+
+TEST(a_write_to_one_component_keeps_the_others) {
+    FRESH_CONTEXT();
+    br_stream *target = stream_of("int2", (shape){{3}}, (int[]){1, 2, 3, 4, 5, 6});
+    CALL("put_y", S(INTS(2, 3, 1)), S(target));
+    expect(target, (int[]){1, 2, 3, -1, 5, -2}, 3, "the pairs");
 }
 
 TEST(a_float_index_is_rounded_as_a_gathers_is) {

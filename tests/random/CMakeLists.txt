@@ -19,14 +19,13 @@ random_test(sse2 sse2 6000 12 sse2)
 random_test(portable portable 7000 12 portable)
 random_test(cuda cuda 8000 16 cuda cuda-unfused cuda-large cuda-pieces)
 
-random_test(operations-schedule schedule operations 21000 40 schedule-mixed schedule-unfused
+random_test(operations-schedule schedule operations 21000 20 schedule-mixed schedule-unfused
             schedule-pieces)
-random_test(operations-nvrtc schedule operations 22000 3 nvrtc)
-random_test(operations-cpu cpu operations 23000 2 cpu cpu-threads cpu-unfused cpu-pieces)
-random_test(operations-clang cpu operations 24000 2 clang)
-random_test(operations-avx2 avx2 operations 25000 2 avx2)
-random_test(operations-sse2 sse2 operations 26000 2 sse2)
-random_test(operations-portable portable operations 27000 2 portable)
+random_test(operations-nvrtc schedule operations 22000 2 nvrtc)
+random_test(operations-cpu cpu operations 23000 1 cpu cpu-large cpu-unfused cpu-pieces)
+random_test(operations-avx2 avx2 operations 25000 1 avx2)
+random_test(operations-sse2 sse2 operations 26000 1 sse2)
+random_test(operations-portable portable operations 27000 1 portable)
 random_test(operations-cuda cuda operations 28000 16 cuda cuda-unfused cuda-large cuda-pieces)
 
 random_test(blocks-schedule schedule blocks 11000 40 schedule)

@@ -73,8 +73,12 @@ static kernel write_scatter(program *p, writer *w) {
         {4, "[instance().w][instance().z][instance().x][instance().y]"},
     };
     int choice = roll(w->dice, BR_COUNTOF(places));
-    return write_effects(p, w, (parameter){SCATTERED, from_palette(p), places[choice].rank},
-                         br_format(w->arena, "s0%s = kept;", places[choice].subscripts));
+    const type *t = from_palette(p);
+    const char *part =
+        one_in(w->dice, 3) ? t->leaves.items[roll(w->dice, t->leaves.count)].path : "";
+    return write_effects(
+        p, w, (parameter){SCATTERED, t, places[choice].rank},
+        br_format(w->arena, "s0%s%s = kept%s;", places[choice].subscripts, part, part));
 }
 
 void write_operation_kernels(program *p, writer *w, unsigned rounding) {

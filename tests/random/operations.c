@@ -270,7 +270,8 @@ static void add_scatter(script *s) {
         scatter.builtin = BR_OP_ASSIGN;
     else
         choose_operator(s, &scatter, s->p->palette[t], &s->p->mixes[t]);
-    take_input(s, &scatter, 2, s->p->palette[t], extent);
+    take_input(s, &scatter, 2, s->p->palette[t],
+               one_in(s->dice, 5) ? keep_shape(s, (shape){1, {1}}) : extent);
     take_indices(s, &scatter, aim, extent);
     take_stream(s, &scatter, 0, s->p->palette[t], &s->p->shapes[aim]);
     add_and_forget(s, &scatter, 1, 0);

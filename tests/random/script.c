@@ -199,6 +199,12 @@ program *start_program(br_arena *arena, uint64_t seed, bool has_operations) {
     *p = (program){arena, {seed}, .source = {.arena = arena}, .has_operations = has_operations};
     p->shapes[0] = random_shape(&p->dice, true);
     p->shapes[1] = random_shape(&p->dice, false);
+    shape *first = &p->shapes[0];
+    if (has_operations && first->count > 0 && one_in(&p->dice, 25)) { /* many tiles */
+        int64_t factor = roll_between(&p->dice, 30000, 150000) / first->count;
+        first->extents[roll(&p->dice, (size_t)first->rank)] *= factor;
+        first->count *= factor;
+    }
     write_kernels(p);
     return p;
 }
