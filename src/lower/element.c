@@ -22,25 +22,17 @@ ir_inst *br_scalar_argument(br_lowering *l, br_scalar_source source, ir_type typ
 }
 
 ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int item) {
-    static const char *const names[] = {[BR_SCALAR_BEGIN] = "begin",
-                                        [BR_SCALAR_END] = "end",
-                                        [BR_SCALAR_CHUNK] = "chunk",
-                                        [BR_SCALAR_BOX_ORDINAL] = "box_start",
-                                        [BR_SCALAR_BOX_ORIGIN] = "box_origin",
-                                        [BR_SCALAR_BOX_EXTENT] = "box_extent",
-                                        [BR_SCALAR_WHOLE_EXTENT] = "extent",
-                                        [BR_SCALAR_WIRE_EXTENT] = "extent",
-                                        [BR_SCALAR_WIRE_PITCH] = "pitch",
-                                        [BR_SCALAR_WIRE_COUNT] = "count",
-                                        [BR_SCALAR_INNER] = "inner",
-                                        [BR_SCALAR_LENGTH] = "length",
-                                        [BR_SCALAR_LEAF] = "leaf",
-                                        [BR_SCALAR_LEAVES] = "leaves",
-                                        [BR_SCALAR_MEMBERS] = "members",
-                                        [BR_SCALAR_COPIES] = "copies",
-                                        [BR_SCALAR_REPLICAS] = "replicas",
-                                        [BR_SCALAR_RANGES] = "ranges",
-                                        [BR_SCALAR_PITCH] = "pitch"};
+    static const char *const names[] = {
+        [BR_SCALAR_BEGIN] = "begin",           [BR_SCALAR_END] = "end",
+        [BR_SCALAR_CHUNK] = "chunk",           [BR_SCALAR_BOX_ORDINAL] = "box_start",
+        [BR_SCALAR_BOX_ORIGIN] = "box_origin", [BR_SCALAR_BOX_EXTENT] = "box_extent",
+        [BR_SCALAR_WHOLE_EXTENT] = "extent",   [BR_SCALAR_WIRE_EXTENT] = "extent",
+        [BR_SCALAR_WIRE_PITCH] = "pitch",      [BR_SCALAR_WIRE_COUNT] = "count",
+        [BR_SCALAR_COUNTING] = "counting",     [BR_SCALAR_INNER] = "inner",
+        [BR_SCALAR_LENGTH] = "length",         [BR_SCALAR_LEAF] = "leaf",
+        [BR_SCALAR_LEAVES] = "leaves",         [BR_SCALAR_MEMBERS] = "members",
+        [BR_SCALAR_COPIES] = "copies",         [BR_SCALAR_REPLICAS] = "replicas",
+        [BR_SCALAR_RANGES] = "ranges",         [BR_SCALAR_PITCH] = "pitch"};
     static const char *const axes[BR_MAX_RANK] = {".x", ".y", ".z", ".w"};
     const char *name = names[kind];
     if (kind >= BR_SCALAR_WIRE_EXTENT)

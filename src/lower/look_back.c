@@ -4,7 +4,7 @@
  * block's prefix is made of the earlier siblings of its ancestors. So no result depends on which
  * block was quicker, and no block waits at the end of a chain. Each word of a node stands beside
  * its own flag in 64 bits, which needs no fence. */
-#include "lower/lowering.h"
+#include "lower/gpu/tile.h"
 
 enum {
     WORD = 4,
@@ -13,13 +13,17 @@ enum {
     SHARED_BYTES = 44 << 10
 };
 
-int64_t br_status_bytes(const ir_layout *type) {
-    return br_cell_bytes(type) / WORD * (int64_t)sizeof(uint64_t);
+static int node_bytes(const ir_layout *type) {
+    return br_cell_bytes(type) / WORD * (int)sizeof(uint64_t);
+}
+
+int64_t br_status_bytes(const br_target *target, const ir_layout *type) {
+    return target->is_portable ? type->size : node_bytes(type);
 }
 
 static ir_access word_access(const ir_layout *type, int word) {
     return (ir_access){.memory = IR_U64,
-                       .stride = (int)br_status_bytes(type),
+                       .stride = node_bytes(type),
                        .offset = word * (int)sizeof(uint64_t),
                        .is_mutable = true,
                        .is_volatile = true};
@@ -61,29 +65,17 @@ static void await(br_lowering *l, br_cells vars, ir_inst *node) {
     br_ir_end(&l->b);
 }
 
-/* The way from a block's leaf up the tree. */
-typedef struct climb {
-    br_lowering *l;
-    int bits; /* of a child's number */
-    ir_inst *loop;
-    ir_inst *vars[4];
-    /* At this level: */
-    ir_inst *ancestor, *first,
-        *nodes;        /* its number, and the level's place and size in the buffer */
-    ir_inst *closes;   /* this block is the last under the ancestor */
-    ir_inst *siblings; /* that come before the ancestor */
-    ir_inst *node;     /* the ancestor's place in the buffer */
-} climb;
-
-static climb start_climb(br_lowering *l, int bits) {
+br_climb br_start_climb(br_lowering *l, int bits, bool publishes) {
     ir_inst *last = unsigned_op(l, IR_DIV, op_int(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), 1),
                                 launch_scalar(l, BR_SCALAR_CHUNK));
     /* Nobody reads what the last block would publish, and its total may be of too few elements. */
-    climb c = {l, bits,
-               .vars = {br_ir_var(&l->b, "ancestor", block_id(l)),
-                        br_ir_var(&l->b, "first", index_of(l, 0)),
-                        br_ir_var(&l->b, "nodes", op_int(l, IR_ADD, last, 1)),
-                        br_ir_var(&l->b, "closes", op2(l, IR_LT, block_id(l), last))}};
+    br_climb c = {
+        l, bits,
+        .vars = {br_ir_var(&l->b, "ancestor", block_id(l)),
+                 br_ir_var(&l->b, "first", index_of(l, 0)),
+                 br_ir_var(&l->b, "nodes", op_int(l, IR_ADD, last, 1)),
+                 br_ir_var(&l->b, "closes",
+                           publishes ? op2(l, IR_LT, block_id(l), last) : truth(l, false))}};
     c.loop = br_ir_loop(&l->b);
     c.loop->unroll = 1;
     c.ancestor = br_ir_get(&l->b, c.vars[0]);
@@ -100,11 +92,11 @@ static climb start_climb(br_lowering *l, int bits) {
     return c;
 }
 
-static ir_inst *closes_parent(const climb *c) {
+static ir_inst *closes_parent(const br_climb *c) {
     return op2(c->l, IR_AND, c->closes, op_int(c->l, IR_EQ, c->siblings, (1 << c->bits) - 1));
 }
 
-static void end_climb(const climb *c) {
+void br_end_climb(const br_climb *c) {
     br_lowering *l = c->l;
     ir_inst *parents = op_int(l, IR_SHR, op_int(l, IR_ADD, c->nodes, (1 << c->bits) - 1), c->bits);
     br_ir_set(&l->b, c->vars[0], op_int(l, IR_SHR, c->ancestor, c->bits));
@@ -114,7 +106,7 @@ static void end_climb(const climb *c) {
     br_ir_end(&l->b);
 }
 
-static void extend_total(const climb *c, const br_operator *op, br_cells total,
+static void extend_total(const br_climb *c, const br_operator *op, br_cells total,
                          br_element siblings) {
     br_lowering *l = c->l;
     br_ir_if(&l->b, closes_parent(c));
@@ -125,7 +117,7 @@ static void extend_total(const climb *c, const br_operator *op, br_cells total,
 void br_cpu_look_back(br_lowering *l, const br_operator *op, br_element total, br_partial before) {
     br_cells own = br_cell_vars(l, op->type, "total");
     br_cells_set(l, own, NULL, total);
-    climb c = start_climb(l, 1);
+    br_climb c = br_start_climb(l, 1, true);
     br_ir_if(&l->b, c.closes);
     publish(l, op->type, c.node, br_cells_get(l, own, NULL));
     br_ir_end(&l->b);
@@ -135,12 +127,14 @@ void br_cpu_look_back(br_lowering *l, const br_operator *op, br_element total, b
     br_prepend(l, op, before, br_cells_get(l, sibling, NULL));
     extend_total(&c, op, own, br_cells_get(l, sibling, NULL));
     br_ir_end(&l->b);
-    end_climb(&c);
+    br_end_climb(&c);
 }
 
-int br_look_back_threads(const ir_layout *type, int wanted) {
-    int64_t warps = br_power_at_most(SHARED_BYTES / br_cell_bytes(type) - MAX_LEVELS);
-    return (int)br_min(wanted, BR_WARP * warps);
+int br_look_back_threads(const br_target *target, const ir_layout *type) {
+    int64_t bytes = br_cell_bytes(type);
+    int64_t warps =
+        target->is_portable ? BR_PORTABLE_CELLS / bytes : SHARED_BYTES / bytes - MAX_LEVELS;
+    return (int)br_min(BR_GPU_THREADS, BR_WARP * br_power_at_most(warps));
 }
 
 /* The fold of the warps before this one; in the first warp, of all. */
@@ -167,7 +161,7 @@ static br_cells fold_warps(br_lowering *l, const br_operator *op, int warps, br_
 static void visit_levels(br_lowering *l, const br_operator *op, int warps, br_cells total,
                          br_cells found) {
     ir_inst *levels = br_ir_var(&l->b, "level", i32(l, 0));
-    climb c = start_climb(l, log2_of(BR_WARP));
+    br_climb c = br_start_climb(l, log2_of(BR_WARP), true);
     ir_inst *level = br_ir_get(&l->b, levels), *is_leader = op_int(l, IR_EQ, lane_id(l), 0);
     br_ir_if(&l->b, op2(l, IR_EQ, warp_id(l),
                         choose(l, c.closes, i32(l, 0), op_int(l, IR_AND, level, warps - 1))));
@@ -190,7 +184,7 @@ static void visit_levels(br_lowering *l, const br_operator *op, int warps, br_ce
 
     br_ir_end(&l->b);
     br_ir_set(&l->b, levels, op_int(l, IR_ADD, level, 1));
-    end_climb(&c);
+    br_end_climb(&c);
 }
 
 void br_gpu_look_back(br_lowering *l, const br_operator *op, int threads, br_element total,
@@ -200,6 +194,11 @@ void br_gpu_look_back(br_lowering *l, const br_operator *op, int threads, br_ele
     br_ir_if(&l->b, op_int(l, IR_NE, warp_id(l), 0));
     br_prepend(l, op, before, br_cells_get(l, sum, NULL));
     br_ir_end(&l->b);
+
+    if (l->target->is_portable) {
+        br_look_up_totals(l, op, br_cells_get(l, sum, NULL), before);
+        return;
+    }
 
     /* Elements that leave room for fewer levels would fill any memory before they need more. */
     int64_t levels =

@@ -3,6 +3,7 @@
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "ir/whole_indices.h"
+#include "lower/gpu/warps.h"
 #include "lower/lowering.h"
 #include "lower/vectorise.h"
 
@@ -22,14 +23,14 @@ const ir_layout *br_operand_type(const ir_kernel *reduction) {
 
 br_tiling br_reduction_tiling(const br_target *target, const ir_kernel *reduction) {
     const ir_layout *type = br_operand_type(reduction);
-    return target->kind == BR_TARGET_GPU ? br_gpu_reduction_tiling(type)
+    return target->kind == BR_TARGET_GPU ? br_gpu_reduction_tiling(target, type)
                                          : br_cpu_reduction_tiling(target, type);
 }
 
 br_binning br_plan_binning(const br_target *target, const br_group_call *scatter, int64_t count,
                            int64_t bins, int threads, int64_t spare_bytes) {
     return target->kind == BR_TARGET_GPU
-               ? br_gpu_binning(scatter, count, bins)
+               ? br_gpu_binning(target, scatter, count, bins)
                : br_cpu_binning(scatter, count, bins, threads, spare_bytes);
 }
 
@@ -120,12 +121,15 @@ static void add_entry(br_lowering *l, int entry) {
     int kind = l->group->shapes.kind;
     function->threads =
         (l->target->kind == BR_TARGET_GPU ? schedules[kind].on_gpu : schedules[kind].on_cpu)(l);
+    if (l->target->is_portable)
+        br_emulate_warps(l->arena, function);
 }
 
 static bool has_second_entry(const br_lowering *l) {
     const br_shape_class *shapes = &l->group->shapes;
     return shapes->kind == BR_GROUP_REDUCE || shapes->kind == BR_GROUP_SEGMENTS ||
-           (shapes->private_bins && l->target->kind == BR_TARGET_CPU);
+           (shapes->private_bins && l->target->kind == BR_TARGET_CPU) ||
+           (l->schedule->tiling.status_bytes > 0 && l->target->is_portable);
 }
 
 static const struct {

@@ -87,7 +87,8 @@ typedef enum br_scalar_kind {
     BR_SCALAR_BEGIN,
     BR_SCALAR_END,
     BR_SCALAR_CHUNK,
-    BR_SCALAR_INNER, /* these five are a br_folding's */
+    BR_SCALAR_COUNTING, /* a portable scan or filter: 1 while blocks only store their totals */
+    BR_SCALAR_INNER,    /* these five are a br_folding's */
     BR_SCALAR_LENGTH,
     BR_SCALAR_LEAF,
     BR_SCALAR_LEAVES,
@@ -128,10 +129,12 @@ typedef struct br_tiling {
  * - Reductions: one more for each. The first entry folds each leaf of the tree into the RESULT's
  *   buffer. The second folds those into the extra one, and is repeated with that as the RESULT's.
  * - Scans and filters: the status, zeroed, with br_status_nodes nodes. Blocks start in order.
+ *   On a portable GPU the second entry folds one level of those, BR_FAMILIES times 32 in a block.
  * - Filters: then a zeroed br_push_report for each vout. What does not fit a vout is only counted.
  * - Scatters: marks and copies, as br_binning says. On a CPU the second entry, over the target's
  *   elements, folds the copies into it. */
 enum { BR_ENTRY_MAIN, BR_ENTRY_FOLD };
+enum { BR_FAMILIES = 64 };
 
 static inline int64_t br_status_nodes(int64_t blocks) {
     return 2 * blocks + 256;

@@ -164,8 +164,9 @@ br_operator br_push_counter(br_lowering *l);
 br_element br_count_pushes(br_lowering *l, const br_operator *counter, br_element *wires,
                            ir_inst *index);
 
-/* Runs the element again, to store its pushes from `offsets` on. */
-void br_store_pushes(br_lowering *l, const br_place *place, br_element offsets);
+/* Runs the element again, to store its pushes from `offsets` on. Returns their counts. */
+br_element br_store_pushes(br_lowering *l, const br_operator *counter, const br_place *place,
+                           br_element offsets);
 
 /* Copies out as many of a vout's staged elements as its buffer takes. */
 void br_copy_out_pushes(br_lowering *l, br_transfer transfer, ir_inst *lane, int lanes);
@@ -174,7 +175,25 @@ void br_report_pushes(br_lowering *l, br_element totals);
 
 /* look_back.c */
 
-int64_t br_status_bytes(const ir_layout *type);
+int64_t br_status_bytes(const br_target *target, const ir_layout *type);
+
+/* The way from a block's leaf up the tree. */
+typedef struct br_climb {
+    br_lowering *l;
+    int bits; /* of a child's number */
+    ir_inst *loop;
+    ir_inst *vars[4];
+    /* At this level: */
+    ir_inst *ancestor, *first,
+        *nodes;        /* its number, and the level's place and size in the buffer */
+    ir_inst *closes;   /* this block is the last under the ancestor */
+    ir_inst *siblings; /* that come before the ancestor */
+    ir_inst *node;     /* the ancestor's place in the buffer */
+} br_climb;
+
+/* Opens a loop over the levels. Unless the block `publishes`, it closes no node. */
+br_climb br_start_climb(br_lowering *l, int bits, bool publishes);
+void br_end_climb(const br_climb *c);
 
 /* Each of these publishes the block's total, and prepends those of the earlier blocks to `before`.
  * On a GPU the total of each warp is in its last lane, and the earlier warps are prepended too. */
@@ -183,7 +202,13 @@ void br_gpu_look_back(br_lowering *l, const br_operator *op, int threads, br_ele
                       br_partial before);
 
 /* The most threads that leave br_gpu_look_back enough shared memory. */
-int br_look_back_threads(const ir_layout *type, int wanted);
+int br_look_back_threads(const br_target *target, const ir_layout *type);
+
+/* gpu/totals.c: what takes the place of waiting on a portable GPU, and that schedule's second entry
+ */
+
+void br_look_up_totals(br_lowering *l, const br_operator *op, br_element total, br_partial before);
+int br_lower_totals(br_lowering *l, const br_operator *op);
 
 /* access.c */
 
@@ -220,8 +245,9 @@ int br_lower_gpu_reduction(br_lowering *l);
 int br_lower_gpu_scan(br_lowering *l);
 int br_lower_gpu_filter(br_lowering *l);
 int br_lower_gpu_scatter(br_lowering *l);
-br_tiling br_gpu_reduction_tiling(const ir_layout *type);
-br_binning br_gpu_binning(const br_group_call *scatter, int64_t count, int64_t bins);
+br_tiling br_gpu_reduction_tiling(const br_target *target, const ir_layout *type);
+br_binning br_gpu_binning(const br_target *target, const br_group_call *scatter, int64_t count,
+                          int64_t bins);
 
 int br_lower_cpu_map(br_lowering *l);
 int br_lower_cpu_reduction(br_lowering *l);

@@ -91,7 +91,7 @@ br_outputs br_open_outputs(br_lowering *l) {
         int wire = l->vouts.items[i].wire;
         outputs.pushed[wire] = br_cell_vars(l, type_on(l, wire), "pushed");
         outputs.pushes[wire] =
-            br_ir_var(&l->b, "pushes", br_ir_int(&l->b, br_stages_pushes(l) ? IR_I32 : IR_I64, 0));
+            br_ir_var(&l->b, "pushes", br_ir_int(&l->b, l->maps.pushes_once ? IR_I32 : IR_I64, 0));
     }
     return outputs;
 }
@@ -138,7 +138,7 @@ void br_close_outputs(br_lowering *l, const br_outputs *outputs, br_element *wir
 
 br_operator br_push_counter(br_lowering *l) {
     int count = (int)l->vouts.count;
-    ir_type type = br_stages_pushes(l) ? l->index : IR_I64;
+    ir_type type = l->maps.pushes_once ? l->index : IR_I64;
     int size = br_ir_type_size(type);
     ir_scalar *scalars = BR_NEW(l->arena, ir_scalar, count);
     for (int i = 0; i < count; i++)
@@ -148,38 +148,53 @@ br_operator br_push_counter(br_lowering *l) {
     return (br_operator){.type = layout};
 }
 
-static ir_access report_field(size_t offset) {
-    return (ir_access){.memory = IR_I64,
-                       .stride = sizeof(br_push_report),
-                       .offset = (int)offset,
-                       .atomic = IR_ATOMIC_MAX};
+/* The report starts as zeros, so a 32-bit value needs only a field's low half. */
+static ir_access report_field(size_t offset, ir_type type) {
+    return (ir_access){type, sizeof(br_push_report), (int)offset, .atomic = IR_ATOMIC_MAX};
+}
+
+static br_element counts_on(br_lowering *l, const br_operator *counter, br_element *wires) {
+    br_element counts = BR_NEW(l->arena, ir_inst *, counter->type->scalar_count);
+    for (int i = 0; i < counter->type->scalar_count; i++) {
+        int wire = l->vouts.items[i].wire;
+        counts[i] = br_ir_convert(&l->b, counter->type->scalars[i].memory,
+                                  wires[wire][type_on(l, wire)->scalar_count]);
+    }
+    return counts;
+}
+
+static void report_excess(br_lowering *l, int number, ir_inst *index) {
+    ir_inst *excess = op2(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), index);
+    ir_access field = report_field(offsetof(br_push_report, excess), l->index);
+    if (l->target->is_portable && l->index == IR_I64) /* any of the positions then, not the first */
+        br_ir_store(&l->b, extra_buffer(l, 1), i32(l, number), excess, field);
+    else
+        br_ir_emit(&l->b,
+                   &(ir_inst){IR_ATOMIC, l->index, .arg_count = 2, .args = {i32(l, number), excess},
+                              .ref = extra_buffer(l, 1), .access = field});
 }
 
 br_element br_count_pushes(br_lowering *l, const br_operator *counter, br_element *wires,
                            ir_inst *index) {
-    br_element counts = BR_NEW(l->arena, ir_inst *, counter->type->scalar_count);
-    for (int i = 0; i < counter->type->scalar_count; i++) {
-        const br_vout *vout = &l->vouts.items[i];
-        counts[i] = wires[vout->wire][type_on(l, vout->wire)->scalar_count];
-        if (vout->most_pushes == 0 || l->maps.pushes_once)
-            continue;
-        br_ir_if(&l->b, op2(l, IR_LT, br_ir_int(&l->b, IR_I64, vout->most_pushes), counts[i]));
-        ir_inst *excess =
-            br_ir_convert(&l->b, IR_I64, op2(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), index));
-        br_ir_emit(&l->b, &(ir_inst){IR_ATOMIC, IR_I64, .arg_count = 2, .args = {i32(l, i), excess},
-                                     .ref = extra_buffer(l, 1),
-                                     .access = report_field(offsetof(br_push_report, excess))});
+    br_element counts = counts_on(l, counter, wires);
+    for (int i = 0; i < counter->type->scalar_count && !l->maps.pushes_once; i++) {
+        int most = l->vouts.items[i].most_pushes;
+        br_ir_if(&l->b, most > 0 ? op2(l, IR_LT, br_ir_int(&l->b, IR_I64, most), counts[i])
+                                 : truth(l, false));
+        report_excess(l, i, index);
         br_ir_end(&l->b);
     }
     return counts;
 }
 
-void br_store_pushes(br_lowering *l, const br_place *place, br_element offsets) {
+br_element br_store_pushes(br_lowering *l, const br_operator *counter, const br_place *place,
+                           br_element offsets) {
     l->cursors = BR_NEW(l->arena, ir_inst *, l->group->wire_count);
     for (size_t i = 0; i < l->vouts.count; i++)
         l->cursors[l->vouts.items[i].wire] = offsets[i];
-    br_lower_elements(l, place, 1, 1);
+    br_element *wires = br_lower_elements(l, place, 1, 1);
     l->cursors = NULL;
+    return counts_on(l, counter, wires);
 }
 
 void br_copy_out_pushes(br_lowering *l, br_transfer transfer, ir_inst *lane, int lanes) {
@@ -191,7 +206,6 @@ void br_copy_out_pushes(br_lowering *l, br_transfer transfer, ir_inst *lane, int
 
 void br_report_pushes(br_lowering *l, br_element totals) {
     for (size_t i = 0; i < l->vouts.count; i++)
-        br_ir_store(&l->b, extra_buffer(l, 1), i32(l, (int)i),
-                    br_ir_convert(&l->b, IR_I64, totals[i]),
-                    report_field(offsetof(br_push_report, count)));
+        br_ir_store(&l->b, extra_buffer(l, 1), i32(l, (int)i), totals[i],
+                    report_field(offsetof(br_push_report, count), totals[i]->type));
 }

@@ -191,12 +191,32 @@ br_status br_bind_scratch(br_launcher *run, int number, int64_t size, bool is_ze
     return is_zeroed ? device->driver->zero(device, run->extra[number].memory, size) : BR_OK;
 }
 
+/* Tells the device which part of a wire's buffer each block keeps to, if they go through it evenly.
+ */
+static void note_windows(const br_wiring *wiring, int wire, int entry, const br_piece *piece,
+                         br_binding *binding) {
+    const br_wire *carrier = &wiring->wires[wire];
+    bool is_scanned = carrier->role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_SCAN;
+    if (!wiring->group.shapes.dense || wiring->kind == BR_GROUP_SEGMENTS ||
+        !(is_elementwise(carrier) || is_scanned) ||
+        (wiring->kind == BR_GROUP_SCATTER && piece->figures[BR_SCALAR_RANGES] > 1))
+        return;
+    binding->per_block = wiring->values[wire]->element_size;
+    if (entry == BR_ENTRY_FOLD) /* it does not touch the buffer */
+        return;
+    binding->first = piece->figures[BR_SCALAR_BEGIN] * wiring->values[wire]->element_size;
+    binding->per_block *= piece->figures[BR_SCALAR_CHUNK];
+}
+
 br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
     const br_wiring *wiring = run->wiring;
     br_plan *plan = run->plan;
-    for (int i = 0, slot = 0; i < wiring->group.wire_count; i++)
-        if (wiring->wires[i].role != BR_WIRE_FUSED)
-            plan->buffers[slot++] = bind_wire(run, i, &piece->box);
+    for (int i = 0, slot = 0; i < wiring->group.wire_count; i++) {
+        if (wiring->wires[i].role == BR_WIRE_FUSED)
+            continue;
+        plan->buffers[slot] = bind_wire(run, i, &piece->box);
+        note_windows(wiring, i, entry, piece, &plan->buffers[slot++]);
+    }
     for (size_t i = 0; i < plan->scalar_count; i++) {
         const br_scalar_source *source = &plan->sources[i];
         plan->scalars[i] = source->kind == BR_SCALAR_CONSTANT

@@ -4,13 +4,36 @@
 #include "base/hash.h"
 #include "plan/overflow.h"
 
+/* Where blocks cannot wait for each other, they first leave their totals in the tree. */
+static br_status build_tree(br_launcher *run, const br_piece *piece, int64_t blocks) {
+    br_piece counting = *piece, level = {piece->box};
+    counting.figures[BR_SCALAR_COUNTING] = 1;
+    BR_TRY(br_launch_piece(run, BR_ENTRY_MAIN, &counting));
+    int64_t *figures = level.figures;
+    figures[BR_SCALAR_CHUNK] = BR_FAMILIES * BR_WARP;
+    /* No block comes after the last, whose total may be of too few elements. */
+    for (int64_t nodes = blocks, full = blocks - 1; full > 1; full /= BR_WARP) {
+        nodes = br_ceil_div(nodes, BR_WARP);
+        figures[BR_SCALAR_BEGIN] = figures[BR_SCALAR_PITCH];
+        figures[BR_SCALAR_END] = full;
+        figures[BR_SCALAR_PITCH] += nodes * BR_WARP;
+        level.blocks = br_ceil_div(full, figures[BR_SCALAR_CHUNK]);
+        BR_TRY(br_launch_piece(run, BR_ENTRY_FOLD, &level));
+    }
+    return BR_OK;
+}
+
 static br_status launch_in_order(br_launcher *run, br_piece *piece) {
     const br_tiling *tiling = &run->plan->tiling;
+    bool can_wait = !run->graph->device.target.is_portable;
     int64_t count = piece->figures[BR_SCALAR_END];
-    int64_t chunk = piece->figures[BR_SCALAR_CHUNK] = br_chunk_for(tiling, BR_ENTRY_MAIN, count);
-    if (count > chunk) /* a lone block neither publishes nor looks back */
-        BR_TRY(br_bind_scratch(
-            run, 0, br_status_nodes(br_ceil_div(count, chunk)) * tiling->status_bytes, true));
+    piece->figures[BR_SCALAR_CHUNK] = br_chunk_for(tiling, BR_ENTRY_MAIN, count);
+    int64_t blocks = br_ceil_div(count, piece->figures[BR_SCALAR_CHUNK]);
+    /* A lone block neither publishes nor looks back. */
+    BR_TRY(br_bind_scratch(run, 0, blocks > 1 ? br_status_nodes(blocks) * tiling->status_bytes : 0,
+                           can_wait));
+    if (blocks > 1 && !can_wait)
+        BR_TRY(build_tree(run, piece, blocks));
     return br_launch_piece(run, BR_ENTRY_MAIN, piece);
 }
 

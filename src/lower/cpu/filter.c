@@ -69,7 +69,7 @@ static void store(br_lowering *l, const br_place *place, ir_inst *done, void *da
     (void)done;
     const filter *f = data;
     br_element within = br_cells_get(l, f->counts, op2(l, IR_SUB, place->index, f->first));
-    br_store_pushes(l, place, br_operate(l, &f->counter, f->earlier, within));
+    br_store_pushes(l, &f->counter, place, br_operate(l, &f->counter, f->earlier, within));
 }
 
 static void lower_twice(br_lowering *l, filter *f, int lanes, int64_t size) {
@@ -94,7 +94,8 @@ int br_lower_cpu_filter(br_lowering *l) {
     int64_t size = br_max(br_power_at_most(TILE_BYTES / bytes), LEAST_TILE);
     int64_t least =
         l->maps.has_loop ? LEAST_TILE : br_min(br_max(br_cpu_task(l), LEAST_TILE), size);
-    l->schedule->tiling = (br_tiling){least, size, least, br_status_bytes(f.counter.type)};
+    l->schedule->tiling =
+        (br_tiling){least, size, least, br_status_bytes(l->target, f.counter.type)};
     (br_stages_pushes(l) ? lower_staged : lower_twice)(l, &f, lanes, size);
     return lanes;
 }

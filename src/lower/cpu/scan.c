@@ -100,7 +100,7 @@ int br_lower_cpu_scan(br_lowering *l) {
     const br_operator *op = l->operators;
     int lanes = br_simd_lanes(l->target->simd);
     int64_t size = br_max(br_power_at_most(TILE_BYTES / br_cell_bytes(op->type)), LEAST_TILE);
-    l->schedule->tiling = (br_tiling){size, size, size, br_status_bytes(op->type)};
+    l->schedule->tiling = (br_tiling){size, size, size, br_status_bytes(l->target, op->type)};
     scan s = {l, op, lanes, br_cell_arrays(l, op->type, "tile", lanes + size)};
     if (op->type->scalar_count <= BR_MANY_SCALARS)
         s.totals = br_cell_arrays(l, op->type, "totals", size / lanes);

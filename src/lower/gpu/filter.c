@@ -1,8 +1,9 @@
 /* filter.c: vouts in one pass. Each warp packs its pushes in shared memory, and copies them out
- * when it knows how many came before. */
+ * when it knows how many came before. Where that cannot be done, a thread runs its elements
+ * twice: to count their pushes, and to store them. */
 #include "lower/gpu/tile.h"
 
-enum { MAX_ITEMS = 32, THREAD_BYTES = 128, PACKING_SIZE = 8 };
+enum { MAX_ITEMS = 32, THREAD_BYTES = 128, PACKING_SIZE = 8, STRETCH = 4 };
 
 typedef struct filter {
     br_operator counter;
@@ -71,35 +72,53 @@ static void lower_staged(br_lowering *l, filter *f) {
                            lane_id(l), BR_WARP);
 }
 
+/* A loop over the thread's stretch of the tile. */
+static ir_for open_stretch(br_lowering *l, const filter *f) {
+    ir_inst *first = op2(l, IR_ADD, f->tile.start, op_int(l, IR_MUL, thread_id(l), f->tile.items));
+    return br_ir_for(&l->b, "i", first,
+                     op2(l, IR_MIN, op_int(l, IR_ADD, first, f->tile.items), f->tile.end));
+}
+
+static void add_to(br_lowering *l, const filter *f, br_cells sums, br_element counts) {
+    br_accumulate(l, &f->counter, sums, NULL, truth(l, false), counts);
+}
+
 static void lower_twice(br_lowering *l, const filter *f) {
-    ir_inst *index = named("i", op2(l, IR_ADD, f->tile.start, thread_id(l)));
-    ir_inst *exists = op2(l, IR_LT, index, f->tile.end);
-    br_place place = br_place_at(l, index);
     br_cells sums = br_cell_vars(l, f->counter.type, "pushes");
-    br_ir_if(&l->b, exists);
-    br_cells_set(l, sums, NULL,
-                 br_count_pushes(l, &f->counter, br_lower_elements(l, &place, 1, 1), index));
-    br_ir_end(&l->b);
+    ir_for each = open_stretch(l, f);
+    br_place place = br_place_at(l, each.index);
+    add_to(l, f, sums,
+           br_count_pushes(l, &f->counter, br_lower_elements(l, &place, 1, 1), each.index));
+    br_ir_end_for(&l->b, each, 1);
+
     br_element own = br_cells_get(l, sums, NULL);
     br_scan_lanes(l, &f->counter, sums, BR_WARP, NULL);
-    br_element offsets = br_cells_get(l, sums, NULL);
-    offsets = br_operate(l, &f->counter, count_earlier(l, f, offsets), offsets);
+    br_element earlier = count_earlier(l, f, br_cells_get(l, sums, NULL));
     for (size_t i = 0; i < l->vouts.count; i++)
-        offsets[i] = op2(l, IR_SUB, offsets[i], own[i]);
-    br_ir_if(&l->b, exists);
-    br_store_pushes(l, &place, offsets);
-    br_ir_end(&l->b);
+        earlier[i] = op2(l, IR_SUB, earlier[i], own[i]);
+    add_to(l, f, sums, earlier);
+
+    each = open_stretch(l, f);
+    place = br_place_at(l, each.index);
+    add_to(l, f, sums, br_store_pushes(l, &f->counter, &place, br_cells_get(l, sums, NULL)));
+    br_ir_end_for(&l->b, each, 1);
 }
 
 int br_lower_gpu_filter(br_lowering *l) {
-    int threads = BR_GPU_THREADS, items = 1;
-    if (br_stages_pushes(l) && l->group->shapes.large && !l->maps.has_loop)
-        items = (int)br_min(br_power_at_most(THREAD_BYTES / br_pushed_bytes(l)), MAX_ITEMS);
-    filter f = {br_push_counter(l),
+    br_operator counter = br_push_counter(l);
+    if (l->entry == BR_ENTRY_FOLD)
+        return br_lower_totals(l, &counter);
+    /* Packing takes a ballot for each element, which is slow without real warps. */
+    bool stages = br_stages_pushes(l) && !l->target->is_portable;
+    int threads = br_look_back_threads(l->target, counter.type), items = 1;
+    if (l->group->shapes.large && !l->maps.has_loop)
+        items = stages ? (int)br_min(br_power_at_most(THREAD_BYTES / br_pushed_bytes(l)), MAX_ITEMS)
+                       : STRETCH;
+    filter f = {counter,
                 {threads, items, chunk_start(l), launch_scalar(l, BR_SCALAR_END), pack, &f}};
     l->schedule->tiling = (br_tiling){threads * items, threads * items,
-                                      .status_bytes = br_status_bytes(f.counter.type)};
-    if (br_stages_pushes(l))
+                                      .status_bytes = br_status_bytes(l->target, counter.type)};
+    if (stages)
         lower_staged(l, &f);
     else
         lower_twice(l, &f);

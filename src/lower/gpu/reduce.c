@@ -7,7 +7,7 @@
 enum {
     MAX_ROUNDS = 16,     /* runs that a thread folds in one leaf */
     UNROLLED_SIZE = 160, /* of a round that is small enough to unroll */
-    MAX_SHARED_SCALARS = 4096
+    SHARED_BYTES = 32 << 10
 };
 
 typedef struct leaf {
@@ -17,13 +17,13 @@ typedef struct leaf {
     br_cells totals[BR_MAX_SIBLINGS];
 } leaf;
 
-static int reduction_threads(const ir_layout *type) {
-    return type->scalar_count * (BR_GPU_THREADS / BR_WARP) > MAX_SHARED_SCALARS ? BR_GPU_THREADS / 2
-                                                                                : BR_GPU_THREADS;
+static int reduction_threads(const br_target *target, const ir_layout *type) {
+    int64_t warps = (target->is_portable ? BR_PORTABLE_CELLS : SHARED_BYTES) / br_cell_bytes(type);
+    return (int)br_min(BR_GPU_THREADS, BR_WARP * br_power_at_most(warps));
 }
 
-br_tiling br_gpu_reduction_tiling(const ir_layout *type) {
-    int64_t round = reduction_threads(type) * br_run_length(type);
+br_tiling br_gpu_reduction_tiling(const br_target *target, const ir_layout *type) {
+    int64_t round = reduction_threads(target, type) * br_run_length(type);
     return (br_tiling){.least_chunk = round, .most_chunk = round * MAX_ROUNDS};
 }
 
@@ -97,11 +97,12 @@ static void fold_warps(const leaf *f, int number, int warps, ir_inst *start, ir_
     br_ir_end(&l->b);
     effect(l, IR_BARRIER);
 
-    br_ir_if(&l->b, op_int(l, IR_EQ, warp_id(l), 0));
+    /* Without real warps, all threads must come to each shuffle. */
+    br_ir_if(&l->b, l->target->is_portable ? truth(l, true) : op_int(l, IR_EQ, warp_id(l), 0));
     br_cells_set(l, total, NULL, br_cells_get(l, totals, op_int(l, IR_AND, lane, warps - 1)));
     br_fold_lanes(l, op, total, warps,
                   room_from(f, op2(l, IR_ADD, start, op2(l, IR_MUL, share, lane)), share));
-    br_ir_if(&l->b, is_leader);
+    br_ir_if(&l->b, op_int(l, IR_EQ, thread_id(l), 0));
     store_partial(l, op, block_id(l), br_cells_get(l, total, NULL));
     br_ir_end(&l->b);
     br_ir_end(&l->b);
@@ -110,8 +111,8 @@ static void fold_warps(const leaf *f, int number, int warps, ir_inst *start, ir_
 int br_lower_gpu_reduction(br_lowering *l) {
     const ir_layout *type = l->operators->type;
     bool is_main = l->entry == BR_ENTRY_MAIN;
-    int threads = reduction_threads(type), warps = threads / BR_WARP;
-    l->schedule->tiling = br_gpu_reduction_tiling(type);
+    int threads = reduction_threads(l->target, type), warps = threads / BR_WARP;
+    l->schedule->tiling = br_gpu_reduction_tiling(l->target, type);
     leaf f = {l, br_run_length(type)};
     int64_t size = f.run * (is_main ? l->maps.size : 1), private_bytes = 0;
     for (int i = 0; i < l->operator_count; i++) {

@@ -77,10 +77,14 @@ static br_partial find_prefix(br_lowering *l, const scan *s) {
 
 int br_lower_gpu_scan(br_lowering *l) {
     const br_operator *op = l->operators;
-    int threads = br_look_back_threads(op->type, BR_GPU_THREADS);
-    int items = (int)br_min(br_power_at_most(THREAD_BYTES / br_cell_bytes(op->type)), MAX_ITEMS);
+    if (l->entry == BR_ENTRY_FOLD)
+        return br_lower_totals(l, op);
+    int threads = br_look_back_threads(l->target, op->type),
+        bytes = THREAD_BYTES >> l->target->is_portable;
+    int items = (int)br_min(br_power_at_most(bytes / br_cell_bytes(op->type)), MAX_ITEMS);
     int size = threads * items;
-    l->schedule->tiling = (br_tiling){size, size, .status_bytes = br_status_bytes(op->type)};
+    l->schedule->tiling =
+        (br_tiling){size, size, .status_bytes = br_status_bytes(l->target, op->type)};
     scan s = {op,
               {threads, items, chunk_start(l), launch_scalar(l, BR_SCALAR_END), stage, &s,
                op->type->scalar_count},

@@ -16,25 +16,29 @@ enum {
 /* A mark in shared memory. A lock in global memory is EMPTY or LOCKED. */
 enum { EMPTY, LOCKED, FULL };
 
-/* Whether each scalar can be updated by itself, with an atomic. */
-static bool is_separable(const br_group_call *call, bool needs_identity) {
+/* Whether each scalar can be updated by itself, with an atomic. A portable GPU is given no other
+ * operators. Its memory is whole words, so it can swap a narrow scalar within one. */
+static bool is_separable(const br_target *target, const br_group_call *call, bool needs_identity) {
     const ir_layout *type = br_operand_type(call->kernel);
-    for (int i = 0; i < type->scalar_count; i++)
+    for (int i = 0; i < type->scalar_count && !target->is_portable; i++)
         if (br_ir_type_size(type->scalars[i].memory) < 4)
             return false;
     return br_has_identity(call) || (type->scalar_count == 1 && !needs_identity);
 }
 
-static int64_t shared_bins(const br_group_call *call) {
-    int mark = is_separable(call, true) ? 0 : 4;
-    return SHARED_BYTES / (br_cell_bytes(br_operand_type(call->kernel)) + mark);
+static int64_t shared_bins(const br_target *target, const br_group_call *call) {
+    int bytes = br_cell_bytes(br_operand_type(call->kernel));
+    if (is_separable(target, call, true))
+        return (target->is_portable ? BR_PORTABLE_CELLS : SHARED_BYTES) / bytes;
+    return target->is_portable ? 0 : SHARED_BYTES / (bytes + 4);
 }
 
-br_binning br_gpu_binning(const br_group_call *scatter, int64_t count, int64_t bins) {
-    int64_t tile = BR_GPU_THREADS * ITEMS, room = shared_bins(scatter);
+br_binning br_gpu_binning(const br_target *target, const br_group_call *scatter, int64_t count,
+                          int64_t bins) {
+    int64_t tile = BR_GPU_THREADS * ITEMS, room = shared_bins(target, scatter);
     br_binning binning = {.private_bins = bins <= room && count >= ELEMENTS_PER_BIN * bins,
                           .chunk = br_round_up(br_ceil_div(count, PLENTY_OF_BLOCKS), tile),
-                          .mark_bytes = is_separable(scatter, false) ? 0 : LOCKS * 4};
+                          .mark_bytes = is_separable(target, scatter, false) ? 0 : LOCKS * 4};
     if (binning.private_bins) {
         binning.chunk = br_max(binning.chunk, br_round_up(ELEMENTS_PER_BIN * bins, tile));
         binning.replicas = br_min(br_power_at_most(room / bins), BR_WARP);
@@ -79,6 +83,8 @@ static cell made_volatile(cell at) {
 }
 
 static ir_inst *bits_of(br_lowering *l, ir_inst *value) {
+    if (value->type == IR_BOOL)
+        return br_ir_convert(&l->b, IR_U32, value);
     return br_ir_bitcast(&l->b, br_ir_type_size(value->type) == 8 ? IR_U64 : IR_U32, value);
 }
 
@@ -90,8 +96,9 @@ static void compare_and_swap(const scatter *s, cell at, br_element value, int sc
     ir_inst *tries = br_ir_loop(&l->b), *old = br_ir_get(&l->b, seen);
     tries->unroll = 1;
     br_element earlier = br_cells_get(l, br_cell_vars(l, s->op->type, "other"), NULL);
-    earlier[scalar] = old;
-    ir_inst *wanted = br_operate(l, s->op, earlier, value)[scalar];
+    earlier[scalar] = br_ir_convert(&l->b, s->op->type->scalars[scalar].memory, old);
+    ir_inst *wanted =
+        br_ir_convert(&l->b, at.access.memory, br_operate(l, s->op, earlier, value)[scalar]);
     br_ir_break_if(&l->b, op2(l, IR_EQ, bits_of(l, wanted), bits_of(l, old)), tries);
     ir_inst *found = atomic(l, at, IR_ATOMIC_CAS, wanted, old);
     br_ir_break_if(&l->b, op2(l, IR_EQ, bits_of(l, found), bits_of(l, old)), tries);
@@ -107,7 +114,8 @@ static void update_scalar(const scatter *s, cell at, br_element value, int scala
     const ir_op *ops = s->op->call->summary->scalar_ops;
     ir_inst *operand = value[scalar];
     bool is_native =
-        ops && ops[scalar] != IR_MUL && (ops[scalar] == IR_ADD || !ir_is_float(operand->type));
+        ops && ops[scalar] != IR_MUL && at.access.memory == operand->type &&
+        (!ir_is_float(operand->type) || (ops[scalar] == IR_ADD && !l->target->is_portable));
     ir_inst *test = truth(l, is_native);
     /* This one flushes subnormals, which an operand above 2^-100 can neither meet nor leave. */
     if (is_native && operand->type == IR_F32 && at.memory->op == IR_BUFFER)
@@ -151,13 +159,14 @@ static void update_target(const scatter *s, ir_inst *index, br_element value) {
     br_lowering *l = s->l;
     const ir_layout *type = s->op->type;
     br_run run = br_wire_run(l, s->op->result, index, 1);
-    if (is_separable(s->op->call, false)) {
-        for (int i = 0; i < type->scalar_count; i++)
-            update_scalar(s,
-                          (cell){run.buffer,
-                                 index,
-                                 {type->scalars[i].memory, type->size, type->scalars[i].offset}},
-                          value, i);
+    if (is_separable(l->target, s->op->call, false)) {
+        for (int i = 0; i < type->scalar_count; i++) {
+            const ir_scalar *scalar = &type->scalars[i];
+            int size = br_ir_type_size(scalar->memory);
+            ir_type memory = size == 1 ? IR_U8 : size == 2 ? IR_U16 : scalar->memory;
+            update_scalar(s, (cell){run.buffer, index, {memory, type->size, scalar->offset}}, value,
+                          i);
+        }
         return;
     }
     critical c =
@@ -221,19 +230,17 @@ static void release_last(const scatter *s) {
         br_shuffle(l, br_ir_builtin_layout("long"), &index, IR_FROM_LANE, i32(l, 0))[0];
     ir_inst *agrees = op2(l, IR_AND, op2(l, IR_EQ, index, leaders), op_int(l, IR_NE, index, -1));
     ir_inst *all_agree = op_int(l, IR_EQ, ballot(l, agrees), UINT32_MAX);
-    br_ir_if(&l->b, all_agree);
-    br_fold_lanes(l, s->op, s->held, BR_WARP, NULL);
-    br_ir_end(&l->b);
+    br_fold_lanes(l, s->op, s->held, BR_WARP, choose(l, all_agree, i32(l, BR_WARP), i32(l, 0)));
     release_held(
         s, op2(l, IR_OR, br_ir_unary(&l->b, IR_NOT, all_agree), op_int(l, IR_EQ, lane_id(l), 0)));
 }
 
 static void clear_shared(scatter *s) {
     br_lowering *l = s->l;
-    int64_t room = shared_bins(s->op->call);
+    int64_t room = shared_bins(l->target, s->op->call);
     s->shared = br_cell_arrays(l, s->op->type, "bins", room);
     s->copies = br_ir_convert(&l->b, IR_I32, launch_scalar(l, BR_SCALAR_REPLICAS));
-    if (!is_separable(s->op->call, true))
+    if (!is_separable(l->target, s->op->call, true))
         s->marks = br_cell_arrays(l, br_ir_builtin_layout("int"), "marks", room).at[0];
     ir_for slot = br_ir_for(&l->b, "slot", thread_id(l), op2(l, IR_MUL, s->copies, s->bins));
     if (s->marks)
@@ -287,9 +294,9 @@ int br_lower_gpu_scatter(br_lowering *l) {
     ir_inst *first = chunk_start(l), *last = chunk_end(l, first);
     ir_for tile = br_ir_for(&l->b, "start", first, last);
     tile.loop->unroll = 1;
-    int64_t size =
-        2 * op->call->summary->size +
-        (is_separable(op->call, is_private) ? ATOMIC_SIZE * op->type->scalar_count : LOCKED_SIZE);
+    int64_t size = 2 * op->call->summary->size + (is_separable(l->target, op->call, is_private)
+                                                      ? ATOMIC_SIZE * op->type->scalar_count
+                                                      : LOCKED_SIZE);
     br_lower_tile(l, &(br_tile){BR_GPU_THREADS, ITEMS, tile.index, last, take, &s, size});
     br_ir_end_for(&l->b, tile, BR_GPU_THREADS * ITEMS);
     release_last(&s);

@@ -2,10 +2,12 @@
 #ifndef BR_LOWER_GPU_TILE_H
 #define BR_LOWER_GPU_TILE_H
 
+#include "lower/gpu/warps.h"
 #include "lower/lowering.h"
 
 enum {
     BR_GPU_THREADS = 256,
+    BR_PORTABLE_CELLS = BR_PORTABLE_SHARED - BR_EXCHANGE_BYTES, /* bytes that a schedule may use */
     BR_MAX_RUN = 16,
     BR_MAX_RUN_SIZE = 1200 /* of the code for one run; longer work is not bound by memory anyway */
 };
