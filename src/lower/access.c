@@ -1,5 +1,5 @@
 /* access.c: moving elements in the widest units that the target and the alignment allow. */
-#include "lower/lowering.h"
+#include "lower/forms.h"
 
 #include "base/text.h"
 

@@ -1,5 +1,5 @@
 /* cells.c: elements in variables and in a block's arrays. */
-#include "lower/lowering.h"
+#include "lower/folds.h"
 
 #include "base/text.h"
 

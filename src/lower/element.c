@@ -1,6 +1,6 @@
 /* element.c: a group's calls for one element. Fusion happens here: a wire is just the values that
  * one inlined kernel leaves and the next one takes. */
-#include "lower/lowering.h"
+#include "lower/outputs.h"
 
 #include "base/text.h"
 
@@ -211,7 +211,7 @@ br_element *br_lower_elements(br_lowering *l, const br_place *places, int count,
     return values;
 }
 
-br_element br_operate(br_lowering *l, const br_operator *op, br_element earlier, br_element later) {
+br_element br_operate(br_lowering *l, const br_combiner *op, br_element earlier, br_element later) {
     br_element result = BR_NEW(l->arena, ir_inst *, op->type->scalar_count);
     for (int i = 0; i < op->type->scalar_count && !op->call; i++)
         result[i] = op2(l, IR_ADD, earlier[i], later[i]);

@@ -1,15 +1,15 @@
 /* folds.c: applying an operator in order: to partial results, and across lanes. */
-#include "lower/lowering.h"
+#include "lower/folds.h"
 
 #include <math.h>
 
-br_partial br_empty_partial(br_lowering *l, const br_operator *op, const char *name) {
+br_partial br_empty_partial(br_lowering *l, const br_combiner *op, const char *name) {
     /* Counts can start from their zeros. */
     return (br_partial){br_cell_vars(l, op->type, name),
                         br_ir_var(&l->b, "exists", truth(l, !op->call))};
 }
 
-void br_prepend(br_lowering *l, const br_operator *op, br_partial partial, br_element earlier) {
+void br_prepend(br_lowering *l, const br_combiner *op, br_partial partial, br_element earlier) {
     ir_inst *exists = br_ir_if(&l->b, br_ir_get(&l->b, partial.exists));
     br_cells_set(l, partial.value, NULL,
                  br_operate(l, op, earlier, br_cells_get(l, partial.value, NULL)));
@@ -19,7 +19,7 @@ void br_prepend(br_lowering *l, const br_operator *op, br_partial partial, br_el
     br_ir_set(&l->b, partial.exists, truth(l, true));
 }
 
-br_element br_followed_by(br_lowering *l, const br_operator *op, br_partial partial,
+br_element br_followed_by(br_lowering *l, const br_combiner *op, br_partial partial,
                           br_element later) {
     br_cells result = br_cell_vars(l, op->type, "folded");
     br_cells_set(l, result, NULL, br_cells_get(l, partial.value, NULL));
@@ -28,7 +28,7 @@ br_element br_followed_by(br_lowering *l, const br_operator *op, br_partial part
     return br_cells_get(l, result, NULL);
 }
 
-void br_accumulate(br_lowering *l, const br_operator *op, br_cells total, ir_inst *index,
+void br_accumulate(br_lowering *l, const br_combiner *op, br_cells total, ir_inst *index,
                    ir_inst *is_first, br_element later) {
     ir_inst *branch = br_ir_if(&l->b, is_first);
     br_cells_set(l, total, index, later);
@@ -45,7 +45,7 @@ static ir_inst *identity_of(br_lowering *l, ir_op op, ir_type type) {
     return br_ir_int(&l->b, type, op == IR_AND ? -1 : op == IR_MUL);
 }
 
-br_element br_identity(br_lowering *l, const br_operator *op) {
+br_element br_identity(br_lowering *l, const br_combiner *op) {
     br_element value = BR_NEW(l->arena, ir_inst *, op->type->scalar_count);
     for (int i = 0; i < op->type->scalar_count; i++) {
         ir_op scalar_op = op->call->summary->scalar_ops[i];
@@ -74,7 +74,7 @@ br_element br_shuffle(br_lowering *l, const ir_layout *type, br_element value, i
     return moved;
 }
 
-void br_fold_lanes(br_lowering *l, const br_operator *op, br_cells vars, int lanes, ir_inst *room) {
+void br_fold_lanes(br_lowering *l, const br_combiner *op, br_cells vars, int lanes, ir_inst *room) {
     ir_for level = br_ir_for(&l->b, "level", i32(l, 0), i32(l, log2_of(lanes)));
     ir_inst *distance = named("distance", op2(l, IR_SHL, i32(l, 1), level.index));
     br_element mine = br_cells_get(l, vars, NULL);
@@ -89,7 +89,7 @@ void br_fold_lanes(br_lowering *l, const br_operator *op, br_cells vars, int lan
     br_ir_end_for(&l->b, level, 1);
 }
 
-static void scan_step(br_lowering *l, const br_operator *op, br_cells vars, ir_inst *distance,
+static void scan_step(br_lowering *l, const br_combiner *op, br_cells vars, ir_inst *distance,
                       ir_inst *valid) {
     br_element mine = br_cells_get(l, vars, NULL);
     br_element theirs = br_shuffle(l, op->type, mine, IR_FROM_BELOW, distance);
@@ -100,7 +100,7 @@ static void scan_step(br_lowering *l, const br_operator *op, br_cells vars, ir_i
     br_ir_end(&l->b);
 }
 
-void br_scan_lanes(br_lowering *l, const br_operator *op, br_cells vars, int lanes,
+void br_scan_lanes(br_lowering *l, const br_combiner *op, br_cells vars, int lanes,
                    ir_inst *valid) {
     if (l->target->kind == BR_TARGET_CPU) { /* its shuffles are by constants */
         for (int distance = 1; distance < lanes; distance *= 2)

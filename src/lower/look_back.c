@@ -106,7 +106,7 @@ void br_end_climb(const br_climb *c) {
     br_ir_end(&l->b);
 }
 
-static void extend_total(const br_climb *c, const br_operator *op, br_cells total,
+static void extend_total(const br_climb *c, const br_combiner *op, br_cells total,
                          br_element siblings) {
     br_lowering *l = c->l;
     br_ir_if(&l->b, closes_parent(c));
@@ -114,7 +114,7 @@ static void extend_total(const br_climb *c, const br_operator *op, br_cells tota
     br_ir_end(&l->b);
 }
 
-void br_cpu_look_back(br_lowering *l, const br_operator *op, br_element total, br_partial before) {
+void br_cpu_look_back(br_lowering *l, const br_combiner *op, br_element total, br_partial before) {
     br_cells own = br_cell_vars(l, op->type, "total");
     br_cells_set(l, own, NULL, total);
     br_climb c = br_start_climb(l, 1, true);
@@ -138,7 +138,7 @@ int br_look_back_threads(const br_target *target, const ir_layout *type) {
 }
 
 /* The fold of the warps before this one; in the first warp, of all. */
-static br_cells fold_warps(br_lowering *l, const br_operator *op, int warps, br_element total) {
+static br_cells fold_warps(br_lowering *l, const br_combiner *op, int warps, br_element total) {
     br_cells totals = br_cell_arrays(l, op->type, "totals", warps),
              sum = br_cell_vars(l, op->type, "total");
     br_ir_if(&l->b, op_int(l, IR_EQ, lane_id(l), BR_WARP - 1));
@@ -158,7 +158,7 @@ static br_cells fold_warps(br_lowering *l, const br_operator *op, int warps, br_
 }
 
 /* The first warp takes the levels at which the block publishes, and the others share the rest. */
-static void visit_levels(br_lowering *l, const br_operator *op, int warps, br_cells total,
+static void visit_levels(br_lowering *l, const br_combiner *op, int warps, br_cells total,
                          br_cells found) {
     ir_inst *levels = br_ir_var(&l->b, "level", i32(l, 0));
     br_climb c = br_start_climb(l, log2_of(BR_WARP), true);
@@ -187,7 +187,7 @@ static void visit_levels(br_lowering *l, const br_operator *op, int warps, br_ce
     br_end_climb(&c);
 }
 
-void br_gpu_look_back(br_lowering *l, const br_operator *op, int threads, br_element total,
+void br_gpu_look_back(br_lowering *l, const br_combiner *op, int threads, br_element total,
                       br_partial before) {
     int warps = threads / BR_WARP;
     br_cells sum = fold_warps(l, op, warps, total);

@@ -4,7 +4,7 @@
 #include "ir/verify.h"
 #include "ir/whole_indices.h"
 #include "lower/gpu/warps.h"
-#include "lower/lowering.h"
+#include "lower/schedules.h"
 #include "lower/vectorise.h"
 
 /* A GPU reduction takes the smallest leaves that keep its blocks within this number. */
@@ -44,7 +44,7 @@ int64_t br_chunk_for(const br_tiling *tiling, int entry, int64_t count) {
 static void survey_call(br_lowering *l, const br_group_call *call) {
     const ir_kernel *kernel = call->kernel;
     if (kernel->is_reduction) {
-        l->operators[l->operator_count++] = (br_operator){
+        l->operators[l->operator_count++] = (br_combiner){
             call, br_operand_type(kernel), call->ports[param_of(kernel, IR_PARAM_INPUT)].wire,
             call->ports[param_of(kernel, IR_PARAM_ACCUMULATOR)].wire};
         return;

@@ -1,5 +1,4 @@
-/* outputs.c: what a map writes elsewhere than at its own position: scatter outputs and vouts. */
-#include "lower/lowering.h"
+#include "lower/outputs.h"
 
 enum { MAX_STAGED_BYTES = 128 };
 
@@ -136,7 +135,7 @@ void br_close_outputs(br_lowering *l, const br_outputs *outputs, br_element *wir
     }
 }
 
-br_operator br_push_counter(br_lowering *l) {
+br_combiner br_push_counter(br_lowering *l) {
     int count = (int)l->vouts.count;
     ir_type type = l->maps.pushes_once ? l->index : IR_I64;
     int size = br_ir_type_size(type);
@@ -145,7 +144,7 @@ br_operator br_push_counter(br_lowering *l) {
         scalars[i] = (ir_scalar){type, i * size, ""};
     ir_layout *layout = BR_NEW(l->arena, ir_layout, 1);
     *layout = (ir_layout){"counts", "counts", count * size, size, count, scalars};
-    return (br_operator){.type = layout};
+    return (br_combiner){.type = layout};
 }
 
 /* The report starts as zeros, so a 32-bit value needs only a field's low half. */
@@ -153,7 +152,7 @@ static ir_access report_field(size_t offset, ir_type type) {
     return (ir_access){type, sizeof(br_push_report), (int)offset, .atomic = IR_ATOMIC_MAX};
 }
 
-static br_element counts_on(br_lowering *l, const br_operator *counter, br_element *wires) {
+static br_element counts_on(br_lowering *l, const br_combiner *counter, br_element *wires) {
     br_element counts = BR_NEW(l->arena, ir_inst *, counter->type->scalar_count);
     for (int i = 0; i < counter->type->scalar_count; i++) {
         int wire = l->vouts.items[i].wire;
@@ -174,7 +173,7 @@ static void report_excess(br_lowering *l, int number, ir_inst *index) {
                               .ref = extra_buffer(l, 1), .access = field});
 }
 
-br_element br_count_pushes(br_lowering *l, const br_operator *counter, br_element *wires,
+br_element br_count_pushes(br_lowering *l, const br_combiner *counter, br_element *wires,
                            ir_inst *index) {
     br_element counts = counts_on(l, counter, wires);
     for (int i = 0; i < counter->type->scalar_count && !l->maps.pushes_once; i++) {
@@ -187,7 +186,7 @@ br_element br_count_pushes(br_lowering *l, const br_operator *counter, br_elemen
     return counts;
 }
 
-br_element br_store_pushes(br_lowering *l, const br_operator *counter, const br_place *place,
+br_element br_store_pushes(br_lowering *l, const br_combiner *counter, const br_place *place,
                            br_element offsets) {
     l->cursors = BR_NEW(l->arena, ir_inst *, l->group->wire_count);
     for (size_t i = 0; i < l->vouts.count; i++)

@@ -1,7 +1,7 @@
 /* segments.c: reductions to several elements, as items that each fold evenly spaced elements.
  * An item is one member of one leaf in one column, and neighbouring items read neighbouring
  * elements wherever the operator and the shape allow. Items are numbered as their results lie. */
-#include "lower/lowering.h"
+#include "lower/schedules.h"
 
 enum {
     THREADS = 256,
@@ -105,7 +105,7 @@ static br_element *produce(br_lowering *l, const br_place *places, int count) {
     br_element *wires = l->entry == BR_ENTRY_MAIN ? br_lower_elements(l, places, count, 1) : NULL;
     for (int e = 0; e < count; e++) {
         for (int i = 0; i < l->operator_count; i++) {
-            const br_operator *op = &l->operators[i];
+            const br_combiner *op = &l->operators[i];
             br_run partials = partial_run(l, op, places[e].index, 1);
             operands[e * l->operator_count + i] = wires
                                                       ? wires[e * l->group->wire_count + op->input]

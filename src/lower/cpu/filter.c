@@ -5,7 +5,7 @@
 enum { TILE_BYTES = 128 << 10, LEAST_TILE = 64 };
 
 typedef struct filter {
-    br_operator counter;
+    br_combiner counter;
     br_cells *staged; /* by vout */
     /* Staged: one element, which lanes that have parted can all add to. Else one for each position.
      */

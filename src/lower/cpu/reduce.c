@@ -19,7 +19,7 @@ br_tiling br_cpu_reduction_tiling(const br_target *target, const ir_layout *type
 typedef struct leaf {
     br_lowering *l;
     int lanes;
-    const br_operator *op;
+    const br_combiner *op;
     br_cells arrays;
     ir_inst *first;
     enum { IN_ARRAYS, IN_PARTIALS, FROM_GROUP } source;
@@ -100,7 +100,7 @@ static void fold_pairs(const leaf *f, ir_inst *count, bool fills_lanes) {
     br_ir_end(&l->b);
 }
 
-static bool folds_columns(const br_operator *op) {
+static bool folds_columns(const br_combiner *op) {
     return op->call->summary->commutes && op->type->scalar_count <= BR_MANY_SCALARS;
 }
 
@@ -142,7 +142,7 @@ int br_lower_cpu_reduction(br_lowering *l) {
                                                   : IN_ARRAYS};
     br_cells arrays[BR_MAX_SIBLINGS];
     for (int i = 0; i < l->operator_count; i++) {
-        const br_operator *op = &l->operators[i];
+        const br_combiner *op = &l->operators[i];
         arrays[i] = br_cell_arrays(l, op->type, "leaf",
                                    folds_columns(op) && f.source != IN_ARRAYS ? f.lanes : length);
     }

@@ -10,7 +10,7 @@ enum {
 
 typedef struct scan {
     br_lowering *l;
-    const br_operator *op;
+    const br_combiner *op;
     int lanes;
     br_cells tile;   /* its elements start at `lanes`, so that the first has a neighbour */
     br_cells totals; /* of the vectors; large elements are scanned one by one and have none */
@@ -97,7 +97,7 @@ static void store_tile(const scan *s, br_partial before, ir_inst *first, ir_inst
 }
 
 int br_lower_cpu_scan(br_lowering *l) {
-    const br_operator *op = l->operators;
+    const br_combiner *op = l->operators;
     int lanes = br_simd_lanes(l->target->simd);
     int64_t size = br_max(br_power_at_most(TILE_BYTES / br_cell_bytes(op->type)), LEAST_TILE);
     l->schedule->tiling = (br_tiling){size, size, size, br_status_bytes(l->target, op->type)};

@@ -44,7 +44,7 @@ br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t b
 
 typedef struct scatter {
     br_lowering *l;
-    const br_operator *op;
+    const br_combiner *op;
     int lanes;
     bool is_private, has_marks;
     ir_inst *low, *width; /* the block's range of the target */

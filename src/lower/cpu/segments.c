@@ -70,7 +70,7 @@ static void accumulate(br_lowering *l, const br_place *place, ir_inst *done, voi
     br_element *wires = br_lower_elements(l, places, t->rows, 1);
     ir_inst *column = t->origin ? op2(l, IR_SUB, place->index, t->origin) : NULL;
     for (int i = 0; i < l->operator_count; i++) {
-        const br_operator *op = &l->operators[i];
+        const br_combiner *op = &l->operators[i];
         br_cells vars = br_cell_vars(l, op->type, "sum");
         br_cells_set(l, vars, NULL, br_cells_get(l, t->cells[i], column));
         br_accumulate(l, op, vars, NULL, t->origin ? t->is_first : op_int(l, IR_EQ, done, 0),
@@ -152,7 +152,7 @@ static void fold_into_lanes(br_lowering *l, const br_cells *arrays, ir_inst *fir
 
 /* While the rows' length is even, pairs need not know where rows end. Returns what is left of it.
  */
-static ir_inst *halve_rows(br_lowering *l, const br_operator *op, br_cells tile, ir_inst *count,
+static ir_inst *halve_rows(br_lowering *l, const br_combiner *op, br_cells tile, ir_inst *count,
                            ir_inst *length) {
     ir_inst *left = br_ir_var(&l->b, "length", length), *levels = br_ir_loop(&l->b);
     br_ir_break_if(&l->b, op_int(l, IR_NE, op_int(l, IR_AND, br_ir_get(&l->b, left), 1), 0),
@@ -170,7 +170,7 @@ static ir_inst *halve_rows(br_lowering *l, const br_operator *op, br_cells tile,
 }
 
 /* Folds `count` rows in place. */
-static void fold_rows(br_lowering *l, const br_operator *op, br_cells tile, ir_inst *count,
+static void fold_rows(br_lowering *l, const br_combiner *op, br_cells tile, ir_inst *count,
                       ir_inst *length) {
     int known = l->group->shapes.depth;
     length = halve_rows(l, op, tile, count, length);

@@ -14,7 +14,7 @@ br_gangs br_open_lanes(br_lowering *l, int lanes, ir_inst *count) {
     return open_lanes(l, lanes, count, true);
 }
 
-br_gangs br_open_spare_lanes(br_lowering *l, int lanes, ir_inst *count, const br_operator *op) {
+br_gangs br_open_spare_lanes(br_lowering *l, int lanes, ir_inst *count, const br_combiner *op) {
     return open_lanes(l, lanes, count, op->call->summary->has_loop);
 }
 

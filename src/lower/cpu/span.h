@@ -3,7 +3,7 @@
 #ifndef BR_LOWER_CPU_SPAN_H
 #define BR_LOWER_CPU_SPAN_H
 
-#include "lower/lowering.h"
+#include "lower/schedules.h"
 
 /* An element with more scalars has enough independent work in it, and is not worth shuffling. */
 enum { BR_MANY_SCALARS = 8 };
@@ -44,7 +44,7 @@ typedef struct br_gangs {
 br_gangs br_open_lanes(br_lowering *l, int lanes, ir_inst *count);
 /* The same for an operator on arrays that have room for whole gangs. The last gang runs whole too,
  * unless the operator has a loop, which might never end on what lies there. */
-br_gangs br_open_spare_lanes(br_lowering *l, int lanes, ir_inst *count, const br_operator *op);
+br_gangs br_open_spare_lanes(br_lowering *l, int lanes, ir_inst *count, const br_combiner *op);
 void br_close_lanes(br_lowering *l, br_gangs gangs);
 
 /* Adds the running lanes' elements after the first `count` in the arrays, which need a gang's worth

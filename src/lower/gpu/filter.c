@@ -6,7 +6,7 @@
 enum { MAX_ITEMS = 32, THREAD_BYTES = 128, PACKING_SIZE = 8, STRETCH = 4 };
 
 typedef struct filter {
-    br_operator counter;
+    br_combiner counter;
     br_tile tile;
     br_cells *staged; /* by vout */
     br_cells kept;    /* by the warp so far */
@@ -105,7 +105,7 @@ static void lower_twice(br_lowering *l, const filter *f) {
 }
 
 int br_lower_gpu_filter(br_lowering *l) {
-    br_operator counter = br_push_counter(l);
+    br_combiner counter = br_push_counter(l);
     if (l->entry == BR_ENTRY_FOLD)
         return br_lower_totals(l, &counter);
     /* Packing takes a ballot for each element, which is slow without real warps. */

@@ -41,7 +41,7 @@ static void fold_run(const leaf *f, ir_inst *first, int count, ir_inst *starts,
     br_lowering *l = f->l;
     br_element *wires = l->entry == BR_ENTRY_MAIN ? br_lower_runs(l, &first, 1, count) : NULL;
     for (int i = 0; i < l->operator_count; i++) {
-        const br_operator *op = &l->operators[i];
+        const br_combiner *op = &l->operators[i];
         br_run partials = partial_run(l, op, first, count);
         for (int e = 0; e < count; e++)
             br_accumulate(l, op, runs[i], NULL, e ? truth(l, false) : starts,
@@ -73,7 +73,7 @@ static void fold_rounds(const leaf *f, bool is_whole, int64_t size) {
     else
         fold_any_run(f, first, runs);
     for (int i = 0; i < l->operator_count; i++) {
-        const br_operator *op = &l->operators[i];
+        const br_combiner *op = &l->operators[i];
         if (!op->call->summary->commutes)
             br_fold_lanes(l, op, runs[i], BR_WARP,
                           is_whole ? NULL : room_from(f, first, index_of(l, f->run)));
@@ -87,7 +87,7 @@ static void fold_rounds(const leaf *f, bool is_whole, int64_t size) {
 
 static void fold_warps(const leaf *f, int number, int warps, ir_inst *start, ir_inst *share) {
     br_lowering *l = f->l;
-    const br_operator *op = &l->operators[number];
+    const br_combiner *op = &l->operators[number];
     br_cells total = f->totals[number], totals = br_cell_arrays(l, op->type, "totals", warps);
     if (op->call->summary->commutes)
         br_fold_lanes(l, op, total, BR_WARP, room_from(f, f->first, index_of(l, f->run)));

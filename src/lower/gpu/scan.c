@@ -5,7 +5,7 @@
 enum { MAX_ITEMS = 32, THREAD_BYTES = 128, LARGE_OPERATOR = 40 };
 
 typedef struct scan {
-    const br_operator *op;
+    const br_combiner *op;
     br_tile tile;
     br_cells staged; /* variables if a thread has just one item */
 } scan;
@@ -62,7 +62,7 @@ static void store_runs(br_lowering *l, const scan *s, int run) {
 }
 
 static br_partial find_prefix(br_lowering *l, const scan *s) {
-    const br_operator *op = s->op;
+    const br_combiner *op = s->op;
     br_cells sum = walk_stretch(l, s, NULL);
     br_scan_lanes(l, op, sum, BR_WARP, NULL);
     br_partial prefix = br_empty_partial(l, op, "prefix");
@@ -76,7 +76,7 @@ static br_partial find_prefix(br_lowering *l, const scan *s) {
 }
 
 int br_lower_gpu_scan(br_lowering *l) {
-    const br_operator *op = l->operators;
+    const br_combiner *op = l->operators;
     if (l->entry == BR_ENTRY_FOLD)
         return br_lower_totals(l, op);
     int threads = br_look_back_threads(l->target, op->type),

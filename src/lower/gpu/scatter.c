@@ -49,7 +49,7 @@ br_binning br_gpu_binning(const br_target *target, const br_group_call *scatter,
 
 typedef struct scatter {
     br_lowering *l;
-    const br_operator *op;
+    const br_combiner *op;
     int index_wire;
     ir_inst *bins;       /* the target's elements */
     br_cells held;       /* variables */
@@ -283,7 +283,7 @@ static void empty_shared(const scatter *s) {
 }
 
 int br_lower_gpu_scatter(br_lowering *l) {
-    const br_operator *op = l->operators;
+    const br_combiner *op = l->operators;
     bool is_private = l->group->shapes.private_bins;
     scatter s = {l, op, op->call->ports[BR_THIRD_PARAM].wire,
                  br_shape_scalar(l, BR_SCALAR_WIRE_COUNT, op->result, 0),

@@ -3,7 +3,7 @@
 #define BR_LOWER_GPU_TILE_H
 
 #include "lower/gpu/warps.h"
-#include "lower/lowering.h"
+#include "lower/schedules.h"
 
 enum {
     BR_GPU_THREADS = 256,

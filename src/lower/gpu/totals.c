@@ -5,21 +5,21 @@
  * siblings up to itself. The second time a block reads one node of each level. */
 #include "lower/gpu/tile.h"
 
-static br_run node_run(br_lowering *l, const br_operator *op, ir_inst *node) {
+static br_run node_run(br_lowering *l, const br_combiner *op, ir_inst *node) {
     return (br_run){extra_buffer(l, 0), node, op->type, 1, .is_mutable = true};
 }
 
-static void store_node(br_lowering *l, const br_operator *op, ir_inst *node, br_element value) {
+static void store_node(br_lowering *l, const br_combiner *op, ir_inst *node, br_element value) {
     br_run run = node_run(l, op, node);
     br_store_run(l, &run, &value);
 }
 
-static br_element load_node(br_lowering *l, const br_operator *op, ir_inst *node) {
+static br_element load_node(br_lowering *l, const br_combiner *op, ir_inst *node) {
     br_run run = node_run(l, op, node);
     return br_load_element(l, &run, 0);
 }
 
-void br_look_up_totals(br_lowering *l, const br_operator *op, br_element total, br_partial before) {
+void br_look_up_totals(br_lowering *l, const br_combiner *op, br_element total, br_partial before) {
     ir_inst *is_counting = op_int(l, IR_NE, launch_scalar(l, BR_SCALAR_COUNTING), 0);
     br_ir_if(&l->b, op2(l, IR_AND, is_counting, op_int(l, IR_EQ, thread_id(l), 0)));
     store_node(l, op, block_id(l), total);
@@ -34,7 +34,7 @@ void br_look_up_totals(br_lowering *l, const br_operator *op, br_element total, 
 }
 
 /* A thread takes one family among the END nodes from BEGIN on, whose parents start at PITCH. */
-int br_lower_totals(br_lowering *l, const br_operator *op) {
+int br_lower_totals(br_lowering *l, const br_combiner *op) {
     ir_inst *family =
         named("family", op2(l, IR_ADD, op_int(l, IR_MUL, block_id(l), BR_FAMILIES), thread_id(l)));
     ir_inst *eldest = op_int(l, IR_MUL, family, BR_WARP);
