@@ -1,7 +1,7 @@
 /* block.c: a block kernel as a schedule. For a GPU it nearly is one. For a CPU the block is cut
  * into gangs of SIMD lanes, pointers become integers, and a gang that needs to is a warp. */
 #include "ir/summary.h"
-#include "lower/forms.h"
+#include "lower/schedules.h"
 #include "lower/waiting.h"
 
 typedef struct block_lowering {
