@@ -160,6 +160,14 @@ static ir_inst *fold_select(ir_folder *folder, const ir_inst *model) {
         return make(folder, model, IR_SELECT, test, x->args[1], y);
     if (y->op == IR_SELECT && y->args[0] == test)
         return make(folder, model, IR_SELECT, test, x, y->args[2]);
+    /* Written as a choice, an integer minimum would hide that it commutes. */
+    if ((test->op == IR_LT || test->op == IR_LE) && ir_is_integer(model->type) &&
+        test->varying == model->varying) {
+        if (test->args[0] == x && test->args[1] == y)
+            return make(folder, model, IR_MIN, x, y, NULL);
+        if (test->args[0] == y && test->args[1] == x)
+            return make(folder, model, IR_MAX, x, y, NULL);
+    }
     if (model->type != IR_BOOL)
         return NULL;
     if (y == test || is_bits(y, 0))

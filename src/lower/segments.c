@@ -25,7 +25,7 @@ br_folding br_cut_segments(br_segments segments, int64_t leaf, int64_t members) 
 
 static br_folding gpu_folding(bool commutes, br_segments segments) {
     int64_t members = 1, length = segments.length;
-    bool has_teams = commutes && segments.inner == 1;
+    bool has_teams = segments.inner == 1;
     if (has_teams)
         members = br_min(br_power_at_least(br_ceil_div(length, SHORT_SHARE)), BR_WARP);
     else if (commutes && segments.inner < NARROW)
@@ -76,6 +76,7 @@ typedef struct walk {
     int depth; /* if not 0, no item is longer, and each segment is one leaf */
     int batch; /* elements of an item that are loaded together */
     ir_inst *width;
+    BR_LIST(const br_combiner *) operators; /* those that it folds */
 } walk;
 
 typedef struct item {
@@ -83,6 +84,11 @@ typedef struct item {
     br_place start;
     br_cells totals[BR_MAX_SIBLINGS];
 } item;
+
+static void start_totals(const walk *w, br_cells *totals) {
+    for (size_t i = 0; i < w->operators.count; i++)
+        totals[i] = br_cell_vars(w->l, w->operators.items[i]->type, "total");
+}
 
 static item start_item(const walk *w, ir_inst *number) {
     br_lowering *l = w->l;
@@ -94,25 +100,33 @@ static item start_item(const walk *w, ir_inst *number) {
                      w->team ? index_of(l, 1) : launch_scalar(l, BR_SCALAR_INNER));
     item it = {number, br_ir_var(&l->b, "i", op2(l, IR_ADD, span.first, column)), span.stop,
                br_place_at(l, span.first)};
-    for (int i = 0; i < l->operator_count; i++)
-        it.totals[i] = br_cell_vars(l, l->operators[i].type, "total");
+    start_totals(w, it.totals);
     return it;
 }
 
 /* The operands at these places, by place and then by operator. */
-static br_element *produce(br_lowering *l, const br_place *places, int count) {
-    br_element *operands = BR_NEW(l->arena, br_element, count * l->operator_count);
+static br_element *produce(const walk *w, const br_place *places, int count) {
+    br_lowering *l = w->l;
+    br_element *operands = BR_NEW(l->arena, br_element, (size_t)count * w->operators.count),
+               *next = operands;
     br_element *wires = l->entry == BR_ENTRY_MAIN ? br_lower_elements(l, places, count, 1) : NULL;
     for (int e = 0; e < count; e++) {
-        for (int i = 0; i < l->operator_count; i++) {
-            const br_combiner *op = &l->operators[i];
+        for (size_t i = 0; i < w->operators.count; i++) {
+            const br_combiner *op = w->operators.items[i];
             br_run partials = partial_run(l, op, places[e].index, 1);
-            operands[e * l->operator_count + i] = wires
-                                                      ? wires[e * l->group->wire_count + op->input]
-                                                      : br_load_element(l, &partials, 0);
+            *next++ = wires ? wires[e * l->group->wire_count + op->input]
+                            : br_load_element(l, &partials, 0);
         }
     }
     return operands;
+}
+
+static void fold_into(const walk *w, const br_cells *totals, ir_inst *counts, ir_inst *is_first,
+                      br_element *operands) {
+    br_ir_if(&w->l->b, counts);
+    for (size_t i = 0; i < w->operators.count; i++)
+        br_accumulate(w->l, w->operators.items[i], totals[i], NULL, is_first, operands[i]);
+    br_ir_end(&w->l->b);
 }
 
 /* A team's leaf may lie within one row, and then needs no division for each element. */
@@ -144,30 +158,67 @@ static ir_inst *fold_batch(const walk *w, const item *items, int count, ir_inst 
         }
         br_ir_set(&l->b, items[n].next, index);
     }
-    br_element *operands = produce(l, places, count * w->batch);
-    for (int e = 0; e < count * w->batch; e++) {
-        br_ir_if(&l->b, counts[e]);
-        for (int i = 0; i < l->operator_count; i++)
-            br_accumulate(l, &l->operators[i], items[e / w->batch].totals[i], NULL,
-                          e % w->batch ? truth(l, false) : is_first,
-                          operands[e * l->operator_count + i]);
-        br_ir_end(&l->b);
-    }
+    br_element *operands = produce(w, places, count * w->batch);
+    for (int e = 0; e < count * w->batch; e++, operands += w->operators.count)
+        fold_into(w, items[e / w->batch].totals, counts[e],
+                  e % w->batch ? truth(l, false) : is_first, operands);
     return more;
 }
 
-static void finish_item(const walk *w, const item *it) {
+static void store_item(const walk *w, const item *it) {
     br_lowering *l = w->l;
     int team = (int)br_max(w->team, 1);
-    for (int i = 0; i < l->operator_count && team > 1; i++)
-        br_fold_lanes(l, &l->operators[i], it->totals[i], team, NULL);
     ir_inst *leads = op_int(l, IR_EQ, op_int(l, IR_AND, it->number, team - 1), 0);
-    ir_inst *exists = op2(l, IR_LT, it->number, launch_scalar(l, BR_SCALAR_END));
-    br_ir_if(&l->b, team > 1 ? op2(l, IR_AND, leads, exists) : exists);
-    for (int i = 0; i < l->operator_count; i++)
-        store_partial(l, &l->operators[i], op_int(l, IR_SHR, it->number, log2_of(team)),
+    br_ir_if(&l->b,
+             op2(l, IR_AND, leads, op2(l, IR_LT, it->number, launch_scalar(l, BR_SCALAR_END))));
+    for (size_t i = 0; i < w->operators.count; i++)
+        store_partial(l, w->operators.items[i], op_int(l, IR_SHR, it->number, log2_of(team)),
                       br_cells_get(l, it->totals[i], NULL));
     br_ir_end(&l->b);
+}
+
+static void finish_item(const walk *w, const item *it) {
+    for (size_t i = 0; i < w->operators.count && w->team > 1; i++)
+        br_fold_lanes(w->l, w->operators.items[i], it->totals[i], w->team, NULL);
+    store_item(w, it);
+}
+
+/* For operators that do not commute, a team goes through its leaf in rounds. In each, a lane folds
+ * a few neighbours, and then the lanes are folded in order. */
+static void fold_item_in_order(const walk *w, ir_inst *number) {
+    br_lowering *l = w->l;
+    item it = start_item(w, number);
+    ir_inst *first = it.start.index, *member = op2(l, IR_SUB, br_ir_get(&l->b, it.next), first);
+    ir_inst *length = op2(l, IR_SUB, it.stop, first);
+    /* Without real warps, all teams of a block must take as many rounds as the longest may. */
+    ir_inst *longest = op2(l, IR_MIN, launch_scalar(l, BR_SCALAR_LENGTH),
+                           op_int(l, IR_ADD, launch_scalar(l, BR_SCALAR_LEAF), w->team));
+    ir_for round =
+        br_ir_for(&l->b, "done", index_of(l, 0), l->target->is_portable ? longest : length);
+    ir_inst *offset = op2(l, IR_ADD, round.index, op_int(l, IR_MUL, member, SHORT_SHARE));
+    br_cells run[BR_MAX_SIBLINGS] = {0};
+    start_totals(w, run);
+    ir_for each = br_ir_for(&l->b, "j", i32(l, 0), i32(l, SHORT_SHARE));
+    each.loop->unroll = w->batch > 1 ? -1 : 1;
+    ir_inst *own = op2(l, IR_ADD, offset, each.index);
+    br_place place =
+        place_in(w, &it, op2(l, IR_ADD, first, op2(l, IR_MIN, own, op_int(l, IR_SUB, length, 1))));
+    fold_into(w, run, op2(l, IR_LT, own, length), op_int(l, IR_EQ, each.index, 0),
+              produce(w, &place, 1));
+    br_ir_end_for(&l->b, each, 1);
+
+    ir_inst *room =
+        op_int(l, IR_SHR, op_int(l, IR_ADD, op2(l, IR_SUB, length, offset), SHORT_SHARE - 1),
+               log2_of(SHORT_SHARE));
+    br_element folded[BR_MAX_SIBLINGS] = {0};
+    for (size_t i = 0; i < w->operators.count; i++) {
+        br_fold_lanes(l, w->operators.items[i], run[i], w->team, room);
+        folded[i] = br_cells_get(l, run[i], NULL);
+    }
+    fold_into(w, it.totals, op2(l, IR_LT, offset, length), op_int(l, IR_EQ, round.index, 0),
+              folded);
+    br_ir_end_for(&l->b, round, SHORT_SHARE * w->team);
+    store_item(w, &it);
 }
 
 static void fold_long_item(const walk *w, ir_inst *number) {
@@ -201,26 +252,40 @@ static bool can_batch(const br_lowering *l) {
            !(is_main && (l->maps.has_loop || l->maps.private_bytes > 0));
 }
 
-int br_lower_strided(br_lowering *l) {
-    const br_shape_class *shapes = &l->group->shapes;
-    walk w = {l, .batch = can_batch(l) ? BATCH : 1};
-    if (l->entry == BR_ENTRY_MAIN) {
-        w.team = shapes->team;
-        w.depth = shapes->depth;
-    }
-    w.width = named("width", w.team ? index_of(l, w.team)
-                                    : op2(l, IR_MUL, launch_scalar(l, BR_SCALAR_INNER),
-                                          launch_scalar(l, BR_SCALAR_MEMBERS)));
-    int threads = l->target->kind == BR_TARGET_GPU ? THREADS : br_simd_lanes(l->target->simd);
+static void fold_items(walk *w, int threads, bool in_order) {
+    br_lowering *l = w->l;
     ir_inst *first = chunk_start(l);
-    if (w.depth && w.batch > 1) {
-        w.batch = w.depth;
-        fold_short_items(&w, op2(l, IR_ADD, first, thread_id(l)));
-        return threads;
+    if (w->depth && w->batch > 1 && !in_order) {
+        w->batch = w->depth;
+        fold_short_items(w, op2(l, IR_ADD, first, thread_id(l)));
+        return;
     }
     ir_for gang = br_ir_for(&l->b, "item", first, chunk_end(l, first));
     gang.loop->unroll = 1;
-    fold_long_item(&w, op2(l, IR_ADD, gang.index, thread_id(l)));
+    (in_order ? fold_item_in_order : fold_long_item)(w, op2(l, IR_ADD, gang.index, thread_id(l)));
     br_ir_end_for(&l->b, gang, threads);
+}
+
+int br_lower_strided(br_lowering *l) {
+    const br_shape_class *shapes = &l->group->shapes;
+    walk any = {l, .batch = can_batch(l) ? BATCH : 1};
+    if (l->entry == BR_ENTRY_MAIN) {
+        any.team = shapes->team;
+        any.depth = shapes->depth;
+    }
+    any.width = named("width", any.team ? index_of(l, any.team)
+                                        : op2(l, IR_MUL, launch_scalar(l, BR_SCALAR_INNER),
+                                              launch_scalar(l, BR_SCALAR_MEMBERS)));
+    walk ordered = any;
+    for (const br_combiner *op = l->operators; op < l->operators + l->operator_count; op++) {
+        walk *own = any.team > 1 && !op->call->summary->commutes ? &ordered : &any;
+        BR_PUSH(l->arena, &own->operators, op);
+    }
+    int threads = l->target->kind == BR_TARGET_GPU ? THREADS : br_simd_lanes(l->target->simd);
+    /* If there are both, the second finds the leaf in the cache. */
+    if (any.operators.count > 0)
+        fold_items(&any, threads, false);
+    if (ordered.operators.count > 0)
+        fold_items(&ordered, threads, true);
     return threads;
 }

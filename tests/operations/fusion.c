@@ -1,6 +1,8 @@
 /* fusion.c: a map feeds each operation without being stored, and reductions share a pass. */
 #include "operators.h"
 
+#include <string.h>
+
 enum { ROWS = 40, COLUMNS = 500 };
 static const shape grid = {{ROWS, COLUMNS}};
 
@@ -49,5 +51,30 @@ TEST(reductions_of_one_input_share_a_pass) {
         CALL("multiply", S(source), S(products));
         check_one_launch(source, sums);
         check_one_launch(NULL, products);
+    }
+}
+
+TEST(operators_share_a_pass_over_rows_whether_or_not_they_commute) {
+    enum { HEIGHT = 9, LONGEST = 4200 };
+    static const int lengths[] = {3, 20, 45, 100, LONGEST};
+    static int data[HEIGHT * LONGEST];
+    for (int i = 0; i < HEIGHT * LONGEST; i++)
+        data[i] = i * 7 % 1001;
+    for (size_t n = 0; n < BR_COUNTOF(lengths); n++) {
+        FRESH_CONTEXT();
+        int length = lengths[n], sums[HEIGHT] = {0}, lasts[HEIGHT], got[HEIGHT];
+        for (int i = 0; i < HEIGHT * length; i++)
+            sums[i / length] += lasts[i / length] = data[i];
+        br_stream *source = stream_of("int", (shape){{HEIGHT, length}}, data);
+        br_stream *sum = stream_of("int", (shape){{HEIGHT, 1}}, NULL);
+        br_stream *last = stream_of("int", (shape){{HEIGHT, 1}}, NULL);
+        CALL("add_int", S(source), S(sum));
+        CALL("latest", S(source), S(last));
+        check_one_launch(source, sum);
+        check_one_launch(NULL, last);
+        CHECK_OK(br_stream_download(sum, got, sizeof got));
+        CHECK(memcmp(got, sums, sizeof got) == 0);
+        CHECK_OK(br_stream_download(last, got, sizeof got));
+        CHECK(memcmp(got, lasts, sizeof got) == 0);
     }
 }

@@ -39,7 +39,7 @@ br_folding br_cpu_folding(const br_target *target, const ir_layout *type, bool c
     if (type->scalar_count > BR_MANY_SCALARS)
         return (br_folding){0};
     if (segments.inner == 1)
-        return commutes || segments.length < lanes ? rows(lanes, segments) : (br_folding){0};
+        return rows(lanes, segments);
     int64_t members = commutes ? br_min(br_power_at_least(br_ceil_div(WIDE, segments.inner)),
                                         br_power_at_most(segments.length / 16))
                                : 1;
@@ -53,32 +53,32 @@ br_folding br_cpu_folding(const br_target *target, const ir_layout *type, bool c
     return folding;
 }
 
-typedef struct totals {
-    br_cells cells[BR_MAX_SIBLINGS];
-    ir_inst *origin, *is_first; /* if NULL, they are each lane's, and start with the span */
-    int rows;                   /* that are folded at a time, */
-    ir_inst *width;             /* and how far apart they are */
-} totals;
+/* A strip of columns' totals, and the rows that are being folded into it. */
+typedef struct strip {
+    br_cells totals[BR_MAX_SIBLINGS];
+    ir_inst *origin, *is_first;
+    int rows;
+    ir_inst *width;
+} strip;
 
-static void accumulate(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
-    const totals *t = data;
+static void fold_into_strip(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+    (void)done;
+    const strip *t = data;
     br_place places[ROWS] = {*place};
     for (int row = 1; row < t->rows; row++) {
         ir_inst *index = op2(l, IR_ADD, places[row - 1].index, t->width);
         places[row] = (br_place){index, {index}};
     }
     br_element *wires = br_lower_elements(l, places, t->rows, 1);
-    ir_inst *column = t->origin ? op2(l, IR_SUB, place->index, t->origin) : NULL;
+    ir_inst *column = op2(l, IR_SUB, place->index, t->origin);
     for (int i = 0; i < l->operator_count; i++) {
         const br_combiner *op = &l->operators[i];
-        br_cells vars = br_cell_vars(l, op->type, "sum");
-        br_cells_set(l, vars, NULL, br_cells_get(l, t->cells[i], column));
-        br_accumulate(l, op, vars, NULL, t->origin ? t->is_first : op_int(l, IR_EQ, done, 0),
-                      wires[op->input]);
-        br_element sum = br_cells_get(l, vars, NULL);
-        for (int row = 1; row < t->rows; row++)
-            sum = br_operate(l, op, sum, wires[row * l->group->wire_count + op->input]);
-        br_cells_set(l, t->cells[i], column, sum);
+        br_cells sum = br_cell_vars(l, op->type, "sum");
+        br_cells_set(l, sum, NULL, br_cells_get(l, t->totals[i], column));
+        for (int row = 0; row < t->rows; row++)
+            br_accumulate(l, op, sum, NULL, row ? truth(l, false) : t->is_first,
+                          wires[row * l->group->wire_count + op->input]);
+        br_cells_set(l, t->totals[i], column, br_cells_get(l, sum, NULL));
     }
 }
 
@@ -94,19 +94,19 @@ static void store_results(br_lowering *l, const br_cells *arrays, ir_inst *count
 }
 
 static void lower_columns(br_lowering *l) {
-    int64_t strip = strip_length(l->operators[0].type);
+    int64_t length = strip_length(l->operators[0].type);
     ir_inst *inner = launch_scalar(l, BR_SCALAR_INNER);
     ir_inst *width = named("width", op2(l, IR_MUL, inner, launch_scalar(l, BR_SCALAR_MEMBERS)));
-    ir_inst *strips = op_int(l, IR_SHR, op_int(l, IR_ADD, width, strip - 1), log2_of(strip));
+    ir_inst *strips = op_int(l, IR_SHR, op_int(l, IR_ADD, width, length - 1), log2_of(length));
     ir_inst *number = unsigned_op(l, IR_DIV, block_id(l), strips);
-    ir_inst *column =
-        named("column", op_int(l, IR_MUL,
-                               op2(l, IR_SUB, block_id(l), op2(l, IR_MUL, number, strips)), strip));
-    ir_inst *count = op_int(l, IR_MIN, op2(l, IR_SUB, width, column), strip);
+    ir_inst *column = named(
+        "column",
+        op_int(l, IR_MUL, op2(l, IR_SUB, block_id(l), op2(l, IR_MUL, number, strips)), length));
+    ir_inst *count = op_int(l, IR_MIN, op2(l, IR_SUB, width, column), length);
     br_leaf leaf = br_find_leaf(l, number, launch_scalar(l, BR_SCALAR_LEAVES), inner);
 
-    totals t = {.width = width};
-    make_arrays(l, t.cells, strip);
+    strip t = {.width = width};
+    make_arrays(l, t.totals, length);
     ir_inst *top = op2(l, IR_ADD, leaf.first, column), *next = br_ir_var(&l->b, "row", top);
     /* Several rows at a time spare the totals, which do not fit the nearest cache. */
     bool is_tight =
@@ -124,29 +124,72 @@ static void lower_columns(br_lowering *l) {
             op_int(l, IR_LT, width, t.rows > 1 ? FAR_BYTES / l->operators->type->size : 0);
         br_ir_break_if(&l->b, op2(l, IR_OR, op2(l, IR_LT, left, needed), is_near), loop);
         br_lower_chunk(l, t.origin, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, count, left)),
-                       (br_work){accumulate, &t, usual_lanes(l->target), t.rows, width});
+                       (br_work){fold_into_strip, &t, usual_lanes(l->target), t.rows, width});
         br_ir_set(&l->b, next, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, step, left)));
         br_ir_end(&l->b);
     }
-    store_results(l, t.cells, br_ir_convert(&l->b, IR_I32, count),
+    store_results(l, t.totals, br_ir_convert(&l->b, IR_I32, count),
                   op2(l, IR_ADD, op2(l, IR_MUL, number, width), column));
 }
 
-/* Leaves a gang's totals of each leaf in the arrays. */
-static void fold_into_lanes(br_lowering *l, const br_cells *arrays, ir_inst *first,
-                            ir_inst *count) {
+/* An operator that commutes has variables, in which each lane folds its own elements. Any other has
+ * arrays for the whole leaf. */
+static void take_leaf(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+    const br_cells *cells = data;
+    br_element *wires = br_lower_elements(l, place, 1, 1);
+    for (int i = 0; i < l->operator_count; i++) {
+        const br_combiner *op = &l->operators[i];
+        ir_inst *is_first =
+            op->call->summary->commutes ? op_int(l, IR_EQ, done, 0) : truth(l, true);
+        br_accumulate(l, op, cells[i], op2(l, IR_ADD, done, thread_id(l)), is_first,
+                      wires[op->input]);
+    }
+}
+
+static void fold_pairs(br_lowering *l, const br_combiner *op, br_cells arrays, ir_inst *pairs) {
+    br_gangs pair = br_open_spare_lanes(l, usual_lanes(l->target), pairs, op);
+    ir_inst *even = op_int(l, IR_MUL, pair.index, 2);
+    br_element earlier = br_cells_get(l, arrays, even),
+               later = br_cells_get(l, arrays, op_int(l, IR_ADD, even, 1));
+    br_cells_set(l, arrays, pair.index, br_operate(l, op, earlier, later));
+    br_close_lanes(l, pair);
+}
+
+/* Folds neighbours until there is one element for each lane. */
+static void shorten_leaf(br_lowering *l, const br_combiner *op, br_cells arrays, ir_inst *length) {
+    ir_inst *left = br_ir_var(&l->b, "length", length), *levels = br_ir_loop(&l->b);
+    length = br_ir_get(&l->b, left);
+    ir_inst *pairs = op2(l, IR_MIN, op_int(l, IR_SHR, length, 1),
+                         op_int(l, IR_SUB, length, usual_lanes(l->target)));
+    br_ir_break_if(&l->b, op_int(l, IR_EQ, pairs, 0), levels);
+    br_element unpaired =
+        br_cells_get(l, arrays, op2(l, IR_ADD, op_int(l, IR_MUL, pairs, 2), thread_id(l)));
+    fold_pairs(l, op, arrays, pairs);
+    br_cells_set(l, arrays, op2(l, IR_ADD, pairs, thread_id(l)), unpaired);
+    br_ir_set(&l->b, left, op2(l, IR_SUB, length, pairs));
+    br_ir_end(&l->b);
+}
+
+/* Leaves a gang's totals of each leaf in the tiles. */
+static void fold_into_lanes(br_lowering *l, const br_cells *tiles, ir_inst *first, ir_inst *count) {
     int lanes = usual_lanes(l->target);
     ir_for row = br_ir_for(&l->b, "row", i32(l, 0), count);
     br_leaf leaf = br_find_leaf(l, op2(l, IR_ADD, first, row.index),
                                 launch_scalar(l, BR_SCALAR_LEAVES), index_of(l, 1));
-    totals t = {.rows = 1};
-    for (int i = 0; i < l->operator_count; i++)
-        t.cells[i] = br_cell_vars(l, l->operators[i].type, "total");
-    br_lower_span(l, leaf.first, leaf.stop, (br_work){accumulate, &t, lanes});
-    for (int i = 0; i < l->operator_count; i++)
-        br_cells_set(l, arrays[i],
-                     op2(l, IR_ADD, op_int(l, IR_MUL, row.index, lanes), thread_id(l)),
-                     br_cells_get(l, t.cells[i], NULL));
+    br_cells cells[BR_MAX_SIBLINGS];
+    for (int i = 0; i < l->operator_count; i++) {
+        const br_combiner *op = &l->operators[i];
+        cells[i] = op->call->summary->commutes
+                       ? br_cell_vars(l, op->type, "total")
+                       : br_cell_arrays(l, op->type, "leaf", (DEPTH + 3) * lanes);
+    }
+    br_lower_span(l, leaf.first, leaf.stop, (br_work){take_leaf, cells, lanes});
+    for (int i = 0; i < l->operator_count; i++) {
+        if (!l->operators[i].call->summary->commutes)
+            shorten_leaf(l, &l->operators[i], cells[i], distance(l, leaf.first, leaf.stop));
+        br_cells_set(l, tiles[i], op2(l, IR_ADD, op_int(l, IR_MUL, row.index, lanes), thread_id(l)),
+                     br_cells_get(l, cells[i], thread_id(l)));
+    }
     br_ir_end_for(&l->b, row, 1);
 }
 
@@ -158,13 +201,7 @@ static ir_inst *halve_rows(br_lowering *l, const br_combiner *op, br_cells tile,
     br_ir_break_if(&l->b, op_int(l, IR_NE, op_int(l, IR_AND, br_ir_get(&l->b, left), 1), 0),
                    levels);
     br_ir_set(&l->b, left, op_int(l, IR_SHR, br_ir_get(&l->b, left), 1));
-    br_gangs pair = br_open_spare_lanes(l, usual_lanes(l->target),
-                                        op2(l, IR_MUL, count, br_ir_get(&l->b, left)), op);
-    ir_inst *even = op_int(l, IR_MUL, pair.index, 2);
-    br_element earlier = br_cells_get(l, tile, even),
-               later = br_cells_get(l, tile, op_int(l, IR_ADD, even, 1));
-    br_cells_set(l, tile, pair.index, br_operate(l, op, earlier, later));
-    br_close_lanes(l, pair);
+    fold_pairs(l, op, tile, op2(l, IR_MUL, count, br_ir_get(&l->b, left)));
     br_ir_end(&l->b);
     return br_ir_get(&l->b, left);
 }
