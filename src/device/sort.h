@@ -15,6 +15,7 @@ struct br_sort_job {
     int64_t count; /* at least 2 */
     ir_type key_type;
     br_sort_array keys, values; /* the second is all zeros if there are only keys */
+    int64_t greatest_key;       /* if not 0, the keys are integers from 0 to at most this */
 };
 
 br_status br_reference_sort(br_device *device, const br_sort_job *job);

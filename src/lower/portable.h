@@ -15,4 +15,8 @@ static inline bool br_folds_by_words(const ir_layout *type, const ir_summary *su
     return summary->scalar_ops != NULL;
 }
 
+/* An internal error if one of Brook's own schedules or block kernels needs more than a portable GPU
+ * has. `dynamic_bytes` is the shared memory that its launch adds. */
+br_status br_check_portable(const ir_function *function, int64_t dynamic_bytes);
+
 #endif

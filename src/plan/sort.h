@@ -17,6 +17,8 @@ typedef struct br_sort_call {
     br_sort_operand keys, values; /* the second is all NULL if there are only keys */
     const char *name;             /* of the user's call, for failures */
     ir_location site;
+    int64_t greatest_key; /* as in br_sort_job */
+    bool is_uncounted;    /* another step of the call counts as its launch */
 } br_sort_call;
 
 /* Ascending and stable; the zeros are equal and NaNs come last. It counts one launch and no call.

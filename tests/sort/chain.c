@@ -2,7 +2,7 @@
  * over a tile or wait for one. Here it gets chains in which it must. */
 #include "oracle.h"
 
-#include "plan/gpu_sort.h"
+#include "plan/gpu_sort/sorter.h"
 
 #include <stdio.h>
 
@@ -11,7 +11,7 @@ enum { DIGITS = 256, WINDOW = 4, TILES = 11, ROWS = WINDOW + TILES };
 static const char preamble[] =
     "typedef unsigned Key, Word, Value, Count;"
     "enum { IS_REAL = 0, IS_SIGNED = 0, IS_BOOL = 0, HAS_VALUES = 0, THREADS = 256, ROWS = 1,"
-    "       BLOCKS = 1, WINDOW = 4, COUNT_THREADS = 256, COPIES = 1 };";
+    "       BLOCKS = 1, WINDOW = 4, COUNT_THREADS = 256, COPIES = 1, IS_PORTABLE = 0 };";
 
 /* Block 1 is a late tile, two before the one that looks back. */
 static const char probe[] =
@@ -53,9 +53,9 @@ static void check_pass(br_kernel *kernel, int pass) {
 
 TEST(a_look_back_adds_up_counted_tiles_and_waits_for_late_ones) {
     FRESH_CONTEXT();
-    size_t size = sizeof preamble + strlen(br_gpu_sort_text) + sizeof probe;
+    size_t size = sizeof preamble + strlen(br_sort_keys_text) + strlen(br_sort_sweeps_text) + sizeof probe;
     char *text = host_memory((int64_t)size, 1);
-    snprintf(text, size, "%s%s%s", preamble, br_gpu_sort_text, probe);
+    snprintf(text, size, "%s%s%s%s", preamble, br_sort_keys_text, br_sort_sweeps_text, probe);
     br_module *probed;
     br_kernel *kernel;
     CHECK_OK(br_module_load(&(br_module_desc){.path = "probe.cu", .source = text}, &probed));

@@ -5,6 +5,7 @@
 #include "device/host_memory.h"
 #include "device/nvrtc.h"
 #include "device/sort.h"
+#include "lower/portable.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -102,6 +103,8 @@ static br_status check_compile(br_device *device, br_arena *arena, const ir_prog
         BR_TRY(br_nvrtc_build(arena, program, NVRTC_ARCHITECTURE, device->settings->cache_dir,
                               &cache_misses, &image));
     }
+    for (int i = 0; i < program->entry_count && device->target.is_portable; i++)
+        BR_TRY(br_check_portable(&program->entries[i], 0));
     loading job = {program, device->target.has_fma, calloc(1, sizeof(loaded_program))};
     if (!job.loaded)
         return BR_FAIL_MEMORY();

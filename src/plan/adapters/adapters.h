@@ -62,6 +62,9 @@ typedef struct br_operator {
 br_status br_scan_step(br_steps *steps, br_step_role role, const br_operator *op, const void *first,
                        br_value **value);
 
+/* Whether the device has a schedule for br_scatter_fold with this operator. */
+br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, bool *can);
+
 /* Folds source[p] into the element of the target whose row-major index is flat[p]. */
 br_status br_scatter_fold(br_steps *steps, br_step_role role, const br_operator *op,
                           br_value **target, br_value *flat, br_value *source);
@@ -77,9 +80,13 @@ typedef struct br_indices {
     int rank;              /* how many of its components count; the other axes have extent 1 */
 } br_indices;
 
-typedef enum br_outside { BR_DROP_OUTSIDE, BR_CLAMP_OUTSIDE } br_outside;
+typedef enum br_outside {
+    BR_DROP_OUTSIDE, /* the index stays outside the shape */
+    BR_CLAMP_OUTSIDE,
+    BR_END_OUTSIDE /* it becomes the number of elements */
+} br_outside;
 
-/* Row-major indices into `shape`, as int or long. One that is dropped stays outside the shape. */
+/* Row-major indices into `shape`, as int or long. */
 br_status br_flatten(br_steps *steps, const br_indices *indices, const br_shape *shape,
                      br_outside outside, br_value **flat);
 
@@ -103,5 +110,11 @@ br_status br_ordinals(br_steps *steps, const br_shape *shape, br_value **value);
  * itself. An operator without a kernel adds 1. */
 br_status br_fetch_and_update(br_steps *steps, const br_operator *op, const br_indices *indices,
                               br_value **source, br_value **fetched);
+
+/* sorted_scatter.c */
+
+/* A scatter-fold that needs no atomics. */
+br_status br_scatter_by_sorting(br_steps *steps, br_step_role role, const br_operator *op,
+                                br_value **target, const br_indices *indices, br_value *source);
 
 #endif

@@ -117,13 +117,7 @@ static void build_reshape(br_draft *d) {
     int result = br_draft_param(d, IR_PARAM_OUTPUT, "reshaped", d->blueprint.type);
     int source = br_draft_param(d, IR_PARAM_GATHER, "source", d->blueprint.type);
     int extents = br_draft_axes(d, "extents"), slowest = d->blueprint.rank - 1;
-    ir_inst *at[BR_MAX_RANK] = {br_draft_ordinal(d)};
-    for (int axis = 0; axis < slowest; axis++) {
-        ir_inst *extent = br_draft_axis(d, extents, axis);
-        at[axis + 1] = br_ir_binary(&d->b, IR_DIV, at[axis], extent);
-        at[axis] = br_ir_binary(&d->b, IR_SUB, at[axis],
-                                br_ir_binary(&d->b, IR_MUL, at[axis + 1], extent));
-    }
+    ir_inst **at = br_draft_unflatten(d, br_draft_ordinal(d), extents);
     ir_inst **element = br_draft_gather(d, source, at);
     if (d->blueprint.variant == PADS)
         pad(d, element,

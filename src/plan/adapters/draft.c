@@ -47,6 +47,18 @@ ir_inst *br_draft_ordinal(br_draft *d) {
     return br_ir_convert(&d->b, br_draft_index_type(d), br_ir_leaf(&d->b, IR_ORDINAL, IR_I64, 0));
 }
 
+ir_inst **br_draft_unflatten(br_draft *d, ir_inst *flat, int extents) {
+    ir_inst **at = BR_NEW(d->b.arena, ir_inst *, BR_MAX_RANK);
+    at[0] = br_ir_convert(&d->b, br_draft_index_type(d), flat);
+    for (int axis = 0; axis < d->blueprint.rank - 1; axis++) {
+        ir_inst *extent = br_draft_axis(d, extents, axis);
+        at[axis + 1] = br_ir_binary(&d->b, IR_DIV, at[axis], extent);
+        at[axis] = br_ir_binary(&d->b, IR_SUB, at[axis],
+                                br_ir_binary(&d->b, IR_MUL, at[axis + 1], extent));
+    }
+    return at;
+}
+
 ir_inst **br_draft_element(br_draft *d, const ir_layout *type) {
     return BR_NEW(d->b.arena, ir_inst *, type->scalar_count);
 }
@@ -80,6 +92,24 @@ void br_draft_result(br_draft *d, int param, ir_inst *const *element) {
         br_ir_emit(
             &d->b,
             &(ir_inst){.op = IR_RESULT, .arg_count = 1, .args = {element[i]}, .field = {param, i}});
+}
+
+/* Runs of equal keys */
+
+static ir_inst *differs_from(br_draft *d, int keys, ir_inst *index, ir_inst *other) {
+    ir_inst *key = *br_draft_gather(d, keys, &index);
+    return br_ir_binary(&d->b, IR_NE, *br_draft_gather(d, keys, &other), key);
+}
+
+ir_inst *br_draft_starts_run(br_draft *d, int keys, ir_inst *index) {
+    ir_inst *differs = differs_from(d, keys, index, br_ir_with_int(&d->b, IR_SUB, index, 1));
+    return br_ir_binary(&d->b, IR_OR, differs, br_ir_with_int(&d->b, IR_EQ, index, 0));
+}
+
+ir_inst *br_draft_ends_run(br_draft *d, int keys, ir_inst *index, ir_inst *count) {
+    ir_inst *next = br_ir_with_int(&d->b, IR_ADD, index, 1);
+    ir_inst *differs = differs_from(d, keys, index, next);
+    return br_ir_binary(&d->b, IR_OR, differs, br_ir_binary(&d->b, IR_EQ, next, count));
 }
 
 /* Operators */

@@ -27,6 +27,9 @@ ir_inst *br_draft_axis(br_draft *d, int param, int axis);
 ir_inst *br_draft_position(br_draft *d, int axis);
 ir_inst *br_draft_ordinal(br_draft *d);
 
+/* An index for each of the blueprint's axes, from a row-major one. The slowest is not bounded. */
+ir_inst **br_draft_unflatten(br_draft *d, ir_inst *flat, int extents);
+
 ir_inst **br_draft_element(br_draft *d, const ir_layout *type);
 
 /* Of a constant, an input or an accumulator. */
@@ -37,6 +40,10 @@ ir_inst **br_draft_gather(br_draft *d, int param, ir_inst *const *at);
 void br_draft_scatter(br_draft *d, int param, ir_inst *const *at, ir_inst *const *element);
 
 void br_draft_result(br_draft *d, int param, ir_inst *const *element);
+
+/* Whether `index` is the first, or the last, of a run of equal keys in a gather of rank 1. */
+ir_inst *br_draft_starts_run(br_draft *d, int keys, ir_inst *index);
+ir_inst *br_draft_ends_run(br_draft *d, int keys, ir_inst *index, ir_inst *count);
 
 /* The blueprint of a kernel that applies `op`, and the operator on two elements within it. */
 br_blueprint br_operator_blueprint(const br_operator *op, void (*build)(br_draft *d),

@@ -35,8 +35,11 @@ static void build_flatten(br_draft *d) {
     ir_inst **at = read_coordinates(d);
     int extents = br_draft_axes(d, "extents");
     ir_inst *flat = br_ir_int(b, type, 0), *is_kept = br_ir_int(b, IR_BOOL, true);
+    ir_inst *outside = br_ir_int(b, type, d->blueprint.variant == BR_END_OUTSIDE ? 1 : -1);
     for (int axis = d->blueprint.rank - 1; axis >= 0; axis--) {
         ir_inst *extent = br_draft_axis(d, extents, axis), *index = at[axis];
+        if (d->blueprint.variant == BR_END_OUTSIDE)
+            outside = br_ir_binary(b, IR_MUL, outside, extent);
         if (d->blueprint.variant == BR_CLAMP_OUTSIDE)
             index = br_ir_clamp_index(b, index, extent);
         else
@@ -44,7 +47,7 @@ static void build_flatten(br_draft *d) {
         flat = br_ir_binary(b, IR_MUL, flat, extent);
         flat = br_ir_binary(b, IR_ADD, flat, br_ir_convert(b, type, index));
     }
-    flat = br_ir_ternary(b, IR_SELECT, is_kept, flat, br_ir_int(b, type, -1));
+    flat = br_ir_ternary(b, IR_SELECT, is_kept, flat, outside);
     br_draft_result(d, result, &flat);
 }
 
@@ -80,6 +83,10 @@ br_status br_fetch(br_steps *steps, br_step_role role, const ir_layout *type,
 static br_status scatter(br_steps *steps, br_step_role role, const br_operator *op,
                          br_value **target, const br_indices *indices, br_value *source) {
     br_value *flat;
+    bool has_schedule;
+    BR_TRY(br_can_scatter_fold(steps, op, &has_schedule));
+    if (!has_schedule)
+        return br_scatter_by_sorting(steps, role, op, target, indices, source);
     BR_TRY(br_flatten(steps, indices, &(*target)->shape, BR_DROP_OUTSIDE, &flat));
     return br_scatter_fold(steps, role, op, target, flat, source);
 }

@@ -1,6 +1,8 @@
 /* operators.c: the kernels that an operator gives: scans, scatter-folds and a plain map. */
 #include "plan/adapters/draft.h"
 
+#include "lower/portable.h"
+
 static void build_pattern(br_draft *d, ir_pattern pattern) {
     int input = br_draft_param(d, IR_PARAM_INPUT, "source", d->blueprint.type);
     int accumulator = br_draft_param(d, IR_PARAM_ACCUMULATOR, "target", d->blueprint.type);
@@ -33,6 +35,16 @@ br_status br_scan_step(br_steps *steps, br_step_role role, const br_operator *op
 static void build_scatter_fold(br_draft *d) {
     build_pattern(d, IR_SCATTER_FOLD);
     br_draft_param(d, IR_PARAM_INPUT, "index", br_index_layout(d->blueprint.is_wide));
+}
+
+br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, bool *can) {
+    *can = !steps->graph->device.target.is_portable;
+    if (*can)
+        return BR_OK;
+    br_kernel *fold;
+    BR_TRY(br_steps_derive(steps, br_operator_blueprint(op, build_scatter_fold, "scatter"), &fold));
+    *can = br_folds_by_words(op->type, &fold->summary);
+    return BR_OK;
 }
 
 br_status br_scatter_fold(br_steps *steps, br_step_role role, const br_operator *op,

@@ -14,27 +14,11 @@ typedef struct visit {
     ir_inst **first;              /* that element, before the call */
 } visit;
 
-static ir_inst *key_at(br_draft *d, int keys, ir_inst *index) {
-    return *br_draft_gather(d, keys, &index);
-}
-
-static ir_inst *starts_run(br_draft *d, int keys, ir_inst *index) {
-    ir_inst *before = key_at(d, keys, br_ir_with_int(&d->b, IR_SUB, index, 1));
-    ir_inst *differs = br_ir_binary(&d->b, IR_NE, before, key_at(d, keys, index));
-    return br_ir_binary(&d->b, IR_OR, differs, br_ir_with_int(&d->b, IR_EQ, index, 0));
-}
-
-static ir_inst *ends_run(br_draft *d, const visit *v, ir_inst *index) {
-    ir_inst *next = br_ir_with_int(&d->b, IR_ADD, index, 1);
-    ir_inst *differs = br_ir_binary(&d->b, IR_NE, key_at(d, v->keys, next), v->key);
-    return br_ir_binary(&d->b, IR_OR, differs, br_ir_binary(&d->b, IR_EQ, next, v->count));
-}
-
 static void build_starts(br_draft *d) {
     int result = br_draft_param(d, IR_PARAM_OUTPUT, "start", br_index_layout(d->blueprint.is_wide));
     int keys = br_draft_param(d, IR_PARAM_GATHER, "keys", d->blueprint.index);
     ir_inst *index = br_draft_ordinal(d), *zero = br_ir_int(&d->b, index->type, 0);
-    ir_inst *start = br_ir_ternary(&d->b, IR_SELECT, starts_run(d, keys, index), index, zero);
+    ir_inst *start = br_ir_ternary(&d->b, IR_SELECT, br_draft_starts_run(d, keys, index), index, zero);
     br_draft_result(d, result, &start);
 }
 
@@ -49,7 +33,7 @@ static visit begin_visit(br_draft *d) {
         br_draft_param(d, IR_PARAM_GATHER, "ordinals", br_index_layout(d->blueprint.is_wide));
     v.count = br_draft_axis(d, br_draft_axes(d, "extents"), 0);
     v.index = br_draft_ordinal(d);
-    v.key = key_at(d, v.keys, v.index);
+    v.key = *br_draft_gather(d, v.keys, &v.index);
     v.first = br_draft_gather(d, source, &v.key);
     return v;
 }
@@ -73,7 +57,7 @@ static void walk_run(br_draft *d, const visit *v) {
     ir_builder *b = &d->b;
     const ir_layout *type = d->blueprint.type;
     ir_inst **vars = br_draft_element(d, type), **element = br_draft_element(d, type);
-    br_ir_if(b, starts_run(d, v->keys, v->index));
+    br_ir_if(b, br_draft_starts_run(d, v->keys, v->index));
     for (int i = 0; i < type->scalar_count; i++)
         vars[i] = br_ir_var(b, "current", v->first[i]);
     ir_inst *place = br_ir_var(b, "place", v->index), *loop = br_ir_loop(b);
@@ -84,7 +68,7 @@ static void walk_run(br_draft *d, const visit *v) {
     ir_inst **next = next_element(d, element);
     for (int i = 0; i < type->scalar_count; i++)
         br_ir_set(b, vars[i], next[i]);
-    br_ir_break_if(b, ends_run(d, v, index), loop);
+    br_ir_break_if(b, br_draft_ends_run(d, v->keys, index, v->count), loop);
     br_ir_set(b, place, br_ir_with_int(b, IR_ADD, index, 1));
     br_ir_end(b);
     for (int i = 0; i < type->scalar_count; i++)
@@ -142,7 +126,7 @@ static ir_inst **counted(br_draft *d, const visit *v, ir_inst *steps) {
 static void count_in_run(br_draft *d, const visit *v, ir_inst *start) {
     ir_inst *steps = br_ir_binary(&d->b, IR_SUB, v->index, start);
     deliver(d, v, v->index, counted(d, v, steps));
-    br_ir_if(&d->b, ends_run(d, v, v->index));
+    br_ir_if(&d->b, br_draft_ends_run(d, v->keys, v->index, v->count));
     br_draft_scatter(d, v->updated, &v->key,
                      counted(d, v, br_ir_with_int(&d->b, IR_ADD, steps, 1)));
     br_ir_end(&d->b);
@@ -179,7 +163,7 @@ static br_status sort_positions(br_steps *steps, const br_indices *indices, cons
     sorted->line = (br_shape){{br_shape_count(&indices->value->shape), 1, 1, 1}};
     sorted->key_type = br_index_layout(br_is_wide(source));
     br_sort_call call = {sorted->key_type->scalars->memory, .name = steps->name,
-                         .site = steps->site};
+                         .site = steps->site, .greatest_key = br_shape_count(source)};
     BR_TRY(br_flatten(steps, indices, source, BR_CLAMP_OUTSIDE, &call.keys.input));
     BR_TRY(br_ordinals(steps, &indices->value->shape, &call.values.input));
     BR_TRY(br_steps_value(steps, &sorted->line, call.keys.input->element_size, &sorted->keys));

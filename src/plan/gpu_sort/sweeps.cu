@@ -1,17 +1,11 @@
-/* gpu_sort.cu: a radix sort that reads and writes each key once for each of its bytes, after Adinets
- * and Merrill's Onesweep. Brook's own front end compiles it, and gpu_sort.c puts these in front:
- *
- *   Key, Value   unsigned types of the elements' sizes
- *   Word         holds a Key in a register
- *   Count        holds the number of keys, with two bits to spare
- *   IS_REAL, IS_SIGNED, IS_BOOL, HAS_VALUES, and the sizes that gpu_sort.c explains
+/* sweeps.cu: a radix sort that reads and writes each key once for each of its bytes, after Adinets
+ * and Merrill's Onesweep. It follows keys.cu, and sweeps.c explains its sizes.
  *
  * A block takes a tile. A warp takes ROWS consecutive rows of 32 keys in it, and keeps them in
  * registers. The first 256 threads also stand for a digit each. */
 
-enum { DIGITS = 256, PASSES = sizeof(Key), WARPS = THREADS / 32, TILE = THREADS * ROWS };
+enum { PASSES = sizeof(Key), WARPS = THREADS / 32, TILE = THREADS * ROWS };
 const unsigned ALL = 0xffffffff;
-const Word SIGN = (Word)1 << (8 * sizeof(Key) - 1);
 
 struct Stage {
     Count bases[DIGITS]; /* what turns a place in the tile into one in the output */
@@ -24,27 +18,8 @@ struct Stage {
 
 extern __shared__ Count memory[];
 
-/* Keys */
-
-/* An unsigned number that is in the keys' order. Keys themselves keep their bits. */
-__device__ Word ordered(Word key) {
-    if (IS_BOOL)
-        return key != 0;
-    if (!IS_REAL)
-        return IS_SIGNED ? key ^ SIGN : key;
-    const bool is_double = sizeof(Key) == 8;
-    const Word least_nan = is_double ? 0x7ff0000000000001 : 0x7f800001;
-    bool is_negative = is_double ? __longlong_as_double(key) < 0 : __uint_as_float(key) < 0;
-    Word magnitude = min(key & ~SIGN, least_nan);
-    return (is_negative ? -magnitude : magnitude) + ~least_nan; /* all ones for a NaN */
-}
-
 /* It fills the last tile, and is last in every pass. */
 const Key LAST_KEY = IS_REAL || IS_SIGNED ? SIGN - 1 : ~(Word)0;
-
-__device__ unsigned digit_of(Word key, int pass) {
-    return (unsigned)(ordered(key) >> 8 * pass) % DIGITS;
-}
 
 /* Counting every pass's digits beforehand */
 

@@ -1,0 +1,128 @@
+/* sorted_scatter.c: a scatter-fold for elements that the device's atomics cannot update.
+ *
+ * A stable sort by index puts the elements that go to one place in a run. The first of a run takes
+ * in what the target holds, a scan folds each run, and the last of a run stores the total. No step
+ * depends on how long the runs are. Indices outside the target make one last run, which the scatter
+ * output drops. */
+#include "plan/adapters/draft.h"
+
+#include "base/text.h"
+#include "plan/sort.h"
+
+/* An entry is an element's scalars, and then its key. */
+static const ir_layout *entry_layout(br_draft *d) {
+    br_arena *arena = d->b.arena;
+    const ir_layout *type = d->blueprint.type, *key = d->blueprint.index;
+    ir_scalar *scalars = BR_NEW(arena, ir_scalar, type->scalar_count + 1);
+    for (int i = 0; i < type->scalar_count; i++)
+        scalars[i] = type->scalars[i];
+    int offset = (int)br_round_up(type->size, key->size);
+    scalars[type->scalar_count] = (ir_scalar){key->scalars->memory, offset, ".key"};
+    ir_layout *entry = BR_NEW(arena, ir_layout, 1);
+    *entry = (ir_layout){type->name, br_format(arena, "%s by %s", type->signature, key->signature),
+                         .alignment = (int)br_max(type->alignment, key->alignment),
+                         .scalar_count = type->scalar_count + 1, .scalars = scalars};
+    entry->size = (int)br_round_up(offset + key->size, entry->alignment);
+    return entry;
+}
+
+/* `later` with `earlier` folded in before it, if they belong together. */
+static ir_inst **join(br_draft *d, ir_inst *together, ir_inst **earlier, ir_inst **later,
+                      ir_inst *key) {
+    int count = d->blueprint.type->scalar_count;
+    ir_inst **both = br_draft_combine(d, earlier, later);
+    ir_inst **entry = BR_NEW(d->b.arena, ir_inst *, count + 1);
+    for (int i = 0; i < count; i++)
+        entry[i] = br_ir_ternary(&d->b, IR_SELECT, together, both[i], later[i]);
+    entry[count] = key;
+    return entry;
+}
+
+static int add_keys(br_draft *d) {
+    int keys = br_draft_param(d, IR_PARAM_GATHER, "keys", d->blueprint.index);
+    d->params.items[keys].rank = 1;
+    return keys;
+}
+
+static void build_entries(br_draft *d) {
+    int result = br_draft_param(d, IR_PARAM_OUTPUT, "entry", entry_layout(d));
+    int source = br_draft_param(d, IR_PARAM_INPUT, "source", d->blueprint.type);
+    int target = br_draft_param(d, IR_PARAM_GATHER, "target", d->blueprint.type);
+    int keys = add_keys(d), extents = br_draft_axes(d, "extents");
+    ir_inst *index = br_draft_ordinal(d), *key = *br_draft_gather(d, keys, &index);
+    ir_inst *is_first = br_draft_starts_run(d, keys, index);
+    ir_inst **held = br_draft_gather(d, target, br_draft_unflatten(d, key, extents));
+    br_draft_result(d, result, join(d, is_first, held, br_draft_read(d, source), key));
+}
+
+/* This is associative because the keys are sorted. */
+static void build_scan(br_draft *d) {
+    const ir_layout *entry = entry_layout(d);
+    int input = br_draft_param(d, IR_PARAM_INPUT, "entry", entry);
+    int total = br_draft_param(d, IR_PARAM_ACCUMULATOR, "total", entry);
+    int key = entry->scalar_count - 1;
+    d->kernel->is_reduction = true;
+    d->kernel->pattern = IR_SCAN;
+    ir_inst **later = br_draft_read(d, input), **earlier = br_draft_read(d, total);
+    ir_inst *together = br_ir_binary(&d->b, IR_EQ, earlier[key], later[key]);
+    br_draft_result(d, total, join(d, together, earlier, later, later[key]));
+}
+
+static void build_store(br_draft *d) {
+    int target = br_draft_param(d, IR_PARAM_SCATTER, "target", d->blueprint.type);
+    ir_inst **total = br_draft_read(d, br_draft_param(d, IR_PARAM_INPUT, "total", entry_layout(d)));
+    int keys = add_keys(d), extents = br_draft_axes(d, "extents");
+    ir_inst *count = br_draft_axis(d, br_draft_axes(d, "positions"), 0);
+    ir_inst *key = total[d->blueprint.type->scalar_count];
+    br_ir_if(&d->b, br_draft_ends_run(d, keys, br_draft_ordinal(d), count));
+    br_draft_scatter(d, target, br_draft_unflatten(d, key, extents), total);
+    br_ir_end(&d->b);
+}
+
+/* Gives both rank 1. */
+static br_status sort_by_index(br_steps *steps, const br_operator *op, const br_shape *target,
+                               br_value **keys, br_value **source) {
+    br_shape line = {{br_shape_count(&(*keys)->shape), 1, 1, 1}};
+    br_sort_call call = {br_index_layout(br_is_wide(target))->scalars->memory,
+                         .keys = {*keys},
+                         .values = {*source, .keeps_input = true},
+                         .name = op->kernel ? op->kernel->source->name : steps->name,
+                         .site = steps->site,
+                         .greatest_key = br_shape_count(target),
+                         .is_uncounted = true};
+    BR_TRY(br_steps_value(steps, &line, (*keys)->element_size, &call.keys.output));
+    BR_TRY(br_steps_value(steps, &line, op->type->size, &call.values.output));
+    br_sort_values(steps->graph, &call);
+    *keys = call.keys.output;
+    *source = call.values.output;
+    return BR_OK;
+}
+
+br_status br_scatter_by_sorting(br_steps *steps, br_step_role role, const br_operator *op,
+                                br_value **target, const br_indices *indices, br_value *source) {
+    const br_shape *shape = &(*target)->shape;
+    br_value *keys;
+    BR_TRY(br_flatten(steps, indices, shape, BR_END_OUTSIDE, &keys));
+    BR_TRY(sort_by_index(steps, op, shape, &keys, &source));
+
+    const br_shape *line = &keys->shape;
+    br_blueprint blueprint = br_operator_blueprint(op, build_entries, "entries");
+    blueprint.index = br_index_layout(br_is_wide(shape));
+    blueprint.rank = br_shape_rank(shape);
+    blueprint.is_wide = br_is_wide(shape) || br_is_wide(line);
+    br_slot entries[] = {{0}, {source}, {*target}, {keys}, {.constant = shape}};
+    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, line, entries));
+
+    blueprint.build = build_scan;
+    blueprint.label = "scan_runs";
+    br_slot scan[] = {{entries[0].written}, {0}};
+    BR_TRY(br_add_derived(steps, role, &blueprint, line, scan));
+
+    blueprint.build = build_store;
+    blueprint.label = "store_totals";
+    br_slot store[] = {
+        {*target}, {scan[1].written}, {keys}, {.constant = shape}, {.constant = line}};
+    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, line, store));
+    *target = store[0].written;
+    return BR_OK;
+}
