@@ -4,6 +4,7 @@
 #include "arena_test.h"
 #include "ir/build.h"
 #include "ir/verify.h"
+#include "lower/portable.h"
 
 enum { WORDS = 256 };
 
@@ -295,4 +296,32 @@ ARENA_TEST(locks_in_shared_and_global_memory_are_no_race) {
         CHECK_OK(launch(f, 5));
         CHECK_EQUAL(f->words[1], 5 * 64 * (32 * 63));
     }
+}
+
+static br_status check_atomic(br_arena *arena, ir_type type, ir_atomic kind) {
+    fixture *f = start(arena, 32);
+    ir_inst *value = br_ir_int(&f->b, ir_value_type(type), 1);
+    br_ir_emit(&f->b, &(ir_inst){IR_ATOMIC, value->type, .arg_count = kind == IR_ATOMIC_CAS ? 3 : 2,
+                                 .args = {f->thread, value, value}, .ref = f->buffer,
+                                 .access = {type, br_ir_type_size(type), .atomic = kind}});
+    return br_check_portable(f->program.entries, 0);
+}
+
+ARENA_TEST(a_portable_gpu_has_only_atomics_on_words) {
+    CHECK_OK(check_atomic(arena, IR_I32, IR_ATOMIC_MAX));
+    CHECK_OK(check_atomic(arena, IR_F32, IR_ATOMIC_CAS));
+    CHECK_OK(check_atomic(arena, IR_U8, IR_ATOMIC_CAS));
+    CHECK_ERROR(check_atomic(arena, IR_F32, IR_ATOMIC_ADD), BR_ERROR_INTERNAL, "atomic on f32");
+    CHECK_ERROR(check_atomic(arena, IR_U64, IR_ATOMIC_CAS), BR_ERROR_INTERNAL, "atomic on u64");
+}
+
+ARENA_TEST(a_portable_gpu_has_no_warps_and_little_shared_memory) {
+    fixture *f = start(arena, 32);
+    shared_array(f, 4096), shared_array(f, 4096);
+    CHECK_OK(br_check_portable(f->program.entries, 0));
+    CHECK_ERROR(br_check_portable(f->program.entries, 1), BR_ERROR_INTERNAL, "32769 bytes");
+    if_thread_below(f, 32);
+    shuffle(f, f->thread, 1);
+    br_ir_end(&f->b);
+    CHECK_ERROR(br_check_portable(f->program.entries, 0), BR_ERROR_INTERNAL, "'entry' uses shuffle");
 }

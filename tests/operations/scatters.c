@@ -70,6 +70,47 @@ TEST(any_operator_that_commutes_will_do) {
     check_bins(&best, 0, MAPPED);
 }
 
+/* A portable GPU sorts these. */
+TEST(elements_may_be_too_wide_for_atomics) {
+    check_bins(&add_double, BR_OP_ADD, STORED);
+    check_bins(&add_long, 0, MAPPED);
+}
+
+TEST(wide_elements_go_into_a_target_of_any_rank) {
+    enum { PLANES = 2, ROWS = 3, COLUMNS = 50, COUNT = 7000 };
+    static int indices[COUNT][3];
+    static uint8_t data[COUNT][4], expected[PLANES][ROWS][COLUMNS][4];
+    FRESH_CONTEXT();
+    memset(expected, 7, sizeof expected);
+    br_stream *target = stream_of("uchar4", (shape){{PLANES, ROWS, COLUMNS}}, expected);
+    for (int i = 0; i < COUNT; i++) {
+        uint32_t random = scramble(i);
+        int x = (int)(random % (COLUMNS + 2)) - 1, y = i % (ROWS + 1), z = i % 7 % (PLANES + 1);
+        indices[i][0] = x, indices[i][1] = y, indices[i][2] = z;
+        memcpy(data[i], &random, sizeof random);
+        for (int k = 0; k < 4 && x >= 0 && x < COLUMNS && y < ROWS && z < PLANES; k++)
+            expected[z][y][x][k] += data[i][k];
+    }
+    br_stream *index = stream_of("int3", (shape){{70, 100}}, indices);
+    br_stream *source = stream_of("uchar4", (shape){{70, 100}}, data);
+    CHECK_OK(br_stream_scatter(target, index, source, BUILTIN(ADD)));
+    expect(target, expected, PLANES * ROWS * COLUMNS, "the target");
+    CHECK_EQUAL(stats().calls, 1);
+    CHECK_EQUAL(stats().launches, 1);
+    expect(index, indices, COUNT, "the index");
+    expect(source, data, COUNT, "the source");
+}
+
+TEST(a_scatter_that_fails_names_its_operator) {
+    enum { COUNT = 1000 };
+    open_context((br_context_desc){.memory_limit = 13 * COUNT});
+    br_stream *index = stream_of("int", (shape){{COUNT}}, make_indices(ANYWHERE, COUNT, COUNT));
+    br_stream *source = stream_of("double", (shape){{COUNT}}, make_elements(&add_double, COUNT, 1));
+    br_stream *target = stream_of("double", (shape){{COUNT}}, NULL);
+    CHECK_OK(br_stream_scatter(target, index, source, USING("add_double")));
+    CHECK_ERROR(br_stream_sync(target), BR_ERROR_MEMORY, "'add_double': out of memory");
+}
+
 TEST(the_last_assignment_wins) {
     check_bins(&add_float3, BR_OP_ASSIGN, STORED);
 }
@@ -258,6 +299,21 @@ TEST(small_updates_of_a_large_stream_copy_nothing) {
         CALL("put", S(INTS(1000 * i)), S(INTS(i)), S(target));
         CHECK_OK(br_stream_scatter(target, INTS(1000 * i), INTS(1), BUILTIN(ADD)));
         expected[1000 * i] = i + 1;
+    }
+    expect(target, expected, COUNT, "the updates");
+    CHECK(stats().peak_bytes < 2 * COUNT * (int64_t)sizeof *expected);
+}
+
+TEST(nor_do_those_of_wide_elements) {
+    enum { COUNT = 1 << 19, UPDATES = 5 };
+    FRESH_CONTEXT();
+    double *expected = host_memory(COUNT, sizeof *expected);
+    br_stream *target = stream_of("double", (shape){{COUNT / 512, 512}}, expected);
+    for (int i = 0; i < UPDATES; i++) {
+        br_stream *index = stream_of("int2", (shape){{2}}, (int[]){3, i, 3, i});
+        br_stream *source = stream_of("double", (shape){{2}}, (double[]){0.5, i});
+        CHECK_OK(br_stream_scatter(target, index, source, BUILTIN(ADD)));
+        expected[512 * i + 3] = i + 0.5;
     }
     expect(target, expected, COUNT, "the updates");
     CHECK(stats().peak_bytes < 2 * COUNT * (int64_t)sizeof *expected);

@@ -10,10 +10,14 @@ endfunction()
 # NVRTC takes seconds for each set of types, so it sees only those of sort/streams.
 set(config_schedule-only BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu)
 set(config_schedule-wide BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,size=large,index=64)
+set(config_schedule-portable-wide BROOK_DEVICE=check
+    BROOK_DEBUG=schedule=gpu,portable=1,size=large,index=64)
 
-sort_test(orders CONFIGS check schedule-only cpu portable cuda cuda-unfused cuda-pieces)
-brook_test(sort/orders CONFIGS schedule-wide COMMAND test_sort_orders large_tiles_fill_up_too)
-sort_test(streams CONFIGS ${MAIN_CONFIGS} cpu-pieces cuda-pieces)
+sort_test(orders CONFIGS check schedule-only schedule-portable cpu portable cuda cuda-unfused
+          cuda-pieces)
+brook_test(sort/orders CONFIGS schedule-wide schedule-portable-wide
+           COMMAND test_sort_orders large_tiles_fill_up_too)
+sort_test(streams CONFIGS ${MAIN_CONFIGS} schedule-portable cpu-pieces cuda-pieces)
 sort_test(large CONFIGS cpu cuda cuda-unfused cuda-pieces)
 sort_test(chain CONFIGS check cuda)
 sort_test(huge CONFIGS cuda)

@@ -38,6 +38,14 @@ TEST(counts_may_end_anywhere_in_a_tile) {
         check_sort("float", NULL, AWKWARD, count);
 }
 
+/* With size=large a block of the portable sort takes two tiles of 2816. */
+TEST(counts_may_end_anywhere_in_a_share) {
+    static const int counts[] = {255, 257, 2815, 2816, 2817, 5632, 5633};
+    FRESH_CONTEXT();
+    for (size_t i = 0; i < BR_COUNTOF(counts); i++)
+        check_sort("uchar", "int", AWKWARD, counts[i]);
+}
+
 TEST(large_tiles_fill_up_too) {
     FRESH_CONTEXT();
     check_sort("float", NULL, AWKWARD, 22000);

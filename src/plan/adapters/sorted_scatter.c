@@ -86,7 +86,7 @@ static br_status sort_by_index(br_steps *steps, const br_operator *op, const br_
     br_sort_call call = {br_index_layout(br_is_wide(target))->scalars->memory,
                          .keys = {*keys},
                          .values = {*source, .keeps_input = true},
-                         .name = op->kernel ? op->kernel->source->name : steps->name,
+                         .name = steps->name,
                          .site = steps->site,
                          .greatest_key = br_shape_count(target),
                          .is_uncounted = true};
@@ -102,6 +102,8 @@ br_status br_scatter_by_sorting(br_steps *steps, br_step_role role, const br_ope
                                 br_value **target, const br_indices *indices, br_value *source) {
     const br_shape *shape = &(*target)->shape;
     br_value *keys;
+    if (op->kernel) /* failures name it, as those of a single scatter-fold do */
+        steps->name = op->kernel->source->name;
     BR_TRY(br_flatten(steps, indices, shape, BR_END_OUTSIDE, &keys));
     BR_TRY(sort_by_index(steps, op, shape, &keys, &source));
 
