@@ -58,18 +58,36 @@ static const struct function {
     {"rsqrt", 4, rsqrt_reference, NULL},
 };
 
-enum { FUNCTIONS = BR_COUNTOF(functions), COLUMNS = 1000 };
+enum { FUNCTIONS = BR_COUNTOF(functions), COLUMNS = 2000 };
 
 static const double special[] = {0,     -0.0,   1,   -1,   2,        -3,        0.5,
                                  1e-40, 1e-310, 100, 1e30, INFINITY, -INFINITY, NAN};
 
-/* All pairs of the special values, and then numbers of many sizes. */
-static double sample(int column, bool is_second, unsigned short random[3]) {
-    int count = BR_COUNTOF(special);
-    if (column < count * count)
+/* Where a step may overflow or lose its digits although the result does not. */
+static const double hard[] = {
+    /* Angles very near a multiple of pi/2. */
+    M_PI, 252.89820861816406, 0x1.f37c8ap95,
+    /* The ends of the types' ranges. */
+    FLT_MAX, DBL_MAX, FLT_TRUE_MIN, -FLT_TRUE_MIN, DBL_TRUE_MIN, -DBL_TRUE_MIN,
+    /* Results near those ends, for exp, cosh, erfc and tgamma. */
+    88.7, 709.7, -100, -740, 89.4, 710.4, 9.5, 26.8, 35.03, 171.6,
+    /* Next to 1. */
+    1 + FLT_EPSILON, 1 + DBL_EPSILON, 1 - FLT_EPSILON / 2, 1 - DBL_EPSILON / 2};
+
+/* All pairs of the special values, the hard ones, and then numbers of many sizes. */
+static double sample(int column, bool is_second, bool single, unsigned short random[3]) {
+    int count = BR_COUNTOF(special), rest = column - count * count;
+    if (rest < 0)
         return special[is_second ? column / count : column % count];
+    if (rest < (int)BR_COUNTOF(hard) && !is_second)
+        return hard[rest];
+    double x = 2 * erand48(random) - 1;
+    if (column % 4 == 0) {
+        int limit = single ? FLT_MAX_EXP : DBL_MAX_EXP;
+        return ldexp(x, limit - (int)(nrand48(random) % (2 * limit + 20)));
+    }
     static const double ranges[] = {1, 1, 4, 10, 80, 700, 1e6, 1e-4};
-    return (2 * erand48(random) - 1) * ranges[nrand48(random) % BR_COUNTOF(ranges)];
+    return x * ranges[nrand48(random) % BR_COUNTOF(ranges)];
 }
 
 /* The distance from the correctly rounded result. */
@@ -107,7 +125,7 @@ TEST(math_functions_are_within_their_bounds) {
         add_row(&t, "double3 v = as_double(in); r = as_ulong(double(%s%s(v.x%s)));", f->name,
                 single ? "f" : "", f->two ? ", v.y" : "");
         for (int i = 0; i < COLUMNS; i++) {
-            double x = sample(i, false, random), y = sample(i, true, random);
+            double x = sample(i, false, single, random), y = sample(i, true, single, random);
             in[row][i] =
                 (operands){bits_of(single ? (float)x : x), bits_of(single ? (float)y : y), 0};
         }
