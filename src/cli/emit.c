@@ -8,19 +8,16 @@
 
 static br_status find_target(br_invocation *invocation, br_show_target *target) {
     static const char *const names[] = {
-        [BR_SHOW_IR] = "ir", [BR_SHOW_C] = "c", [BR_SHOW_CUDA] = "cuda"};
+        [BR_SHOW_IR] = "ir", [BR_SHOW_C] = "c", [BR_SHOW_CUDA] = "cuda", [BR_SHOW_GLSL] = "glsl"};
     if (!invocation->target)
-        return BR_MISUSE(invocation, "choose the code to show with '--target=ir', 'c' or 'cuda'");
+        return BR_MISUSE(invocation, "choose the code to show with '--target=ir', 'c', 'cuda' or 'glsl'");
     for (size_t i = 0; i < BR_COUNTOF(names); i++) {
         if (strcmp(invocation->target, names[i]) == 0) {
             *target = (br_show_target)i;
             return BR_OK;
         }
     }
-    if (strcmp(invocation->target, "glsl") == 0)
-        return BR_FAIL(BR_ERROR_ARGUMENT,
-                       "the target 'glsl' is not supported in this version of Brook");
-    return BR_MISUSE(invocation, "unknown target '%s'; the targets are ir, c and cuda",
+    return BR_MISUSE(invocation, "unknown target '%s'; the targets are ir, c, cuda and glsl",
                      invocation->target);
 }
 
@@ -53,7 +50,8 @@ const br_subcommand br_cli_emit = {
             "Prints the code for each kernel of a .br or .cu file, as it runs alone.\n\n"
             "  --target=ir      Brook's intermediate form\n"
             "  --target=c       SIMD C for this machine's CPU\n"
-            "  --target=cuda    CUDA C\n" BR_HELP_PREPROCESSOR,
+            "  --target=cuda    CUDA C\n"
+            "  --target=glsl    OpenGL compute shaders, one after another\n" BR_HELP_PREPROCESSOR,
     .takes = TAKES_PREPROCESSOR | TAKES_TARGET,
     .run = emit,
 };

@@ -39,9 +39,10 @@ const char *br_constant_text(br_printer *p, ir_type type, uint64_t bits) {
     if (!br_has_literal(type, bits))
         return br_format(p->arena, "%s_from_bits(0x%" PRIx64 "u)", br_ir_type_name(type), bits);
     br_text text = {.arena = p->arena};
+    const char *wide = p->dialect->long_suffix ? p->dialect->long_suffix : "ll";
     const char *suffix = type == IR_U32   ? "u"
-                         : type == IR_I64 ? "ll"
-                         : type == IR_U64 ? "ull"
+                         : type == IR_I64 ? wide
+                         : type == IR_U64 ? br_format(p->arena, "u%s", wide)
                          : type == IR_F32 ? "f"
                                           : "";
     int64_t whole = ir_to_int(type, bits);
@@ -58,12 +59,14 @@ const char *br_constant_text(br_printer *p, ir_type type, uint64_t bits) {
 
 /* On a GPU, a block kernel's arithmetic means what it does in CUDA C, and costs the same. */
 static bool is_plain_cuda(const br_printer *p) {
-    return ir_is_cuda_c(p->program) && p->target->kind == BR_TARGET_GPU;
+    return ir_is_cuda_c(p->program) && p->target->kind == BR_TARGET_GPU && !p->target->is_portable;
 }
 
 static bool uses_operator(const br_printer *p, const ir_inst *inst) {
     if (!operators[inst->op])
         return false;
+    if (p->dialect->has_operator)
+        return p->dialect->has_operator(p, inst);
     if (is_plain_cuda(p))
         return !ir_is_float(inst->type) || !inst->slot;
     if (br_ir_ops[inst->op].kind == IR_CLASS_COMPARE)
@@ -186,6 +189,9 @@ static const char *across_lanes(br_printer *p, const ir_inst *inst) {
 }
 
 const char *br_expression_text(br_printer *p, const ir_inst *inst, int part) {
+    const char *own = p->dialect->own_expression ? p->dialect->own_expression(p, inst) : NULL;
+    if (own)
+        return own;
     switch (inst->op) {
     case IR_CONST: return br_constant_text(p, inst->type, inst->bits);
     case IR_ARGUMENT: return p->scalar_names[inst->slot];

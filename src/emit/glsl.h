@@ -28,6 +28,7 @@ typedef struct br_glsl_shader {
     int64_t shared_bytes; /* static */
     bool has_dynamic_shared;
     bool needs_fp64, needs_int64; /* the second is GL_ARB_gpu_shader_int64 */
+    bool has_pointers;
     bool has_loop;                /* without one, guards_loops changes nothing */
     bool may_stray;               /* it may count BR_GLSL_STRAY_POINTER */
 } br_glsl_shader;
@@ -36,6 +37,10 @@ typedef struct br_glsl_shader {
  * and its line. */
 br_status br_glsl_print(br_arena *arena, const ir_program *program, int entry,
                         br_glsl_shader **shader);
+
+/* The same, with all that the result points to in the arena. */
+br_status br_glsl_describe(br_arena *arena, const ir_program *program, int entry,
+                           br_glsl_shader *shader);
 
 /* Binding points count up from 0: the first buffer's banks, then the second's, and so on, and last
  * the words if they are in storage. Blocks that are left over within `most_blocks` give wide views

@@ -1,7 +1,7 @@
 /* A template starts with a line "@ NAME T=... U=... if=...", and lasts until the next. It defines
  * NAME once for each T and U in the comma-separated lists, if one of the conditions holds (a
  * dialect, an instruction set, a feature or a symbol of libmvec); the first definition of a name
- * wins. Lines that start with "//" are left out.
+ * wins. Lines that start with "//" are left out. GLSL has files of its own, without conditions.
  *
  *   $T, $U  the list items        $E  T's type as a value    $W  the bits of that type
  *   $F      "f" for f32           $X  T's x86 suffix         $L  T's lanes in a register
@@ -213,7 +213,7 @@ void br_add_definitions(br_text *out, const br_target *target, const char *code)
     library *lib = BR_NEW(out->arena, library, 1);
     lib->out = out;
     lib->target = target;
-    index_file(lib, br_library_scalar);
+    index_file(lib, target->is_portable ? br_library_glsl : br_library_scalar);
     if (target->kind == BR_TARGET_CPU)
         index_file(lib, br_library_vector);
     add_mentioned(lib, code);

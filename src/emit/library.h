@@ -10,6 +10,6 @@
 void br_add_definitions(br_text *out, const br_target *target, const char *code);
 
 /* The files of library/, embedded by the build. */
-extern const char br_library_scalar[], br_library_vector[];
+extern const char br_library_scalar[], br_library_vector[], br_library_glsl[];
 
 #endif

@@ -22,6 +22,16 @@ typedef struct br_dialect {
     /* Prints an effect of block kernels that the dialects do not share, and its value if it has
      * one. */
     void (*effect)(br_printer *p, const ir_inst *inst);
+
+    /* The rest are for a language that is further from C, and may be NULL. */
+    const char *long_suffix; /* of 64-bit literals, for "ll" */
+    const char *exact;       /* before the declaration of a floating value */
+    bool (*is_reserved)(const char *name);
+    bool (*has_operator)(const br_printer *p, const ir_inst *inst);
+    bool (*may_inline)(const ir_inst *value, const ir_inst *user);
+    /* These are asked first, and give NULL or false for what is written as in C. */
+    const char *(*own_expression)(br_printer *p, const ir_inst *inst);
+    bool (*own_statement)(br_printer *p, const ir_inst *inst);
 } br_dialect;
 
 /* How a value is used. Positions count instructions in the order of printing. */
@@ -61,13 +71,21 @@ struct br_printer {
 /* Adds the programs, and before them the definitions and tables that they need. */
 void br_print_programs(br_printer *p, br_text *out, const ir_program *const *programs,
                        size_t count);
+
+/* Prints an entry of `p->program`, all but its closing brace. */
+void br_print_statements(br_printer *p, const ir_function *function);
 void br_print_line(br_printer *p, const char *format, ...) BR_PRINTF(2, 3);
+
+/* Prints a list one level deeper. */
+void br_print_nested(br_printer *p, const ir_list *list);
 
 /* A name that is the user's with a number added, so that it clashes with nothing. */
 const char *br_fresh_name(br_printer *p, const char *wish);
 
 /* Declares the instruction's value, from an expression for each part. */
 void br_print_declaration(br_printer *p, const ir_inst *inst, const char *const *parts);
+
+const char *br_atomic_name(ir_atomic atomic);
 
 /* Declares buffers and scalars from arrays of 8-byte slots. */
 void br_print_slot_loads(br_printer *p, const char *buffers, const char *scalars);
@@ -110,7 +128,7 @@ ir_inst *br_print_vector_access(br_printer *p, ir_inst *access);
 
 /* inlining.c */
 
-const br_uses *br_find_uses(br_arena *arena, const ir_function *function);
+const br_uses *br_find_uses(br_arena *arena, const br_dialect *dialect, const ir_function *function);
 
 /* gangs.c */
 

@@ -31,14 +31,17 @@ static const char *plain_name(br_printer *p, const char *wish) {
 }
 
 const char *br_fresh_name(br_printer *p, const char *wish) {
-    return br_format(p->arena, "%s_%d", plain_name(p, wish ? wish : ""), ++p->serial);
+    const char *name = br_format(p->arena, "%s_%d", plain_name(p, wish ? wish : ""), ++p->serial);
+    bool is_reserved = p->dialect->is_reserved && p->dialect->is_reserved(name);
+    return is_reserved ? br_format(p->arena, "my_%s", name) : name;
 }
 
 void br_print_declaration(br_printer *p, const ir_inst *inst, const char *const *parts) {
     p->names[inst->id] = br_fresh_name(p, inst->name);
     int count = inst->op == IR_SPLAT ? 1 : br_part_count(p, inst);
+    const char *exact = p->dialect->exact && ir_is_float(inst->type) ? p->dialect->exact : "";
     for (int part = 0; part < count; part++)
-        br_print_line(p, "%s %s = %s;", br_type_text(p, inst), br_value_text(p, inst, part),
+        br_print_line(p, "%s%s %s = %s;", exact, br_type_text(p, inst), br_value_text(p, inst, part),
                       parts[part]);
     BR_PUSH(p->arena, &p->visible, inst);
     br_keep_for_gang(p, inst);
@@ -70,7 +73,7 @@ static void print_table(br_printer *p, const ir_inst *inst) {
 
 static void print_list(br_printer *p, const ir_list *list);
 
-static void print_nested(br_printer *p, const ir_list *list) {
+void br_print_nested(br_printer *p, const ir_list *list) {
     size_t visible = p->visible.count;
     p->depth++;
     print_list(p, list);
@@ -83,11 +86,11 @@ static void print_branch(br_printer *p, const ir_inst *branch) {
         br_print_line(p, "if (!%s) {", br_operand_text(p, branch->args[0], 0));
     } else {
         br_print_line(p, "if (%s) {", br_value_text(p, branch->args[0], 0));
-        print_nested(p, &branch->body);
+        br_print_nested(p, &branch->body);
         if (branch->otherwise.first)
             br_print_line(p, "} else {");
     }
-    print_nested(p, &branch->otherwise);
+    br_print_nested(p, &branch->otherwise);
     br_print_line(p, "}");
 }
 
@@ -99,7 +102,7 @@ static void print_region(br_printer *p, const ir_inst *region) {
             br_print_line(p, "%s %.0d", p->dialect->unroll, (int)br_max(region->unroll, 0));
     }
     br_print_line(p, region->op == IR_LOOP ? "for (;;) {" : "{");
-    print_nested(p, &region->body);
+    br_print_nested(p, &region->body);
     br_print_line(p, "}");
     p->loop = outer;
     if (p->names[region->id])
@@ -124,15 +127,19 @@ static void print_store(br_printer *p, const ir_inst *store) {
     br_print_line(p, "%s = %s;", br_place_text(p, store), br_value_text(p, store->args[1], 0));
 }
 
-static void print_atomic(br_printer *p, const ir_inst *atomic) {
+const char *br_atomic_name(ir_atomic atomic) {
     static const char *const names[] = {
         [IR_ATOMIC_ADD] = "add", [IR_ATOMIC_EXCHANGE] = "exchange", [IR_ATOMIC_MIN] = "min",
         [IR_ATOMIC_MAX] = "max", [IR_ATOMIC_AND] = "and",           [IR_ATOMIC_OR] = "or",
         [IR_ATOMIC_XOR] = "xor", [IR_ATOMIC_INC] = "inc",           [IR_ATOMIC_DEC] = "dec",
         [IR_ATOMIC_CAS] = "cas"};
+    return names[atomic];
+}
+
+static void print_atomic(br_printer *p, const ir_inst *atomic) {
     const char *call = br_format(
         p->arena, "%s_%s_%s(&%s, %s, %s)", atomic->access.is_exclusive ? "exclusive" : "atomic",
-        names[atomic->access.atomic], br_type_text(p, atomic), br_place_text(p, atomic),
+        br_atomic_name(atomic->access.atomic), br_type_text(p, atomic), br_place_text(p, atomic),
         br_value_text(p, atomic->args[1], 0),
         atomic->arg_count > 2 ? br_value_text(p, atomic->args[2], 0) : "0");
     br_print_declaration(p, atomic, &call);
@@ -146,6 +153,8 @@ static void print_value(br_printer *p, const ir_inst *inst) {
 }
 
 static void print_statement(br_printer *p, const ir_inst *inst) {
+    if (p->dialect->own_statement && p->dialect->own_statement(p, inst))
+        return;
     switch (inst->op) {
     case IR_BUFFER: break;
     case IR_IF: print_branch(p, inst); break;
@@ -206,13 +215,13 @@ void br_print_slot_loads(br_printer *p, const char *buffers, const char *scalars
     }
 }
 
-static void print_entry(br_printer *p, const ir_function *function) {
+void br_print_statements(br_printer *p, const ir_function *function) {
     const ir_program *program = p->program;
     p->function = function;
     p->serial = 0;
     p->stack_bytes = p->entry_scratch_bytes = 0;
     p->names = BR_NEW(p->arena, const char *, function->id_count);
-    p->uses = br_find_uses(p->arena, function);
+    p->uses = br_find_uses(p->arena, p->dialect, function);
     p->buffer_names = BR_NEW(p->arena, const char *, program->buffers.count);
     p->scalar_names = BR_NEW(p->arena, const char *, program->scalars.count);
     for (size_t i = 0; i < program->buffers.count; i++)
@@ -228,6 +237,10 @@ static void print_entry(br_printer *p, const ir_function *function) {
     print_list(p, &function->body);
     if (function->gangs)
         br_close_gangs(p);
+}
+
+static void print_entry(br_printer *p, const ir_function *function) {
+    br_print_statements(p, function);
     p->depth = 0;
     br_print_line(p, "}");
     while (p->macros.count > 0)

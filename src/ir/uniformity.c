@@ -71,9 +71,16 @@ static void mark(analysis *a, const ir_inst *inst, bool varies) {
     a->result.varies[inst->id] |= varies;
 }
 
+/* A CPU's lowering has made its private pointers integers, into one array for all lanes. */
+static bool is_threads_own(const ir_inst *inst) {
+    return inst->op == IR_THREAD_ID || inst->op == IR_ATOMIC ||
+           (inst->op == IR_GRID && inst->slot < IR_BLOCK_IDX) ||
+           (inst->op == IR_ADDRESS && inst->type == IR_PTR && is_private(inst->ref));
+}
+
 static void propagate(ir_inst *inst, void *data) {
     analysis *a = data;
-    bool varies = inst->op == IR_THREAD_ID || inst->op == IR_ATOMIC;
+    bool varies = is_threads_own(inst);
     for (int i = 0; i < (inst->op == IR_BALLOT ? 1 : inst->arg_count); i++)
         varies |= a->result.varies[inst->args[i]->id];
     const scope *at = a->scope_of[inst->id];

@@ -34,7 +34,7 @@ static ir_inst *parameter(block_lowering *k, const ir_inst *inst) {
 static ir_inst *symbol(block_lowering *k, const ir_inst *inst) {
     ir_program *program = &k->l.schedule->program;
     const ir_symbol *named_symbol = &k->kernel->symbols[inst->slot];
-    if (k->is_cpu || !named_symbol->is_constant)
+    if (k->is_cpu || k->l.target->is_portable || !named_symbol->is_constant)
         return argument(k, BR_SCALAR_SYMBOL, inst->slot, inst->type, named_symbol->name);
     size_t known = 0;
     while (known < program->constants.count && program->constants.items[known] != inst->slot)

@@ -41,6 +41,9 @@ br_status br_check_resources(const br_device *device, const ir_kernel *kernel,
                        "the block has %" PRId64 " threads, but its __launch_bounds__ allow %d",
                        volume(dims->threads), kernel->max_threads);
     int64_t room = device->max_shared_bytes - kernel->shared_bytes;
+    if (room < 0)
+        return BR_FAIL(BR_ERROR_LIMIT, "it needs %d bytes of shared memory, but %s has %" PRId64,
+                       kernel->shared_bytes, device->name, device->max_shared_bytes);
     if (dims->shared_bytes < 0 || dims->shared_bytes > room)
         return BR_FAIL(BR_ERROR_LIMIT,
                        "it asks for %" PRId64
