@@ -24,7 +24,7 @@ typedef enum br_switch { BR_DEFAULT = 0, BR_ON = 1, BR_OFF = 2 } br_switch;
 
 /* A field left zero comes from the environment variable beside it. */
 typedef struct br_context_desc {
-    const char *device;    /* BROOK_DEVICE: "auto", "cpu", "cuda", "cuda:N" or "check" */
+    const char *device;    /* BROOK_DEVICE: "auto", "cpu", "cuda[:N]", "gl[:N]" or "check" */
     const char *cache_dir; /* BROOK_CACHE_DIR */
     const char *compiler;  /* BROOK_CC */
     const char *debug;     /* BROOK_DEBUG: for testing Brook itself; its words may change */

@@ -119,9 +119,22 @@ cudaError_t br_cudart_from_status(br_status status) {
                                                                       : cudaErrorUnknown;
 }
 
+__attribute__((constructor(101))) static void keep_auto_off_gl(void) {
+    br_auto_skips_gl = true;
+}
+
+static br_status open_context(br_context **context) {
+    BR_TRY(br_context_shared(context));
+    if ((*context)->graph.device.driver == &br_gl_driver)
+        return BR_FAIL(BR_ERROR_UNAVAILABLE,
+                       ".cu programs do not run on gl, since OpenGL has no device pointers; set "
+                       "BROOK_DEVICE to cuda or cpu");
+    return BR_OK;
+}
+
 static void start(void) {
     br_context *context;
-    if (br_context_shared(&context) != BR_OK) {
+    if (open_context(&context) != BR_OK) {
         br_cudart_explain();
         failed_process = getpid();
         sticky_error = cudaErrorNoDevice;

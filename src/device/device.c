@@ -13,7 +13,14 @@
 static const struct {
     const br_driver *driver;
     bool is_numbered;
-} drivers[] = {{&br_cuda_driver, true}, {&br_cpu_driver, false}, {&br_check_driver, false}};
+} drivers[] = {{&br_cuda_driver, true},
+               {&br_gl_driver, true},
+               {&br_cpu_driver, false},
+               {&br_check_driver, false}};
+
+enum { CUDA, GL, CPU };
+
+bool br_auto_skips_gl;
 
 static br_status open_with(br_device *device, size_t which, int index,
                            const br_settings *settings) {
@@ -41,30 +48,57 @@ static int index_in(const char *given, size_t which) {
     return *end || index > BR_MAX_DEVICE_INDEX ? -1 : (int)index;
 }
 
+/* Opens the first OpenGL device with a number from `first` to `last` that is real hardware. */
+static bool open_hardware_gl(br_device *device, int first, int last, const br_settings *settings) {
+    int count = br_auto_skips_gl ? 0 : br_gl_driver.count(true);
+    for (int index = first; index <= last && index < count; index++) {
+        if (open_with(device, GL, index, settings) != BR_OK)
+            continue;
+        if (!device->is_emulated)
+            return true;
+        br_device_close(device);
+    }
+    return false;
+}
+
+static br_status open_auto(br_device *device, const br_settings *settings) {
+    br_status status = open_with(device, CUDA, 0, settings);
+    if (status != BR_ERROR_UNAVAILABLE)
+        return status;
+    if (open_hardware_gl(device, 0, BR_MAX_DEVICE_INDEX, settings))
+        return BR_OK;
+    return open_with(device, CPU, 0, settings);
+}
+
+/* The earlier Brooks' variables name an adapter, which may be CUDA's or OpenGL's, or missing. */
+static br_status open_instead_of(br_device *device, const char *name, int index,
+                                 const br_settings *settings) {
+    char reason[512];
+    snprintf(reason, sizeof reason, "%s", br_error_message());
+    if (open_hardware_gl(device, index, index, settings))
+        return BR_OK;
+    fprintf(stderr, "brook: note: %s asks for a GPU, but '%s' is unavailable: %s; using the CPU\n",
+            settings->old_request, name, reason);
+    return open_with(device, CPU, 0, settings);
+}
+
 br_status br_device_open(br_device *device, const char *name, const br_settings *settings) {
-    bool is_auto = strcmp(name, "auto") == 0;
+    if (strcmp(name, "auto") == 0)
+        return open_auto(device, settings);
     for (size_t i = 0; i < BR_COUNTOF(drivers); i++) {
-        int index = is_auto ? 0 : index_in(name, i);
+        int index = index_in(name, i);
         if (index < 0)
             continue;
         br_status status = open_with(device, i, index, settings);
         if (status != BR_ERROR_UNAVAILABLE)
             return status;
-        if (settings->old_request) {
-            fprintf(stderr,
-                    "brook: note: %s asks for a GPU, but '%s' is unavailable: %s; using the CPU\n",
-                    settings->old_request, name, br_error_message());
-            return br_device_open(device, "cpu", settings);
-        }
-        if (!is_auto)
-            return BR_FAIL(status, "device '%s' is unavailable: %s", name, br_error_message());
+        if (settings->old_request)
+            return open_instead_of(device, name, index, settings);
+        return BR_FAIL(status, "device '%s' is unavailable: %s", name, br_error_message());
     }
-    if (strcmp(name, "gl") == 0 || strncmp(name, "gl:", 3) == 0)
-        return BR_FAIL(BR_ERROR_UNAVAILABLE, "device '%s' is unavailable: OpenGL is not supported",
-                       name);
-    return BR_FAIL(BR_ERROR_ARGUMENT,
-                   "unknown device '%s'; BROOK_DEVICE takes auto, cpu, cuda, cuda:N or check",
-                   name);
+    return BR_FAIL(
+        BR_ERROR_ARGUMENT,
+        "unknown device '%s'; BROOK_DEVICE takes auto, cpu, cuda, cuda:N, gl, gl:N or check", name);
 }
 
 void br_device_close(br_device *device) {
@@ -93,18 +127,24 @@ const br_device_report *br_device_survey(br_arena *arena, const br_settings *set
     BR_LIST(br_device_report) reports = {0};
     bool found_auto = false;
     for (size_t i = 0; i < BR_COUNTOF(drivers); i++) {
-        for (int index = 0; index <= (drivers[i].is_numbered ? BR_MAX_DEVICE_INDEX : 0); index++) {
+        const br_driver *driver = drivers[i].driver;
+        int listed = driver->count ? driver->count(false) : 0;
+        int last = listed ? listed - 1 : drivers[i].is_numbered ? BR_MAX_DEVICE_INDEX : 0;
+        for (int index = 0; index <= last; index++) {
             br_device device;
-            br_device_report report = {.name = drivers[i].driver->name};
+            br_device_report report = {
+                .name = listed ? br_format(arena, "%s:%d", driver->name, index) : driver->name};
             if (open_with(&device, i, index, settings) != BR_OK) {
                 report.problem = br_format(arena, "%s", br_error_message());
-                if (index == 0)
+                if (index == 0 || listed)
                     BR_PUSH(arena, &reports, report);
+                if (listed)
+                    continue;
                 break;
             }
             report.name = br_format(arena, "%s", device.name);
-            report.is_auto = !found_auto;
-            found_auto = true;
+            report.is_auto = !found_auto && !device.is_emulated;
+            found_auto |= report.is_auto;
             device.driver->describe(&device, arena, &report.properties);
             br_device_close(&device);
             BR_PUSH(arena, &reports, report);

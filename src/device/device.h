@@ -122,6 +122,8 @@ typedef struct br_driver {
     br_status (*launch)(br_device *device, void *code, const br_launch *launch);
 
     /* The rest are optional. */
+    /* How many indices are worth trying, where one may fail to open and a later one open. */
+    int (*count)(bool only_hardware);
     br_status (*wait)(br_device *device);
     /* Memory that the host can reach too, on a device whose own it cannot. `release` frees it. */
     br_status (*allocate_managed)(br_device *device, int64_t size, void **memory);
@@ -150,6 +152,7 @@ struct br_device {
     br_limits limits; /* its own; the settings may have tighter ones */
     bool shares_host_memory;
     bool is_reference;
+    bool is_emulated;         /* a GPU in software, which "auto" passes over */
     int64_t compiles;         /* programs that were not in the disk cache */
     int64_t max_shared_bytes; /* of a block, static and dynamic together */
     void *state;
@@ -169,7 +172,10 @@ struct br_properties {
 void br_add_text(br_arena *arena, br_properties *properties, const char *key, const char *text);
 void br_add_number(br_arena *arena, br_properties *properties, const char *key, int64_t number);
 
-extern const br_driver br_cpu_driver, br_cuda_driver, br_check_driver;
+extern const br_driver br_cpu_driver, br_cuda_driver, br_gl_driver, br_check_driver;
+
+/* Set before main in a program that has the CUDA runtime, which cannot work on `gl`. */
+extern bool br_auto_skips_gl;
 
 /* Opens the device that `name` stands for, "auto" too. The settings must outlive it. */
 br_status br_device_open(br_device *device, const char *name, const br_settings *settings);

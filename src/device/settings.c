@@ -101,6 +101,8 @@ static bool read_debug_word(const char *word, br_debug_settings *debug) {
             debug->simd = simd;
             return debug->limits_simd = true;
         }
+    if (strncmp(word, "storage=", 8) == 0)
+        return (debug->block_bytes = parse_count(word + 8, 1 << 30)) >= 1024;
     return strncmp(word, "pieces=", 7) == 0 && (debug->pieces = parse_count(word + 7, 64)) != 0;
 }
 

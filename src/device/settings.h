@@ -17,7 +17,8 @@ typedef struct br_debug_settings {
     bool large;        /* size=large: the variants meant for large streams, at any size */
     bool limits_simd;  /* simd=portable|sse2|avx2|avx512; with sse2, `check` has no FMA either */
     br_simd simd;
-    bool profile; /* profile=1: what `brook run --profile` sets */
+    int block_bytes; /* storage=N: `gl` takes that as the size of a storage block */
+    bool profile;    /* profile=1: what `brook run --profile` sets */
 } br_debug_settings;
 
 /* The most that one launch may use, counted as docs/limits.md says. 0 is no limit. */
