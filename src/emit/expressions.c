@@ -66,7 +66,7 @@ static bool uses_operator(const br_printer *p, const ir_inst *inst) {
     if (!operators[inst->op])
         return false;
     if (p->dialect->has_operator)
-        return p->dialect->has_operator(p, inst);
+        return p->dialect->has_operator(inst);
     if (is_plain_cuda(p))
         return !ir_is_float(inst->type) || !inst->slot;
     if (br_ir_ops[inst->op].kind == IR_CLASS_COMPARE)

@@ -27,7 +27,7 @@ typedef struct br_dialect {
     const char *long_suffix; /* of 64-bit literals, for "ll" */
     const char *exact;       /* before the declaration of a floating value */
     bool (*is_reserved)(const char *name);
-    bool (*has_operator)(const br_printer *p, const ir_inst *inst);
+    bool (*has_operator)(const ir_inst *inst);
     bool (*may_inline)(const ir_inst *value, const ir_inst *user);
     /* These are asked first, and give NULL or false for what is written as in C. */
     const char *(*own_expression)(br_printer *p, const ir_inst *inst);
@@ -128,7 +128,8 @@ ir_inst *br_print_vector_access(br_printer *p, ir_inst *access);
 
 /* inlining.c */
 
-const br_uses *br_find_uses(br_arena *arena, const br_dialect *dialect, const ir_function *function);
+const br_uses *br_find_uses(br_arena *arena, const br_dialect *dialect,
+                            const ir_function *function);
 
 /* gangs.c */
 

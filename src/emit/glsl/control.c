@@ -68,6 +68,7 @@ static bool print_statement(br_printer *p, const ir_inst *inst) {
 }
 
 static void print_barrier(br_printer *p, const ir_inst *barrier) {
+    (void)barrier;
     bool orders_buffers = ((glsl_printer *)p)->orders_buffers;
     br_print_line(p, orders_buffers ? "groupMemoryBarrier();" : "memoryBarrierShared();");
     br_print_line(p, "barrier();");

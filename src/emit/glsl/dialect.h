@@ -86,7 +86,7 @@ void br_glsl_gather_at_barriers(br_arena *arena, ir_function *function);
 
 /* values.c */
 
-bool br_glsl_has_operator(const br_printer *p, const ir_inst *inst);
+bool br_glsl_has_operator(const ir_inst *inst);
 bool br_glsl_may_inline(const ir_inst *value, const ir_inst *user);
 const char *br_glsl_expression(br_printer *p, const ir_inst *inst);
 

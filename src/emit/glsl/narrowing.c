@@ -59,6 +59,7 @@ static ir_inst *as_pointer(ir_builder *b, const ir_inst *address) {
 }
 
 static ir_inst *bind(ir_builder *b, const ir_inst *inst, void *data) {
+    (void)data;
     ir_inst model = *inst, *made = NULL;
     if (inst->op == IR_LOAD || inst->op == IR_STORE || inst->op == IR_ATOMIC) {
         model.args[0] = narrow_index(b, inst->args[0]);

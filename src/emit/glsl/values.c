@@ -13,7 +13,7 @@ static bool is_float_operator(const ir_inst *inst) {
            (inst->op == IR_ADD || inst->op == IR_SUB || inst->op == IR_MUL);
 }
 
-bool br_glsl_has_operator(const br_printer *p, const ir_inst *inst) {
+bool br_glsl_has_operator(const ir_inst *inst) {
     ir_type type = inst->args[0]->type;
     if (ir_is_float(type) || type == IR_PTR)
         return is_float_operator(inst);
@@ -130,10 +130,10 @@ static const char *float_operation_text(br_printer *p, const ir_inst *inst) {
     if ((inst->op == IR_DIV || inst->op == IR_SQRT) && p->program->fast_math)
         return call_with(p, br_format(p->arena, "quick_%s", name), inst, 0);
     /* Neither x - x nor the product within a fused sum may be worked out ahead. */
-    bool is_tempting = inst->op == IR_SUB ? inst->args[0] == inst->args[1]
-                                          : (inst->op == IR_FMA || inst->op == IR_MULADD) &&
-                                                inst->args[0]->op == IR_CONST &&
-                                                inst->args[1]->op == IR_CONST;
+    bool is_tempting = inst->op == IR_SUB
+                           ? inst->args[0] == inst->args[1]
+                           : (inst->op == IR_FMA || inst->op == IR_MULADD) &&
+                                 inst->args[0]->op == IR_CONST && inst->args[1]->op == IR_CONST;
     return is_tempting ? call_with(p, name, inst, 1) : NULL;
 }
 
