@@ -78,3 +78,14 @@ TEST(operators_share_a_pass_over_rows_whether_or_not_they_commute) {
         CHECK(memcmp(got, lasts, sizeof got) == 0);
     }
 }
+
+TEST(a_few_fetches_update_a_large_source_in_place) {
+    enum { COUNT = 1 << 16, ROUNDS = 3 };
+    FRESH_CONTEXT();
+    br_stream *counters = new_stream(SHAPED("int", COUNT), host_memory(COUNT, sizeof(int)));
+    br_stream *index = INTS(7, COUNT - 1, 7), *tickets = INTS(0, 0, 0);
+    for (int round = 0; round < ROUNDS; round++)
+        CHECK_OK(br_stream_gather(tickets, index, counters, BUILTIN(INC)));
+    EXPECT_INTS(tickets, 2 * ROUNDS - 2, ROUNDS - 1, 2 * ROUNDS - 1);
+    CHECK(stats().peak_bytes < 2 * br_stream_bytes(counters));
+}

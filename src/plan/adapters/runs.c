@@ -27,14 +27,14 @@ static visit begin_visit(br_draft *d) {
     visit v;
     v.fetched = br_draft_param(d, IR_PARAM_SCATTER, "fetched", type);
     v.updated = br_draft_param(d, IR_PARAM_SCATTER, "updated", type);
-    int source = br_draft_param(d, IR_PARAM_GATHER, "source", type);
+    int first = br_draft_param(d, IR_PARAM_INPUT, "first", type);
     v.keys = br_draft_param(d, IR_PARAM_GATHER, "keys", d->blueprint.index);
     v.ordinals =
         br_draft_param(d, IR_PARAM_GATHER, "ordinals", br_index_layout(d->blueprint.is_wide));
     v.count = br_draft_axis(d, br_draft_axes(d, "extents"), 0);
     v.index = br_draft_ordinal(d);
     v.key = *br_draft_gather(d, v.keys, &v.index);
-    v.first = br_draft_gather(d, source, &v.key);
+    v.first = br_draft_read(d, first);
     return v;
 }
 
@@ -197,13 +197,17 @@ br_status br_fetch_and_update(br_steps *steps, const br_operator *op, const br_i
         BR_TRY(find_starts(steps, &sorted, &starts));
     BR_TRY(br_reshape(steps, op->type, source, &line));
     BR_TRY(br_steps_value(steps, &sorted.line, op->type->size, fetched));
+    /* In a step of its own, so that a large source can be updated in place. */
+    br_value *firsts = *source;
+    br_indices keys = {.value = sorted.keys, .type = sorted.key_type, .rank = 1};
+    BR_TRY(br_fetch(steps, BR_ADAPTER, op->type, &keys, &firsts));
 
     br_blueprint blueprint =
         br_operator_blueprint(op, op->kernel ? build_walk : build_count, "fetch_and_update");
     blueprint.index = sorted.key_type;
     blueprint.rank = 1;
     blueprint.is_wide = br_is_wide(&sorted.line);
-    br_slot slots[] = {{*fetched},    {*source},         {*source},
+    br_slot slots[] = {{*fetched},    {*source},         {firsts},
                        {sorted.keys}, {sorted.ordinals}, {.constant = &sorted.line},
                        {starts}};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &sorted.line, slots));
