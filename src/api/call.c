@@ -116,10 +116,27 @@ static br_status arrange_in_rows(br_operation *op, br_stream *stream, int64_t le
     return br_operation_write(op, stream, value);
 }
 
+/* The planner knows only the parameter's name. */
+static void name_failed_stream(br_stream *stream, const ir_param *vout) {
+    const br_value *failed = stream->contents.value;
+    br_value *value = *stream->label ? br_value_create(&failed->shape, failed->element_size) : NULL;
+    if (!value)
+        return;
+    br_value_mark_failed(value, BR_FAIL(failed->failure->status, "%s (%s is given for '%s')",
+                                        failed->failure->message, br_stream_phrase(stream).text,
+                                        vout->name));
+    br_stream_replace(stream, value);
+}
+
 /* In the old dialect a call of rank 2 keeps its row length. */
-static void finish_vout(const br_kernel_call *c, br_operation *op, br_stream *stream) {
+static void finish_vout(const br_kernel_call *c, br_operation *op, int index,
+                        bool inherits_failure) {
+    br_stream *stream = br_call_stream(c, index);
     br_compute(&c->context->graph, stream->contents.value);
-    if (stream->contents.value->failure)
+    const br_failure *failure = stream->contents.value->failure;
+    if (failure && failure->status == BR_ERROR_LIMIT && !inherits_failure)
+        name_failed_stream(stream, &c->params[index]);
+    if (failure)
         return;
     stream->contents.rank = 1;
     if (!c->kernel->source->is_brookgpu || c->rank != 2)
@@ -131,7 +148,17 @@ static void finish_vout(const br_kernel_call *c, br_operation *op, br_stream *st
         br_value_mark_failed(stream->contents.value, refuse(c, status));
 }
 
+static bool reads_failure(const br_kernel_call *c) {
+    for (int i = 0; i < c->count; i++) {
+        br_stream *stream = c->params[i].kind == IR_PARAM_VOUT ? NULL : br_call_stream(c, i);
+        if (stream && br_stream_owner(stream)->contents.value->failure)
+            return true;
+    }
+    return false;
+}
+
 static br_status call_map(const br_kernel_call *c, br_operation *op) {
+    bool inherits_failure = c->kernel->summary.has_vout && reads_failure(c);
     br_status status =
         br_shape_count(&c->box.shape) > 0 ? record_map(c, op) : record_empty_map(c, op);
     if (br_operation_end(op, status) != BR_OK)
@@ -139,7 +166,7 @@ static br_status call_map(const br_kernel_call *c, br_operation *op) {
     c->context->graph.calls++;
     for (int i = 0; i < c->count; i++)
         if (c->params[i].kind == IR_PARAM_VOUT)
-            finish_vout(c, op, br_call_stream(c, i));
+            finish_vout(c, op, i, inherits_failure);
     return BR_OK;
 }
 
