@@ -122,6 +122,10 @@ struct br_context *br_host_context(br_host_at);
 void br_host_read(br_host_at, br_host_stream, const void *, long);
 void br_host_write(br_host_at, br_host_stream, void *, long);
 
+/* br_host_new and then br_host_read, in place of the handle's earlier stream. */
+br_host_stream br_host_constant_array(br_host_at, br_host_stream *, int, long, long, long, long,
+                                      const void *, long);
+
 /* Kernel calls */
 
 struct br_host_argument {

@@ -147,3 +147,36 @@ void br_brookgpu_fix_main(walker *w, const c_specifiers *specifiers, c_declarato
     fixed->params = type->params;
     declarator->type = fixed;
 }
+
+/* The sizes in the brackets after a parameter's name, each after a comma; or NULL. */
+static const char *array_sizes(walker *w, size_t name, int rank) {
+    br_text sizes = {.arena = w->arena};
+    for (size_t open = name + !is_at(w, name, "["); rank-- > 0; open = after(w, open)) {
+        br_span size = {open + 1, after(w, open) - 1};
+        if (size.first >= size.end)
+            return NULL;
+        br_text_printf(&sizes, ", (%s)", br_span_written(&w->edits, size));
+    }
+    return sizes.data;
+}
+
+bool br_brookgpu_pass_constant_array(walker *w, const c_value *value, const br_kernel_decl *decl,
+                                     size_t index) {
+    const ir_param *param = &decl->kernel->params[index];
+    const c_type *held = br_c_pointee(value->type);
+    if (!w->is_brookgpu || param->kind != IR_PARAM_GATHER || !held ||
+        !br_walk_is_type(w, br_c_innermost(held), param->type))
+        return false;
+    const char *sizes = array_sizes(w, decl->param_types[index].end, param->rank);
+    if (!sizes)
+        return false;
+    size_t at = value->span.first;
+    const char *available = br_walk_available_size(w, value);
+    br_edit_wrap(&w->edits, value->span,
+                 br_format(w->arena, "br_host_constant_array(%s, &br_view_%zu, %d%s%s, ",
+                           br_walk_site(w, at, param->name, param->type), at, param->rank, sizes,
+                           br_walk_padding(param->rank)),
+                 br_format(w->arena, ", %s)", available));
+    BR_PUSH(w->arena, &w->views, at);
+    return true;
+}

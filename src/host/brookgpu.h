@@ -33,4 +33,9 @@ void br_brookgpu_share_parameters(walker *w, size_t brace);
 /* Turns `void main` into `int main`. */
 void br_brookgpu_fix_main(walker *w, const c_specifiers *specifiers, c_declarator *declarator);
 
+/* Brook+ passes the host's own array to a gather with sizes. If the kernel's argument `index` is
+ * such, this copies it to a stream that lasts for the call. */
+bool br_brookgpu_pass_constant_array(walker *w, const c_value *value, const br_kernel_decl *decl,
+                                     size_t index);
+
 #endif

@@ -1,4 +1,5 @@
 /* calls.c: calls of kernels and host functions, and their arguments. */
+#include "host/brookgpu.h"
 #include "host/cuda.h"
 
 #include <string.h>
@@ -192,7 +193,7 @@ void br_walk_kernel_arguments(walker *w, size_t name, const br_kernel_decl *decl
             br_walk_expect_constant(w, &arguments.items[i], param->type, role);
         else if (param->kind == IR_PARAM_ACCUMULATOR)
             pass_target(w, &arguments.items[i], param->type, role);
-        else
+        else if (!br_brookgpu_pass_constant_array(w, &arguments.items[i], decl, i))
             pass_stream(w, &arguments.items[i], param, role);
     }
 }

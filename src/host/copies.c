@@ -78,8 +78,8 @@ void br_walk_report_short_copies(walker *w) {
     }
 }
 
-/* The size of `array` or of `&variable`. A part of a variable may be meant to reach further. */
-static const char *available_size(walker *w, const c_value *memory) {
+/* A part of a variable may be meant to reach further. */
+const char *br_walk_available_size(walker *w, const c_value *memory) {
     br_span span = memory->span;
     const c_symbol *variable = memory->type->kind == C_ARRAY ? memory->symbol : NULL;
     if (span.end - span.first == 2 && is_at(w, span.first, "&"))
@@ -118,5 +118,5 @@ const char *br_walk_check_copy(walker *w, const char *operation, const c_value *
     } else if (element && memory->symbol && type->kind == C_ARRAY) {
         note_if_short(w, stream, memory);
     }
-    return available_size(w, memory);
+    return br_walk_available_size(w, memory);
 }

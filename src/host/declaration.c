@@ -3,6 +3,8 @@
 #include "host/brookgpu.h"
 #include "host/cuda.h"
 
+#include <string.h>
+
 /* One declaration, as its declarators go by. */
 typedef struct declaration {
     c_specifiers specifiers;
@@ -72,16 +74,46 @@ static bool starts_definition(const walker *w, const c_declarator *declarator) {
     if (type->kind != C_FUNCTION)
         return false;
     bool has_bare_names = type->params.count > 0 && type->params.items[0].type == &br_c_unknown;
-    return next_is(w, "{") || (has_bare_names && br_walk_starts_type(w, w->at));
+    return next_is(w, "{") || (has_bare_names && br_walk_starts_declaration(w));
+}
+
+static void give_type(const c_type *function, const c_declarator *declarator, const c_type *type) {
+    for (size_t i = 0; i < function->params.count && declarator->name; i++) {
+        c_field *parameter = &function->params.items[i];
+        if (parameter->name && parameter->name->length == declarator->name->length &&
+            memcmp(parameter->name->text, declarator->name->text,
+                   (size_t)parameter->name->length) == 0)
+            parameter->type = type;
+    }
+}
+
+/* The declarations between `f(a, b)` and the body, in C's oldest style. */
+static void old_style_parameters(walker *w, const c_type *function) {
+    while (br_walk_starts_declaration(w)) {
+        declaration whole = {.specifiers = br_walk_specifiers(w)};
+        do {
+            c_declarator declarator = br_walk_declarator(w, &whole.specifiers);
+            br_walk_drop_extents(w, &declarator);
+            separate(w, &whole, &declarator);
+            const c_type *type = declarator.type;
+            give_type(function, &declarator,
+                      type->kind == C_ARRAY ? br_c_derive(w->arena, C_POINTER, type->target)
+                                            : type);
+        } while (take(w, ","));
+        if (!take(w, ";"))
+            return;
+    }
 }
 
 static void definition(walker *w, const c_declarator *declarator, const c_symbol *symbol) {
     if (!w->first_function && !declarator->name->in_system_header)
         w->first_function = declarator->name;
-    if (w->kernel)
+    if (w->kernel) {
         br_cuda_stub(w, symbol);
-    else
-        br_walk_function_body(w, declarator->type);
+        return;
+    }
+    old_style_parameters(w, declarator->type);
+    br_walk_function_body(w, declarator->type);
 }
 
 /* declaration = specifiers (declarator ("=" initialiser)? ("," ...)*)? ";"

@@ -103,8 +103,9 @@ static c_symbol *made_vector(walker *w, size_t at) {
 }
 
 static c_value name(walker *w) {
+    c_symbol *symbol = br_walk_unsigned_vector(w);
     size_t at = w->at++;
-    c_symbol *symbol = symbol_at(w, at);
+    symbol = symbol ? symbol : symbol_at(w, at);
     symbol = symbol ? symbol : made_vector(w, at);
     if (!symbol)
         return undeclared_name(w, at);

@@ -22,7 +22,19 @@ static bool is_iter_word(const walker *w, size_t index) {
            (next && next->kind != SYMBOL_ATTRIBUTE && br_walk_starts_type(w, index + 1));
 }
 
+/* `unsigned int4` is another spelling of `uint4`, unless `int4` is the name being declared. */
+static c_symbol *unsigned_vector_at(const walker *w, size_t index) {
+    const c_symbol *vector = is_at(w, index, "unsigned") ? symbol_at(w, index + 1) : NULL;
+    if (!vector || vector->depth != DEPTH_PROVIDED || vector->type->kind != C_RECORD ||
+        (token_at(w, index + 2)->kind != TOKEN_NAME && !is_among(w, index + 2, "* ( )")))
+        return NULL;
+    c_symbol *symbol =
+        br_scope_find_type(&w->scopes, br_format(w->arena, "u%s", vector->type->layout->name));
+    return symbol && symbol->type->layout ? symbol : NULL;
+}
+
 bool br_walk_starts_type(const walker *w, size_t index) {
+    index += unsigned_vector_at(w, index) != NULL;
     const c_symbol *symbol = symbol_at(w, index);
     if (is_iter_word(w, index))
         return true;
@@ -250,18 +262,11 @@ static const c_type *type_of_words(walker *w, const type_words *words) {
     return br_c_builtin(w->arena, base);
 }
 
-/* `unsigned int4 v` is another spelling of `uint4 v`. */
-static c_symbol *unsigned_vector(walker *w) {
-    const c_symbol *vector = symbol_at(w, w->at + 1);
-    if (!next_is(w, "unsigned") || !vector || vector->depth != DEPTH_PROVIDED ||
-        vector->type->kind != C_RECORD ||
-        (token_at(w, w->at + 2)->kind != TOKEN_NAME && !is_among(w, w->at + 2, "* )")))
-        return NULL;
-    const char *name = br_format(w->arena, "u%s", vector->type->layout->name);
-    c_symbol *symbol = br_scope_find_type(&w->scopes, name);
+c_symbol *br_walk_unsigned_vector(walker *w) {
+    c_symbol *symbol = unsigned_vector_at(w, w->at);
     if (symbol) {
         br_edit_replace(&w->edits, w->at++, "");
-        br_edit_replace(&w->edits, w->at, name);
+        br_edit_replace(&w->edits, w->at, symbol->type->layout->name);
     }
     return symbol;
 }
@@ -283,7 +288,7 @@ static bool misplaced_word(walker *w) {
 
 /* Reads one specifier that gives a type, if the next is one. */
 static const c_type *type_specifier(walker *w, c_specifiers *specifiers) {
-    c_symbol *symbol = unsigned_vector(w);
+    c_symbol *symbol = br_walk_unsigned_vector(w);
     symbol = symbol ? symbol : symbol_at(w, w->at);
     if (!symbol && is_unknown_type(w, w->at)) {
         br_cpp_undeclared(w, w->at);

@@ -189,21 +189,7 @@ static void statement(walker *w) {
     }
 }
 
-/* The declarations between `f(a, b)` and the body, in C's oldest style. */
-static void old_style_parameters(walker *w) {
-    while (br_walk_starts_type(w, w->at)) {
-        size_t start = w->at;
-        c_specifiers specifiers = br_walk_specifiers(w);
-        do
-            br_walk_declarator(w, &specifiers);
-        while (take(w, ","));
-        if (!take(w, ";") || w->at == start)
-            return;
-    }
-}
-
 void br_walk_function_body(walker *w, const c_type *function) {
-    old_style_parameters(w);
     if (!next_is(w, "{"))
         return;
     const br_token *open = token_at(w, w->at);

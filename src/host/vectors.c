@@ -34,7 +34,8 @@ static void spread(walker *w, br_span call, const char *type, const c_value *sca
 
 c_value br_walk_constructor(walker *w, const c_type *vector) {
     size_t name = w->at - 1, width = vector->record->members.count;
-    const char *type = text_of(w, token_at(w, name));
+    const char *type =
+        is_at(w, name - 1, "unsigned") ? vector->layout->name : text_of(w, token_at(w, name));
     type += strncmp(type, "make_", strlen("make_")) == 0 ? strlen("make_") : 0;
     c_values arguments = br_walk_list(w);
     bool are_scalars = true;

@@ -202,6 +202,9 @@ bool br_walk_starts_type(const walker *w, size_t index);
 bool br_walk_starts_declaration(const walker *w);
 c_specifiers br_walk_specifiers(walker *w);
 
+/* At `unsigned int4` and its kin, moves to the second word and gives the type; else NULL. */
+c_symbol *br_walk_unsigned_vector(walker *w);
+
 /* Skips attributes and assembler names. Returns false if one of them changes the type. */
 bool br_walk_attributes(walker *w);
 
@@ -371,6 +374,9 @@ void br_walk_lend(walker *w, const c_value *value);
 const char *br_walk_check_copy(walker *w, const char *operation, const c_value *stream,
                                const c_value *memory);
 void br_walk_report_short_copies(walker *w);
+
+/* A C expression for the size of `array` or of `&variable`; -1 for other memory. */
+const char *br_walk_available_size(walker *w, const c_value *memory);
 
 /* stubs.c */
 

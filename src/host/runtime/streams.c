@@ -262,3 +262,11 @@ void br_host_read(br_host_at site, br_host_stream stream, const void *data, long
 void br_host_write(br_host_at site, br_host_stream stream, void *data, long available) {
     br_host_require(site, br_stream_download(stream, data, bytes_to_copy(site, stream, available)));
 }
+
+br_host_stream br_host_constant_array(br_host_at site, br_host_stream *handle, int rank, long a,
+                                      long b, long c, long d, const void *data, long available) {
+    br_host_leave(handle);
+    *handle = br_host_new(site, handle, rank, a, b, c, d);
+    br_host_read(site, *handle, data, available);
+    return *handle;
+}
