@@ -36,7 +36,7 @@ const char *br_glsl_to_words(br_printer *p, ir_type type, const char *value) {
     static const char *const functions[IR_TYPE_COUNT] = {[IR_I32] = "u32",
                                                          [IR_F32] = "floatBitsToUint",
                                                          [IR_I64] = "words_of_i64",
-                                                         [IR_U64] = "unpackUint2x32",
+                                                         [IR_U64] = "words_of_u64",
                                                          [IR_F64] = "unpackDouble2x32"};
     return call(p, functions[type], value);
 }
