@@ -96,5 +96,6 @@ class Limits:
 Measurement = Callable[[Limits], Iterator[Figure]]
 LIMITS: dict[str, dict[str, Measurement]] = {
     "cuda": {"memory": Limits.memory},
+    "gl": {},
     "cpu": {"scaling": Limits.scaling, "memory": Limits.memory, "warm-start": Limits.warm_start},
 }

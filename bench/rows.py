@@ -54,6 +54,12 @@ GPU_ROWS = [
     replace(gpu_row("first-call", ("jax", "torch"), 1.0, 2.0), count=2**24, cold="chain"),
 ]
 
+ON_CUDA = "brook-cuda"
+GL_ROWS = [
+    Row(name, 2**28, ("glsl", ON_CUDA), (Goal(("glsl",), 0.9),))
+    for name in ("saxpy", "chain", "sum")
+]
+
 NATIVE = ("c", "ispc")
 STREAMING = (Goal(NATIVE, 0.95, 1.3),)
 FUSING = (Goal(("c",), 2, 4),)
@@ -170,5 +176,6 @@ CPU_OPERATIONS = [
 GROUPS = ("streams", "operations", "blocks")
 ROWS = {
     "cuda": GPU_ROWS + GPU_OPERATIONS + block_rows(0, Goal(("nvcc",), 0.95, 1.0)),
+    "gl": GL_ROWS,
     "cpu": CPU_ROWS + CPU_OPERATIONS + block_rows(1, Goal(("pocl",), 1.0, 2.0)),
 }

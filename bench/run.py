@@ -21,7 +21,7 @@ import report
 from limits import LIMITS, Limits
 from measure import Entry, Table, at_once
 from report import Record
-from rows import BASELINE, GROUPS, ROWS, Row
+from rows import BASELINE, GROUPS, ON_CUDA, ROWS, Row
 from sides import (
     BENCH,
     ISPC_TARGETS,
@@ -30,6 +30,7 @@ from sides import (
     Builder,
     Failure,
     execute,
+    listed_devices,
     processor_facts,
     runnable_ispc_targets,
 )
@@ -66,7 +67,7 @@ def positive(text: str) -> int:
 def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
-    add("--device", type=some_of(ROWS), help="cuda,cpu (default: each that is there)")
+    add("--device", type=some_of(ROWS), help="cuda,gl,cpu (default: all real hardware)")
     add("--group", choices=GROUPS, help="only the workloads of this group")
     add("--workloads", type=some_of(WORKLOADS), default=WORKLOADS, help=",".join(WORKLOADS))
     add("--peers", type=some_of([*PEERS, "native", "none"]), default=PEERS,
@@ -86,7 +87,7 @@ def parse_options() -> argparse.Namespace:
     add("--build-only", action="store_true", help="compile the native peers, and stop")
     options = parser.parse_args()
     if "native" in options.peers:
-        options.peers = [*options.peers, *NATIVE_PEERS, BASELINE]
+        options.peers = [*options.peers, *NATIVE_PEERS, BASELINE, "glsl", ON_CUDA]
     if options.group:
         groups = {row.name: row.group for row in ALL_ROWS}
         options.workloads = [
@@ -95,7 +96,9 @@ def parse_options() -> argparse.Namespace:
     return options
 
 
-def hardware(device: str, threads: int) -> str:
+def hardware(device: str, programs: Path, threads: int) -> str:
+    if device == "gl":
+        return str(listed_devices(programs)["gl"]["properties"].get("renderer", "none"))
     if device == "cpu":
         return f"{processor_facts().get('model name', platform.machine())}, {threads} threads"
     try:
@@ -170,8 +173,8 @@ def open_table(
 
 def run_device(device: str, builder: Builder, data: str, options: argparse.Namespace) -> Record:
     start = time.perf_counter()
-    record: Record = {"hardware": hardware(device, options.threads), "failed": False}
-    record |= {"sides": {}, "rows": [], "figures": []}
+    record: Record = {"hardware": hardware(device, builder.programs, options.threads)}
+    record |= {"failed": False, "sides": {}, "rows": [], "figures": []}
     print(f"\n{device}: {record['hardware']}. A ratio is peer time / Brook time.")
     for group in GROUPS:
         rows = [row for row in chosen_rows(device, options) if row.group == group]
@@ -187,12 +190,14 @@ def run_device(device: str, builder: Builder, data: str, options: argparse.Names
 
 
 def find_devices(programs: Path) -> list[str]:
-    try:
-        execute([programs / "bench_footprint", "1", "1"], {"BROOK_DEVICE": "cuda"})
-    except Failure as error:
-        print(f"cuda is absent: {error}")
-        return ["cpu"]
-    return ["cuda", "cpu"]
+    found = []
+    for name in ROWS:
+        device = listed_devices(programs)[name]
+        if device["available"] and device["properties"].get("kind") != "software":
+            found.append(name)
+        else:
+            print(f"{name} is absent: {device['reason'] or 'it has only a software renderer'}")
+    return found
 
 
 def build_peers(builder: Builder, peers: list[str]) -> bool:

@@ -2,6 +2,7 @@
 
 import hashlib
 import importlib.util
+import json
 import os
 import shlex
 import shutil
@@ -10,9 +11,11 @@ import sys
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
+from typing import Any
 
-from rows import BASELINE
+from rows import BASELINE, ON_CUDA
 
 BENCH = Path(__file__).resolve().parent
 PEERS = BENCH / "peers"
@@ -84,6 +87,12 @@ def find_tool(variable: str, default: str) -> list[str]:
 def processor_facts() -> dict[str, str]:
     lines = Path("/proc/cpuinfo").read_text().splitlines()
     return {key.strip(): value.strip() for key, _, value in (x.partition(":") for x in lines)}
+
+
+@cache
+def listed_devices(programs: Path) -> dict[str, Any]:
+    listing = json.loads(execute([programs.parent / "brook", "devices", "--json"]))
+    return {device["name"].removesuffix(":0"): device for device in listing["devices"]}
 
 
 def runnable_ispc_targets() -> list[str]:
@@ -186,6 +195,12 @@ class Builder:
             return build()
         if name == "brook" and group == "blocks":
             return self.brook_blocks(device)
+        if name == "glsl":
+            return Side([self.programs / "bench_glsl"], variants=("1x", "2x", "4x"))
+        if name == ON_CUDA:
+            if reason := listed_devices(self.programs)["cuda"]["reason"]:
+                raise Absent(reason)
+            return self.side("brook", "cuda")
         if name in ("brook", BASELINE):
             return Side([self.programs / "bench_workloads"], {"BROOK_DEVICE": device})
         if not importlib.util.find_spec(name):
