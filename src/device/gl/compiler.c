@@ -129,8 +129,8 @@ static br_status store(br_arena *arena, void *data) {
     return BR_OK;
 }
 
-br_status br_gl_build(br_device *device, br_arena *arena, const char *source, unsigned *name,
-                      int *words_location) {
+br_status br_gl_build(br_device *device, br_arena *arena, const char *source,
+                      br_gl_program *program) {
     const br_gl_gpu *gpu = device->state;
     const br_gl_features *features = &gpu->features;
     const char *key = br_format(arena, "OpenGL\n%s\n%s\n%s\n%s", features->vendor,
@@ -142,11 +142,11 @@ br_status br_gl_build(br_device *device, br_arena *arena, const char *source, un
     if (job.wants_binary)
         br_cache_load(arena, device->settings->cache_dir, job.key, &job.cached);
     BR_TRY(br_gl_thread_run(gpu->thread, build_task, &job));
-    device->compiles += job.has_compiled;
     if (job.binary_size > 0)
         br_arena_run(arena, store, &job);
     free(job.binary);
-    *name = job.name;
-    *words_location = job.words_location;
+    program->name = job.name;
+    program->words_location = job.words_location;
+    program->was_cached = !job.has_compiled;
     return BR_OK;
 }

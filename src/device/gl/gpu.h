@@ -77,6 +77,7 @@ typedef struct br_gl_program {
     uint8_t banks[BR_GL_MOST_BLOCKS];
     unsigned name;
     int words_location;
+    bool was_cached;
 } br_gl_program;
 
 typedef struct br_gl_entry {
@@ -87,13 +88,14 @@ typedef struct br_gl_entry {
 
 typedef struct br_gl_code {
     br_gl_entry *entries[IR_MAX_ENTRIES];
+    bool is_counted; /* among the device's compiles, which it is once, whatever its variants */
 } br_gl_code;
 
 br_status br_gl_compile(br_device *device, br_arena *arena, const ir_program *program, void **code);
 void br_gl_unload(br_device *device, void *code);
 
 /* `banks` has a count for each of the shader's buffers. `dims` is NULL but for a block kernel. */
-br_status br_gl_program_for(br_device *device, br_gl_entry *entry, const uint8_t *banks,
+br_status br_gl_program_for(br_device *device, br_gl_code *code, int entry, const uint8_t *banks,
                             const br_dims *dims, const br_gl_program **program);
 
 /* How many storage blocks a shader's buffers may take together. */
@@ -107,8 +109,8 @@ static inline int br_gl_blocks_for_buffers(const br_gl_gpu *gpu, const br_glsl_s
 br_status br_gl_link(const char *source, unsigned *name);
 
 /* The same through the disk cache. */
-br_status br_gl_build(br_device *device, br_arena *arena, const char *source, unsigned *name,
-                      int *words_location);
+br_status br_gl_build(br_device *device, br_arena *arena, const char *source,
+                      br_gl_program *program);
 
 /* launch.c */
 br_status br_gl_launch(br_device *device, void *code, const br_launch *work);

@@ -198,6 +198,6 @@ br_status br_gl_launch(br_device *device, void *code, const br_launch *work) {
     for (int axis = 0; axis < 3; axis++)
         job.step[axis] = job.gpu->features.most_groups[axis];
     BR_TRY(plan_windows(&job, work));
-    BR_TRY(br_gl_program_for(device, job.entry, job.banks, work->dims, &job.program));
+    BR_TRY(br_gl_program_for(device, code, work->entry, job.banks, work->dims, &job.program));
     return br_gl_thread_run(job.gpu->thread, launch_task, &job);
 }

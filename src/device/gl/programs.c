@@ -59,8 +59,7 @@ static br_status build(br_arena *arena, void *data) {
     br_text source = {.arena = arena};
     BR_TRY(check_block(job->device, job->shader, &job->program->variant));
     br_glsl_source(&source, job->shader, &job->program->variant);
-    return br_gl_build(job->device, arena, br_text_string(&source), &job->program->name,
-                       &job->program->words_location);
+    return br_gl_build(job->device, arena, br_text_string(&source), job->program);
 }
 
 static br_status create_program(br_device *device, const br_glsl_shader *shader,
@@ -107,19 +106,25 @@ static br_gl_program *take_program(const br_device *device, br_gl_program **link
     return NULL;
 }
 
-br_status br_gl_program_for(br_device *device, br_gl_entry *entry, const uint8_t *banks,
+br_status br_gl_program_for(br_device *device, br_gl_code *code, int entry, const uint8_t *banks,
                             const br_dims *dims, const br_gl_program **program) {
+    const br_glsl_shader *shader = code->entries[entry]->shader;
+    br_gl_program **list = &code->entries[entry]->programs;
     br_gl_program wanted = {0};
-    memcpy(wanted.banks, banks, (size_t)entry->shader->buffer_count);
+    memcpy(wanted.banks, banks, (size_t)shader->buffer_count);
     if (dims) {
         memcpy(wanted.variant.threads, dims->threads, sizeof dims->threads);
-        wanted.variant.shared_bytes = entry->shader->has_dynamic_shared ? dims->shared_bytes : 0;
+        wanted.variant.shared_bytes = shader->has_dynamic_shared ? dims->shared_bytes : 0;
     }
-    br_gl_program *found = take_program(device, &entry->programs, &wanted);
+    br_gl_program *found = take_program(device, list, &wanted);
     if (!found)
-        BR_TRY(create_program(device, entry->shader, &wanted, &found));
-    found->next = entry->programs;
-    *program = entry->programs = found;
+        BR_TRY(create_program(device, shader, &wanted, &found));
+    if (!found->was_cached && !code->is_counted) {
+        code->is_counted = true;
+        device->compiles++;
+    }
+    found->next = *list;
+    *program = *list = found;
     return BR_OK;
 }
 
@@ -164,7 +169,7 @@ static br_status compile(br_arena *arena, void *data) {
     uint8_t banks[BR_GL_MOST_BLOCKS];
     const br_gl_program *usual;
     memset(banks, 1, sizeof banks);
-    return br_gl_program_for(job->device, job->code->entries[0], banks, NULL, &usual);
+    return br_gl_program_for(job->device, job->code, 0, banks, NULL, &usual);
 }
 
 br_status br_gl_compile(br_device *device, br_arena *arena, const ir_program *program,
