@@ -20,6 +20,11 @@ has_libpng() {
     compiles '#include <png.h>'
 }
 
+has_library() { [[ $(PATH=$PATH:/sbin ldconfig -p 2>/dev/null) == *"$1"* ]]; }
+
+# Any vendor's driver will do. Mesa's has a software renderer, for a machine with no GPU.
+has_egl() { has_library libEGL.so.1 && has_library libEGL_; }
+
 has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
 # need 'PACKAGE...' PROBE... and want 'PACKAGE...' PROBE...: a goal can do without what it wants.
@@ -44,6 +49,9 @@ list_missing() {
         $add libpng-dev has_libpng
         $add g++ has g++
         $add clang has clang
+        $add 'libegl1 libegl-mesa0 libopengl0 libgl1-mesa-dri' has_egl
+        $add 'libegl-dev libgl-dev' compiles $'#include <EGL/egl.h>\n#include <GL/gl.h>'
+        $add glslang-tools has glslangValidator
         [[ $1 == test ]] || need pocl-opencl-icd grep -rqs pocl /etc/OpenCL/vendors
         ;;
     bench)

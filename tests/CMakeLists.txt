@@ -25,8 +25,12 @@ set(config_portable BROOK_DEVICE=cpu BROOK_DEBUG=simd=portable)
 set(config_cuda BROOK_DEVICE=cuda BROOK_DEBUG=size=large)
 set(config_cuda-unfused BROOK_DEVICE=cuda BROOK_FUSE=0)
 set(config_cuda-pieces BROOK_DEVICE=cuda BROOK_DEBUG=pieces=3,size=large,index=64)
-set(MAIN_CONFIGS check schedule cpu cpu-unfused cuda cuda-unfused)
-set(ALL_CONFIGS ${MAIN_CONFIGS} cpu-pieces avx2 sse2 portable cuda-pieces)
+set(config_gl BROOK_DEVICE=gl BROOK_DEBUG=size=large)
+set(config_gl-unfused BROOK_DEVICE=gl BROOK_FUSE=0)
+set(config_gl-pieces BROOK_DEVICE=gl BROOK_DEBUG=pieces=3,size=large,index=64)
+set(config_gl-banks BROOK_DEVICE=gl BROOK_DEBUG=size=large,storage=131072)
+set(MAIN_CONFIGS check schedule cpu cpu-unfused cuda cuda-unfused gl)
+set(ALL_CONFIGS ${MAIN_CONFIGS} cpu-pieces avx2 sse2 portable cuda-pieces gl-unfused gl-pieces)
 
 # brook_test(NAME COMMAND word... [CONFIGS config...] [ENVIRONMENT setting...])
 # Adds the test NAME, or NAME/config for each configuration. Exit status 77 means skipped.
@@ -39,6 +43,7 @@ function(brook_test name)
     string(REGEX REPLACE "/once$" "" test ${name}/${config})
     string(REGEX REPLACE "-.*" "" label ${config})
     set(environment BROOK_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache BROOK_FUSE= BROOK_DEBUG=
+                    BROOK_LIMITS= MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache-mesa
                     ${config_${config}} ${arg_ENVIRONMENT})
     add_test(NAME ${test} COMMAND ${arg_COMMAND})
     set_tests_properties(${test} PROPERTIES

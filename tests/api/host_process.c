@@ -52,7 +52,7 @@ TEST(eight_threads_share_a_context_and_keep_their_own_errors) {
 static br_stream *inherited;
 
 static void work_in_child(void) {
-    if (device_is("cuda")) {
+    if (device_is("cuda") || device_is("gl")) {
         CHECK(br_stream_sync(inherited) != BR_OK);
         CHECK_CONTAINS(br_last_error(), "fork");
     } else {
@@ -62,7 +62,7 @@ static void work_in_child(void) {
     CHECK_LINE(affine(2, 0, new_stream(SHAPED("float", MANY), ramp(MANY))), 2, 0);
 }
 
-TEST(after_a_fork_the_cpu_works_and_cuda_gives_an_error) {
+TEST(after_a_fork_the_cpu_works_and_a_gpu_gives_an_error) {
     open_context((br_context_desc){.threads = 4});
     br_stream *x = new_stream(SHAPED("float", MANY), ramp(MANY));
     CHECK_LINE(affine(2, 0, x), 2, 0);

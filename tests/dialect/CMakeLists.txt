@@ -16,7 +16,7 @@ function(dialect_program name)
     list(APPEND translated ${CMAKE_CURRENT_BINARY_DIR}/${stem}.c)
   endforeach()
   brook_add_program(dialect_${name} SOURCES ${translated})
-  brook_test(dialect/${name} CONFIGS check cpu cuda
+  brook_test(dialect/${name} CONFIGS check cpu cuda gl
     COMMAND sh ${PROJECT_SOURCE_DIR}/tests/host/on_device.sh $<TARGET_FILE:brook>
             sh ${here}/expect_marks.sh ${CMAKE_CURRENT_BINARY_DIR}/dialect_${name} ${here}/${ARGV1})
 endfunction()

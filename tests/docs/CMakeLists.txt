@@ -12,7 +12,7 @@ foreach(page ${pages})
   brook_test(docs/${name} COMMAND ${command} CONFIGS cpu ENVIRONMENT ${tools})
   file(STRINGS ${PROJECT_SOURCE_DIR}/${page} programs REGEX "^ *```+(c|brook|cuda) run")
   if(programs)
-    brook_test(docs/${name} COMMAND ${command} CONFIGS cuda ENVIRONMENT ${tools})
+    brook_test(docs/${name} COMMAND ${command} CONFIGS cuda gl ENVIRONMENT ${tools})
   endif()
 endforeach()
 

@@ -7,7 +7,7 @@ set(programs ${PROJECT_BINARY_DIR}/examples)
 foreach(example compiled life pi saxpy words)
   brook_test(examples/${example}
     COMMAND bash ${here}/output_test.sh ${here}/${example}.out ${programs}/example_${example}
-    CONFIGS check schedule cpu cuda ENVIRONMENT ${tools})
+    CONFIGS check schedule cpu cuda gl ENVIRONMENT ${tools})
 endforeach()
 
 if(TARGET example_edges)
@@ -17,9 +17,9 @@ if(TARGET example_edges)
   list(APPEND tools "EDGES=${programs}/example_edges" "PNG_TOOL=$<TARGET_FILE:png_tool>")
 endif()
 set(edges_test bash ${here}/edges_test.sh)
-brook_test(examples/edges-formats COMMAND ${edges_test} formats CONFIGS check schedule cpu cuda
+brook_test(examples/edges-formats COMMAND ${edges_test} formats CONFIGS check schedule cpu cuda gl
            ENVIRONMENT ${tools})
-brook_test(examples/edges-large COMMAND ${edges_test} large CONFIGS cpu cuda ENVIRONMENT ${tools})
+brook_test(examples/edges-large COMMAND ${edges_test} large CONFIGS cpu cuda gl ENVIRONMENT ${tools})
 brook_test(examples/edges-bad-input COMMAND ${edges_test} bad_input CONFIGS check
            ENVIRONMENT ${tools})
 

@@ -19,7 +19,7 @@ skip() {
 
 # Only a missing GPU is a reason to skip: `cpu` and `check` must always work.
 skip_without_device() {
-    [[ ${BROOK_DEVICE:-} == cuda* ]] || return 0
+    [[ ${BROOK_DEVICE:-} == cuda* || ${BROOK_DEVICE:-} == gl* ]] || return 0
     local reason status=0
     reason=$("$PROBE") || status=$?
     ((status != 77)) || skip "$reason"

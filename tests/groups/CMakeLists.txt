@@ -1,5 +1,5 @@
 brook_c_test(groups SOURCES groups.c ../api/fixture.c
-             CONFIGS check schedule cpu cpu-pieces sse2 cuda cuda-pieces)
+             CONFIGS check schedule cpu cpu-pieces sse2 cuda cuda-pieces gl)
 target_include_directories(test_groups PRIVATE ../api)
 target_compile_definitions(test_groups PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
 

@@ -21,7 +21,7 @@ brook_test(host/blocks CONFIGS ${MAIN_CONFIGS}
           sh ${here}/expect_output.sh ${CMAKE_CURRENT_BINARY_DIR}/host_blocks "thread 0 is done")
 
 brook_add_program(host_operations SOURCES programs/operations.br programs/operations_kernels.br)
-brook_test(host/operations CONFIGS check cpu cuda
+brook_test(host/operations CONFIGS check cpu cuda gl
   COMMAND sh ${here}/on_device.sh $<TARGET_FILE:brook> sh ${here}/expect_output.sh
           ${CMAKE_CURRENT_BINARY_DIR}/host_operations "0.00 0.25 0.50 0.75 ")
 

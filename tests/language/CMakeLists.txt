@@ -3,7 +3,7 @@ target_link_libraries(language_support PUBLIC test_support)
 target_compile_definitions(language_support PUBLIC HERE="${CMAKE_CURRENT_SOURCE_DIR}")
 
 # These tests make single calls, so most skip the configurations that only change the plan.
-set(configs check schedule cpu cuda)
+set(configs check schedule cpu cuda gl)
 set(every_simd ${configs} avx2 sse2 portable)
 
 function(language_test topic)

@@ -13,11 +13,11 @@ set(config_schedule-wide BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,size=large,
 set(config_schedule-portable-wide BROOK_DEVICE=check
     BROOK_DEBUG=schedule=gpu,portable=1,size=large,index=64)
 
-sort_test(orders CONFIGS check schedule-only schedule-portable cpu portable cuda cuda-unfused
+sort_test(orders CONFIGS check schedule-only schedule-portable cpu portable cuda cuda-unfused gl
           cuda-pieces)
 brook_test(sort/orders CONFIGS schedule-wide schedule-portable-wide
            COMMAND test_sort_orders large_tiles_fill_up_too)
 sort_test(streams CONFIGS ${MAIN_CONFIGS} schedule-portable cpu-pieces cuda-pieces)
-sort_test(large CONFIGS cpu cuda cuda-unfused cuda-pieces)
+sort_test(large CONFIGS cpu cuda cuda-unfused cuda-pieces gl)
 sort_test(chain CONFIGS check cuda)
 sort_test(huge CONFIGS cuda)

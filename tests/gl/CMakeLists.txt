@@ -1,0 +1,23 @@
+set(here ${CMAKE_CURRENT_SOURCE_DIR})
+add_library(gl_fixture STATIC ../api/fixture.c ../api/scratch.c)
+target_include_directories(gl_fixture PUBLIC ../api)
+target_link_libraries(gl_fixture PUBLIC test_support)
+target_compile_definitions(gl_fixture PRIVATE KERNELS_PATH="${here}/kernels.br")
+
+# gl_test(NAME CONFIGS config... [ENVIRONMENT setting...]) for the program NAME.c
+function(gl_test name)
+  brook_c_test(gl/${name} SOURCES ${name}.c ${ARGN})
+  target_link_libraries(test_gl_${name} PRIVATE gl_fixture)
+endfunction()
+
+foreach(name memory limits host exit)
+  gl_test(${name} CONFIGS gl)
+endforeach()
+gl_test(large CONFIGS gl gl-banks)
+gl_test(auto CONFIGS gl ENVIRONMENT CUDA_VISIBLE_DEVICES=)
+target_link_options(test_gl_auto PRIVATE LINKER:--wrap=br_gl_may_have_hardware)
+
+brook_test(gl/commands COMMAND sh ${here}/commands.sh CONFIGS gl
+           ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
+brook_test(gl/declarations COMMAND sh ${here}/declarations.sh ${CMAKE_C_COMPILER}
+           ${PROJECT_SOURCE_DIR})
