@@ -25,6 +25,7 @@ typedef struct twin {
 /* A variable that only ever starts at a whole constant and moves one way in whole steps. */
 typedef struct counter {
     bool rises, falls, is_other;
+    bool changes; /* if not, any start will do: a vector's step often has zeros */
     double least_start, most_start;
 } counter;
 
@@ -50,6 +51,7 @@ static void survey(ir_inst *inst, void *data) {
     double start = constant_of(value);
     bool is_step = (value->op == IR_ADD || value->op == IR_SUB) && value->args[0]->op == IR_GET &&
                    value->args[0]->ref == var && is_whole(constant_of(value->args[1]));
+    c->changes |= inst->op == IR_SET && !(is_step && constant_of(value->args[1]) == 0);
     if (is_step) {
         bool is_up = (constant_of(value->args[1]) >= 0) == (value->op == IR_ADD);
         *(is_up ? &c->rises : &c->falls) = true;
@@ -64,11 +66,17 @@ static twin twin_of(const pass *p, const ir_inst *inst) {
     return (size_t)inst->id < p->twins.count ? p->twins.items[inst->id] : (twin){0};
 }
 
+static bool is_counter(twin var) {
+    return var.value && var.value->op == IR_VAR;
+}
+
 static twin exact(ir_inst *value, double least, double most) {
     return (twin){value, least, most, -INFINITY, INFINITY, fmax(-least, most)};
 }
 
 static twin new_counter(ir_builder *b, const counter *c, const char *name, twin first) {
+    if (!c->changes)
+        return first;
     if (c->is_other)
         return (twin){0};
     return (twin){.value = br_ir_var(b, name, first.value),
@@ -158,7 +166,7 @@ static twin make_twin(const pass *p, ir_builder *b, const ir_inst *inst) {
     case IR_MULADD: return sum(b, product(p, b, inst), twin_of(p, args[2]));
     case IR_FLOOR: return floored(p, args[0]);
     case IR_VAR: return new_counter(b, &p->counters[inst->id], inst->name, twin_of(p, args[0]));
-    case IR_GET: var.value = var.value ? br_ir_get(b, var.value) : NULL; return var;
+    case IR_GET: var.value = is_counter(var) ? br_ir_get(b, var.value) : var.value; return var;
     default: return (twin){0};
     }
 }
@@ -171,7 +179,7 @@ static ir_inst *rewrite(ir_builder *b, const ir_inst *inst, void *data) {
         if (index.value && index.low < 0 && index.high >= IR_SHORT_AXIS)
             model.args[i] = index.value;
     }
-    if (inst->op == IR_SET && twin_of(p, inst->ref).value)
+    if (inst->op == IR_SET && is_counter(twin_of(p, inst->ref)))
         set_counter(b, twin_of(p, inst->ref), twin_of(p, inst->args[0]));
     twin made = inst->type == IR_F32 ? make_twin(p, b, inst) : (twin){0};
     ir_inst *copy = br_ir_emit(b, &model);

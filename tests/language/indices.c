@@ -23,14 +23,19 @@
              if (j < 4) i += 4000000; else i -= 4000000; \
              sum += AT(i + x); }) \
     X(8, for (i = 0; i < 9; i += 1.5f) sum += AT(i); \
-         for (j = 1; j < 20; j = j * 2) sum += AT(j + x);)
+         for (j = 1; j < 20; j = j * 2) sum += AT(j + x);) \
+    X(9, float still = x - 2, moving = x, half = x / 2; \
+         for (i = 0; i < 3; i++, still += 0, moving += 1, half -= 0) \
+             sum += AT(still + i) + 2 * AT(moving) + 4 * AT(half);)
 /* clang-format on */
 
-#define AS_SOURCE(number, ...) "case " #number ": " #__VA_ARGS__ " break;\n"
+#define AS_SOURCE(number, ...) "case " #number ": {" #__VA_ARGS__ "} break;\n"
 #define AS_CODE(number, ...)                                                                       \
-    case number: __VA_ARGS__ break;
+    case number: {                                                                                 \
+        __VA_ARGS__                                                                                \
+    } break;
 
-enum { CASE_COUNT = 9, WIDTH = 70 };
+enum { CASE_COUNT = 10, WIDTH = 70 };
 
 static float element(int64_t index) {
     return (float)(index % 251);
@@ -56,7 +61,7 @@ TEST(float_indices_round_as_floats_do) {
                        "#define CASE(n) if (instance().y == n) r = sum_of(n, indexof(r).x, g);\n"
                        "kernel void sums(float g[], out float r<>) {\n"
                        "    CASE(0) CASE(1) CASE(2) CASE(3) CASE(4) CASE(5) CASE(6) CASE(7) "
-                       "CASE(8) }");
+                       "CASE(8) CASE(9) }");
     float g[WIDTH], got[CASE_COUNT][WIDTH];
     for (int x = 0; x < WIDTH; x++)
         g[x] = element(x);
