@@ -166,7 +166,8 @@ static void respell_keywords(walker *w) {
     for (size_t i = 0; i < w->tokens->count; i++) {
         const c_symbol *word = token_at(w, i)->in_system_header ? NULL : symbol_at(w, i);
         bool is_attribute = word && word->kind == SYMBOL_ATTRIBUTE && is_at(w, i + 1, "(");
-        if (word && word->c_name && !is_at(w, i - 3, "__attribute__")) {
+        if (word && word->c_name && word->kind != SYMBOL_ENUMERATOR &&
+            !is_at(w, i - 3, "__attribute__")) {
             br_edit_replace(&w->edits, i, word->c_name);
         } else if (is_attribute && is_among(w, i, "__align__ alignas")) {
             br_edit_replace(&w->edits, i, "__attribute__((aligned");
