@@ -2,7 +2,7 @@
 # `brook emit` shows each kernel under the user's names, and its C compiles.
 . "$(dirname "$0")/support.sh"
 
-for target in ir c cuda; do
+for target in ir c cuda glsl; do
     says 0 scale "$brook" emit --target=$target "$data/scale.br"
     says 0 total "$brook" emit --target $target "$data/scale.br"
 done

@@ -23,7 +23,6 @@ says 2 "unknown action 'purge'" "$brook" cache purge
 says 1 "cannot read 'absent.br': No such file" "$brook" run absent.br
 says 1 "has no function 'main'" "$brook" run "$data/weights.br"
 
-says 1 "not supported" "$brook" emit --target=glsl "$data/scale.br"
 says 2 "unknown dialect 'brook2'" "$brook" run --std=brook2 "$data/scale.br"
 
 for words in --version --help devices; do

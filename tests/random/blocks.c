@@ -21,7 +21,7 @@ typedef struct block_writer {
     dice *dice;
     br_text *out;
     int turn, depth, nesting, indent, names;
-    bool may_return;
+    bool may_return, has_warps;
 } block_writer;
 
 // clang-format off
@@ -132,7 +132,8 @@ static void write_some(block_writer *w, company present, int count) {
         bool nests = w->nesting > 0 && one_in(w->dice, 3);
         do
             s = nests ? &PICK(w->dice, compound) : &PICK(w->dice, simple);
-        while (s->needs > present || (s->needs < present && one_in(w->dice, 2)));
+        while (s->needs > present || (s->needs == WHOLE_WARPS && !w->has_warps) ||
+               (s->needs < present && one_in(w->dice, 2)));
         w->nesting--;
         write_text(w, s->pattern);
         w->nesting++;
@@ -217,8 +218,8 @@ static const char summary[] =
     "own[g] += a + 3 * b + 5 * c + 7 * d + w % 1000003 + (uint)(2 * f) + narrow + *walker;\n"
     "twin[g] ^= list[0] + 3 * list[1] + 5 * list[2] + 7 * list[3];\n";
 
-void write_block_kernel(program *p) {
-    block_writer w = {&p->dice, &p->source, .depth = 2, .nesting = 2};
+void write_block_kernel(program *p, bool has_warps) {
+    block_writer w = {&p->dice, &p->source, .depth = 2, .nesting = 2, .has_warps = has_warps};
     br_text_add(w.out, "\n");
     write_text(&w, helpers);
     write_text(&w, opening);

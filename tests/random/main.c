@@ -148,7 +148,7 @@ static bool is_missing(const variant *v) {
 }
 
 static int usage(void) {
-    printf("usage: test_random [blocks|operations] FIRST_SEED COUNT [VARIANT...]\n"
+    printf("usage: test_random [blocks|warpless|operations] FIRST_SEED COUNT [VARIANT...]\n"
            "With no variant it prints the programs. The variants are:\n");
     for (size_t i = 0; i < BR_COUNTOF(variants); i++)
         printf("  %s\n", variants[i].name);
@@ -165,6 +165,8 @@ int main(int argc, char **argv) {
     trial t = {random_program};
     if (argc > 1 && strcmp(argv[1], "blocks") == 0)
         t.generate = random_block_program, argc--, argv++;
+    else if (argc > 1 && strcmp(argv[1], "warpless") == 0)
+        t.generate = random_warpless_program, argc--, argv++;
     else if (argc > 1 && strcmp(argv[1], "operations") == 0)
         t.generate = random_operation_program, argc--, argv++;
     uint64_t first, count, failures = 0;

@@ -105,6 +105,7 @@ program *random_operation_program(br_arena *arena, uint64_t seed);
 
 /* Launches of a block kernel among stream calls, all on streams of uint. */
 program *random_block_program(br_arena *arena, uint64_t seed);
+program *random_warpless_program(br_arena *arena, uint64_t seed);
 
 /* Fills in the palette, the source and the kernels, once the shapes are chosen. */
 void write_kernels(program *p);
@@ -114,7 +115,7 @@ void write_word_kernels(program *p);
 
 /* grid(k0, in, own, twin, cells): each stream needs twice as many elements as there are threads,
  * and 64 more. Only `own` and `twin` may be one stream. */
-void write_block_kernel(program *p);
+void write_block_kernel(program *p, bool has_warps);
 
 void print_program(const program *p);
 

@@ -268,12 +268,12 @@ static void add_launch(script *s) {
     s->latest = streams[1];
 }
 
-program *random_block_program(br_arena *arena, uint64_t seed) {
+static program *block_program(br_arena *arena, uint64_t seed, bool has_warps) {
     program *p = BR_NEW(arena, program, 1);
     *p = (program){.arena = arena, .dice = {seed}, .source = {.arena = arena}};
     p->shapes[0] = p->shapes[1] = (shape){1, {2 * MAX_THREADS + 64}, 2 * MAX_THREADS + 64};
     write_word_kernels(p);
-    write_block_kernel(p);
+    write_block_kernel(p, has_warps);
 
     script s = {.p = p, .dice = &p->dice};
     for (int launches = roll_between(s.dice, 2, 4); launches > 0; launches--) {
@@ -285,4 +285,12 @@ program *random_block_program(br_arena *arena, uint64_t seed) {
     }
     add_final_reads(&s);
     return p;
+}
+
+program *random_block_program(br_arena *arena, uint64_t seed) {
+    return block_program(arena, seed, true);
+}
+
+program *random_warpless_program(br_arena *arena, uint64_t seed) {
+    return block_program(arena, seed, false);
 }

@@ -74,6 +74,10 @@ glsl_objects br_glsl_find_objects(br_arena *arena, const ir_function *function);
 /* The object that a BUFFER, an ARRAY or an ARGUMENT stands for. */
 glsl_object *br_glsl_object_of(const glsl_objects *objects, const ir_inst *origin);
 
+/* features.c */
+
+br_status br_glsl_check_features(const ir_function *function, const glsl_objects *objects);
+
 /* narrowing.c */
 
 /* Makes a copy without the 64-bit integers that only carry an index, an address or a double. */

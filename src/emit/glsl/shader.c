@@ -7,69 +7,19 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* llvmpipe passes over what lies deeper than 80, and the library needs a few levels. */
-enum { MAX_NESTING = 64 };
-
 static const br_target target = {.kind = BR_TARGET_GPU, .is_portable = true};
 
 typedef struct survey {
-    const glsl_objects *objects;
     bool *uses_scalar;
     bool communicates, has_mutable_load;
-    const ir_inst *refused;
-    const char *feature;
 } survey;
 
-static bool may_be_shared(const glsl_objects *objects, const ir_inst *pointer) {
-    for (size_t i = 0; i < objects->list.count; i++)
-        if (glsl_has_target(objects->targets[pointer->id], i) &&
-            (glsl_is_array(&objects->list.items[i], IR_SHARED) ||
-             glsl_is_array(&objects->list.items[i], IR_DYNAMIC)))
-            return true;
-    return false;
-}
-
-static const char *missing_feature(const survey *s, const ir_inst *inst) {
-    switch (inst->op) {
-    case IR_SHUFFLE: return "warp shuffles";
-    case IR_BALLOT: return "warp votes";
-    case IR_ACTIVE: return "warp masks (__activemask)";
-    case IR_SYNC_WARP: return "warp barriers (__syncwarp)";
-    case IR_PRINT: return "printf";
-    case IR_ATOMIC: return br_ir_type_size(inst->type) == 8 ? "64-bit atomics" : NULL;
-    case IR_LOAD:
-    case IR_STORE:
-        return inst->access.is_volatile && inst->ref->type == IR_PTR &&
-                       may_be_shared(s->objects, inst->ref)
-                   ? "volatile shared memory, which counts on a warp's lanes moving in step"
-                   : NULL;
-    default: return NULL;
-    }
-}
-
-static void survey_list(survey *s, const ir_list *list, int depth) {
-    IR_EACH (inst, list) {
-        const char *feature = depth == MAX_NESTING && ir_is_region(inst)
-                                  ? "branches and loops that nest more than 64 deep"
-                                  : missing_feature(s, inst);
-        if (feature && !s->refused) {
-            s->refused = inst;
-            s->feature = feature;
-        }
-        if (inst->op == IR_ARGUMENT)
-            s->uses_scalar[inst->slot] = true;
-        s->communicates |= inst->op == IR_BARRIER || inst->op == IR_FENCE || inst->op == IR_ATOMIC;
-        s->has_mutable_load |= inst->op == IR_LOAD && inst->access.is_mutable;
-        survey_list(s, &inst->body, depth + 1);
-        survey_list(s, &inst->otherwise, depth + 1);
-    }
-}
-
-static br_status refuse(const survey *s) {
-    ir_location at = s->refused->location;
-    return at.file ? BR_FAIL(BR_ERROR_UNAVAILABLE, "%s:%d: OpenGL does not support %s", at.file,
-                             at.line, s->feature)
-                   : BR_FAIL(BR_ERROR_UNAVAILABLE, "OpenGL does not support %s", s->feature);
+static void note(ir_inst *inst, void *data) {
+    survey *s = data;
+    if (inst->op == IR_ARGUMENT)
+        s->uses_scalar[inst->slot] = true;
+    s->communicates |= inst->op == IR_BARRIER || inst->op == IR_FENCE || inst->op == IR_ATOMIC;
+    s->has_mutable_load |= inst->op == IR_LOAD && inst->access.is_mutable;
 }
 
 /* A block kernel's pointers may all be to the same memory, unless they say that they are not. */
@@ -102,7 +52,8 @@ static void list_objects(glsl_printer *g, const survey *s, br_glsl_shader *shade
         if (objects[i].origin->op == IR_ARRAY)
             br_glsl_declare_array(arrays, &objects[i], i);
         else if (objects[i].uses)
-            buffers[shader->buffer_count++] = describe(g->p.program, &objects[i], s, any_is_written);
+            buffers[shader->buffer_count++] =
+                describe(g->p.program, &objects[i], s, any_is_written);
         if (glsl_is_array(&objects[i], IR_SHARED))
             shader->shared_bytes +=
                 br_round_up((int64_t)array->count * br_ir_type_size(array->element), 4);
@@ -188,10 +139,9 @@ br_status br_glsl_describe(br_arena *arena, const ir_program *program, int entry
                             .code.arena = arena,
                             .program = program},
                       .objects = br_glsl_find_objects(arena, &function)};
-    survey s = {.objects = &g.objects, .uses_scalar = BR_NEW(arena, bool, program->scalars.count)};
-    survey_list(&s, &function.body, 0);
-    if (s.refused)
-        return refuse(&s);
+    BR_TRY(br_glsl_check_features(&function, &g.objects));
+    survey s = {.uses_scalar = BR_NEW(arena, bool, program->scalars.count)};
+    br_ir_visit(&function.body, note, &s);
     g.orders_buffers = program->block_kernel || s.has_mutable_load;
     *shader = (br_glsl_shader){.name = function.name,
                                .scalar_count = (int)program->scalars.count,
