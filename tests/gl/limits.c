@@ -84,14 +84,17 @@ TEST(a_long_loop_is_right_or_its_output_fails) {
 
 TEST(constants_may_be_more_than_uniforms_hold) {
     FRESH_CONTEXT();
-    float *table = ramp(600);
-    br_stream *at = INTS(0, 300, 599), *y = zeros(3), *z = zeros(3);
-    CALL("weigh", br_arg_data(table, 600 * sizeof(float)), S(at), S(y));
+    int table[256];
+    for (int i = 0; i < 256; i++)
+        table[i] = i;
+    br_stream *y = INTS(0), *z = INTS(0);
+    CALL("total_of", br_arg_data(table, sizeof table), S(y));
     CHECK_OK(br_stream_sync(y));
-    table[599] = -1;
-    CALL("weigh", br_arg_data(table, 600 * sizeof(float)), S(at), S(z));
-    CHECK_STREAM(z, 0, 300, -1);
-    CHECK_STREAM(y, 0, 300, 599);
+    table[255] = 0;
+    CALL("total_of", br_arg_data(table, sizeof table), S(z));
+    CHECK_HOLDS(z, int, 254 * 255 / 2);
+    CHECK_HOLDS(y, int, 255 * 256 / 2);
+    CHECK(((br_gl_gpu *)device()->state)->word_bytes > 0);
 }
 
 static br_status link_task(void *source) {

@@ -18,6 +18,7 @@ random_test(avx2 avx2 5000 16 avx2)
 random_test(sse2 sse2 6000 12 sse2)
 random_test(portable portable 7000 12 portable)
 random_test(cuda cuda 8000 16 cuda cuda-unfused cuda-large cuda-pieces)
+random_test(gl gl 9000 6 gl gl-unfused gl-large gl-pieces)
 
 random_test(operations-schedule schedule operations 21000 20 schedule-mixed schedule-unfused
             schedule-pieces)
@@ -27,6 +28,7 @@ random_test(operations-avx2 avx2 operations 25000 1 avx2)
 random_test(operations-sse2 sse2 operations 26000 1 sse2)
 random_test(operations-portable portable operations 27000 1 portable)
 random_test(operations-cuda cuda operations 28000 16 cuda cuda-unfused cuda-large cuda-pieces)
+random_test(operations-gl gl operations 29000 2 gl gl-pieces)
 
 random_test(blocks-schedule schedule blocks 11000 40 schedule)
 random_test(blocks-nvrtc schedule blocks 12000 8 nvrtc)

@@ -1,5 +1,7 @@
 /* main.c: the random-program test. Each seed's program runs on the reference and on the named
  * variants, and all must see the same. */
+#include "api/handles.h"
+
 #include "run.h"
 #include "test.h"
 
@@ -38,6 +40,10 @@ static const variant variants[] = {
     {"cuda-unfused", "cuda", {.device = "cuda", .debug = "", .fuse = BR_OFF}},
     {"cuda-large", "cuda", {.device = "cuda", .debug = "size=large"}},
     {"cuda-pieces", "cuda", {.device = "cuda", .debug = PIECES}},
+    {"gl", "gl", {.device = "gl", .debug = ""}},
+    {"gl-unfused", "gl", {.device = "gl", .debug = "", .fuse = BR_OFF}},
+    {"gl-large", "gl", {.device = "gl", .debug = "size=large"}},
+    {"gl-pieces", "gl", {.device = "gl", .debug = PIECES}},
 };
 
 enum { MAX_CHOSEN = BR_COUNTOF(variants) };
@@ -57,8 +63,12 @@ static br_context_desc describe(const variant *v) {
     return desc;
 }
 
+static bool gl_has_fma; /* which depends on the driver */
+
 /* Whether a*b + c is one operation on this variant. */
 static bool has_fma(const variant *v) {
+    if (strcmp(v->model, "gl") == 0)
+        return gl_has_fma;
 #ifdef __x86_64__
     if (strcmp(v->desc.device, "cpu") == 0)
         return strcmp(v->model, "sse2") != 0 && __builtin_cpu_supports("avx2") &&
@@ -143,6 +153,8 @@ static bool is_missing(const variant *v) {
         return true;
     br_context *context = NULL;
     br_status status = br_context_create(&v->desc, &context);
+    if (context && strcmp(v->model, "gl") == 0)
+        gl_has_fma = context->graph.device.target.has_fma;
     br_context_destroy(context);
     return status == BR_ERROR_UNAVAILABLE;
 }
