@@ -123,24 +123,26 @@ __attribute__((constructor(101))) static void keep_auto_off_gl(void) {
     br_auto_skips_gl = true;
 }
 
-static br_status open_context(br_context **context) {
-    BR_TRY(br_context_shared(context));
-    if ((*context)->graph.device.driver == &br_gl_driver)
-        return BR_FAIL(BR_ERROR_UNAVAILABLE,
-                       ".cu programs do not run on gl, since OpenGL has no device pointers; set "
-                       "BROOK_DEVICE to cuda or cpu");
-    return BR_OK;
+/* Programs seldom check for errors, and would go on to crash. */
+static _Noreturn void refuse_gl(void) {
+    br_set_error(".cu programs do not run on gl, since OpenGL has no device pointers; set "
+                 "BROOK_DEVICE to cuda or cpu");
+    br_cudart_explain();
+    fflush(NULL);
+    _exit(1);
 }
 
 static void start(void) {
     br_context *context;
-    if (open_context(&context) != BR_OK) {
+    if (br_context_shared(&context) != BR_OK) {
         br_cudart_explain();
         failed_process = getpid();
         sticky_error = cudaErrorNoDevice;
         return;
     }
     br_device *device = &context->graph.device;
+    if (device->driver == &br_gl_driver)
+        refuse_gl();
     br_cudart = (br_cudart_state){.context = context,
                                   .graph = &context->graph,
                                   .device = device,

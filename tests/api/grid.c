@@ -118,10 +118,15 @@ TEST(prints_at_a_sync) {
     close(real);
     char text[64] = "";
     rewind(captured);
-    CHECK_EQUAL(fread(text, 1, sizeof text - 1, captured), 16);
+    size_t length = fread(text, 1, sizeof text - 1, captured);
     fclose(captured);
-    CHECK_OK(status);
     CHECK_OK(synced);
+    if (device_is("gl")) {
+        CHECK_ERROR(status, BR_ERROR_UNAVAILABLE, "OpenGL does not support printf");
+        return;
+    }
+    CHECK_OK(status);
+    CHECK_EQUAL(length, 16);
     CHECK_CONTAINS(text, "block 0\n");
     CHECK_CONTAINS(text, "block 1\n");
 }

@@ -68,7 +68,9 @@ run_c() {
         "$LIBRARY" -pthread -ldl -lm -o example && ./example >seen
 }
 run_brook() { cp "$1" example.br && "$BROOK" run example.br >seen; }
-run_cuda() { cp "$1" example.cu && "$BROOK" run example.cu >seen; }
+run_cuda() { # gl refuses them
+    cp "$1" example.cu && BROOK_DEVICE=${BROOK_DEVICE/#gl/cpu} "$BROOK" run example.cu >seen
+}
 fault_cuda() {
     cp "$1" example.cu
     BROOK_DEVICE=check "$BROOK" run example.cu 2>seen >/dev/null

@@ -121,7 +121,7 @@ TEST(results_are_ordered_by_element_and_then_by_push) {
 
 TEST(the_result_may_be_far_larger_than_the_input) {
     FRESH_CONTEXT();
-    int many = is_compiled() ? 1000000 : 5000;
+    int many = is_compiled() && !device_is("gl") ? 1000000 : 5000; /* llvmpipe ends long loops */
     check_repeats("repeat", STORED, (int[]){many, 0, 3, many + 1}, 4);
 }
 
@@ -133,7 +133,9 @@ TEST(a_result_takes_only_the_memory_that_it_needs) {
     check_repeats("repeat_thrice", STORED, times, COUNT);
 
     br_stream *copies = unsized("long");
-    br_status status = TRY_CALL("repeat", S(INTS(LIMIT / 4)), S(copies));
+    for (int i = 0; i < COUNT; i++)
+        times[i] = 3;
+    br_status status = TRY_CALL("repeat", S(new_stream(SHAPED("int", COUNT), times)), S(copies));
     CHECK_ERROR(status != BR_OK ? status : br_stream_sync(copies), BR_ERROR_MEMORY, "BROOK_MEMORY");
     check_repeats("repeat", STORED, (int[]){2, 1}, 2);
 }
