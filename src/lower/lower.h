@@ -198,4 +198,9 @@ typedef struct br_binning {
 br_binning br_plan_binning(const br_target *target, const br_group_call *scatter, int64_t count,
                            int64_t bins, int threads, int64_t spare_bytes);
 
+/* Whether a GPU has a schedule for the scatter-fold, in which a much-used index cannot make threads
+ * retry without end. */
+bool br_gpu_can_scatter(const br_target *target, const br_group_call *scatter, int64_t count,
+                        int64_t bins);
+
 #endif

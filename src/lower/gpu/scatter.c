@@ -2,13 +2,16 @@
  * the index stays the same, so equal indices do not queue for one address. A small target is first
  * folded in shared memory, in as many copies as keep a warp's lanes apart. */
 #include "lower/gpu/tile.h"
+#include "lower/portable.h"
 
 enum {
     ITEMS = 16,
     SHARED_BYTES = 32 << 10,
     LOCKS = 1 << 16,
     PLENTY_OF_BLOCKS = 4096,
-    ELEMENTS_PER_BIN = 4, /* in a block, to be worth a private bin */
+    PORTABLE_BLOCKS = 1024, /* there even a float sum retries, so fewer should meet */
+    ELEMENTS_PER_BIN = 4,   /* in a block, to be worth a private bin */
+    FEW_ELEMENTS = 1 << 13, /* that take little time even if they all retry at one address */
     ATOMIC_SIZE = 12,
     LOCKED_SIZE = 200
 };
@@ -36,15 +39,36 @@ static int64_t shared_bins(const br_target *target, const br_group_call *call) {
 br_binning br_gpu_binning(const br_target *target, const br_group_call *scatter, int64_t count,
                           int64_t bins) {
     int64_t tile = BR_GPU_THREADS * ITEMS, room = shared_bins(target, scatter);
-    br_binning binning = {.private_bins = bins <= room && count >= ELEMENTS_PER_BIN * bins,
-                          .chunk = br_round_up(br_ceil_div(count, PLENTY_OF_BLOCKS), tile),
-                          .mark_bytes = is_separable(target, scatter, false) ? 0 : LOCKS * 4};
+    br_binning binning = {
+        .private_bins = bins <= room && count >= ELEMENTS_PER_BIN * bins,
+        .chunk = br_round_up(
+            br_ceil_div(count, target->is_portable ? PORTABLE_BLOCKS : PLENTY_OF_BLOCKS), tile),
+        .mark_bytes = is_separable(target, scatter, false) ? 0 : LOCKS * 4};
     if (binning.private_bins) {
         binning.chunk = br_max(binning.chunk, br_round_up(ELEMENTS_PER_BIN * bins, tile));
         binning.replicas = br_min(br_power_at_most(room / bins), BR_WARP);
     }
     binning.blocks = br_ceil_div(count, binning.chunk);
     return binning;
+}
+
+/* Minima and maxima may retry too, but few of their updates change anything. */
+static bool seldom_retries(const br_target *target, const br_group_call *call) {
+    if (!is_separable(target, call, true))
+        return false;
+    for (int i = 0; i < br_operand_type(call->kernel)->scalar_count; i++)
+        if (call->summary->scalar_ops[i] == IR_MUL)
+            return false;
+    return true;
+}
+
+bool br_gpu_can_scatter(const br_target *target, const br_group_call *scatter, int64_t count,
+                        int64_t bins) {
+    if (target->is_portable &&
+        !br_folds_by_words(br_operand_type(scatter->kernel), scatter->summary))
+        return false;
+    return count <= FEW_ELEMENTS || seldom_retries(target, scatter) ||
+           br_gpu_binning(target, scatter, count, br_max(bins, 1)).private_bins;
 }
 
 typedef struct scatter {

@@ -62,8 +62,9 @@ typedef struct br_operator {
 br_status br_scan_step(br_steps *steps, br_step_role role, const br_operator *op, const void *first,
                        br_value **value);
 
-/* Whether the device has a schedule for br_scatter_fold with this operator. */
-br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, bool *can);
+/* Whether the device has a good schedule for this br_scatter_fold. */
+br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, const br_value *target,
+                              const br_value *indices, bool *can);
 
 /* Folds source[p] into the element of the target whose row-major index is flat[p]. */
 br_status br_scatter_fold(br_steps *steps, br_step_role role, const br_operator *op,

@@ -84,7 +84,7 @@ static br_status scatter(br_steps *steps, br_step_role role, const br_operator *
                          br_value **target, const br_indices *indices, br_value *source) {
     br_value *flat;
     bool has_schedule;
-    BR_TRY(br_can_scatter_fold(steps, op, &has_schedule));
+    BR_TRY(br_can_scatter_fold(steps, op, *target, indices->value, &has_schedule));
     if (!has_schedule)
         return br_scatter_by_sorting(steps, role, op, target, indices, source);
     BR_TRY(br_flatten(steps, indices, &(*target)->shape, BR_DROP_OUTSIDE, &flat));

@@ -1,7 +1,7 @@
 /* operators.c: the kernels that an operator gives: scans, scatter-folds and a plain map. */
 #include "plan/adapters/draft.h"
 
-#include "lower/portable.h"
+#include "lower/lower.h"
 
 static void build_pattern(br_draft *d, ir_pattern pattern) {
     int input = br_draft_param(d, IR_PARAM_INPUT, "source", d->blueprint.type);
@@ -37,13 +37,16 @@ static void build_scatter_fold(br_draft *d) {
     br_draft_param(d, IR_PARAM_INPUT, "index", br_index_layout(d->blueprint.is_wide));
 }
 
-br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, bool *can) {
-    *can = !steps->graph->device.target.is_portable;
+br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, const br_value *target,
+                              const br_value *indices, bool *can) {
+    const br_target *device = &steps->graph->device.target;
+    *can = device->kind != BR_TARGET_GPU;
     if (*can)
         return BR_OK;
     br_kernel *fold;
     BR_TRY(br_steps_derive(steps, br_operator_blueprint(op, build_scatter_fold, "scatter"), &fold));
-    *can = br_folds_by_words(op->type, &fold->summary);
+    *can = br_gpu_can_scatter(device, &(br_group_call){&fold->simplified, &fold->summary},
+                              br_shape_count(&indices->shape), br_shape_count(&target->shape));
     return BR_OK;
 }
 

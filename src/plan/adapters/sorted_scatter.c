@@ -1,4 +1,4 @@
-/* sorted_scatter.c: a scatter-fold for elements that the device's atomics cannot update.
+/* sorted_scatter.c: a scatter-fold for elements that a GPU's atomics cannot update well.
  *
  * A stable sort by index puts the elements that go to one place in a run. The first of a run takes
  * in what the target holds, a scan folds each run, and the last of a run stores the total. No step
