@@ -95,7 +95,10 @@ br_status br_gl_probe_fma(br_gl_gpu *gpu, int index) {
     static atomic_char known[BR_MAX_DEVICE_INDEX + 1];
     if (known[index] == UNKNOWN) {
         uint32_t is_fused = 0;
-        BR_TRY(run_fma_probe(gpu, &is_fused));
+        br_status status = run_fma_probe(gpu, &is_fused);
+        if (status != BR_OK && !has_extension("GL_ARB_gpu_shader_fp64"))
+            return BR_FAIL(status, "its driver lacks GL_ARB_gpu_shader_fp64, a part of OpenGL 4.3");
+        BR_TRY(status);
         known[index] = is_fused == 1 ? FUSED : SEPARATE;
     }
     gpu->features.has_fma = known[index] == FUSED;
