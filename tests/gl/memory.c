@@ -67,7 +67,7 @@ TEST(long_copies_go_in_steps) {
 TEST(addresses_stay_apart_as_buffers_come_and_go) {
     enum { COUNT = 200 };
     FRESH_CONTEXT();
-    char *buffers[COUNT];
+    char *buffers[COUNT] = {0};
     for (int step = 1; step <= 3; step += 2) {
         for (int i = 0; step > 1 && i < COUNT; i += step)
             br_gl_release(device(), buffers[i], sizeof i);

@@ -187,10 +187,7 @@ static br_status launch_task(void *data) {
 }
 
 br_status br_gl_launch(br_device *device, void *code, const br_launch *work) {
-    launch job; /* its arrays are large, and filled as far as they are used */
-    job.device = device;
-    job.gpu = device->state;
-    job.entry = ((br_gl_code *)code)->entries[work->entry];
+    launch job = {device, device->state, ((br_gl_code *)code)->entries[work->entry]};
     job.dispatch = (br_glsl_dispatch){
         .blocks = {(uint32_t)work->blocks, 1, 1}, .windows = job.windows, .scalars = work->scalars};
     if (work->dims)
