@@ -19,6 +19,10 @@ typedef struct ir_summary {
     uint64_t gathered[IR_MAX_PARAMS / 64]; /* a bit for each parameter that it gathers from */
 } ir_summary;
 
+static inline bool ir_gathers_from(const ir_summary *summary, int param) {
+    return summary->gathered[param / 64] >> param % 64 & 1;
+}
+
 /* The kernel should be simplified, or fewer reductions are proved to commute. */
 ir_summary br_ir_summarise(br_arena *arena, const ir_kernel *kernel);
 

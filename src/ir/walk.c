@@ -22,6 +22,7 @@ ir_inst *br_ir_open_like(ir_builder *b, const ir_inst *model) {
         return br_ir_if(b, model->args[0]);
     ir_inst *region = model->op == IR_LOOP ? br_ir_loop(b) : br_ir_block(b);
     region->unroll = model->unroll;
+    region->location = model->location;
     return region;
 }
 

@@ -5,6 +5,7 @@
 #include "plan/admission.h"
 #include "plan/launch.h"
 #include "plan/plans.h"
+#include "plan/split/cache.h"
 #include "plan/storage.h"
 #include "plan/workgroup.h"
 
@@ -14,12 +15,19 @@ br_status br_graph_open(br_graph *graph, const br_settings *settings) {
     *graph = (br_graph){.pool.device = &graph->device, .wiring = malloc(sizeof(br_wiring))};
     br_status status = graph->wiring ? br_device_open(&graph->device, settings->device, settings)
                                      : BR_FAIL_MEMORY();
-    if (status != BR_OK)
+    if (status != BR_OK) {
         free(graph->wiring);
-    return status;
+        return status;
+    }
+    graph->limits = br_launch_limits(&graph->device);
+    graph->fusion_limits = br_fusion_limits(&graph->device);
+    br_limits any = {BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT};
+    graph->has_limits = !br_is_within(&any, &graph->limits);
+    return BR_OK;
 }
 
 void br_graph_close(br_graph *graph) {
+    br_splits_release(graph);
     br_plans_release(graph);
     br_pool_trim(&graph->pool, 0);
     br_device_close(&graph->device);

@@ -80,6 +80,8 @@ static br_status build(br_arena *arena, void *data) {
     job->made = BR_NEW(arena, entry, 1);
     job->made->blueprint = *blueprint;
     BR_TRY(br_kernel_prepare(arena, d.kernel, &job->made->kernel));
+    job->made->kernel.is_derived = true;
+    job->made->kernel.parent = blueprint->parent;
     job->made->kernel.simplified.name = blueprint->label;
     return BR_OK;
 }

@@ -3,10 +3,11 @@
  * so the stream between them need not be stored. */
 #include "plan/fuse.h"
 
+#include "plan/fit.h"
 #include "plan/siblings.h"
 
-/* Bounds on one group. They keep compiles short and registers sufficient, and past them a launch
- * gains little from fusing. A single call may exceed them. */
+/* Bounds on one group, besides the limits. They keep compiles short, and past them a launch gains
+ * little from fusing. A single call may exceed them. */
 enum { MAX_SIZE = 1024, MAX_CONSTANTS = 384, MAX_STREAMS = 48, MAX_PRIVATE_BYTES = 4096 };
 
 /* Above these, recomputing a fused value would cost more than storing it now. */
@@ -27,9 +28,11 @@ typedef struct load {
 } load;
 
 typedef struct group {
+    br_node *first;
     const br_node *last;
     const br_node *math; /* a call that sets the math mode, if there is one */
     load load;
+    br_limits needs;
     int count, calls, reductions;
 } group;
 
@@ -128,6 +131,15 @@ static bool can_join(const br_graph *graph, const group *candidate, int number,
            sum.params <= BR_MAX_GROUP_PARAMS && sum.private_bytes <= MAX_PRIVATE_BYTES;
 }
 
+/* Adds what the call needs, unless that takes a group with other calls past the limits. */
+static bool take_needs(br_graph *graph, group *candidate, int number, const br_node *node) {
+    br_limits needs = br_group_needs(graph, &candidate->needs, candidate->first, number, node);
+    if (candidate->first && !br_is_within(&needs, &graph->fusion_limits))
+        return false;
+    candidate->needs = needs;
+    return true;
+}
+
 static void note_reads(const br_graph *graph, const br_node *node) {
     for (int i = 0; i < br_operand_count(node); i++) {
         if (!node->operands[i].read)
@@ -178,10 +190,15 @@ static int assign_groups(br_graph *graph, group *groups) {
         if (number == UNNEEDED)
             continue;
         number = (int)br_max(number, count - 1 - most_delay(graph, node));
-        while (number < count && !can_join(graph, &groups[number], number, node))
+        while (number < count && !(can_join(graph, &groups[number], number, node) &&
+                                   take_needs(graph, &groups[number], number, node)))
             number++;
-        if (number >= count)
+        if (number >= count) {
             groups[number = count++] = (group){.last = node};
+            take_needs(graph, &groups[number], number, node);
+        }
+        node->next_in_group = groups[number].first;
+        groups[number].first = node;
         groups[number].load = load_with(graph, &groups[number], number, node);
         groups[number].count++;
         groups[number].calls += !node->is_adapter;
@@ -252,19 +269,46 @@ static void note_kept_inputs(const br_graph *graph, const br_node *node) {
             br_notes(graph, node->operands[i].read)->is_kept = true;
 }
 
+/* Starts a new round of planning, with the same targets and what is known of stores. */
+static void forget_groups(br_graph *graph) {
+    uint64_t stamp = graph->stamp;
+    br_plan_begin(graph);
+    for (const br_node *node = graph->first; node; node = node->later) {
+        for (int i = 0; i < br_operand_count(node); i++) {
+            br_value *written = node->operands[i].written;
+            if (!written || written->notes.stamp != stamp)
+                continue;
+            br_value_notes old = written->notes, *notes = br_notes(graph, written);
+            notes->is_target = old.is_target;
+            notes->will_be_stored = old.will_be_stored;
+        }
+    }
+}
+
+static int find_groups(br_graph *graph, group *groups) {
+    for (;; forget_groups(graph)) {
+        int count = assign_groups(graph, groups);
+        for (br_node *node = graph->first; node; node = node->later)
+            if (node->group != UNNEEDED)
+                choose_stores(graph, node);
+        bool stores_too_much = false;
+        for (int i = 0; i < count; i++)
+            stores_too_much |= br_note_unforeseen_stores(graph, groups[i].first);
+        if (!stores_too_much)
+            return count;
+    }
+}
+
 void br_partition_calls(br_graph *graph, br_partition *partition) {
     group groups[BR_MAX_PENDING];
-    int count = partition->group_count = assign_groups(graph, groups);
+    int count = partition->group_count = find_groups(graph, groups);
     for (int i = 0, start = 0; i < count; i++) {
         partition->ends[i] = start;
         start += groups[count - 1 - i].count;
     }
-    for (br_node *node = graph->first; node; node = node->later) {
-        if (node->group != UNNEEDED) {
-            choose_stores(graph, node);
+    for (br_node *node = graph->first; node; node = node->later)
+        if (node->group != UNNEEDED)
             partition->nodes[partition->ends[count - 1 - node->group]++] = node;
-        }
-    }
     for (br_node *node = graph->last; node; node = node->earlier)
         if (node->group != UNNEEDED)
             note_kept_inputs(graph, node);

@@ -8,7 +8,7 @@
 
 #include "device/pool.h"
 #include "plan/allocations.h"
-#include "plan/module.h"
+#include "plan/limits.h"
 
 typedef struct br_value br_value;
 typedef struct br_node br_node;
@@ -43,6 +43,11 @@ typedef struct br_value_notes {
     int earliest_reader;
     int updating_group; /* of the call that scatters into it, or -1 */
     bool is_target, is_needed, is_stored, is_kept;
+    bool will_be_stored; /* as an earlier try at grouping has shown */
+    /* For counting what a group needs, while `tally` is the graph's: */
+    bool is_input, is_gathered;
+    int live_until;
+    uint64_t tally;
     /* For the group that is being put together: */
     int wired_group, wire, gather_wire, group_reads;
 } br_value_notes;
@@ -81,6 +86,7 @@ struct br_node {
 
     /* Planning's notes. */
     int group;
+    br_node *next_in_group;
     bool follows_gather, is_chosen, can_be_recipe;
     int64_t recipe_work, recipe_pins;
 
@@ -95,11 +101,14 @@ typedef struct br_graph {
     br_pool pool;
     br_node *first, *last;
     int pending;
-    uint64_t stamp;
+    uint64_t stamp, tallies;
     uint64_t anchor; /* the call before which the window was last emptied */
     int64_t calls, launches;
     double yields[64]; /* what vouts have pushed lately */
     bool fuses;        /* in this round of planning */
+    br_limits limits, fusion_limits;
+    bool has_limits; /* a single call may exceed them */
+    struct br_split *splits;
     struct br_admission *admission;
     struct br_plans *plans;
     struct br_wiring *wiring;

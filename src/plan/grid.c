@@ -115,6 +115,8 @@ br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_er
     br_resident *resident;
     br_grid_plan *plan;
     *cuda_error = 0;
+    if (graph->has_limits && !call->is_uncounted)
+        BR_TRY(br_check_block_kernel(&graph->limits, call->kernel));
     graph->calls += !call->is_uncounted;
     BR_TRY(br_resident_for(graph, call->kernel->module, &resident));
     BR_TRY(br_grid_plan_for(graph, resident, call->kernel, call->dims.threads, &plan));

@@ -52,12 +52,14 @@ static void replace_input_positions(br_arena *arena, br_kernel *kernel) {
     br_ir_inline(&b, source, bind_own_position, NULL);
 }
 
-br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel *kernel) {
+static br_kernel new_kernel(const ir_kernel *source) {
     static _Atomic uint64_t last_id;
-    *kernel = (br_kernel){.id = ++last_id, .source = source, .simplified = *source};
-    replace_input_positions(arena, kernel);
-    br_ir_simplify(arena, &kernel->simplified.function);
-    BR_TRY(br_ir_verify_kernel(arena, &kernel->simplified, "simplifying"));
+    return (br_kernel){.id = ++last_id, .source = source, .simplified = *source};
+}
+
+static void describe(br_arena *arena, br_kernel *kernel) {
+    const ir_kernel *source = kernel->source;
+    kernel->demand = br_ir_demand(arena, &kernel->simplified.function);
     if (source->is_block)
         br_ir_visit(&kernel->simplified.function.body, note_block_use, &(survey){arena, kernel});
     else
@@ -70,6 +72,19 @@ br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel 
             kernel->constant_bytes += source->params[i].type->size;
     }
     kernel->constant_offsets = offsets;
+}
+
+void br_kernel_adopt(br_arena *arena, const ir_kernel *source, br_kernel *kernel) {
+    *kernel = new_kernel(source);
+    describe(arena, kernel);
+}
+
+br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel *kernel) {
+    *kernel = new_kernel(source);
+    replace_input_positions(arena, kernel);
+    br_ir_simplify(arena, &kernel->simplified.function);
+    BR_TRY(br_ir_verify_kernel(arena, &kernel->simplified, "simplifying"));
+    describe(arena, kernel);
     if (source->group_size == 0 || source->is_block)
         return BR_OK;
     br_kernel *block = BR_NEW(arena, br_kernel, 1);

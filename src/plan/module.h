@@ -3,6 +3,7 @@
 #define BR_PLAN_MODULE_H
 
 #include "front/front.h"
+#include "ir/demand.h"
 #include "ir/summary.h"
 
 #include <stdatomic.h>
@@ -13,6 +14,9 @@ struct br_kernel {
     const ir_kernel *source; /* as the front end made it */
     ir_kernel simplified;
     ir_summary summary;
+    ir_demand demand;
+    bool is_derived;             /* Brook built it, */
+    const br_kernel *parent;     /* from this kernel of the user's if that is not NULL */
     const int *constant_offsets; /* of each constant parameter, within a call's constants */
     int constant_bytes;
     const br_kernel *as_block; /* if it has a GroupSize: what runs. That names no module. */
@@ -49,5 +53,8 @@ int br_located_input(const br_kernel *kernel, int param);
 
 /* Fills in all of `kernel` but its module. */
 br_status br_kernel_prepare(br_arena *arena, const ir_kernel *source, br_kernel *kernel);
+
+/* The same for a stream kernel that is to stay as it is, unsimplified. */
+void br_kernel_adopt(br_arena *arena, const ir_kernel *source, br_kernel *kernel);
 
 #endif

@@ -18,10 +18,6 @@ static int add_wire(br_wiring *wiring, br_wire_role role, const ir_param *param,
     return wire;
 }
 
-static bool is_gathered_from(const br_kernel *kernel, int param) {
-    return kernel->summary.gathered[param / 64] >> param % 64 & 1;
-}
-
 /* For what is written otherwise than element by element. Its previous value needs no wire. */
 static br_port connect_whole(br_wiring *wiring, const ir_param *param, const br_operand *operand) {
     if (!operand->written)
@@ -43,7 +39,7 @@ static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *
         br_value_notes *notes = wire_notes(graph, read, node);
         bool gathers = param->kind == IR_PARAM_GATHER;
         int *wire = gathers ? &notes->gather_wire : &notes->wire;
-        if (*wire == BR_NO_WIRE && (!gathers || is_gathered_from(node->kernel, index)))
+        if (*wire == BR_NO_WIRE && (!gathers || ir_gathers_from(&node->kernel->summary, index)))
             *wire = add_wire(wiring, gathers ? BR_WIRE_GATHER : BR_WIRE_INPUT, param, read);
         notes->group_reads++;
         source = *wire;

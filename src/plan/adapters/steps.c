@@ -2,17 +2,26 @@
 
 #include "base/error.h"
 #include "plan/compute.h"
+#include "plan/split/cache.h"
+#include "plan/split/record.h"
 
 #include <string.h>
 
-br_status br_steps_value(br_steps *steps, const br_shape *shape, int element_size,
-                         br_value **value) {
+br_status br_steps_hold(br_steps *steps, br_value *value) {
     if (steps->held_count == BR_MAX_HELD)
         return BR_FAIL(BR_ERROR_INTERNAL, "internal error: the call needs too many values");
+    steps->held[steps->held_count++] = value;
+    return BR_OK;
+}
+
+br_status br_steps_value(br_steps *steps, const br_shape *shape, int element_size,
+                         br_value **value) {
     if (!(*value = br_value_create(shape, element_size)))
         return BR_FAIL_MEMORY();
-    steps->held[steps->held_count++] = *value;
-    return BR_OK;
+    br_status status = br_steps_hold(steps, *value);
+    if (status != BR_OK)
+        br_value_drop(steps->graph, *value);
+    return status;
 }
 
 /* Emptying the window between two steps would store the values between them, so that is done only
@@ -37,8 +46,8 @@ static br_status create_written(br_steps *steps, const ir_param *param, const br
     return br_steps_value(steps, shape, param->type->size, &slot->written);
 }
 
-br_status br_add_step(br_steps *steps, br_step_role role, br_kernel *kernel, const br_shape *shape,
-                      br_slot *slots) {
+br_status br_add_whole_step(br_steps *steps, br_step_role role, br_kernel *kernel,
+                            const br_shape *shape, br_slot *slots) {
     const ir_kernel *source = kernel->source;
     make_room(steps, kernel);
     for (int i = 0; i < source->param_count; i++)
@@ -56,6 +65,14 @@ br_status br_add_step(br_steps *steps, br_step_role role, br_kernel *kernel, con
     }
     br_record_call(steps->graph, node);
     return BR_OK;
+}
+
+br_status br_add_step(br_steps *steps, br_step_role role, br_kernel *kernel, const br_shape *shape,
+                      br_slot *slots) {
+    const br_passes *passes;
+    BR_TRY(br_find_passes(steps->graph, kernel, shape, slots, &passes));
+    return passes ? br_add_passes(steps, role, kernel->source, passes, shape, slots)
+                  : br_add_whole_step(steps, role, kernel, shape, slots);
 }
 
 br_status br_steps_derive(br_steps *steps, br_blueprint blueprint, br_kernel **kernel) {

@@ -34,12 +34,19 @@ typedef struct br_slot {
 /* One step of a call is its main one, which counts as a launch. */
 typedef enum br_step_role { BR_MAIN_STEP, BR_ADAPTER } br_step_role;
 
+/* Takes over a hold on the value, until the end. */
+br_status br_steps_hold(br_steps *steps, br_value *value);
+
 /* Zeros, held until the end. */
 br_status br_steps_value(br_steps *steps, const br_shape *shape, int element_size,
                          br_value **value);
 
 /* Records a node, with a slot for each parameter. Its shape must not be empty. No later step may
  * read the previous value of what it writes. */
+br_status br_add_whole_step(br_steps *steps, br_step_role role, br_kernel *kernel,
+                            const br_shape *shape, br_slot *slots);
+
+/* The same, but as several nodes if the kernel exceeds the limits. */
 br_status br_add_step(br_steps *steps, br_step_role role, br_kernel *kernel, const br_shape *shape,
                       br_slot *slots);
 
