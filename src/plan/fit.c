@@ -16,10 +16,14 @@ typedef struct tally {
     int changes[BR_MAX_PENDING + 1]; /* in the registers that are in use, at each call */
 } tally;
 
-static int buffers_for(const br_graph *graph, const br_node *node, int param,
+/* A block that folds segments may go anywhere in its inputs and outputs, as a gather may. */
+static int buffers_for(const br_graph *graph, const br_node *node, int index,
                        const br_value *value) {
-    return br_buffers_for(&graph->limits, &node->kernel->source->params[param],
-                          br_shape_count(&value->shape), br_shape_count(&node->shape));
+    ir_param param = node->kernel->source->params[index];
+    if (node->is_in_segments && !br_is_written_whole(&param))
+        param.kind = IR_PARAM_GATHER;
+    return br_buffers_for(&graph->limits, &param, br_shape_count(&value->shape),
+                          br_shape_count(&node->shape));
 }
 
 static br_value_notes *tallied_notes(const tally *t, br_value *value) {

@@ -132,7 +132,8 @@ static bool can_join(const br_graph *graph, const group *candidate, int number,
 }
 
 /* Adds what the call needs, unless that takes a group with other calls past the limits. */
-static bool take_needs(br_graph *graph, group *candidate, int number, const br_node *node) {
+static bool take_needs(br_graph *graph, group *candidate, int number, br_node *node) {
+    node->is_in_segments = br_kind_of(candidate->last) == BR_GROUP_SEGMENTS;
     br_limits needs = br_group_needs(graph, &candidate->needs, candidate->first, number, node);
     if (candidate->first && !br_is_within(&needs, &graph->fusion_limits))
         return false;

@@ -87,6 +87,7 @@ struct br_node {
     /* Planning's notes. */
     int group;
     br_node *next_in_group;
+    bool is_in_segments; /* its group reduces to several elements */
     bool follows_gather, is_chosen, can_be_recipe;
     int64_t recipe_work, recipe_pins;
 

@@ -1,5 +1,5 @@
 add_executable(test_random main.c blocks.c compare.c effects.c expression.c folds.c kernels.c
-                           operations.c print.c run.c script.c statement.c types.c)
+                           limited.c operations.c print.c run.c script.c statement.c types.c)
 target_include_directories(test_random PRIVATE ../support)
 target_link_libraries(test_random PRIVATE brook_internal)
 

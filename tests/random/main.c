@@ -2,7 +2,7 @@
  * variants, and all must see the same. */
 #include "api/handles.h"
 
-#include "run.h"
+#include "limited.h"
 #include "test.h"
 
 #include "base/process.h"
@@ -15,6 +15,7 @@ typedef struct variant {
     const char *name;
     const char *model; /* variants of one model agree in every bit, inexact results included */
     br_context_desc desc;
+    bool is_limited;
 } variant;
 
 #define PIECES "pieces=3,size=large,index=64"
@@ -36,6 +37,12 @@ static const variant variants[] = {
     {"schedule-pieces", "schedule", {.device = "check", .debug = "schedule=gpu," PIECES}},
     {"schedule-mixed", "schedule", {.device = "check", .debug = "schedule=gpu,order=mixed"}},
     {"nvrtc", "schedule", {.device = "check", .debug = "schedule=gpu,size=large,nvrtc=1"}},
+    {"check-limits", "check", {.device = "check", .debug = ""}, true},
+    {"schedule-limits", "schedule", {.device = "check", .debug = "schedule=gpu"}, true},
+    {"cpu-limits", "cpu", {.device = "cpu", .debug = ""}, true},
+    {"cpu-unfused-limits", "cpu", {.device = "cpu", .debug = PIECES, .fuse = BR_OFF}, true},
+    {"cuda-limits", "cuda", {.device = "cuda", .debug = ""}, true},
+    {"gl-limits", "gl", {.device = "gl", .debug = ""}, true},
     {"cuda", "cuda", {.device = "cuda", .debug = ""}},
     {"cuda-unfused", "cuda", {.device = "cuda", .debug = "", .fuse = BR_OFF}},
     {"cuda-large", "cuda", {.device = "cuda", .debug = "size=large"}},
@@ -58,6 +65,7 @@ typedef struct trial {
 
 static br_context_desc describe(const variant *v) {
     br_context_desc desc = v->desc;
+    desc.limits = "";
     if (desc.fuse == BR_DEFAULT)
         desc.fuse = BR_ON;
     return desc;
@@ -77,12 +85,17 @@ static bool has_fma(const variant *v) {
     return strcmp(v->model, "sse2") != 0;
 }
 
-static const char *run_reference(const program *p, br_module *module, bool fma, transcript *seen) {
+/* `v` is NULL for the reference. */
+static const char *run_variant(const trial *t, const program *p, br_module *module,
+                               const variant *v, bool fma, transcript *seen) {
+    br_context_desc reference = {.device = "check", .debug = fma ? "" : "simd=sse2", .limits = ""};
+    br_context_desc desc = v ? describe(v) : reference;
     /* Random code divides by zero all the time, and the warnings would bury a failure. */
-    FILE *loud = stderr, *quiet = fopen("/dev/null", "w");
+    FILE *loud = stderr,
+         *quiet = strcmp(desc.device, "check") == 0 ? fopen("/dev/null", "w") : NULL;
     stderr = quiet ? quiet : loud;
-    br_context_desc desc = {.device = "check", .debug = fma ? "" : "simd=sse2"};
-    const char *problem = run_program(p, module, &desc, true, seen);
+    const char *problem = v && v->is_limited ? run_under_limits(p, t->seed, module, desc, seen)
+                                             : run_program(p, module, &desc, !v, seen);
     stderr = loud;
     if (quiet)
         fclose(quiet);
@@ -103,7 +116,7 @@ static void try_variants(trial *t, const program *p, br_module *module) {
         const variant *v = t->chosen[i];
         bool fma = has_fma(v);
         const char *problem =
-            have_reference[fma] ? NULL : run_reference(p, module, fma, &references[fma]);
+            have_reference[fma] ? NULL : run_variant(t, p, module, NULL, fma, &references[fma]);
         if (problem) {
             report(t, p, "the reference", problem);
             return;
@@ -111,8 +124,7 @@ static void try_variants(trial *t, const program *p, br_module *module) {
         have_reference[fma] = true;
 
         const char *who = v->name;
-        br_context_desc desc = describe(v);
-        problem = run_program(p, module, &desc, false, &seen[i]);
+        problem = run_variant(t, p, module, v, fma, &seen[i]);
         if (!problem)
             problem = compare_transcripts(p->arena, &seen[i], &references[fma], false);
         for (int k = 0; k < i && !problem; k++)
