@@ -17,6 +17,7 @@ sort_test(orders CONFIGS check schedule-only schedule-portable cpu portable cuda
           cuda-pieces)
 brook_test(sort/orders CONFIGS schedule-wide schedule-portable-wide
            COMMAND test_sort_orders large_tiles_fill_up_too)
+brook_test(sort/orders CONFIGS gl-banks COMMAND test_sort_orders large_tiles_fill_up_too)
 sort_test(streams CONFIGS ${MAIN_CONFIGS} schedule-portable cpu-pieces cuda-pieces)
 sort_test(large CONFIGS cpu cuda cuda-unfused cuda-pieces gl)
 sort_test(chain CONFIGS check cuda)

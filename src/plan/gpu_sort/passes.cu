@@ -11,8 +11,8 @@
 enum { THREADS = DIGITS, TILE = THREADS * ROWS, TEAMS = THREADS / 32 };
 enum { VALUE_WORDS = sizeof(Value) / 4, KEYS_IN_WORD = sizeof(Key) < 4 ? 4 / sizeof(Key) : 1 };
 
-__global__ void count_digits(const Key *keys, unsigned *table, Count count, Count share, int pass,
-                             unsigned first_group) {
+__global__ void count_digits(const Key *__restrict__ keys, unsigned *table, Count count,
+                             Count share, int pass, unsigned first_group) {
     __shared__ unsigned bins[DIGITS];
     unsigned digit = threadIdx.x;
     bins[digit] = 0;
@@ -164,9 +164,11 @@ __device__ void store_value(const unsigned *values_in, unsigned *values_out, Cou
         values_out[2 * to + 1] = has_values_in ? values_in[2 * from + 1] : (unsigned)(from >> 16 >> 16);
 }
 
-__global__ void move_keys(const Key *keys_in, Key *keys_out, const unsigned *values_in,
-                          unsigned *values_out, const unsigned *table, Count count, Count share,
-                          int pass, unsigned first_group, unsigned groups, int has_values_in,
+/* Keys and values are read out of order within a tile. __restrict__ lets those reads be cached. */
+__global__ void move_keys(const Key *__restrict__ keys_in, Key *__restrict__ keys_out,
+                          const unsigned *__restrict__ values_in, unsigned *__restrict__ values_out,
+                          const unsigned *__restrict__ table, Count count, Count share, int pass,
+                          unsigned first_group, unsigned groups, int has_values_in,
                           int is_aligned) {
     __shared__ Stage stage;
     for (unsigned team = 0; team < TEAMS; team++)
