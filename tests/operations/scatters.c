@@ -115,6 +115,16 @@ TEST(the_last_assignment_wins) {
     check_bins(&add_float3, BR_OP_ASSIGN, STORED);
 }
 
+TEST(a_few_assignments_go_into_a_large_target) {
+    enum { BINS = 1 << 19 };
+    FRESH_CONTEXT();
+    check_scatter(&add_int, BR_OP_ASSIGN, STORED, (shape){{7, 9}}, BINS, PARTLY_OUTSIDE);
+    check_scatter(&add_int, BR_OP_ASSIGN, STORED, (shape){{50}}, BINS, ONE_BIN);
+    CHECK_EQUAL(stats().launches, 2);
+    if (device_is("cpu"))
+        CHECK(stats().peak_bytes < 2 * BINS * (int64_t)sizeof(int));
+}
+
 TEST(sources_may_be_short_wide_or_of_any_rank) {
     FRESH_CONTEXT();
     for (int count = 0; count <= 33; count += 11)

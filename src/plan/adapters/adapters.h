@@ -118,4 +118,8 @@ br_status br_fetch_and_update(br_steps *steps, const br_operator *op, const br_i
 br_status br_scatter_by_sorting(br_steps *steps, br_step_role role, const br_operator *op,
                                 br_value **target, const br_indices *indices, br_value *source);
 
+/* A br_scatter_assign whose work does not grow with the target. */
+br_status br_assign_by_sorting(br_steps *steps, const ir_layout *type, br_value **target,
+                               const br_indices *indices, br_value *source);
+
 #endif

@@ -68,63 +68,87 @@ static void build_scan(br_draft *d) {
     br_draft_result(d, total, join(d, together, earlier, later, later[key]));
 }
 
-static void build_store(br_draft *d) {
+/* The input starts with the element's scalars. */
+static void store_last(br_draft *d, const ir_layout *input) {
     int target = br_draft_param(d, IR_PARAM_SCATTER, "target", d->blueprint.type);
-    ir_inst **total = br_draft_read(d, br_draft_param(d, IR_PARAM_INPUT, "total", entry_layout(d)));
+    ir_inst **last = br_draft_read(d, br_draft_param(d, IR_PARAM_INPUT, "last", input));
     int keys = add_keys(d), extents = br_draft_axes(d, "extents");
     ir_inst *count = br_draft_axis(d, br_draft_axes(d, "positions"), 0);
-    ir_inst *key = total[d->blueprint.type->scalar_count];
-    br_ir_if(&d->b, br_draft_ends_run(d, keys, br_draft_ordinal(d), count));
-    br_draft_scatter(d, target, br_draft_unflatten(d, key, extents), total);
+    ir_inst *index = br_draft_ordinal(d), *key = *br_draft_gather(d, keys, &index);
+    br_ir_if(&d->b, br_draft_ends_run(d, keys, index, count));
+    br_draft_scatter(d, target, br_draft_unflatten(d, key, extents), last);
     br_ir_end(&d->b);
 }
 
-/* Gives both rank 1. */
-static br_status sort_by_index(br_steps *steps, const br_operator *op, const br_shape *target,
+static void build_store_totals(br_draft *d) {
+    store_last(d, entry_layout(d));
+}
+
+static void build_store_elements(br_draft *d) {
+    store_last(d, d->blueprint.type);
+}
+
+/* The keys and the source come out with rank 1. */
+static br_status sort_by_index(br_steps *steps, const br_indices *indices, const br_shape *target,
                                br_value **keys, br_value **source) {
-    br_shape line = {{br_shape_count(&(*keys)->shape), 1, 1, 1}};
+    br_shape line = {{br_shape_count(&indices->value->shape), 1, 1, 1}};
     br_sort_call call = {br_index_layout(br_is_wide(target))->scalars->memory,
-                         .keys = {*keys},
                          .values = {*source, .keeps_input = true},
                          .name = steps->name,
                          .site = steps->site,
                          .greatest_key = br_shape_count(target),
                          .is_uncounted = true};
-    BR_TRY(br_steps_value(steps, &line, (*keys)->element_size, &call.keys.output));
-    BR_TRY(br_steps_value(steps, &line, op->type->size, &call.values.output));
+    BR_TRY(br_flatten(steps, indices, target, BR_END_OUTSIDE, &call.keys.input));
+    BR_TRY(br_steps_value(steps, &line, call.keys.input->element_size, &call.keys.output));
+    BR_TRY(br_steps_value(steps, &line, (*source)->element_size, &call.values.output));
     br_sort_values(steps->graph, &call);
     *keys = call.keys.output;
     *source = call.values.output;
     return BR_OK;
 }
 
+static br_blueprint over_runs(void (*build)(br_draft *d), const char *label, const br_operator *op,
+                              const br_value *target, const br_value *keys) {
+    br_blueprint blueprint = br_operator_blueprint(op, build, label);
+    blueprint.index = br_index_layout(br_is_wide(&target->shape));
+    blueprint.rank = br_shape_rank(&target->shape);
+    blueprint.is_wide = br_is_wide(&target->shape) || br_is_wide(&keys->shape);
+    return blueprint;
+}
+
+static br_status store_runs(br_steps *steps, br_step_role role, br_blueprint store,
+                            br_value **target, br_value *keys, br_value *input) {
+    br_slot slots[] = {
+        {*target}, {input}, {keys}, {.constant = &(*target)->shape}, {.constant = &keys->shape}};
+    BR_TRY(br_add_derived(steps, role, &store, &keys->shape, slots));
+    *target = slots[0].written;
+    return BR_OK;
+}
+
 br_status br_scatter_by_sorting(br_steps *steps, br_step_role role, const br_operator *op,
                                 br_value **target, const br_indices *indices, br_value *source) {
-    const br_shape *shape = &(*target)->shape;
     br_value *keys;
     if (op->kernel) /* failures name it, as those of a single scatter-fold do */
         steps->name = op->kernel->source->name;
-    BR_TRY(br_flatten(steps, indices, shape, BR_END_OUTSIDE, &keys));
-    BR_TRY(sort_by_index(steps, op, shape, &keys, &source));
+    BR_TRY(sort_by_index(steps, indices, &(*target)->shape, &keys, &source));
 
-    const br_shape *line = &keys->shape;
-    br_blueprint blueprint = br_operator_blueprint(op, build_entries, "entries");
-    blueprint.index = br_index_layout(br_is_wide(shape));
-    blueprint.rank = br_shape_rank(shape);
-    blueprint.is_wide = br_is_wide(shape) || br_is_wide(line);
-    br_slot entries[] = {{0}, {source}, {*target}, {keys}, {.constant = shape}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, line, entries));
+    br_blueprint blueprint = over_runs(build_entries, "entries", op, *target, keys);
+    br_slot entries[] = {{0}, {source}, {*target}, {keys}, {.constant = &(*target)->shape}};
+    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &keys->shape, entries));
 
-    blueprint.build = build_scan;
-    blueprint.label = "scan_runs";
+    blueprint = over_runs(build_scan, "scan_runs", op, *target, keys);
     br_slot scan[] = {{entries[0].written}, {0}};
-    BR_TRY(br_add_derived(steps, role, &blueprint, line, scan));
+    BR_TRY(br_add_derived(steps, role, &blueprint, &keys->shape, scan));
 
-    blueprint.build = build_store;
-    blueprint.label = "store_totals";
-    br_slot store[] = {
-        {*target}, {scan[1].written}, {keys}, {.constant = shape}, {.constant = line}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, line, store));
-    *target = store[0].written;
-    return BR_OK;
+    blueprint = over_runs(build_store_totals, "store_totals", op, *target, keys);
+    return store_runs(steps, BR_ADAPTER, blueprint, target, keys, scan[1].written);
+}
+
+br_status br_assign_by_sorting(br_steps *steps, const ir_layout *type, br_value **target,
+                               const br_indices *indices, br_value *source) {
+    br_value *keys;
+    BR_TRY(sort_by_index(steps, indices, &(*target)->shape, &keys, &source));
+    br_blueprint store =
+        over_runs(build_store_elements, "assign", &(br_operator){type}, *target, keys);
+    return store_runs(steps, BR_MAIN_STEP, store, target, keys, source);
 }
