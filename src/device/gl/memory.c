@@ -9,6 +9,7 @@
 enum { MARK_BIT = 62, OFFSET_BITS = 40, MOST_OBJECTS = 1 << (MARK_BIT - OFFSET_BITS) };
 
 enum {
+    WRITTEN_ZEROS = 4096,
     STAGING_BYTES = 8 << 20,
     UPLOAD_BYTES = 32 << 20, /* at once, since a driver first copies them */
     STEP_BYTES = 1 << 30     /* of a copy or a clear */
@@ -32,18 +33,25 @@ br_status br_gl_finish(br_gl_gpu *gpu) {
     return br_gl_status("finish the GPU's work");
 }
 
-/* Whole words are cleared, and the bytes on either side of them written. */
+/* NVIDIA's driver does not keep a clear in order with the writes around it. So a few zeros are
+ * written, and a clear of many runs alone. That takes whole words. */
 void br_gl_clear(unsigned name, int64_t offset, int64_t size) {
-    static const uint32_t zero;
-    int64_t head = br_min(-offset & 3, size), tail = (size - head) % 4, end = offset + size - tail;
+    static const char zeros[WRITTEN_ZEROS];
+    int64_t head = size <= WRITTEN_ZEROS ? size : -offset & 3;
+    int64_t tail = (size - head) % 4, end = offset + size - tail;
     br_gl.bind(GL_COPY_WRITE_BUFFER, name);
     if (head > 0)
-        br_gl.write(GL_COPY_WRITE_BUFFER, offset, head, &zero);
+        br_gl.write(GL_COPY_WRITE_BUFFER, offset, head, zeros);
+    if (tail > 0)
+        br_gl.write(GL_COPY_WRITE_BUFFER, end, tail, zeros);
+    if (head == size)
+        return;
+    br_gl.finish();
     for (int64_t at = offset + head; at < end; at += STEP_BYTES)
         br_gl.clear(GL_COPY_WRITE_BUFFER, GL_R32UI, at, br_min(end - at, STEP_BYTES),
-                    GL_RED_INTEGER, GL_UNSIGNED_INT, &zero);
-    if (tail > 0)
-        br_gl.write(GL_COPY_WRITE_BUFFER, end, tail, &zero);
+                    GL_RED_INTEGER, GL_UNSIGNED_INT, zeros);
+    br_gl.barrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
+    br_gl.finish();
 }
 
 /* A buffer that cannot be mapped stays in video memory. A driver may find room for it only when it
@@ -58,6 +66,7 @@ br_status br_gl_create_buffer(const br_gl_gpu *gpu, int64_t size, unsigned *name
     br_status status = br_gl_status("allocate GPU memory");
     if (status == BR_OK) {
         br_gl_clear(*name, 0, 16);
+        br_gl.finish();
         status = br_gl_status("allocate GPU memory");
     }
     if (status != BR_OK) {
