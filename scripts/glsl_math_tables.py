@@ -3,7 +3,7 @@
 python3 scripts/glsl_math_tables.py >src/emit/library/glsl_math_tables.txt
 """
 
-import textwrap
+import struct
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import count
@@ -24,7 +24,9 @@ class Format:
 
     def literal(self, x: Real) -> str:
         if self.name == "f64":
-            return f"{float(x)!r}lf"
+            # By its bits, since NVIDIA's compiler reads a long decimal only to within an ulp or so.
+            low, high = struct.unpack("<II", struct.pack("<d", float(x)))
+            return f"hidden_f64_from(uvec2({low:#x}u, {high:#x}u))"
         return f"{float(f'{float(rounded(x, self.digits)):.9g}')!r}"
 
 
@@ -38,7 +40,7 @@ def define(name: str, code: str) -> None:
 
 
 def constant(f: Format, name: str, value: Real) -> None:
-    define(f"{name}_{f.name}", f"const {f.name} {name}_{f.name} = {f.literal(value)};")
+    define(f"{name}_{f.name}", f"#define {name}_{f.name} ({f.literal(value)})")
 
 
 def in_parts(f: Format, name: str, value: Real, parts: int = 2, spare_digits: int = 0) -> None:
@@ -49,8 +51,7 @@ def in_parts(f: Format, name: str, value: Real, parts: int = 2, spare_digits: in
         literals.append(f.literal(part))
         value -= part
     vector = f"{'d' if f.name == 'f64' else ''}vec{parts}"
-    code = f"const {vector} {name}_{f.name} = {vector}({', '.join(literals)});"
-    define(f"{name}_{f.name}", textwrap.fill(code, 100, subsequent_indent="    "))
+    define(f"{name}_{f.name}", f"#define {name}_{f.name} {vector}({', '.join(literals)})")
 
 
 def polynomial(

@@ -93,6 +93,10 @@ static double sample(int column, bool is_second, bool single, unsigned short ran
 /* The distance from the correctly rounded result. */
 static double ulps_from(double got, long double exact, bool single) {
     double rounded = single ? (float)exact : (double)exact;
+    /* Infinity is the step after the largest number. */
+    if (isinf(got) && fabs(rounded) == (single ? FLT_MAX : DBL_MAX) &&
+        !signbit(got) == !signbit(rounded))
+        return 1;
     if (!isfinite(rounded) || !isfinite(got) || (exact == 0 && got == 0))
         return same_double(got, rounded) ? 0 : INFINITY;
     int exponent = ilogb(fmax(fabs(rounded), single ? FLT_MIN : DBL_MIN));

@@ -206,7 +206,22 @@ static double double_result(int operation, double a, double b, double c) {
     return values[operation];
 }
 
+static bool is_subnormal_float(double x) {
+    return fpclassify((float)x) == FP_SUBNORMAL;
+}
+
+/* Whether the operation adds or multiplies. */
+static bool does_arithmetic(const char *operation) {
+    static const char *const parts[] = {"a + b", "a - b", "a * b", "fma(",   "frac",
+                                        "fdim",  "+ 0",   "modf",  "remquo", "frexp"};
+    for (size_t i = 0; i < BR_COUNTOF(parts); i++)
+        if (strstr(operation, parts[i]))
+            return true;
+    return false;
+}
+
 TEST(floating_operations_are_exact) {
+    bool flushes = test_flushes_subnormals(context());
     static const double reals[] = {0,
                                    -0.0,
                                    1,
@@ -254,6 +269,10 @@ TEST(floating_operations_are_exact) {
         double a = double_of(in[i].x), b = double_of(in[i].y), c = double_of(in[i].z);
         double expected = row < OPERATIONS ? float_result(row, (float)a, (float)b, (float)c)
                                            : double_result(row - OPERATIONS, a, b, c);
+        if (flushes && row < OPERATIONS && does_arithmetic(real_operations[row]) &&
+            (is_subnormal_float(a) || is_subnormal_float(b) || is_subnormal_float(c) ||
+             is_subnormal_float(expected)))
+            continue;
         if (!same_double(double_of(got[i]), expected))
             FAIL("%s with %a, %a, %a gives %a, not %a", t.rows[row], a, b, c, double_of(got[i]),
                  expected);

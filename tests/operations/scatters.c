@@ -176,13 +176,14 @@ TEST(floats_are_not_compared_as_bits) {
 TEST(a_float_sum_keeps_subnormals_and_the_bins_that_it_misses) {
     static const int bin_counts[] = {4, 20000};
     FRESH_CONTEXT();
+    float tiny = test_flushes_subnormals(context) ? 0x1p-126f : 0x1p-149f;
     for (size_t b = 0; b < BR_COUNTOF(bin_counts); b++) {
         float *bins = host_memory(bin_counts[b], sizeof *bins);
-        bins[0] = 0x1p-149f, bins[1] = bins[2] = -0.0f, bins[3] = 0x1p-140f;
+        bins[0] = tiny, bins[1] = bins[2] = -0.0f, bins[3] = 0x1p-140f;
         br_stream *target = stream_of("float", (shape){{bin_counts[b]}}, bins);
-        CHECK_OK(br_stream_scatter(target, INTS(0, 0, 2), FLOATS(0x1p-149f, 0x1p-148f, -0.0f),
-                                   BUILTIN(ADD)));
-        bins[0] = 0x1p-147f;
+        CHECK_OK(
+            br_stream_scatter(target, INTS(0, 0, 2), FLOATS(tiny, 2 * tiny, -0.0f), BUILTIN(ADD)));
+        bins[0] = 4 * tiny;
         expect(target, bins, bin_counts[b], "%d bins", bin_counts[b]);
     }
 }

@@ -1,6 +1,7 @@
 #include "test.h"
 
 #include "base/error.h"
+#include "brook/brook.h"
 
 #include <stdarg.h>
 #include <stdio.h>
@@ -70,4 +71,23 @@ int main(int argc, char **argv) {
     if (ran == 0)
         FAIL("no test ran");
     return 0;
+}
+
+bool test_flushes_subnormals(br_context *context) {
+    if (strncmp(br_context_device(context), "gl", 2) != 0)
+        return false;
+    static const char source[] = "kernel void add(float a, float b, out float r<>) { r = a + b; }";
+    br_module *module;
+    br_kernel *add;
+    br_stream *stream;
+    float sum;
+    CHECK_OK(br_module_load(&(br_module_desc){.source = source}, &module));
+    CHECK_OK(br_module_kernel(module, "add", &add));
+    CHECK_OK(br_stream_create(context, &(br_stream_desc){.shape = {1}}, &stream));
+    br_arg args[] = {br_arg_real(0x1p-149), br_arg_real(0x1p-148), br_arg_stream(stream)};
+    CHECK_OK(br_call(add, args, 3));
+    CHECK_OK(br_stream_download(stream, &sum, sizeof sum));
+    br_stream_release(stream);
+    br_module_release(module);
+    return sum == 0;
 }

@@ -48,4 +48,7 @@ void test_check_status(const char *file, int line, const char *call, br_status g
             FAIL("'%s' is missing from:\n%s", part_, text_);                                       \
     } while (0)
 
+/* OpenGL lets a GPU's arithmetic take subnormal floats for zero. No other device may. */
+bool test_flushes_subnormals(br_context *context);
+
 #endif

@@ -95,6 +95,9 @@ static const char *conversion_text(br_printer *p, const ir_inst *inst) {
     ir_type from = inst->args[0]->type;
     if (ir_is_float(from))
         return br_format(p->arena, "%s_from_%s(%s)", to, br_ir_type_name(from), value);
+    if (inst->type == IR_F32 && br_ir_type_size(from) == 8)
+        return hidden(p, IR_F32,
+                      br_format(p->arena, "f32_from_%s(%s)", br_ir_type_name(from), value));
     /* By way of a type that differs in width alone, for which there is only one reading. */
     if (ir_is_integer(inst->type) && ir_is_signed(from) != ir_is_signed(inst->type) &&
         br_ir_type_size(from) != br_ir_type_size(inst->type))
