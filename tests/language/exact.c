@@ -212,8 +212,8 @@ static bool is_subnormal_float(double x) {
 
 /* Whether the operation adds or multiplies. */
 static bool does_arithmetic(const char *operation) {
-    static const char *const parts[] = {"a + b", "a - b", "a * b", "fma(",   "frac",
-                                        "fdim",  "+ 0",   "modf",  "remquo", "frexp"};
+    static const char *const parts[] = {"a + b", "a - b", "a * b",  "fma(",  "frac", "fdim",
+                                        "+ 0",   "modf",  "remquo", "frexp", "ilogb"};
     for (size_t i = 0; i < BR_COUNTOF(parts); i++)
         if (strstr(operation, parts[i]))
             return true;
