@@ -60,18 +60,15 @@ static const char *words_text(br_printer *p, ir_type type, uint64_t bits) {
                                       bits & UINT32_MAX, bits >> 32);
 }
 
-/* A double is given by its bits unless a float holds it, since compilers differ in how well they
- * read long decimals. */
+/* NVIDIA's compiler gets the last bits of some doubles wrong, so it sees only small whole ones. */
 static const char *float_text(br_printer *p, ir_type type, uint64_t bits) {
     double value = type == IR_F32 ? ir_to_f32(bits) : ir_to_f64(bits);
     const char *name = br_ir_type_name(type);
     if (bits == 0)
         return br_format(p->arena, "zero_%s", name);
-    if (value == 0 || !br_has_literal(type, bits))
+    bool is_simple = type == IR_F32 || (fabs(value) < 1e6 && value == trunc(value));
+    if (value == 0 || !is_simple || !br_has_literal(type, bits))
         return br_format(p->arena, "hidden_%s_from(%s)", name, words_text(p, type, bits));
-    bool is_short = fabs(value) < 1e6 && value * 1024 == trunc(value * 1024);
-    if (type == IR_F64 && !is_short)
-        return br_glsl_from_words(p, type, words_text(p, type, bits));
     br_text text = {.arena = p->arena};
     br_text_real(&text, value, type == IR_F32);
     br_text_add(&text, type == IR_F64 ? "lf" : "");
@@ -169,6 +166,7 @@ const char *br_glsl_expression(br_printer *p, const ir_inst *inst) {
     case IR_UNPACK:
         return br_format(p->arena, "%s.%c", br_operand_text(p, inst->args[0], 0),
                          "xyzw"[inst->slot]);
+    case IR_SELECT: return inst->type == IR_F32 ? call_with(p, "select_f32", inst, 0) : NULL;
     case IR_GRID: return grid_text(p, inst->slot);
     case IR_ADDRESS: return br_glsl_object_of(&((glsl_printer *)p)->objects, inst->ref)->name;
     case IR_OFFSET:
