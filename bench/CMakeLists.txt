@@ -1,5 +1,8 @@
 add_executable(bench_random random.c)
 
+add_executable(bench_split split.c)
+target_link_libraries(bench_split PRIVATE brook_internal)
+
 # run.py compiles the peers, for the machine that it runs on. This target gives them the
 # project's warnings and an entry for clang-tidy.
 file(GLOB peer_sources CONFIGURE_DEPENDS peers/*.c blocks/*.c)

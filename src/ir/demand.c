@@ -17,16 +17,23 @@ typedef struct meter {
     int clock, instructions;
 } meter;
 
+bool br_ir_is_fixed_gather(const ir_inst *inst) {
+    bool is_fixed = inst->op == IR_GATHER;
+    for (int i = 0; i < inst->arg_count && is_fixed; i++)
+        is_fixed = inst->args[i]->op == IR_CONST;
+    return is_fixed;
+}
+
 bool br_ir_does_work(const ir_inst *inst) {
     if (inst->op == IR_LOAD || inst->op == IR_STORE)
         return inst->ref->op != IR_ARRAY || inst->args[0]->op != IR_CONST;
     if (inst->op == IR_SET || inst->op == IR_IF || inst->op == IR_SCATTER || inst->op == IR_PUSH)
         return false;
-    return inst->arg_count > 0 && br_ir_ops[inst->op].cost > 0;
+    return inst->arg_count > 0 && br_ir_ops[inst->op].cost > 0 && !br_ir_is_fixed_gather(inst);
 }
 
 static bool takes_register(const ir_inst *inst) {
-    return inst->type != IR_VOID && inst->arg_count > 0;
+    return inst->type != IR_VOID && inst->arg_count > 0 && !br_ir_is_fixed_gather(inst);
 }
 
 static void use(meter *m, const ir_inst *value) {

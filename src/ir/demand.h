@@ -9,6 +9,9 @@ typedef struct ir_demand {
     int registers;    /* the most values that are live at once, in the order as it stands */
 } ir_demand;
 
+/* Whether it is a gather at constant indices, which counts as a plain load. */
+bool br_ir_is_fixed_gather(const ir_inst *inst);
+
 /* Whether it computes something. Moves, stores and control do not. */
 bool br_ir_does_work(const ir_inst *inst);
 

@@ -30,6 +30,12 @@ random_test(operations-portable portable operations 27000 1 portable)
 random_test(operations-cuda cuda operations 28000 16 cuda cuda-unfused cuda-large cuda-pieces)
 random_test(operations-gl gl operations 29000 2 gl gl-pieces)
 
+random_test(limits-check check 31000 12 check-limits schedule schedule-limits)
+random_test(limits-operations schedule operations 32000 4 check-limits schedule-limits)
+random_test(limits-cpu cpu 33000 1 cpu cpu-limits)
+random_test(limits-gl gl 34000 1 gl gl-limits)
+random_test(limits-cuda cuda operations 35000 4 cuda cuda-limits)
+
 random_test(blocks-schedule schedule blocks 11000 40 schedule)
 random_test(blocks-nvrtc schedule blocks 12000 8 nvrtc)
 random_test(blocks-cpu cpu blocks 13000 4 cpu cpu-threads)

@@ -3,8 +3,8 @@
 #include "plan/split/sketch.h"
 
 /* Efforts are counted in vertices looked at, and not in time, so that cuts can be reproduced. */
-enum { STARTING_EFFORT = 1000000, PRUNING_EFFORT = 2000000, ANNEALING_EFFORT = 150000 };
-enum { SMALL_GRAPH = 64, ANNEALINGS = 8 };
+enum { STARTING_EFFORT = 2000000, PRUNING_EFFORT = 2000000, ANNEALING_EFFORT = 100000 };
+enum { SMALL_GRAPH = 64, MOST_ANNEALINGS = 48 };
 
 typedef struct attempt {
     br_dag dag;
@@ -38,9 +38,11 @@ static void start(search *s, attempt *best, const br_dag *dag, br_tactic tactic)
 
 static const br_tactic tactics[] = {
     {.hurries_sinks = true},
+    {.hurries_sinks = true, .packs_inputs = true},
     {.kept_eighths = 2},
     {.hurries_sinks = true, .ignores_bytes = true, .kept_eighths = 4},
-    {.ignores_bytes = true, .kept_eighths = 3}};
+    {.ignores_bytes = true, .kept_eighths = 3},
+    {.ignores_bytes = true, .packs_inputs = true, .kept_eighths = 2}};
 
 static attempt best_start(search *s, const br_dag *dag) {
     attempt best = {.cost = INT64_MAX};
@@ -52,13 +54,21 @@ static attempt best_start(search *s, const br_dag *dag) {
     return best;
 }
 
+/* More passes are harder to get right, and take longer to compile anyway. */
+static size_t annealings_for(const search *s, const attempt *best) {
+    br_cut cut;
+    cost_of(s, best, &cut);
+    return (size_t)br_min((int64_t)(3 * cut.passes.count * (cut.passes.count - 1)),
+                          MOST_ANNEALINGS);
+}
+
 static void anneal(search *s, attempt *best, const br_dag *dag) {
-    for (size_t i = 0; i < ANNEALINGS && best->sketch.passes > 1; i++) {
+    for (size_t i = 0; i < annealings_for(s, best); i++) {
         attempt tried = *best;
-        if (i % 2 == 1) {
+        if (i % 3 > 0) {
             br_dag shuffled = br_reorder_dag(s->arena, dag, BR_AT_RANDOM, &s->dice);
             tried.cost = INT64_MAX;
-            start(s, &tried, &shuffled, tactics[i / 2 % BR_COUNTOF(tactics)]);
+            start(s, &tried, &shuffled, tactics[(i - i / 3) % BR_COUNTOF(tactics)]);
         }
         if (tried.cost == INT64_MAX)
             continue;

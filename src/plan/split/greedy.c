@@ -21,6 +21,11 @@ static void choose(builder *g, br_choice_kind kind, int vertex, int slot) {
         g->w.progress[vertex].home = g->homes + slot;
 }
 
+static void end_pass(builder *g, int stored_scalars) {
+    g->homes += (int)br_ceil_div(stored_scalars, BR_TEMPORARY_SCALARS);
+    g->sketch->passes++;
+}
+
 /* Ends the wait of a vertex, and of all that only it needed. */
 static void settle(builder *g, int first) {
     br_progress *progress = g->w.progress;
@@ -64,13 +69,13 @@ static void take_window(builder *g) {
         choose(g, BR_STORE, stored[i].vertex, i / BR_TEMPORARY_SCALARS);
         settle(g, stored[i].vertex);
     }
-    g->homes += (int)br_ceil_div(count, BR_TEMPORARY_SCALARS);
     for (int i = 0; i < w->size; i++) {
         if (br_is_sink(&w->dag->vertices[w->members[i]])) {
             choose(g, BR_RUN_SINK, w->members[i], 0);
             settle(g, w->members[i]);
         }
     }
+    end_pass(g, count);
 }
 
 /* The vertex's operands that lie in streams, those first whose stream has the fewest of them. */
@@ -115,8 +120,51 @@ static bool bring_together(builder *g, const br_vertex *vertex, br_limits *needs
     }
     for (int i = 0; i < end; i++)
         choose(g, i < BR_TEMPORARY_SCALARS ? BR_STORE : BR_STORE_WIDE, operands[i].vertex, 0);
-    g->homes++;
+    end_pass(g, 1);
     return true;
+}
+
+/* The loads that are used again and again, from inputs that do not fill a temporary. They are in
+ * the order of their last use, and those of one input stay together. */
+static ranked *find_narrow_inputs(const builder *g, int *count) {
+    const br_dag *dag = g->w.dag;
+    ranked *loads = BR_NEW(g->arena, ranked, dag->count);
+    struct {
+        int scalars, uses, last_user;
+    } *inputs = br_arena_alloc(g->arena, (size_t)dag->stream_count, sizeof *inputs);
+    int end = 0;
+    for (; end < dag->count && dag->vertices[end].kind == BR_VERTEX_LOAD; end++) {
+        const br_progress *load = &g->w.progress[end];
+        inputs[load->home].scalars++;
+        inputs[load->home].uses += load->uses;
+        inputs[load->home].last_user = (int)br_max(inputs[load->home].last_user, load->last_user);
+    }
+    for (int load = 0; load < end; load++) {
+        int home = g->w.progress[load].home;
+        if (inputs[home].scalars < BR_TEMPORARY_SCALARS && inputs[home].uses > 1)
+            loads[(*count)++] = (ranked){inputs[home].last_user, home, load};
+    }
+    qsort(loads, (size_t)*count, sizeof *loads, by_rank);
+    return loads;
+}
+
+static void pack_inputs(builder *g) {
+    const br_limits *limits = &g->w.dag->limits;
+    int count = 0, inputs = 0, scalars = 0;
+    const ranked *loads = find_narrow_inputs(g, &count);
+    for (int i = 0; i < count; i++) {
+        bool is_new = scalars == 0 || loads[i].group != loads[i - 1].group;
+        int outputs = scalars / BR_TEMPORARY_SCALARS + 1;
+        if (inputs + is_new > limits->inputs || outputs > limits->outputs ||
+            inputs + is_new + outputs > limits->buffers) {
+            end_pass(g, scalars);
+            inputs = scalars = 0;
+        }
+        inputs += is_new || scalars == 0;
+        choose(g, BR_STORE, loads[i].vertex, scalars++ / BR_TEMPORARY_SCALARS);
+    }
+    if (scalars > 0)
+        end_pass(g, scalars);
 }
 
 static bool has_input_to_spare(const br_dag *dag, const br_vertex *vertex) {
@@ -177,7 +225,9 @@ bool br_sketch_greedily(br_arena *arena, const br_dag *dag, br_tactic tactic, br
     *sketch = (br_sketch){.slots = 1};
     failure->culprit = BR_NONE;
     begin(&g.w);
-    for (; g.w.pending > 0 && sketch->passes < BR_MAX_PASSES; sketch->passes++) {
+    if (tactic.packs_inputs)
+        pack_inputs(&g);
+    while (g.w.pending > 0 && sketch->passes < BR_MAX_PASSES) {
         int64_t earned = (int64_t)CREDIT_PER_VERTEX * (2 * dag->count - g.w.pending);
         if (!add_pass(&g, br_max((FIRST_CREDIT + earned - g.w.effort) / 4, LEAST_PATIENCE),
                       failure))

@@ -56,9 +56,10 @@ void br_prune_sketch(br_arena *arena, const br_dag *dag, br_sketch *sketch, int6
     }
 }
 
-/* Annealing. It may pass through sketches that break the limits, at a price. */
+/* Annealing. It may pass through sketches that break the limits, for a fine that rises while it is
+ * among them and falls while it is not. */
 
-enum { EXCESS_COST = BR_PASS_COST, HOTTEST = BR_PASS_COST / 3, COLDEST = BR_PASS_COST / 16 };
+enum { LEAST_FINE = 16, FINE_STEP = 1, HOTTEST = BR_PASS_COST / 3, COLDEST = BR_PASS_COST / 16 };
 
 typedef struct walker {
     const br_dag *dag;
@@ -113,6 +114,39 @@ static void move_pass(walker *w, bool swaps) {
     }
 }
 
+/* Takes a pass out of the order, and puts it back in another place. */
+static void shift_pass(walker *w, int from, int to) {
+    for (size_t i = 0; i < w->trial.choices.count; i++) {
+        int *pass = &w->trial.choices.items[i].pass, rest = *pass - (*pass > from);
+        *pass = *pass == from ? to : rest + (rest >= to);
+    }
+}
+
+/* Copies all of an input, or of an earlier temporary, into the store's, to save its readers one. */
+static void carry_along(walker *w, br_choice store) {
+    const br_vertex *vertices = w->dag->vertices,
+                    *picked = &vertices[br_draw(w->dice, w->dag->count)];
+    br_choice other = *any_choice(w);
+    if (picked->kind == BR_VERTEX_LOAD) {
+        for (int load = 0; vertices[load].kind == BR_VERTEX_LOAD; load++)
+            if (vertices[load].streams.items[0] == picked->streams.items[0])
+                add(w, (br_choice){BR_STORE, load, store.pass, store.slot});
+        return;
+    }
+    for (size_t i = w->trial.choices.count; i-- > 0 && other.pass < store.pass;) {
+        br_choice earlier = w->trial.choices.items[i];
+        if (earlier.pass == other.pass && earlier.slot == other.slot)
+            add(w, (br_choice){BR_STORE, earlier.vertex, store.pass, store.slot});
+    }
+}
+
+/* Leaves a pass with only its sinks. */
+static void clear_pass(walker *w, int pass) {
+    for (size_t i = w->trial.choices.count; i-- > 0;)
+        if (w->trial.choices.items[i].pass == pass)
+            drop(w, &w->trial.choices.items[i]);
+}
+
 static void exchange(br_choice *one, br_choice *other) {
     br_choice kept = *one;
     *one = (br_choice){one->kind, one->vertex, other->pass, other->slot};
@@ -123,7 +157,7 @@ static void step(walker *w) {
     br_choice *choice = any_choice(w);
     br_choice fresh = {BR_STORE, br_draw(w->dice, w->dag->count)};
     move_anywhere(w, &fresh);
-    switch (br_draw(w->dice, 12)) {
+    switch (br_draw(w->dice, 17)) {
     case 0:
     case 1: add(w, fresh); break;
     case 2:
@@ -135,6 +169,11 @@ static void step(walker *w) {
     case 8: retreat(w, choice); break;
     case 9: exchange(choice, any_choice(w)); break;
     case 10: move_pass(w, br_draw(w->dice, 2)); break;
+    case 11: carry_along(w, *choice); break;
+    case 12: carry_along(w, fresh); break;
+    case 13: clear_pass(w, choice->pass); break;
+    case 14:
+    case 15: shift_pass(w, br_draw(w->dice, w->trial.passes), fresh.pass); break;
     default:
         if (choice->kind == BR_STORE && is_scalar(w, fresh.vertex))
             choice->vertex = fresh.vertex;
@@ -151,7 +190,7 @@ static void keep_trial(br_sketch *to, const br_sketch *trial, const br_scorer *s
     to->choices.count = 0;
     for (size_t i = 0; i < trial->choices.count; i++) {
         br_choice choice = trial->choices.items[i];
-        if (choice.kind == BR_RUN_SINK || choice.kind == BR_RECOMPUTE || br_is_loaded(scorer, i))
+        if (br_choice_counted(scorer, i))
             to->choices.items[to->choices.count++] = choice;
     }
 }
@@ -172,7 +211,8 @@ void br_anneal_sketch(br_arena *arena, const br_dag *dag, br_sketch *sketch, int
     br_sketch current = roomy_copy(arena, sketch, room);
     *sketch = roomy_copy(arena, sketch, room);
     br_scorer *scorer = br_scorer_create(arena, dag, sketch, room);
-    int64_t least = br_score_sketch(scorer, sketch, NULL).cost, price = least;
+    br_score held = br_score_sketch(scorer, sketch, NULL);
+    int64_t least = held.cost, fine = BR_PASS_COST;
     for (int64_t left = effort; left > 0;) {
         copy_sketch(&w.trial, &current);
         do
@@ -188,9 +228,9 @@ void br_anneal_sketch(br_arena *arena, const br_dag *dag, br_sketch *sketch, int
         int64_t heat = COLDEST + (HOTTEST - COLDEST) * br_max(left, 0) / effort;
         int64_t tolerance = heat * __builtin_ctz((unsigned)br_draw(dice, 1 << 16) | 1 << 16) +
                             br_draw(dice, (int)heat);
-        int64_t asked = score.cost + EXCESS_COST * score.excess;
-        if (asked <= price + tolerance) {
-            price = asked;
+        fine = br_max(fine + (held.excess > 0 ? FINE_STEP : -FINE_STEP), LEAST_FINE);
+        if (score.cost - held.cost + fine * (score.excess - held.excess) <= tolerance) {
+            held = score;
             keep_trial(&current, &w.trial, scorer);
         }
     }

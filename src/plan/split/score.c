@@ -4,10 +4,10 @@
 
 typedef enum holding { NO_REGISTER, NOT_LIVE, LIVE } holding;
 
-/* The stamps in these three are those of the last pass that met them. */
+/* A stamp, such as `needed`, is that of the last pass that met it. */
 typedef struct vertex_notes {
     int first_choice;
-    int64_t needed, recomputed;
+    int64_t needed;
     holding holding;
 } vertex_notes;
 
@@ -18,7 +18,7 @@ typedef struct temporary_notes {
 
 typedef struct choice_notes {
     int next_of_vertex, next_of_pass;
-    bool is_loaded;
+    bool has_counted;
 } choice_notes;
 
 struct br_scorer {
@@ -58,8 +58,8 @@ br_scorer *br_scorer_create(br_arena *arena, const br_dag *dag, const br_sketch 
     return s;
 }
 
-bool br_is_loaded(const br_scorer *s, size_t choice) {
-    return s->choices[choice].is_loaded;
+bool br_choice_counted(const br_scorer *s, size_t choice) {
+    return s->choices[choice].has_counted;
 }
 
 static temporary_notes *temporary_of(const br_scorer *s, const br_choice *store) {
@@ -94,14 +94,19 @@ static bool use_temporary(br_scorer *s, temporary_notes *temporary, int *count) 
 /* Loads the vertex from the latest earlier pass that stores it, if there is one. */
 static bool load(br_scorer *s, int vertex) {
     const br_choice *choices = s->sketch->choices.items;
-    int latest = BR_NONE;
-    for (int i = s->vertices[vertex].first_choice; i != BR_NONE; i = s->choices[i].next_of_vertex)
-        if (choices[i].pass < s->pass &&
-            (latest == BR_NONE || choices[i].pass > choices[latest].pass))
+    int latest = BR_NONE, veto = BR_NONE;
+    for (int i = s->vertices[vertex].first_choice; i != BR_NONE; i = s->choices[i].next_of_vertex) {
+        if (choices[i].kind == BR_RECOMPUTE)
+            veto = choices[i].pass == s->pass ? i : veto;
+        else if (choices[i].pass < s->pass &&
+                 (latest == BR_NONE || choices[i].pass > choices[latest].pass))
             latest = i;
+    }
     if (latest == BR_NONE)
         return false;
-    s->choices[latest].is_loaded = true;
+    s->choices[veto == BR_NONE ? latest : veto].has_counted = true;
+    if (veto != BR_NONE)
+        return false;
     temporary_notes *temporary = temporary_of(s, &choices[latest]);
     temporary->readers += use_temporary(s, temporary, &s->needs.inputs);
     if (s->cut)
@@ -117,7 +122,7 @@ static void need(br_scorer *s, int number) {
     notes->needed = s->stamp;
     notes->holding = NO_REGISTER;
     s->score.effort++;
-    if (notes->recomputed != s->stamp && load(s, number))
+    if (load(s, number))
         return;
     for (size_t i = 0; i < vertex->streams.count; i++)
         use_stream(s, vertex->streams.items[i], &s->needs.inputs);
@@ -150,7 +155,6 @@ static void run_backwards(br_scorer *s, int number) {
 
 static void need_sink(br_scorer *s, int number) {
     const br_vertex *sink = &s->dag->vertices[number];
-    s->vertices[number].recomputed = s->stamp;
     need(s, number);
     use_stream(s, sink->output, &s->needs.outputs);
     if (sink->kind == BR_VERTEX_EFFECT && sink->after != BR_NONE)
@@ -182,13 +186,10 @@ static void trace_pass(br_scorer *s) {
     s->stamp++;
     s->highest = 0;
     s->needs = (br_limits){0};
-    for (int i = first; i != BR_NONE; i = s->choices[i].next_of_pass)
-        if (choices[i].kind == BR_RECOMPUTE)
-            s->vertices[choices[i].vertex].recomputed = s->stamp;
     for (int i = first; i != BR_NONE; i = s->choices[i].next_of_pass) {
         if (choices[i].kind == BR_RUN_SINK)
             need_sink(s, choices[i].vertex);
-        else if (s->choices[i].is_loaded)
+        else if (choices[i].kind != BR_RECOMPUTE && s->choices[i].has_counted)
             need_store(s, &choices[i]);
     }
     for (int word = s->highest / 64; s->queued > 0; s->queued--) {
@@ -208,10 +209,10 @@ static void index_choices(br_scorer *s) {
     for (int i = (int)s->sketch->choices.count; i-- > 0;) {
         const br_choice *choice = &s->sketch->choices.items[i];
         int *first = &s->vertices[choice->vertex].first_choice;
-        s->choices[i] = (choice_notes){*first, s->first_of_pass[choice->pass]};
+        s->choices[i] =
+            (choice_notes){*first, s->first_of_pass[choice->pass], choice->kind == BR_RUN_SINK};
         s->first_of_pass[choice->pass] = i;
-        if (choice->kind != BR_RECOMPUTE)
-            *first = i;
+        *first = i;
         *temporary_of(s, choice) = (temporary_notes){.number = BR_NONE};
     }
 }

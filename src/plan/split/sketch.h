@@ -36,7 +36,7 @@ static inline int br_draw(uint64_t *state, int bound) {
 
 typedef enum br_order { BR_AS_WRITTEN, BR_DEPTH_FIRST, BR_AT_RANDOM } br_order;
 
-/* The graph renumbered, so that few values are live at once. */
+/* The graph renumbered, so that few values are live at once. The loads come first. */
 br_dag br_reorder_dag(br_arena *arena, const br_dag *dag, br_order order, uint64_t *dice);
 
 /* greedy.c */
@@ -44,7 +44,8 @@ br_dag br_reorder_dag(br_arena *arena, const br_dag *dag, br_order order, uint64
 typedef struct br_tactic {
     bool hurries_sinks; /* it would sooner recompute a value for a sink than give it a pass */
     bool ignores_bytes;
-    int kept_eighths; /* of the buffers, which inputs leave to outputs if they can */
+    bool packs_inputs; /* it first copies narrow inputs into fewer temporaries */
+    int kept_eighths;  /* of the buffers, which inputs leave to outputs if they can */
 } br_tactic;
 
 /* Adds the vertices that it looked at to `effort`. On failure it sets the cut's culprit. */
@@ -68,8 +69,8 @@ br_scorer *br_scorer_create(br_arena *arena, const br_dag *dag, const br_sketch 
 /* Also spells the sketch out in `cut`, unless that is NULL. */
 br_score br_score_sketch(br_scorer *s, const br_sketch *sketch, br_cut *cut);
 
-/* Whether a store counted in the last score. */
-bool br_is_loaded(const br_scorer *s, size_t choice);
+/* Whether a choice made a difference to the last score. */
+bool br_choice_counted(const br_scorer *s, size_t choice);
 
 /* improve.c. Both keep the limits, and stop at about that much effort. */
 

@@ -43,7 +43,7 @@ static void find_needed(grapher *g, const br_instructions *all) {
 }
 
 static bool is_load(const grapher *g, const ir_inst *inst) {
-    return inst->op == IR_PREVIOUS ||
+    return inst->op == IR_PREVIOUS || br_ir_is_fixed_gather(inst) ||
            (inst->op == IR_PARAM && g->kernel->params[inst->field.param].kind == IR_PARAM_INPUT);
 }
 
