@@ -41,8 +41,8 @@ void br_print_declaration(br_printer *p, const ir_inst *inst, const char *const 
     int count = inst->op == IR_SPLAT ? 1 : br_part_count(p, inst);
     const char *exact = p->dialect->exact && ir_is_float(inst->type) ? p->dialect->exact : "";
     for (int part = 0; part < count; part++)
-        br_print_line(p, "%s%s %s = %s;", exact, br_type_text(p, inst), br_value_text(p, inst, part),
-                      parts[part]);
+        br_print_line(p, "%s%s %s = %s;", exact, br_type_text(p, inst),
+                      br_value_text(p, inst, part), parts[part]);
     BR_PUSH(p->arena, &p->visible, inst);
     br_keep_for_gang(p, inst);
 }
@@ -146,7 +146,7 @@ static void print_atomic(br_printer *p, const ir_inst *atomic) {
 }
 
 static void print_value(br_printer *p, const ir_inst *inst) {
-    const char *parts[BR_MAX_PARTS];
+    const char *parts[BR_MAX_PARTS] = {0};
     for (int part = 0; part < br_part_count(p, inst); part++)
         parts[part] = br_expression_text(p, inst, part);
     br_print_declaration(p, inst, parts);

@@ -103,7 +103,7 @@ const char *br_glsl_from_words(br_printer *p, ir_type type, const char *words);
 const char *br_glsl_address_text(br_printer *p, const char *start, const ir_inst *index, int stride,
                                  int offset);
 void br_glsl_print_access(glsl_printer *g, const ir_inst *access);
-void br_glsl_print_array(glsl_printer *g, const ir_inst *array);
+void br_glsl_print_array(glsl_printer *g, const ir_inst *inst);
 
 /* storage.c */
 

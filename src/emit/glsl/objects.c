@@ -74,7 +74,7 @@ static void propagate(ir_inst *inst, void *data) {
             merge(f, into, targets[inst->args[i]->id]);
     if (inst->type != IR_PTR)
         return;
-    if (is_kept || inst->op == IR_ADDRESS) {
+    if (inst->ref && (is_kept || inst->op == IR_ADDRESS)) {
         merge(f, into, targets[inst->ref->id]);
     } else if (inst->op == IR_LOAD || inst->op == IR_BITCAST) {
         merge(f, into, f->escaped);

@@ -23,7 +23,7 @@ static const char *view_name(br_arena *arena, const glsl_storage *s, int view, i
 
 /* The widest view that is no wider than an access. */
 static int view_for(const glsl_storage *s, int width) {
-    while (!(s->views >> width & 1))
+    while (width > 0 && !(s->views >> width & 1))
         width--;
     return width;
 }
