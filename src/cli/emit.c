@@ -10,7 +10,8 @@ static br_status find_target(br_invocation *invocation, br_show_target *target) 
     static const char *const names[] = {
         [BR_SHOW_IR] = "ir", [BR_SHOW_C] = "c", [BR_SHOW_CUDA] = "cuda", [BR_SHOW_GLSL] = "glsl"};
     if (!invocation->target)
-        return BR_MISUSE(invocation, "choose the code to show with '--target=ir', 'c', 'cuda' or 'glsl'");
+        return BR_MISUSE(invocation,
+                         "choose the code to show with '--target=ir', 'c', 'cuda' or 'glsl'");
     for (size_t i = 0; i < BR_COUNTOF(names); i++) {
         if (strcmp(invocation->target, names[i]) == 0) {
             *target = (br_show_target)i;

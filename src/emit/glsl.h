@@ -29,8 +29,8 @@ typedef struct br_glsl_shader {
     bool has_dynamic_shared;
     bool needs_fp64, needs_int64; /* the second is GL_ARB_gpu_shader_int64 */
     bool has_pointers;
-    bool has_loop;                /* without one, guards_loops changes nothing */
-    bool may_stray;               /* it may count BR_GLSL_STRAY_POINTER */
+    bool has_loop;  /* without one, guards_loops changes nothing */
+    bool may_stray; /* it may count BR_GLSL_STRAY_POINTER */
 } br_glsl_shader;
 
 /* The result is one allocation, for free(). What GLSL cannot do is an error that names the feature

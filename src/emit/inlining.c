@@ -70,7 +70,8 @@ static void note_use(chooser *c, const ir_inst *user, const ir_inst *operand, in
     used->last_use = (int)br_max(used->last_use, evaluated);
 }
 
-const br_uses *br_find_uses(br_arena *arena, const br_dialect *dialect, const ir_function *function) {
+const br_uses *br_find_uses(br_arena *arena, const br_dialect *dialect,
+                            const ir_function *function) {
     chooser c = {.arena = arena, .facts = BR_NEW(arena, facts, function->id_count)};
     br_uses *uses = BR_NEW(arena, br_uses, function->id_count);
     number(&c, &function->body, NULL);
@@ -78,7 +79,8 @@ const br_uses *br_find_uses(br_arena *arena, const br_dialect *dialect, const ir
     for (size_t i = c.order.count; i-- > 0;) {
         const ir_inst *inst = c.order.items[i];
         facts *own = &c.facts[inst->id];
-        bool inlined = own->uses > 0 && inst->op != IR_VAR && should_inline(&c, inst) && (!dialect->may_inline || dialect->may_inline(inst, own->user));
+        bool inlined = own->uses > 0 && inst->op != IR_VAR && should_inline(&c, inst) &&
+                       (!dialect->may_inline || dialect->may_inline(inst, own->user));
         uses[inst->id] =
             (br_uses){inlined, next_barrier < own->last_use, own->position, own->last_use};
         if (inlined)

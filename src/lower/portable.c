@@ -46,10 +46,10 @@ br_status br_check_portable(const ir_function *function, int64_t dynamic_bytes) 
     br_ir_visit(&function->body, note, &found);
     const ir_inst *inst = found.lacking;
     if (inst)
-        return BR_FAIL(BR_ERROR_INTERNAL,
-                       "internal error: '%s' uses %s%s%s, which a portable GPU lacks", function->name,
-                       br_ir_ops[inst->op].name, inst->op == IR_ATOMIC ? " on " : "",
-                       inst->op == IR_ATOMIC ? br_ir_type_name(inst->access.memory) : "");
+        return BR_FAIL(
+            BR_ERROR_INTERNAL, "internal error: '%s' uses %s%s%s, which a portable GPU lacks",
+            function->name, br_ir_ops[inst->op].name, inst->op == IR_ATOMIC ? " on " : "",
+            inst->op == IR_ATOMIC ? br_ir_type_name(inst->access.memory) : "");
     if (found.shared_bytes > BR_PORTABLE_SHARED)
         return BR_FAIL(BR_ERROR_INTERNAL,
                        "internal error: '%s' has %" PRId64

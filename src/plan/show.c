@@ -48,7 +48,10 @@ static br_status lower_alone(br_arena *arena, const br_target *target, const br_
 
 /* As for a GPU with 16 storage blocks, each large enough for its buffer. */
 static br_status show_shaders(br_text *out, const ir_program *program, const uint32_t threads[3]) {
-    br_glsl_variant variant = {.most_blocks = 16, .threads = {threads[0], 1, 1}, .shared_bytes = 16 << 10, .has_fma = true};
+    br_glsl_variant variant = {.most_blocks = 16,
+                               .threads = {threads[0], 1, 1},
+                               .shared_bytes = 16 << 10,
+                               .has_fma = true};
     for (int entry = 0; entry < program->entry_count; entry++) {
         br_glsl_shader shader;
         BR_TRY(br_glsl_describe(out->arena, program, entry, &shader));
@@ -62,7 +65,9 @@ br_status br_show_kernels(br_text *out, const ir_kernel *const *kernels, size_t 
                           br_show_target shown) {
     br_arena *arena = out->arena;
     br_target target = shown == BR_SHOW_C ? br_cpu_target(BR_SIMD_AVX512)
-                                          : (br_target){.kind = BR_TARGET_GPU, .has_fma = true, .is_portable = shown == BR_SHOW_GLSL};
+                                          : (br_target){.kind = BR_TARGET_GPU,
+                                                        .has_fma = true,
+                                                        .is_portable = shown == BR_SHOW_GLSL};
     const ir_program **programs = BR_NEW(arena, const ir_program *, count);
     for (size_t i = 0; i < count; i++) {
         br_kernel *kernel = BR_NEW(arena, br_kernel, 1);

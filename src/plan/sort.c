@@ -62,7 +62,8 @@ static br_status sort_with_spares(br_graph *graph, br_sort_job *job) {
 static br_status run(br_graph *graph, const br_sort_call *call) {
     br_device *device = &graph->device;
     br_sort_job job = {.count = br_shape_count(&call->keys.input->shape),
-                       .key_type = call->key_type, .greatest_key = call->greatest_key};
+                       .key_type = call->key_type,
+                       .greatest_key = call->greatest_key};
     if (job.count == 0)
         return BR_OK;
     BR_TRY(place(graph, &call->keys, &job.keys));

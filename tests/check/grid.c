@@ -323,5 +323,6 @@ ARENA_TEST(a_portable_gpu_has_no_warps_and_little_shared_memory) {
     if_thread_below(f, 32);
     shuffle(f, f->thread, 1);
     br_ir_end(&f->b);
-    CHECK_ERROR(br_check_portable(f->program.entries, 0), BR_ERROR_INTERNAL, "'entry' uses shuffle");
+    CHECK_ERROR(br_check_portable(f->program.entries, 0), BR_ERROR_INTERNAL,
+                "'entry' uses shuffle");
 }

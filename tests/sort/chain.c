@@ -53,7 +53,8 @@ static void check_pass(br_kernel *kernel, int pass) {
 
 TEST(a_look_back_adds_up_counted_tiles_and_waits_for_late_ones) {
     FRESH_CONTEXT();
-    size_t size = sizeof preamble + strlen(br_sort_keys_text) + strlen(br_sort_sweeps_text) + sizeof probe;
+    size_t size =
+        sizeof preamble + strlen(br_sort_keys_text) + strlen(br_sort_sweeps_text) + sizeof probe;
     char *text = host_memory((int64_t)size, 1);
     snprintf(text, size, "%s%s%s%s", preamble, br_sort_keys_text, br_sort_sweeps_text, probe);
     br_module *probed;

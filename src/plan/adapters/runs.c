@@ -18,7 +18,8 @@ static void build_starts(br_draft *d) {
     int result = br_draft_param(d, IR_PARAM_OUTPUT, "start", br_index_layout(d->blueprint.is_wide));
     int keys = br_draft_param(d, IR_PARAM_GATHER, "keys", d->blueprint.index);
     ir_inst *index = br_draft_ordinal(d), *zero = br_ir_int(&d->b, index->type, 0);
-    ir_inst *start = br_ir_ternary(&d->b, IR_SELECT, br_draft_starts_run(d, keys, index), index, zero);
+    ir_inst *start =
+        br_ir_ternary(&d->b, IR_SELECT, br_draft_starts_run(d, keys, index), index, zero);
     br_draft_result(d, result, &start);
 }
 

@@ -31,14 +31,15 @@ static const char *unsigned_type(int size) {
 }
 
 static void write_preamble(const br_sorter *s, const char *sizes, char preamble[PREAMBLE_BYTES]) {
-    snprintf(preamble, PREAMBLE_BYTES,
-             "typedef %s Key; typedef %s Word; typedef %s Value; typedef %s Count; "
-             "enum { IS_REAL = %d, IS_SIGNED = %d, IS_BOOL = %d, HAS_VALUES = %d, IS_PORTABLE = %d, "
-             "%s };",
-             unsigned_type(s->keys.size), unsigned_type((int)br_max(s->keys.size, 4)),
-             unsigned_type(s->values.size), unsigned_type(s->count_size), ir_is_float(s->key_type),
-             ir_is_signed(s->key_type), s->key_type == IR_BOOL, s->values.size > 0,
-             s->method->is_portable, sizes);
+    snprintf(
+        preamble, PREAMBLE_BYTES,
+        "typedef %s Key; typedef %s Word; typedef %s Value; typedef %s Count; "
+        "enum { IS_REAL = %d, IS_SIGNED = %d, IS_BOOL = %d, HAS_VALUES = %d, IS_PORTABLE = %d, "
+        "%s };",
+        unsigned_type(s->keys.size), unsigned_type((int)br_max(s->keys.size, 4)),
+        unsigned_type(s->values.size), unsigned_type(s->count_size), ir_is_float(s->key_type),
+        ir_is_signed(s->key_type), s->key_type == IR_BOOL, s->values.size > 0,
+        s->method->is_portable, sizes);
 }
 
 static br_status compile(br_arena *arena, void *data) {
@@ -103,7 +104,7 @@ static br_status step_aside(const br_sorter *s, br_sort_array *array) {
 /* Launching */
 
 br_status br_sorter_launch(const br_sorter *s, int kernel, int64_t blocks, int threads,
-                        int64_t shared_bytes, const void *const *arguments) {
+                           int64_t shared_bytes, const void *const *arguments) {
     br_grid_call call = {
         .kernel = &s->module->kernels.items[kernel],
         .dims = {{(uint32_t)blocks, 1, 1}, {(uint32_t)threads, 1, 1}, shared_bytes},
@@ -150,17 +151,20 @@ static br_status sort(br_sorter *s) {
     int size = s->values.size;
     BR_TRY(list_array(s, &s->keys));
     BR_TRY(list_array(s, &s->values));
-    if (size == 0 || (size >= s->method->least_value && 8 % size == 0 && br_is_made_of(&s->values, size)))
+    if (size == 0 ||
+        (size >= s->method->least_value && 8 % size == 0 && br_is_made_of(&s->values, size)))
         return s->method->sort(s);
     return sort_carrying_indices(s);
 }
 
 br_status br_gpu_sort(br_graph *graph, const br_sort_job *job) {
-    const br_sort_method *method = graph->device.target.is_portable ? &br_sort_in_passes : &br_sort_in_sweeps;
+    const br_sort_method *method =
+        graph->device.target.is_portable ? &br_sort_in_passes : &br_sort_in_sweeps;
     bool is_wide = job->count > MOST_NARROW_COUNT || graph->device.settings->debug.wide_index ||
                    (method->is_portable && job->count * job->values.size > INT32_MAX);
-    br_sorter s = {graph, method, job->count, is_wide ? 8 : 4, job->key_type, job->greatest_key,
-                   job->keys, job->values};
+    br_sorter s = {graph,           method,        job->count,
+                   is_wide ? 8 : 4, job->key_type, job->greatest_key,
+                   job->keys,       job->values};
     br_status status = sort(&s);
     br_unbind_values(graph);
     while (s.buffer_count > 0)

@@ -47,7 +47,8 @@ br_status br_sorter_compile(br_sorter *s, const char *sizes);
 /* Memory that lasts until the sort ends. A method may ask once. */
 br_status br_sorter_scratch(br_sorter *s, int64_t size, void **memory);
 
-/* `kernel` is its place in the text. A Count, or an int, is given as the low bytes of an int64_t. */
+/* `kernel` is its place in the text. A Count, or an int, is given as the low bytes of an int64_t.
+ */
 br_status br_sorter_launch(const br_sorter *s, int kernel, int64_t blocks, int threads,
                            int64_t shared_bytes, const void *const *arguments);
 
