@@ -5,7 +5,7 @@
 
 enum {
     STRETCH = 512, /* elements that are packed at a time, so that loading overlaps the updates */
-    UNROLLED = 4,
+    UNROLLED = 8,
     SMALL_OPERATOR = 8,
     LEAST_CHUNK = 1 << 14,
     CHUNKS_PER_THREAD = 8,    /* where copies cost next to nothing, to even out the threads */
