@@ -81,7 +81,7 @@ br_status br_find_passes(br_graph *graph, const br_kernel *kernel, const br_shap
     if (!graph->has_limits || (kernel->is_derived && !kernel->parent))
         return BR_OK;
     const ir_kernel *source = kernel->source;
-    int buffers[IR_MAX_PARAMS];
+    int buffers[IR_MAX_PARAMS] = {0};
     for (int i = 0; i < source->param_count; i++)
         buffers[i] = br_buffers_for(&graph->limits, &source->params[i],
                                     slots[i].read ? br_shape_count(&slots[i].read->shape) : 0,

@@ -78,7 +78,7 @@ static void copy(copier *c, const ir_inst *inst) {
         model.args[i] = copy_of(c, inst->args[i]);
     if (inst->ref)
         model.ref = copy_of(c, inst->ref);
-    if (inst->op == IR_BREAK && inst->ref->id < c->first) {
+    if (inst->ref && inst->op == IR_BREAK && inst->ref->id < c->first) {
         br_ir_set(&c->b, model.ref, br_ir_int(&c->b, IR_BOOL, true));
         model.ref = c->escape;
     }
