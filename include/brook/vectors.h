@@ -55,11 +55,13 @@ BR_VECTORS_(double, double);
 
 /* Brook's fixed, fixed2 and so on. They have the prefix since C++ has a `fixed` of its own. */
 /* clang-format off */
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define BR_FIXED_(name, T)                                                                         \
     typedef struct name { T x; } name;                                                             \
     typedef struct name##2 { T x, y; } name##2;                                                    \
     typedef struct name##3 { T x, y, z; } name##3;                                                 \
     typedef struct name##4 { T x, y, z, w; } name##4
+/* NOLINTEND(bugprone-macro-parentheses) */
 /* clang-format on */
 BR_FIXED_(br_fixed, unsigned char);
 BR_FIXED_(br_shortfixed, unsigned short);

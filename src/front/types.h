@@ -46,8 +46,8 @@ struct ast_type {
     int size, alignment;
     int scalars, leaves, depth;
     bool has_array, has_pointer, has_fixed;
-    const ast_type *element; /* or what a pointer points to, */
-    unsigned qualifiers;     /* with these */
+    unsigned qualifiers;     /* of a pointer's `element` */
+    const ast_type *element; /* or what a pointer points to */
     const ast_member *members;
     const ast_type
         *variants;   /* of a union, which is a struct of raw words: its members, as a struct */

@@ -145,7 +145,7 @@ static br_place place_in(const walk *w, const item *it, ir_inst *index) {
  * loads free of branches. Returns whether the last item has more. */
 static ir_inst *fold_batch(const walk *w, const item *items, int count, ir_inst *is_first) {
     br_lowering *l = w->l;
-    br_place places[BATCH];
+    br_place places[BATCH] = {0};
     ir_inst *counts[BATCH], *more = NULL;
     for (int n = 0; n < count; n++) {
         ir_inst *index = br_ir_get(&l->b, items[n].next);

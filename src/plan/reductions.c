@@ -27,7 +27,7 @@ static void adopt_partials(br_launcher *run, br_holding *const *made) {
 }
 
 static br_status start_partials(br_launcher *run, int64_t count) {
-    br_holding *made[BR_MAX_SIBLINGS];
+    br_holding *made[BR_MAX_SIBLINGS] = {0};
     BR_TRY(hold_partials(run, count, made));
     adopt_partials(run, made);
     return BR_OK;
@@ -35,7 +35,7 @@ static br_status start_partials(br_launcher *run, int64_t count) {
 
 /* Folds the partial results into `count` new ones. */
 static br_status fold_partials(br_launcher *run, const br_piece *piece, int64_t count) {
-    br_holding *made[BR_MAX_SIBLINGS];
+    br_holding *made[BR_MAX_SIBLINGS] = {0};
     BR_TRY(hold_partials(run, count, made));
     for (int i = 0; i < run->wiring->result_count; i++)
         run->extra[i] =

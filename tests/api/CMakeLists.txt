@@ -9,8 +9,10 @@ function(api_test name)
 endfunction()
 
 api_test(order CONFIGS ${MAIN_CONFIGS} cpu-pieces cuda-pieces)
-api_test(shapes CONFIGS ${ALL_CONFIGS})
-api_test(reductions CONFIGS ${ALL_CONFIGS})
+# Mesa compiles slowly, so gl leaves its other configurations to the random programs.
+set(every_simd ${MAIN_CONFIGS} cpu-pieces cuda-pieces avx2 sse2 portable)
+api_test(shapes CONFIGS ${every_simd})
+api_test(reductions CONFIGS ${every_simd} gl-pieces)
 api_test(wrap CONFIGS ${MAIN_CONFIGS} cpu-pieces cuda-pieces)
 api_test(grid CONFIGS check schedule cpu cpu-pieces cuda cuda-pieces gl)
 set(adapter_configs ${MAIN_CONFIGS} cpu-pieces cuda-pieces)

@@ -140,7 +140,7 @@ int br_lower_cpu_reduction(br_lowering *l) {
               .source = l->entry == BR_ENTRY_FOLD ? IN_PARTIALS
                         : can_repeat_maps(l)      ? FROM_GROUP
                                                   : IN_ARRAYS};
-    br_cells arrays[BR_MAX_SIBLINGS];
+    br_cells arrays[BR_MAX_SIBLINGS] = {0};
     for (int i = 0; i < l->operator_count; i++) {
         const br_combiner *op = &l->operators[i];
         arrays[i] = br_cell_arrays(l, op->type, "leaf",

@@ -65,8 +65,9 @@ static void fold_into_strip(br_lowering *l, const br_place *place, ir_inst *done
     (void)done;
     const strip *t = data;
     br_place places[ROWS] = {*place};
+    ir_inst *index = place->index;
     for (int row = 1; row < t->rows; row++) {
-        ir_inst *index = op2(l, IR_ADD, places[row - 1].index, t->width);
+        index = op2(l, IR_ADD, index, t->width);
         places[row] = (br_place){index, {index}};
     }
     br_element *wires = br_lower_elements(l, places, t->rows, 1);
@@ -176,7 +177,7 @@ static void fold_into_lanes(br_lowering *l, const br_cells *tiles, ir_inst *firs
     ir_for row = br_ir_for(&l->b, "row", i32(l, 0), count);
     br_leaf leaf = br_find_leaf(l, op2(l, IR_ADD, first, row.index),
                                 launch_scalar(l, BR_SCALAR_LEAVES), index_of(l, 1));
-    br_cells cells[BR_MAX_SIBLINGS];
+    br_cells cells[BR_MAX_SIBLINGS] = {0};
     for (int i = 0; i < l->operator_count; i++) {
         const br_combiner *op = &l->operators[i];
         cells[i] = op->call->summary->commutes
@@ -231,7 +232,7 @@ static void fold_rows(br_lowering *l, const br_combiner *op, br_cells tile, ir_i
 
 static void lower_rows(br_lowering *l) {
     int lanes = usual_lanes(l->target);
-    br_cells tiles[BR_MAX_SIBLINGS];
+    br_cells tiles[BR_MAX_SIBLINGS] = {0};
     make_arrays(l, tiles, TILE + 2 * lanes);
     ir_inst *first = chunk_start(l), *last = chunk_end(l, first), *count = distance(l, first, last);
     ir_inst *length = launch_scalar(l, BR_SCALAR_LENGTH), *origin = op2(l, IR_MUL, first, length);

@@ -65,7 +65,7 @@ static void fold_rounds(const leaf *f, bool is_whole, int64_t size) {
     round.loop->unroll = is_whole && size <= UNROLLED_SIZE ? 4 : 1;
     ir_inst *first =
         named("i", op2(l, IR_ADD, f->first, op_int(l, IR_MUL, round.index, BR_WARP * f->run)));
-    br_cells runs[BR_MAX_SIBLINGS];
+    br_cells runs[BR_MAX_SIBLINGS] = {0};
     for (int i = 0; i < l->operator_count; i++)
         runs[i] = br_cell_vars(l, l->operators[i].type, "run");
     if (is_whole)

@@ -1,9 +1,9 @@
 /* passes.cu: a radix sort for a portable GPU. It follows keys.cu, and passes.c gives its sizes.
  *
  * A pass is two launches, in which a block takes the same `share` of the keys. The first counts
- * their digits, into a row of `table` for the block and one for its GROUP of blocks. The second adds
- * up the rows that come before, and moves the keys a tile at a time. Each thread also stands for a
- * digit.
+ * their digits, into a row of `table` for the block and one for its GROUP of blocks. The second
+ * adds up the rows that come before, and moves the keys a tile at a time. Each thread also stands
+ * for a digit.
  *
  * A store of less than a word is an atomic on such a GPU, so words are put together where they can
  * be. */
@@ -108,7 +108,7 @@ __device__ Count allot_places(Stage *stage, Count target) {
     return target + number;
 }
 
-/* The last of the peers clears their bits. Since XORs commute, the next row need not wait for it. */
+/* The last of the peers clears their bits. XORs commute, so the next row need not wait. */
 __device__ void order_rows(Stage *stage, const Key *keys, Tile tile) {
     unsigned team = threadIdx.x / 32, own = 1u << threadIdx.x % 32;
     for (unsigned row = 0; row < tile.rows; row++) {
@@ -161,7 +161,8 @@ __device__ void store_value(const unsigned *values_in, unsigned *values_out, Cou
                             bool has_values_in) {
     values_out[to * VALUE_WORDS] = has_values_in ? values_in[from * VALUE_WORDS] : (unsigned)from;
     if (VALUE_WORDS == 2)
-        values_out[2 * to + 1] = has_values_in ? values_in[2 * from + 1] : (unsigned)(from >> 16 >> 16);
+        values_out[2 * to + 1] =
+            has_values_in ? values_in[2 * from + 1] : (unsigned)(from >> 16 >> 16);
 }
 
 /* Keys and values are read out of order within a tile. __restrict__ lets those reads be cached. */
@@ -185,7 +186,8 @@ __global__ void move_keys(const Key *__restrict__ keys_in, Key *__restrict__ key
             Count to = stage.bases[stage.order[place] >> 16] + place;
             store_key(&stage, keys_in, keys_out, tile, place, to, is_aligned);
             if (HAS_VALUES)
-                store_value(values_in, values_out, index_at(&stage, tile, place), to, has_values_in);
+                store_value(values_in, values_out, index_at(&stage, tile, place), to,
+                            has_values_in);
         }
         __syncthreads();
     }

@@ -34,7 +34,7 @@ __device__ void count_key(unsigned *bins, Word key) {
 
 /* Each block takes `share` keys. `totals` starts as zeros. */
 __global__ void __launch_bounds__(COUNT_THREADS)
-count_digits(const Key *keys, Count count, Count share, Count *totals) {
+    count_digits(const Key *keys, Count count, Count share, Count *totals) {
     unsigned *bins = (unsigned *)memory;
     for (int i = threadIdx.x; i < PASSES * DIGITS * COPIES; i += COUNT_THREADS)
         bins[i] = 0;
@@ -182,8 +182,8 @@ __device__ void stage_rows(Stage *stage, const Rows *own, int pass, unsigned one
 
 /* All passes, for keys that fit in one tile. */
 __global__ void __launch_bounds__(THREADS)
-sort_tile(const Key *keys_in, Key *keys_out, const Value *values_in, Value *values_out, int size,
-          unsigned ones) {
+    sort_tile(const Key *keys_in, Key *keys_out, const Value *values_in, Value *values_out,
+              int size, unsigned ones) {
     Stage *stage = (Stage *)memory;
     Rows own;
     load_keys(&own, keys_in, size);
@@ -252,10 +252,10 @@ __device__ void store_tile(const Stage *stage, Key *keys, Value *values, int pas
     }
 }
 
-/* One pass. Blocks draw tickets for their tiles, so a tile waits only for ones that have started. */
+/* One pass. Blocks draw tickets, so a tile waits only for ones that have started. */
 __global__ void __launch_bounds__(THREADS, BLOCKS)
-sweep(const Key *keys_in, Key *keys_out, const Value *values_in, Value *values_out, Count count,
-      int pass, const Count *totals, unsigned *tickets, Count *chain, unsigned ones) {
+    sweep(const Key *keys_in, Key *keys_out, const Value *values_in, Value *values_out, Count count,
+          int pass, const Count *totals, unsigned *tickets, Count *chain, unsigned ones) {
     Stage *stage = (Stage *)memory;
     if (threadIdx.x == 0)
         stage->ticket = atomicAdd(&tickets[pass], 1);
@@ -300,7 +300,8 @@ sweep(const Key *keys_in, Key *keys_out, const Value *values_in, Value *values_o
 __global__ void fetch_values(const void *from, void *to, const Value *order, size_t count,
                              size_t units, int has_words) {
     size_t step = (size_t)gridDim.x * blockDim.x;
-    for (size_t at = (size_t)blockIdx.x * blockDim.x + threadIdx.x; at < count * units; at += step) {
+    for (size_t at = (size_t)blockIdx.x * blockDim.x + threadIdx.x; at < count * units;
+         at += step) {
         size_t source = order[at / units] * units + at % units;
         if (has_words)
             ((unsigned *)to)[at] = ((const unsigned *)from)[source];
