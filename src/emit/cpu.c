@@ -56,19 +56,22 @@ static void print_formatted(br_printer *p, const ir_inst *print) {
     br_print_line(p, "%s0});", call.data);
 }
 
-/* In a schedule a shuffle is from a constant distance below. */
-static void print_slide(br_printer *p, const ir_inst *shuffle) {
+/* In a schedule a shuffle is from one constant lane, or from a constant distance below. */
+static void print_shuffle(br_printer *p, const ir_inst *shuffle) {
     int parts = br_part_count(p, shuffle), lanes = p->function->threads / parts;
-    int distance = (int)ir_constant(shuffle->args[2])->bits;
+    int operand = (int)ir_constant(shuffle->args[2])->bits;
+    bool is_broadcast = shuffle->slot == IR_FROM_LANE;
     const char *texts[BR_MAX_PARTS];
     for (int part = 0; part < parts; part++) {
-        int high = (int)br_max(part - distance / lanes, 0), low = (int)br_max(high - 1, 0);
+        int high = is_broadcast ? operand / lanes : (int)br_max(part - operand / lanes, 0);
+        int low = (int)br_max(high - 1, 0);
         br_text text = {.arena = p->arena};
         br_text_printf(&text, "(%s)SHUFFLE(vi%d, %s, %s", br_type_text(p, shuffle),
                        8 * br_ir_type_size(shuffle->type), br_value_text(p, shuffle->args[1], low),
                        br_value_text(p, shuffle->args[1], high));
         for (int i = 0; i < lanes; i++)
-            br_text_printf(&text, ", %d", lanes + i - distance % lanes);
+            br_text_printf(&text, ", %d",
+                           lanes + (is_broadcast ? operand % lanes : i - operand % lanes));
         br_text_add(&text, ")");
         texts[part] = text.data;
     }
@@ -76,7 +79,7 @@ static void print_slide(br_printer *p, const ir_inst *shuffle) {
 }
 
 static void print_effect(br_printer *p, const ir_inst *inst) {
-    (inst->op == IR_SHUFFLE ? print_slide : print_formatted)(p, inst);
+    (inst->op == IR_SHUFFLE ? print_shuffle : print_formatted)(p, inst);
 }
 
 static void print_barrier(br_printer *p, const ir_inst *barrier) {
