@@ -18,7 +18,7 @@ static int64_t strip_length(const ir_layout *type) {
 }
 
 static br_folding rows(int lanes, br_segments segments) {
-    bool is_short = segments.length < lanes;
+    bool is_short = segments.length <= lanes;
     br_folding folding = is_short ? br_cut_segments(segments, segments.length, 1)
                                   : br_cut_segments(segments, DEPTH * lanes, lanes);
     folding.method = is_short ? BR_FOLD_SHORT_ROWS : BR_FOLD_LONG_ROWS;
