@@ -69,8 +69,9 @@ typedef struct br_shape_class {
     uint8_t team;      /* segments: the lanes that share a leaf in BR_FOLD_TEAMS */
     uint8_t depth;     /* segments: if not 0, the most that a thread or a lane folds by itself */
     bool private_bins; /* scatter: blocks fold into copies of the target */
+    bool spare_bin;    /* scatter, CPU: a block has whole copies, each with a bin to spare */
     bool long_axis;    /* it indexes a stream, and an axis is longer than IR_SHORT_AXIS */
-    uint8_t unused[2];
+    uint8_t unused;
 } br_shape_class;
 
 /* Calls of one shape, in order. What its reductions, vouts and scatters write, it does not read. */
@@ -190,7 +191,7 @@ br_folding br_plan_folding(const br_target *target, const ir_layout *type, bool 
  * chunk of the input and one range of the target, and the chunks' `copies` lie `pitch` elements
  * apart. */
 typedef struct br_binning {
-    bool private_bins;
+    bool private_bins, spare_bin;
     int64_t chunk, blocks, replicas, copies, ranges, pitch;
     int64_t mark_bytes, copy_bytes; /* a GPU's marks are locks, and start as zeros */
 } br_binning;

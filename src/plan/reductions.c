@@ -153,6 +153,7 @@ br_status br_run_scatter(br_launcher *run) {
     br_binning binning = br_plan_binning(&device->target, ending_of(wiring), count, bins,
                                          device->settings->threads, spare_bytes);
     run->choices.private_bins = binning.private_bins;
+    run->choices.spare_bin = binning.spare_bin;
     piece.blocks = binning.blocks;
     piece.figures[BR_SCALAR_CHUNK] = binning.chunk;
     piece.figures[BR_SCALAR_COPIES] = binning.copies;

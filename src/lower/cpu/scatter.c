@@ -4,26 +4,27 @@
 #include "lower/cpu/span.h"
 
 enum {
-    STRETCH = 512, /* elements that are packed at a time, so that loading overlaps the updates */
+    STRETCH = 512, /* elements that are staged at a time, so that loading overlaps the updates */
     UNROLLED = 8,
     SMALL_OPERATOR = 8,
     LEAST_CHUNK = 1 << 14,
     CHUNKS_PER_THREAD = 8,    /* where copies cost next to nothing, to even out the threads */
     CHEAP_COPY = 256,         /* elements for each bin */
     REPLICA_BYTES = 16 << 10, /* of the copies that one block deals its lanes to */
-    MOST_REPLICAS = 4,
+    MOST_REPLICAS = 8,
     LINE = 128
 };
 
 br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t bins, int threads,
                           int64_t spare_bytes) {
-    int64_t size = br_operand_type(scatter->kernel)->size, pitch = br_round_up(bins, LINE);
+    int64_t size = br_operand_type(scatter->kernel)->size, mark = !br_has_identity(scatter);
+    int64_t pitch = br_round_up(bins + 1, LINE);
     int64_t workers = br_max(br_min(threads, count / LEAST_CHUNK), 1);
     int64_t wanted = threads > 1
                          ? br_max(workers, br_min(threads * CHUNKS_PER_THREAD,
                                                   count / br_max(bins * CHEAP_COPY, LEAST_CHUNK)))
                          : 1;
-    int64_t affordable = br_min(count / bins / 2, spare_bytes / (pitch * (size + 1)));
+    int64_t affordable = br_min(count / bins / 2, spare_bytes / (pitch * (size + mark)));
     int64_t chunks = br_max(br_min(wanted, affordable), 1);
     /* Updates of one bin wait for each other, and with few bins that happens all the time. */
     int64_t replicas = br_min(br_min(MOST_REPLICAS, REPLICA_BYTES / (pitch * size)),
@@ -37,7 +38,8 @@ br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t b
     binning.blocks = chunks * binning.ranges;
     if ((binning.private_bins = binning.copies > 1)) {
         binning.copy_bytes = binning.copies * pitch * size;
-        binning.mark_bytes = br_has_identity(scatter) ? 0 : binning.copies * pitch;
+        binning.mark_bytes = binning.copies * pitch * mark;
+        binning.spare_bin = binning.ranges == 1 && !mark;
     }
     return binning;
 }
@@ -50,6 +52,7 @@ typedef struct scatter {
     ir_inst *low, *width; /* the block's range of the target */
     ir_inst *base;        /* where that range starts in the buffer that it writes */
     ir_inst *replica;     /* the same for each lane */
+    ir_inst *start;       /* of the stretch */
     br_cells bins, values, count;
     br_element constant; /* the value, if all elements have the same */
 } scatter;
@@ -91,7 +94,7 @@ static bool is_constant(const ir_layout *type, br_element value) {
     return true;
 }
 
-static br_element packed_value(const scatter *s, ir_inst *number) {
+static br_element staged_value(const scatter *s, ir_inst *number) {
     br_lowering *l = s->l;
     br_element value = br_cells_get(l, s->values, number);
     for (int i = 0; s->constant && i < s->op->type->scalar_count; i++)
@@ -99,20 +102,40 @@ static br_element packed_value(const scatter *s, ir_inst *number) {
     return value;
 }
 
-static void pack(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+/* Returns the element's index, and leaves its value in `value`. */
+static ir_inst *lower_update(scatter *s, const br_place *place, br_element *value) {
+    br_lowering *l = s->l;
+    br_element *wires = br_lower_elements(l, place, 1, 1);
+    *value = wires[s->op->input];
+    s->constant = is_constant(s->op->type, *value) ? *value : NULL;
+    return br_ir_convert(&l->b, scatter_index_type(l),
+                         wires[s->op->call->ports[BR_THIRD_PARAM].wire][0]);
+}
+
+/* Sending an index outside the target to the spare bin is cheaper than leaving it out. */
+static void take_all(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
     (void)done;
     scatter *s = data;
-    br_element *wires = br_lower_elements(l, place, 1, 1);
-    ir_inst *index = br_ir_convert(&l->b, scatter_index_type(l),
-                                   wires[s->op->call->ports[BR_THIRD_PARAM].wire][0]);
-    ir_inst *offset = op2(l, IR_SUB, index, s->low);
+    br_element value;
+    ir_inst *index = unsigned_op(l, IR_MIN, lower_update(s, place, &value), s->width);
+    ir_inst *bin = op2(l, IR_ADD, as_index(l, index), s->replica);
+    ir_inst *number = op2(l, IR_SUB, place->index, s->start);
+    br_cells_set(l, s->bins, number, &bin);
+    if (!s->constant)
+        br_cells_set(l, s->values, number, value);
+}
+
+static void take_own(br_lowering *l, const br_place *place, ir_inst *done, void *data) {
+    (void)done;
+    scatter *s = data;
+    br_element value;
+    ir_inst *offset = op2(l, IR_SUB, lower_update(s, place, &value), s->low);
     br_ir_if(&l->b, unsigned_op(l, IR_LT, offset, s->width));
     ir_inst *count = br_cells_get(l, s->count, i32(l, 0))[0];
     ir_inst *bin = op2(l, IR_ADD, as_index(l, offset), s->replica);
     br_pack_lanes(l, s->bins, count, &bin);
-    s->constant = is_constant(s->op->type, wires[s->op->input]) ? wires[s->op->input] : NULL;
     if (!s->constant)
-        br_pack_lanes(l, s->values, count, wires[s->op->input]);
+        br_pack_lanes(l, s->values, count, value);
     count = op2(l, IR_ADD, count, count_bits(l, ballot(l, truth(l, true))));
     br_cells_set(l, s->count, i32(l, 0), &count);
     br_ir_end(&l->b);
@@ -124,7 +147,7 @@ static void update(const scatter *s, ir_inst *number) {
     br_cells sum = br_cell_vars(l, s->op->type, "sum");
     br_cells_set(l, sum, NULL, br_load_element(l, &run, 0));
     br_accumulate(l, s->op, sum, NULL, br_ir_unary(&l->b, IR_NOT, is_marked(s, run.index)),
-                  packed_value(s, number));
+                  staged_value(s, number));
     br_element value = br_cells_get(l, sum, NULL);
     br_store_run(l, &run, &value);
     if (s->has_marks)
@@ -153,7 +176,7 @@ static void fold_if_equal(const scatter *s) {
     br_ir_end(&l->b);
 }
 
-static void update_packed(const scatter *s) {
+static void update_staged(const scatter *s) {
     br_lowering *l = s->l;
     ir_inst *count = br_ir_convert(&l->b, IR_I64, br_cells_get(l, s->count, i32(l, 0))[0]);
     ir_inst *done = br_ir_int(&l->b, IR_I64, 0);
@@ -187,8 +210,10 @@ static void lower_updates(scatter *s) {
     s->base = op2(l, IR_ADD, op2(l, IR_MUL, op2(l, IR_MUL, copy, replicas), pitch), s->low);
     s->replica =
         op2(l, IR_ADD, s->base, op2(l, IR_MUL, op2(l, IR_AND, last_replica, thread_id(l)), pitch));
+    bool spare_bin = l->group->shapes.spare_bin;
     if (s->is_private)
-        clear_copies(s, op2(l, IR_ADD, op2(l, IR_MUL, last_replica, pitch), s->width));
+        clear_copies(s, op2(l, IR_ADD, op2(l, IR_MUL, last_replica, pitch),
+                            op_int(l, IR_ADD, s->width, spare_bin)));
 
     s->bins = br_cell_arrays(l, br_ir_builtin_layout(l->index == IR_I32 ? "int" : "long"), "bins",
                              STRETCH + s->lanes);
@@ -199,12 +224,14 @@ static void lower_updates(scatter *s) {
         op2(l, IR_ADD, first,
             op2(l, IR_MIN, op2(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), first), chunk));
     ir_for start = br_ir_for(&l->b, "start", first, last);
-    br_cells_set(l, s->count, i32(l, 0), &(ir_inst *){i32(l, 0)});
-    br_lower_chunk(l, start.index, op2(l, IR_MIN, op_int(l, IR_ADD, start.index, STRETCH), last),
-                   (br_work){pack, s, s->lanes});
+    s->start = start.index;
+    ir_inst *stop = op2(l, IR_MIN, op_int(l, IR_ADD, s->start, STRETCH), last);
+    br_cells_set(l, s->count, i32(l, 0),
+                 &(ir_inst *){spare_bin ? distance(l, s->start, stop) : i32(l, 0)});
+    br_lower_chunk(l, s->start, stop, (br_work){spare_bin ? take_all : take_own, s, s->lanes});
     if (s->op->type->scalar_count <= BR_MANY_SCALARS && !s->constant)
         fold_if_equal(s);
-    update_packed(s);
+    update_staged(s);
     br_ir_end_for(&l->b, start, STRETCH);
 }
 
