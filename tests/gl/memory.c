@@ -1,7 +1,11 @@
 /* memory.c: the driver's allocations, clears and copies, beside the same on a plain array. */
 #include "support.h"
 
+#include <stdio.h>
+
 enum { SIZE = 64 };
+
+static char trying[64];
 
 static char *allocate(int64_t size) {
     void *memory;
@@ -12,7 +16,10 @@ static char *allocate(int64_t size) {
 static void check_same(const char *memory, const char *expected, int64_t size) {
     char *got = host_memory(size, 1);
     CHECK_OK(br_gl_copy(device(), BR_TO_HOST, got, memory, size));
-    CHECK(memcmp(got, expected, (size_t)size) == 0);
+    for (int64_t i = 0; i < size; i++)
+        if (got[i] != expected[i])
+            FAIL("%sbyte %ld of %ld is %d, not %d", trying, (long)i, (long)size, got[i],
+                 expected[i]);
 }
 
 static char *pattern(int64_t size) {
@@ -22,36 +29,50 @@ static char *pattern(int64_t size) {
     return bytes;
 }
 
-static void try_every_offset_and_size(void) {
+/* A read after each step tells a step that is wrong from steps that ran out of order. */
+static void try_every_offset_and_size(bool reads_each_step) {
     char *a = allocate(SIZE), *b = allocate(SIZE), *original = pattern(SIZE), model[SIZE];
     CHECK_OK(br_gl_copy(device(), BR_TO_DEVICE, b, original, SIZE));
     for (int offset = 0; offset < 9; offset++) {
         for (int size = 0; size < 14; size++) {
+            snprintf(trying, sizeof trying, "at offset %d and size %d, ", offset, size);
             memcpy(model, original, SIZE);
             CHECK_OK(br_gl_copy(device(), BR_WITHIN_DEVICE, a, b, SIZE));
+            if (reads_each_step)
+                check_same(a, model, SIZE);
             memset(model + offset, 0, (size_t)size);
             CHECK_OK(br_gl_zero(device(), a + offset, size));
+            if (reads_each_step)
+                check_same(a, model, SIZE);
             memcpy(model + 21 + offset, original + size, (size_t)size);
             CHECK_OK(br_gl_copy(device(), BR_WITHIN_DEVICE, a + 21 + offset, b + size, size));
+            if (reads_each_step)
+                check_same(a, model, SIZE);
             memcpy(model + 42 + offset, original, (size_t)size);
             CHECK_OK(br_gl_copy(device(), BR_TO_DEVICE, a + 42 + offset, original, size));
             check_same(a, model, SIZE);
             check_same(a + offset, model + offset, size + 20);
         }
     }
+    trying[0] = '\0';
     br_gl_release(device(), a, SIZE);
     br_gl_release(device(), b, SIZE);
 }
 
 TEST(clears_and_copies_take_any_offset_and_size) {
     FRESH_CONTEXT();
-    try_every_offset_and_size();
+    try_every_offset_and_size(true);
+}
+
+TEST(they_run_in_order) {
+    FRESH_CONTEXT();
+    try_every_offset_and_size(false);
 }
 
 TEST(so_they_do_without_buffer_storage) {
     FRESH_CONTEXT();
     features()->has_buffer_storage = false;
-    try_every_offset_and_size();
+    try_every_offset_and_size(false);
     check_context_works();
 }
 
