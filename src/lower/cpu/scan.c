@@ -11,10 +11,9 @@ enum {
 typedef struct scan {
     br_lowering *l;
     const br_combiner *op;
-    int lanes, stretch;
-    bool has_identity; /* which spares the inner loops a choice */
-    br_cells tile;     /* its elements start at `lanes`, so that the first has a neighbour */
-    br_cells totals;   /* of the stretches; large elements are scanned one by one and have none */
+    int lanes;
+    br_cells tile;   /* its elements start at `lanes`, so that the first has a neighbour */
+    br_cells totals; /* of the stretches; large elements are scanned one by one and have none */
 } scan;
 
 /* `carry` has the total so far in every lane. It grows beside the results and not from them, so
@@ -23,13 +22,15 @@ static void scan_stretch(const scan *s, ir_inst *from, ir_inst *to) {
     br_lowering *l = s->l;
     /* A loop might never end on what lies past the last element. */
     bool has_loop = s->op->call->summary->has_loop;
+    /* Starting from an identity spares the loop a choice. */
+    bool has_identity = br_has_identity(s->op->call);
     br_cells carry = br_cell_vars(l, s->op->type, "carry");
-    if (s->has_identity)
+    if (has_identity)
         br_cells_set(l, carry, NULL, br_identity(l, s->op));
     ir_for gang = br_ir_for(&l->b, "j", from, to);
     ir_inst *own = op2(l, IR_ADD, op_int(l, IR_ADD, gang.index, s->lanes), thread_id(l));
     ir_inst *left = op2(l, IR_SUB, to, gang.index);
-    ir_inst *is_first = s->has_identity ? truth(l, false) : op2(l, IR_EQ, gang.index, from);
+    ir_inst *is_first = has_identity ? truth(l, false) : op2(l, IR_EQ, gang.index, from);
     br_cells vars = br_cell_vars(l, s->op->type, "sum");
     br_cells_set(l, vars, NULL, br_cells_get(l, s->tile, own));
     br_scan_lanes(l, s->op, vars, s->lanes, has_loop ? left : NULL);
@@ -45,7 +46,7 @@ static void scan_stretch(const scan *s, ir_inst *from, ir_inst *to) {
     br_accumulate(l, s->op, carry, NULL, is_first, total);
     br_ir_end(&l->b);
     br_ir_end_for(&l->b, gang, s->lanes);
-    br_cells_set(l, s->totals, op_int(l, IR_SHR, from, log2_of(s->stretch)),
+    br_cells_set(l, s->totals, op_int(l, IR_SHR, from, log2_of(STRETCH)),
                  br_cells_get(l, s->tile, op_int(l, IR_ADD, to, s->lanes - 1)));
 }
 
@@ -82,7 +83,7 @@ static br_partial prefix_at(const scan *s, br_partial before, ir_inst *done) {
     br_cells_set(l, prefix.value, NULL, br_cells_get(l, before.value, NULL));
     br_ir_set(&l->b, prefix.exists, br_ir_get(&l->b, before.exists));
     br_ir_else(&l->b, is_first);
-    ir_inst *previous = op_int(l, IR_SUB, op_int(l, IR_SHR, done, log2_of(s->stretch)), 1);
+    ir_inst *previous = op_int(l, IR_SUB, op_int(l, IR_SHR, done, log2_of(STRETCH)), 1);
     br_cells_set(l, prefix.value, NULL,
                  br_followed_by(l, s->op, before, br_cells_get(l, s->totals, previous)));
     br_ir_set(&l->b, prefix.exists, truth(l, true));
@@ -119,8 +120,8 @@ static void store_tile(const scan *s, br_partial before, ir_inst *first, ir_inst
     }
     ir_for stretch = br_ir_for(&l->b, "stretch", i32(l, 0), count);
     store_stretch(s, prefix_at(s, before, stretch.index), first, stretch.index,
-                  op_int(l, IR_MIN, op2(l, IR_SUB, count, stretch.index), s->stretch));
-    br_ir_end_for(&l->b, stretch, s->stretch);
+                  op_int(l, IR_MIN, op2(l, IR_SUB, count, stretch.index), STRETCH));
+    br_ir_end_for(&l->b, stretch, STRETCH);
 }
 
 int br_lower_cpu_scan(br_lowering *l) {
@@ -128,37 +129,31 @@ int br_lower_cpu_scan(br_lowering *l) {
     int lanes = br_simd_lanes(l->target->simd);
     int64_t size = br_max(br_power_at_most(TILE_BYTES / br_cell_bytes(op->type)), LEAST_TILE);
     l->schedule->tiling = (br_tiling){size, size, size, br_status_bytes(l->target, op->type)};
-    scan s = {l,
-              op,
-              lanes,
-              (int)br_min(STRETCH, size),
-              br_has_identity(op->call),
-              br_cell_arrays(l, op->type, "tile", lanes + size)};
+    scan s = {l, op, lanes, br_cell_arrays(l, op->type, "tile", lanes + size)};
     if (op->type->scalar_count <= BR_MANY_SCALARS)
-        s.totals = br_cell_arrays(l, op->type, "totals", size / s.stretch);
+        s.totals = br_cell_arrays(l, op->type, "totals", size / STRETCH);
 
     ir_inst *first = chunk_start(l), *count = distance(l, first, chunk_end(l, first));
     ir_for stretch = br_ir_for(&l->b, "stretch", i32(l, 0), count);
-    ir_inst *stop = op2(l, IR_MIN, op_int(l, IR_ADD, stretch.index, s.stretch), count);
+    ir_inst *stop = op2(l, IR_MIN, op_int(l, IR_ADD, stretch.index, STRETCH), count);
     br_stage_operands(l, lanes, op2(l, IR_ADD, first, stretch.index), op2(l, IR_ADD, first, stop),
                       &s.tile, op_int(l, IR_SUB, first, lanes));
     if (s.totals.at)
         scan_stretch(&s, stretch.index, stop);
-    br_ir_end_for(&l->b, stretch, s.stretch);
+    br_ir_end_for(&l->b, stretch, STRETCH);
     if (s.totals.at)
-        scan_in_place(&s, s.totals, 0, op_int(l, IR_SHR, count, log2_of(s.stretch)),
-                      size / s.stretch);
+        scan_in_place(&s, s.totals, 0, op_int(l, IR_SHR, count, log2_of(STRETCH)), size / STRETCH);
     else
         scan_in_place(&s, s.tile, lanes, count, size);
 
     br_partial before = br_empty_partial(l, op, "before");
     br_cpu_look_back(l, op,
-                     s.totals.at ? br_cells_get(l, s.totals, i32(l, (int)(size / s.stretch - 1)))
+                     s.totals.at ? br_cells_get(l, s.totals, i32(l, (int)(size / STRETCH - 1)))
                                  : br_cells_get(l, s.tile, i32(l, (int)(lanes + size - 1))),
                      before);
     if (is_exclusive_scan(op))
         br_prepend(l, op, before, br_constant_element(l, op->call, BR_THIRD_PARAM));
-    else if (s.has_identity)
+    else if (br_has_identity(op->call)) /* so that every element has a prefix */
         br_prepend(l, op, before, br_identity(l, op));
     store_tile(&s, before, first, count);
     return lanes;

@@ -17,14 +17,14 @@ enum {
 
 br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t bins, int threads,
                           int64_t spare_bytes) {
-    int64_t size = br_operand_type(scatter->kernel)->size, mark = !br_has_identity(scatter);
+    int64_t size = br_operand_type(scatter->kernel)->size, mark_size = !br_has_identity(scatter);
     int64_t pitch = br_round_up(bins + 1, LINE);
     int64_t workers = br_max(br_min(threads, count / LEAST_CHUNK), 1);
     int64_t wanted = threads > 1
                          ? br_max(workers, br_min(threads * CHUNKS_PER_THREAD,
                                                   count / br_max(bins * CHEAP_COPY, LEAST_CHUNK)))
                          : 1;
-    int64_t affordable = br_min(count / bins / 2, spare_bytes / (pitch * (size + mark)));
+    int64_t affordable = br_min(count / bins / 2, spare_bytes / (pitch * (size + mark_size)));
     int64_t chunks = br_max(br_min(wanted, affordable), 1);
     /* Updates of one bin wait for each other, and with few bins that happens all the time. */
     int64_t replicas = br_min(br_min(MOST_REPLICAS, REPLICA_BYTES / (pitch * size)),
@@ -38,8 +38,8 @@ br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t b
     binning.blocks = chunks * binning.ranges;
     if ((binning.private_bins = binning.copies > 1)) {
         binning.copy_bytes = binning.copies * pitch * size;
-        binning.mark_bytes = binning.copies * pitch * mark;
-        binning.spare_bin = binning.ranges == 1 && !mark;
+        binning.mark_bytes = binning.copies * pitch * mark_size;
+        binning.spare_bin = binning.ranges == 1 && br_has_identity(scatter);
     }
     return binning;
 }
@@ -103,7 +103,7 @@ static br_element staged_value(const scatter *s, ir_inst *number) {
 }
 
 /* Returns the element's index, and leaves its value in `value`. */
-static ir_inst *lower_update(scatter *s, const br_place *place, br_element *value) {
+static ir_inst *index_and_value(scatter *s, const br_place *place, br_element *value) {
     br_lowering *l = s->l;
     br_element *wires = br_lower_elements(l, place, 1, 1);
     *value = wires[s->op->input];
@@ -117,7 +117,7 @@ static void take_all(br_lowering *l, const br_place *place, ir_inst *done, void 
     (void)done;
     scatter *s = data;
     br_element value;
-    ir_inst *index = unsigned_op(l, IR_MIN, lower_update(s, place, &value), s->width);
+    ir_inst *index = unsigned_op(l, IR_MIN, index_and_value(s, place, &value), s->width);
     ir_inst *bin = op2(l, IR_ADD, as_index(l, index), s->replica);
     ir_inst *number = op2(l, IR_SUB, place->index, s->start);
     br_cells_set(l, s->bins, number, &bin);
@@ -129,7 +129,7 @@ static void take_own(br_lowering *l, const br_place *place, ir_inst *done, void 
     (void)done;
     scatter *s = data;
     br_element value;
-    ir_inst *offset = op2(l, IR_SUB, lower_update(s, place, &value), s->low);
+    ir_inst *offset = op2(l, IR_SUB, index_and_value(s, place, &value), s->low);
     br_ir_if(&l->b, unsigned_op(l, IR_LT, offset, s->width));
     ir_inst *count = br_cells_get(l, s->count, i32(l, 0))[0];
     ir_inst *bin = op2(l, IR_ADD, as_index(l, offset), s->replica);
