@@ -158,6 +158,8 @@ static br_status copy_task(void *data) {
             br_gl.copy(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, from->offset + done,
                        to->offset + done, part);
     }
+    if (!from->host) /* or NVIDIA's driver lets a later write overtake the copy */
+        br_gl.finish();
     return br_gl_status(from->host ? "copy to the GPU" : "copy within the GPU");
 }
 
