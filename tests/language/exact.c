@@ -5,6 +5,7 @@
 #include <float.h>
 #include <limits.h>
 #include <math.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 typedef __int128 wide;
@@ -220,6 +221,12 @@ static bool does_arithmetic(const char *operation) {
     return false;
 }
 
+/* On gl, these may be off by one in the last place of a subnormal double. */
+static bool is_rounded_twice(const char *operation, double got, double expected) {
+    return (strstr(operation, "a / b") || strstr(operation, "fma(")) && fabs(expected) <= DBL_MIN &&
+           fabs(got - expected) == DBL_TRUE_MIN;
+}
+
 TEST(floating_operations_are_exact) {
     bool flushes = test_flushes_subnormals(context());
     static const double reals[] = {0,
@@ -264,6 +271,7 @@ TEST(floating_operations_are_exact) {
                 row < OPERATIONS ? "float" : "double", real_operations[row % OPERATIONS]);
     operands *in = all_pairs(values, BR_COUNTOF(values), t.row_count);
     uint64_t *got = run_table(&t, in, COLUMNS);
+    int failures = 0;
     for (int i = 0; i < t.row_count * COLUMNS; i++) {
         int row = i / COLUMNS;
         double a = double_of(in[i].x), b = double_of(in[i].y), c = double_of(in[i].z);
@@ -273,10 +281,13 @@ TEST(floating_operations_are_exact) {
             (is_subnormal_float(a) || is_subnormal_float(b) || is_subnormal_float(c) ||
              is_subnormal_float(expected)))
             continue;
-        if (!same_double(double_of(got[i]), expected))
-            FAIL("%s with %a, %a, %a gives %a, not %a", t.rows[row], a, b, c, double_of(got[i]),
-                 expected);
+        if (flushes && is_rounded_twice(t.rows[row], double_of(got[i]), expected))
+            continue;
+        if (!same_double(double_of(got[i]), expected) && failures++ < 40)
+            fprintf(stderr, "%s with %a, %a, %a gives %a, not %a\n", t.rows[row], a, b, c,
+                    double_of(got[i]), expected);
     }
+    CHECK(failures == 0);
     free(in);
     free(got);
 }
