@@ -71,7 +71,6 @@ typedef struct br_shape_class {
     bool private_bins; /* scatter: blocks fold into copies of the target */
     bool spare_bin;    /* scatter, CPU: a block has whole copies, each with a bin to spare */
     bool long_axis;    /* it indexes a stream, and an axis is longer than IR_SHORT_AXIS */
-    uint8_t unused;
 } br_shape_class;
 
 /* Calls of one shape, in order. What its reductions, vouts and scatters write, it does not read. */
@@ -151,6 +150,7 @@ typedef struct br_schedule {
                            box's origin for an input or output, else at the stream's */
     BR_LIST(br_scalar_source) sources; /* one for each of the program's scalars */
     br_tiling tiling;
+    const char *description; /* for users, where the group's kind does not say it all; or NULL */
 } br_schedule;
 
 br_status br_lower(br_arena *arena, const br_target *target, const br_group *group,

@@ -11,7 +11,7 @@
 enum {
     MAX_PLANS = 512,
     BUCKETS = 1024,
-    CLASS_WORDS = 2,
+    CLASS_WORDS = (sizeof(br_shape_class) + 7) / 8,
     MAX_KEY = CLASS_WORDS + BR_MAX_PENDING + BR_MAX_GROUP_PARAMS + BR_MAX_WIRES
 };
 
@@ -31,12 +31,12 @@ typedef struct br_plans {
     size_t key_length;
 } br_plans;
 
-_Static_assert(sizeof(br_shape_class) == CLASS_WORDS * sizeof(uint64_t),
-               "the class has no padding");
+_Static_assert(_Alignof(br_shape_class) == 1, "the class has no padding");
 
 static uint64_t make_key(br_plans *plans, const br_wiring *wiring) {
     const br_group *group = &wiring->group;
     uint64_t *word = plans->key;
+    word[CLASS_WORDS - 1] = 0;
     memcpy(word, &group->shapes, sizeof group->shapes);
     word += CLASS_WORDS;
     for (int i = 0; i < group->call_count; i++)
