@@ -132,7 +132,7 @@ static void name_failed_stream(br_stream *stream, const ir_param *vout) {
 static void finish_vout(const br_kernel_call *c, br_operation *op, int index,
                         bool inherits_failure) {
     br_stream *stream = br_call_stream(c, index);
-    br_compute(&c->context->graph, stream->contents.value);
+    br_compute(&c->context->graph, stream->contents.value, BR_STOP_LENGTH);
     const br_failure *failure = stream->contents.value->failure;
     if (failure && failure->status == BR_ERROR_LIMIT && !inherits_failure)
         name_failed_stream(stream, &c->params[index]);

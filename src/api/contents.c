@@ -91,7 +91,7 @@ static br_status fill_view(br_stream *view, const void *data) {
     br_operation_begin(&op, view->context, "streamRead");
     BR_TRY(br_operation_end(&op, record_fill(&op, view, data)));
     if (!waits)
-        br_compute(&view->context->graph, view->parent->contents.value);
+        br_compute(&view->context->graph, view->parent->contents.value, BR_STOP_VIEW);
     return BR_OK;
 }
 
@@ -122,7 +122,7 @@ static br_status upload(br_stream *stream, const void *data, int64_t size) {
         br_relieve_memory(graph, stream->contents.value);
     br_status status = replace_with_data(stream, data);
     if (status == BR_ERROR_MEMORY && graph->pending > 0) {
-        br_compute_all(graph);
+        br_compute_all(graph, BR_STOP_MEMORY);
         status = replace_with_data(stream, data);
     }
     if (status != BR_OK)
@@ -183,7 +183,7 @@ br_status br_stream_sync_locked(br_stream *stream) {
     br_wrap *wrap = stream->contents.wrap;
     if (wrap && wrap->occupant != value)
         br_compute_readers(graph, wrap); /* first, so that the new value can take their place */
-    br_compute(graph, value);
+    br_compute(graph, value, BR_STOP_READ);
     if (wrap)
         br_compute_readers(graph, wrap);
     br_status status = br_value_status(value);

@@ -220,7 +220,7 @@ const char *br_context_device(const br_context *context) {
 }
 
 static br_status sync_all(br_context *context) {
-    br_compute_all(&context->graph);
+    br_compute_all(&context->graph, BR_STOP_READ);
     br_status status = BR_OK;
     for (br_stream *stream = context->streams; stream; stream = stream->next) {
         br_status synced = stream->contents.wrap

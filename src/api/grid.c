@@ -73,7 +73,7 @@ static br_status prepare_streams(const launch *job) {
     for (int i = 0; i < job->count; i++) {
         br_stream *stream = stream_at(job, i);
         if (stream) {
-            br_compute(&job->context->graph, stream->contents.value);
+            br_compute(&job->context->graph, stream->contents.value, BR_STOP_BLOCK_KERNEL);
             BR_TRY(br_value_status(stream->contents.value));
         }
     }

@@ -74,7 +74,8 @@ static bool run_group(br_graph *graph, br_node *const *nodes, int count) {
 typedef void target_chooser(br_graph *graph, const void *data);
 
 /* After a failure, or a group that is not worth compiling, the rest is planned afresh. */
-static void compute(br_graph *graph, target_chooser *choose, const void *data) {
+static void compute(br_graph *graph, br_stop occasion, target_chooser *choose, const void *data) {
+    graph->occasion = occasion;
     graph->fuses = graph->device.settings->fuse;
     for (bool is_done = false; !is_done && graph->first;) {
         br_partition partition;
@@ -140,20 +141,20 @@ static void choose_dependants(br_graph *graph, const void *wanted) {
     }
 }
 
-void br_compute(br_graph *graph, br_value *value) {
+void br_compute(br_graph *graph, br_value *value, br_stop occasion) {
     if (!value->producer)
         return;
-    compute(graph, choose_one, value);
+    compute(graph, occasion, choose_one, value);
     br_relieve_memory(graph, NULL);
 }
 
-void br_compute_all(br_graph *graph) {
-    compute(graph, choose_all, NULL);
+void br_compute_all(br_graph *graph, br_stop occasion) {
+    compute(graph, occasion, choose_all, NULL);
 }
 
 void br_compute_readers(br_graph *graph, const br_wrap *wrap) {
     if (wrap->occupant && wrap->occupant->readers > 0)
-        compute(graph, choose_dependants, &(sources){.wrap = wrap});
+        compute(graph, BR_STOP_WRAPPED, choose_dependants, &(sources){.wrap = wrap});
 }
 
 void br_relieve_memory(br_graph *graph, br_value *leaving) {
@@ -173,7 +174,7 @@ void br_relieve_memory(br_graph *graph, br_value *leaving) {
         }
     }
     if (excess > allowance)
-        compute(graph, choose_dependants, &pinned);
+        compute(graph, BR_STOP_MEMORY, choose_dependants, &pinned);
 }
 
 /* A full window is emptied just before the same call as last time, if that comes soon. So each
@@ -185,16 +186,16 @@ void br_make_room_for_call(br_graph *graph, const br_kernel *kernel, int line) {
     if (graph->anchor && call != graph->anchor && graph->pending < BR_MAX_PENDING - 1)
         return;
     graph->anchor = call;
-    compute(graph, choose_all_but_recipes, NULL);
+    compute(graph, BR_STOP_WINDOW, choose_all_but_recipes, NULL);
     if (graph->pending >= BR_WINDOW)
-        br_compute_all(graph);
+        br_compute_all(graph, BR_STOP_WINDOW);
 }
 
 void br_record_call(br_graph *graph, br_node *node) {
     bool has_groups = node->kernel->source->group_size > 0;
     for (int i = 0; has_groups && i < br_operand_count(node); i++)
         if (node->operands[i].read)
-            br_compute(graph, node->operands[i].read);
+            br_compute(graph, node->operands[i].read, BR_STOP_BLOCK_KERNEL);
     br_node_add(graph, node);
     br_value *outputs[IR_MAX_PARAMS];
     int count = 0;

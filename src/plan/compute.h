@@ -18,8 +18,8 @@ void br_make_room_for_call(br_graph *graph, const br_kernel *kernel, int line);
 void br_record_call(br_graph *graph, br_node *node);
 
 /* Each of these leaves some values not pending: one, all, or all that read wrapped memory. */
-void br_compute(br_graph *graph, br_value *value);
-void br_compute_all(br_graph *graph);
+void br_compute(br_graph *graph, br_value *value, br_stop occasion);
+void br_compute_all(br_graph *graph, br_stop occasion);
 void br_compute_readers(br_graph *graph, const br_wrap *wrap);
 
 /* Runs the pending calls if their inputs take more memory than their results would. `leaving` is

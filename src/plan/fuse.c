@@ -112,33 +112,65 @@ static bool would_starve(const br_node *last) {
     return count < (kind == BR_GROUP_REDUCE ? FEW_LEAVES_TO : FEW_LONG_LEAVES_TO);
 }
 
-static bool can_join(const br_graph *graph, const group *candidate, int number,
-                     const br_node *node) {
+/* Why the call cannot join the group, limits aside. */
+static br_stop obstacle(const br_graph *graph, const group *candidate, int number,
+                        const br_node *node) {
     const br_node *last = candidate->last;
-    if ((!graph->fuses && candidate->calls + !node->is_adapter > 1) ||
-        !br_shape_equal(&node->shape, &last->shape))
-        return false;
+    bool is_map = br_kind_of(node) == BR_GROUP_MAP;
+    if (!graph->fuses && (candidate->calls + !node->is_adapter > 1 || !is_map))
+        return graph->device.settings->fuse ? BR_STOP_NOT_YET : BR_STOP_TURNED_OFF;
+    if (!br_shape_equal(&node->shape, &last->shape))
+        return BR_STOP_SHAPE;
     if (candidate->math && br_sets_math_mode(node) &&
         node->kernel->module->fast_math != candidate->math->kernel->module->fast_math)
-        return false;
-    if (br_kind_of(node) != BR_GROUP_MAP
-            ? !graph->fuses || candidate->reductions == BR_MAX_SIBLINGS ||
-                  !br_are_siblings(&graph->device.target, node, last)
-            : node->kernel->summary.has_loop && would_starve(last))
-        return false;
+        return BR_STOP_MATH_MODE;
+    if (!is_map && (candidate->reductions == BR_MAX_SIBLINGS ||
+                    !br_are_siblings(&graph->device.target, node, last)))
+        return BR_STOP_COMPLETE;
+    if (is_map && node->kernel->summary.has_loop && would_starve(last))
+        return BR_STOP_FEW_THREADS;
     load sum = load_with(graph, candidate, number, node);
-    return sum.size <= MAX_SIZE && sum.constants <= MAX_CONSTANTS && sum.streams <= MAX_STREAMS &&
-           sum.params <= BR_MAX_GROUP_PARAMS && sum.private_bytes <= MAX_PRIVATE_BYTES;
+    bool fits = sum.size <= MAX_SIZE && sum.constants <= MAX_CONSTANTS &&
+                sum.streams <= MAX_STREAMS && sum.params <= BR_MAX_GROUP_PARAMS &&
+                sum.private_bytes <= MAX_PRIVATE_BYTES;
+    return fits ? BR_STOP_NONE : BR_STOP_SIZE;
 }
 
-/* Adds what the call needs, unless that takes a group with other calls past the limits. */
-static bool take_needs(br_graph *graph, group *candidate, int number, br_node *node) {
+static br_stop exceeded_limit(const br_limits *needs, const br_limits *limits) {
+    return needs->inputs > limits->inputs               ? BR_STOP_INPUTS
+           : needs->outputs > limits->outputs           ? BR_STOP_OUTPUTS
+           : needs->instructions > limits->instructions ? BR_STOP_INSTRUCTIONS
+           : needs->registers > limits->registers       ? BR_STOP_REGISTERS
+                                                        : BR_STOP_BUFFERS;
+}
+
+/* Adds what the call needs, unless that takes a group with other calls past a limit. */
+static br_stop take_needs(br_graph *graph, group *candidate, int number, br_node *node) {
     node->is_in_segments = br_kind_of(candidate->last) == BR_GROUP_SEGMENTS;
     br_limits needs = br_group_needs(graph, &candidate->needs, candidate->first, number, node);
     if (candidate->first && !br_is_within(&needs, &graph->fusion_limits))
-        return false;
+        return exceeded_limit(&needs, &graph->fusion_limits);
     candidate->needs = needs;
-    return true;
+    return BR_STOP_NONE;
+}
+
+/* What keeps a call out of all groups before its first choice, unless it merely follows readers. */
+static br_stop dependence(const br_graph *graph, const br_node *node, int choice) {
+    for (int i = 0; i < br_operand_count(node); i++) {
+        br_value *written = node->operands[i].written;
+        const br_value_notes *notes = written ? br_notes(graph, written) : NULL;
+        if (!notes || notes->reads == 0)
+            continue;
+        if (br_is_written_whole(&node->kernel->source->params[i])) {
+            if (notes->earliest_reader + 1 == choice)
+                return BR_STOP_COMPLETE;
+        } else if (notes->earliest_group == choice) {
+            return notes->earliest_reader == choice      ? BR_STOP_NONE
+                   : notes->updating_group + 1 == choice ? BR_STOP_UPDATE
+                                                         : BR_STOP_GATHER;
+        }
+    }
+    return choice > 0 ? BR_STOP_UPDATE : BR_STOP_NONE;
 }
 
 static void note_reads(const br_graph *graph, const br_node *node) {
@@ -181,21 +213,32 @@ static int64_t most_delay(const br_graph *graph, const br_node *node) {
     return bytes ? br_memory_allowance(graph) / 4 / bytes : BR_MAX_PENDING;
 }
 
+/* The group that takes the call, or `count` with the first thing that stood in its way. */
+static int find_group(br_graph *graph, group *groups, int count, br_node *node) {
+    int choice = node->group, number = (int)br_max(choice, count - 1 - most_delay(graph, node));
+    br_stop first = number > choice ? BR_STOP_MEMORY : BR_STOP_NONE;
+    for (; number < count; number++) {
+        br_stop stop = obstacle(graph, &groups[number], number, node);
+        if (!stop && !(stop = take_needs(graph, &groups[number], number, node)))
+            return number;
+        first = first ? first : stop;
+    }
+    br_stop needed = dependence(graph, node, choice);
+    node->stop = needed ? needed : first ? first : graph->occasion;
+    return count;
+}
+
 static int assign_groups(br_graph *graph, group *groups) {
     int count = 0;
     find_followers(graph);
     if (graph->fuses)
         br_target_siblings(graph);
     for (br_node *node = graph->last; node; node = node->earlier) {
-        int number = node->group = first_choice(graph, node);
-        if (number == UNNEEDED)
+        if ((node->group = first_choice(graph, node)) == UNNEEDED)
             continue;
-        number = (int)br_max(number, count - 1 - most_delay(graph, node));
-        while (number < count && !(can_join(graph, &groups[number], number, node) &&
-                                   take_needs(graph, &groups[number], number, node)))
-            number++;
-        if (number >= count) {
-            groups[number = count++] = (group){.last = node};
+        int number = find_group(graph, groups, count, node);
+        if (number == count) {
+            groups[count++] = (group){.last = node};
             take_needs(graph, &groups[number], number, node);
         }
         node->next_in_group = groups[number].first;

@@ -9,6 +9,7 @@
 #include "device/pool.h"
 #include "plan/allocations.h"
 #include "plan/limits.h"
+#include "plan/stops.h"
 
 typedef struct br_value br_value;
 typedef struct br_node br_node;
@@ -86,6 +87,7 @@ struct br_node {
 
     /* Planning's notes. */
     int group;
+    br_stop stop; /* of the last call of a group: why it is not in a later one */
     br_node *next_in_group;
     bool is_in_segments; /* its group reduces to several elements */
     bool follows_gather, is_chosen, can_be_recipe;
@@ -107,6 +109,7 @@ typedef struct br_graph {
     int64_t calls, launches;
     double yields[64]; /* what vouts have pushed lately */
     bool fuses;        /* in this round of planning */
+    br_stop occasion;  /* what made this round's calls run */
     br_limits limits, fusion_limits;
     bool has_limits; /* a single call may exceed them */
     struct br_split *splits;

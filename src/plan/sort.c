@@ -81,9 +81,9 @@ static br_status run(br_graph *graph, const br_sort_call *call) {
 
 /* Both are computed before either is placed, since computing one may end a reader of the other. */
 static br_status compute_inputs(br_graph *graph, const br_sort_call *call) {
-    br_compute(graph, call->keys.input);
+    br_compute(graph, call->keys.input, BR_STOP_SORT);
     if (call->values.input)
-        br_compute(graph, call->values.input);
+        br_compute(graph, call->values.input, BR_STOP_SORT);
     BR_TRY(br_value_status(call->keys.input));
     return call->values.input ? br_value_status(call->values.input) : BR_OK;
 }

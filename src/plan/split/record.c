@@ -75,7 +75,7 @@ static void share_overflow(const recorder *r) {
     br_status status = BR_OK;
     for (int i = 0; i < r->kernel->param_count && status == BR_OK; i++) {
         if (r->latest[i] && r->kernel->params[i].kind == IR_PARAM_VOUT) {
-            br_compute(graph, r->latest[i]);
+            br_compute(graph, r->latest[i], BR_STOP_LENGTH);
             status = br_value_status(r->latest[i]);
         }
     }
