@@ -1,0 +1,8 @@
+brook_c_test(loops SOURCES products.c patterns.c support.c ../api/fixture.c
+             CONFIGS schedule cpu-pieces cuda cuda-unfused cuda-pieces)
+target_include_directories(test_loops PRIVATE ../api)
+target_compile_definitions(test_loops PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
+
+# Tiled code is slow to compile, so the other configurations take one case of each kind.
+brook_test(loops/few COMMAND test_loops gathers_clamp_on_every_axis convolution_of_a_line transposes
+           CONFIGS schedule-portable cpu cpu-unfused sse2 gl)
