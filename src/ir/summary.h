@@ -17,6 +17,8 @@ typedef struct ir_summary {
     /* If a reduction is one commuting instruction on each pair of scalars, those; else NULL. */
     const ir_op *scalar_ops;
     uint64_t gathered[IR_MAX_PARAMS / 64]; /* a bit for each parameter that it gathers from */
+    /* What ir/loops.h finds, without and with a long axis. Only a prepared kernel has it. */
+    const struct ir_loops *loops[2];
 } ir_summary;
 
 static inline bool ir_gathers_from(const ir_summary *summary, int param) {

@@ -97,12 +97,16 @@ static br_run elementwise_run(br_lowering *l, int wire, const br_place *first, i
     return run;
 }
 
-static ir_inst *gather(br_lowering *l, int wire, const ir_inst *inst) {
+ir_inst *br_gather_index(br_lowering *l, int wire, ir_inst *const *indices, int rank) {
     ir_inst *coordinates[BR_MAX_RANK] = {0};
-    for (int axis = 0; axis < inst->arg_count; axis++)
+    for (int axis = 0; axis < rank; axis++)
         coordinates[axis] = br_ir_clamp_index(
-            &l->b, inst->args[axis], br_shape_scalar(l, BR_SCALAR_WIRE_EXTENT, wire, axis));
-    br_run run = br_wire_run(l, wire, index_in_buffer(l, wire, coordinates, inst->arg_count), 1);
+            &l->b, indices[axis], br_shape_scalar(l, BR_SCALAR_WIRE_EXTENT, wire, axis));
+    return index_in_buffer(l, wire, coordinates, rank);
+}
+
+static ir_inst *gather(br_lowering *l, int wire, const ir_inst *inst) {
+    br_run run = br_wire_run(l, wire, br_gather_index(l, wire, inst->args, inst->arg_count), 1);
     run.speculable = true;
     run.name = NULL;
     return br_load_scalar(l, &run, 0, inst->field.scalar);
@@ -163,16 +167,31 @@ static ir_inst *bind(ir_builder *b, const ir_inst *inst, void *data) {
     }
 }
 
+ir_inst *br_bind_for_element(br_lowering *l, int call, const br_place *place, br_element *wires,
+                             const ir_inst *inst) {
+    return bind(&l->b, inst, &(instance){l, &l->group->calls[call], place, wires});
+}
+
+void br_inline_for_element(br_lowering *l, int call, const br_place *place, br_element *wires) {
+    const br_group_call *made = &l->group->calls[call];
+    br_ir_inline(&l->b, &made->kernel->function, bind, &(instance){l, made, place, wires});
+}
+
+void br_load_wire(br_lowering *l, int wire, const br_place *first, int run, br_element *wires) {
+    br_run loaded = elementwise_run(l, wire, first, run);
+    for (int e = 0; e < run; e++)
+        wires[e * l->group->wire_count + wire] = br_load_element(l, &loaded, e);
+}
+
 static void load_inputs(br_lowering *l, const br_place *first, int run, br_element *values) {
     const br_group *group = l->group;
     for (int wire = 0; wire < group->wire_count; wire++) {
         bool loads = group->wires[wire].role == BR_WIRE_INPUT;
-        br_run loaded = loads ? elementwise_run(l, wire, first, run) : (br_run){0};
-        for (int e = 0; e < run; e++)
+        if (loads)
+            br_load_wire(l, wire, first, run, values);
+        for (int e = 0; e < run && !loads; e++)
             values[e * group->wire_count + wire] =
-                loads
-                    ? br_load_element(l, &loaded, e)
-                    : BR_NEW(l->arena, ir_inst *, group->wires[wire].param->type->scalar_count + 1);
+                BR_NEW(l->arena, ir_inst *, group->wires[wire].param->type->scalar_count + 1);
     }
 }
 
@@ -187,13 +206,13 @@ static void run_maps(br_lowering *l, const br_place *place, br_element *wires) {
     br_close_outputs(l, &outputs, wires);
 }
 
-static void store_outputs(br_lowering *l, const br_place *first, int run, br_element *values) {
+void br_store_outputs(br_lowering *l, const br_place *first, int run, br_element *wires) {
     br_element *stored = BR_NEW(l->arena, br_element, run);
     for (int wire = 0; wire < l->group->wire_count; wire++) {
         if (l->group->wires[wire].role != BR_WIRE_OUTPUT)
             continue;
         for (int e = 0; e < run; e++)
-            stored[e] = values[e * l->group->wire_count + wire];
+            stored[e] = wires[e * l->group->wire_count + wire];
         br_run place = elementwise_run(l, wire, first, run);
         br_store_run(l, &place, stored);
     }
@@ -207,7 +226,7 @@ br_element *br_lower_elements(br_lowering *l, const br_place *places, int count,
     for (int e = 0; e < count; e++)
         run_maps(l, &places[e], values + e * wire_count);
     for (int e = 0; e < count && !l->cursors; e += run)
-        store_outputs(l, &places[e], run, values + e * wire_count);
+        br_store_outputs(l, &places[e], run, values + e * wire_count);
     return values;
 }
 

@@ -105,6 +105,7 @@ typedef enum br_scalar_kind {
     BR_SCALAR_WIRE_PITCH,   /* elements between neighbours on axis `item` in `owner`'s buffer */
     BR_SCALAR_WIRE_COUNT,   /* the elements in `owner`'s buffer */
     BR_SCALAR_CONSTANT,     /* of call `owner`: `scalar` of parameter `item` */
+    BR_SCALAR_TRIPS,        /* of call `owner`: of its counted loop `item` */
     /* A block kernel has only constants, and these: */
     BR_SCALAR_SYMBOL,      /* the address of symbol `item` */
     BR_SCALAR_GRID_BLOCKS, /* CPU: gridDim on axis `item` */

@@ -69,6 +69,19 @@ br_place br_place_at(br_lowering *l, ir_inst *index);
  * more than 1 the class must be aligned, and each run start at a multiple of it. */
 br_element *br_lower_elements(br_lowering *l, const br_place *places, int count, int run);
 
+/* The steps of that, for schedules that order them differently. `wires` are those of one element,
+ * or of a run's first; the call is a map with neither scatter outputs nor vouts. */
+void br_load_wire(br_lowering *l, int wire, const br_place *first, int run, br_element *wires);
+void br_inline_for_element(br_lowering *l, int call, const br_place *place, br_element *wires);
+void br_store_outputs(br_lowering *l, const br_place *first, int run, br_element *wires);
+
+/* Builds one of a stream kernel's own instructions, whose operands are already built. */
+ir_inst *br_bind_for_element(br_lowering *l, int call, const br_place *place, br_element *wires,
+                             const ir_inst *inst);
+
+/* Where a gather's element at these indices, which are clamped, lies in the wire's buffer. */
+ir_inst *br_gather_index(br_lowering *l, int wire, ir_inst *const *indices, int rank);
+
 /* The operator itself. */
 br_element br_operate(br_lowering *l, const br_combiner *op, br_element earlier, br_element later);
 

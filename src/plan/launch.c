@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "ir/eval.h"
 #include "ir/whole_indices.h"
+#include "lower/jam.h"
 #include "plan/launcher.h"
 
 /* 32-bit indices need room for a block or two past the end. */
@@ -141,16 +142,29 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
     return shapes;
 }
 
-static uint64_t constant_value(const br_node *node, const br_scalar_source *source) {
+static uint64_t constant_value(const void *call, ir_field field) {
+    const br_node *node = call;
     const ir_scalar *scalar =
-        &node->kernel->source->params[source->item].type->scalars[source->scalar];
+        &node->kernel->source->params[field.param].type->scalars[field.scalar];
     return br_ir_read_scalar(scalar->memory, node->constants +
-                                                 node->kernel->constant_offsets[source->item] +
+                                                 node->kernel->constant_offsets[field.param] +
                                                  scalar->offset);
+}
+
+ir_point br_call_point(const br_wiring *wiring, int call) {
+    return (ir_point){constant_value, wiring->nodes[call]};
+}
+
+static int64_t trips_value(const br_wiring *wiring, const br_scalar_source *source) {
+    const ir_loops *loops = br_loops_of(&wiring->group, source->owner);
+    ir_point point = br_call_point(wiring, source->owner);
+    return br_ir_trips(loops, loops->loops.items[source->item], &point);
 }
 
 static int64_t shape_value(const br_wiring *wiring, const br_piece *piece,
                            const br_scalar_source *source) {
+    if (source->kind == BR_SCALAR_TRIPS)
+        return trips_value(wiring, source);
     const br_holding *holding = wiring->holdings[source->owner];
     int64_t pitch = 1;
     switch (source->kind) {
@@ -220,7 +234,8 @@ br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
     for (size_t i = 0; i < plan->scalar_count; i++) {
         const br_scalar_source *source = &plan->sources[i];
         plan->scalars[i] = source->kind == BR_SCALAR_CONSTANT
-                               ? constant_value(wiring->nodes[source->owner], source)
+                               ? constant_value(wiring->nodes[source->owner],
+                                                (ir_field){source->item, source->scalar})
                                : (uint64_t)shape_value(wiring, piece, source);
     }
     const int64_t *figures = piece->figures;

@@ -2,6 +2,7 @@
 #ifndef BR_PLAN_LAUNCHER_H
 #define BR_PLAN_LAUNCHER_H
 
+#include "ir/loops.h"
 #include "plan/plans.h"
 #include "plan/storage.h"
 
@@ -33,6 +34,9 @@ static inline br_piece br_whole_piece(const br_wiring *wiring) {
     const br_shape *shape = br_group_shape(wiring);
     return (br_piece){{.shape = *shape}, {[BR_SCALAR_END] = br_shape_count(shape)}};
 }
+
+/* The first position and trips of one of the group's calls, with its constants. */
+ir_point br_call_point(const br_wiring *wiring, int call);
 
 /* Finds the inputs for the positions in `box` on the device. */
 br_status br_hold_inputs(br_launcher *run, const br_box *box);

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/text.h"
+#include "ir/loops.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "ir/walk.h"
@@ -64,6 +65,9 @@ static void describe(br_arena *arena, br_kernel *kernel) {
         br_ir_visit(&kernel->simplified.function.body, note_block_use, &(survey){arena, kernel});
     else
         kernel->summary = br_ir_summarise(arena, &kernel->simplified);
+
+    for (int is_long = 0; is_long < 2 && kernel->summary.gathers > 0; is_long++)
+        kernel->summary.loops[is_long] = br_ir_find_loops(arena, &kernel->simplified, is_long);
 
     int *offsets = BR_NEW(arena, int, source->param_count);
     for (int i = 0; i < source->param_count; i++) {
