@@ -65,12 +65,12 @@ void add_gather(program *p, kernel *k, const type *t, bool any_rank) {
     add_parameter(k, GATHER, t, rank);
 }
 
-static const char *declaration_of(writer *w, parameter param, const char *name) {
+const char *declaration_of(br_arena *arena, parameter param, const char *name) {
     const char *qualifier = param.role == OUTPUT || param.role == SCATTERED ? "out "
                             : param.role == RESULT                          ? "reduce "
-                            : param.role == PUSHED ? br_format(w->arena, "vout[%.0d] ", param.bound)
+                            : param.role == PUSHED ? br_format(arena, "vout[%.0d] ", param.bound)
                                                    : "";
-    return br_format(w->arena, "%s%s %s%s%.*s", qualifier, param.type->name, name,
+    return br_format(arena, "%s%s %s%s%.*s", qualifier, param.type->name, name,
                      param.role == CONSTANT || param.rank > 0 ? "" : "<>", 2 * param.rank,
                      "[][][][]");
 }
@@ -85,7 +85,7 @@ void write_signature(writer *w, const kernel *k) {
                       as_computed(param.type), .gather_rank = param.rank,
                       .writable = param.role == OUTPUT || param.role == PUSHED,
                       .uniform = param.role == CONSTANT};
-        br_text_printf(w->out, "%s%s", i ? ", " : "", declaration_of(w, param, v.name));
+        br_text_printf(w->out, "%s%s", i ? ", " : "", declaration_of(w->arena, param, v.name));
         if (param.role != SCATTERED)
             BR_PUSH(w->arena, &w->scope, v);
     }

@@ -10,6 +10,8 @@ const type *from_palette(program *p);
 void add_parameter(kernel *k, role r, const type *t, int rank);
 void add_gather(program *p, kernel *k, const type *t, bool any_rank);
 
+const char *declaration_of(br_arena *arena, parameter param, const char *name);
+
 /* Brings the parameters into scope. Each role numbers its own: k0, x0, x1, g0, o0. */
 void write_signature(writer *w, const kernel *k);
 

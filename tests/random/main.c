@@ -31,15 +31,27 @@ static const variant variants[] = {
     {"avx2-pieces", "avx2", {.device = "cpu", .debug = "simd=avx2," PIECES}},
     {"sse2", "sse2", {.device = "cpu", .debug = "simd=sse2"}},
     {"portable", "portable", {.device = "cpu", .debug = "simd=portable"}},
+    {"clang-large", "cpu", {.device = "cpu", .debug = "size=large", .compiler = "clang"}},
+    {"avx2-large", "avx2", {.device = "cpu", .debug = "simd=avx2,size=large"}},
+    {"sse2-large", "sse2", {.device = "cpu", .debug = "simd=sse2,size=large"}},
+    {"portable-large", "portable", {.device = "cpu", .debug = "simd=portable,size=large"}},
     {"schedule", "schedule", {.device = "check", .debug = "schedule=gpu"}},
     {"schedule-unfused", "schedule", {.device = "check", .debug = "schedule=gpu", .fuse = BR_OFF}},
     {"schedule-large", "schedule", {.device = "check", .debug = "schedule=gpu,size=large"}},
     {"schedule-pieces", "schedule", {.device = "check", .debug = "schedule=gpu," PIECES}},
     {"schedule-mixed", "schedule", {.device = "check", .debug = "schedule=gpu,order=mixed"}},
+    {"schedule-portable",
+     "schedule-portable",
+     {.device = "check", .debug = "schedule=gpu,portable=1,order=mixed,size=large"}},
     {"nvrtc", "schedule", {.device = "check", .debug = "schedule=gpu,size=large,nvrtc=1"}},
     {"check-limits", "check", {.device = "check", .debug = ""}, true},
     {"schedule-limits", "schedule", {.device = "check", .debug = "schedule=gpu"}, true},
     {"cpu-limits", "cpu", {.device = "cpu", .debug = ""}, true},
+    {"schedule-large-limits",
+     "schedule",
+     {.device = "check", .debug = "schedule=gpu,size=large"},
+     true},
+    {"cpu-large-limits", "cpu", {.device = "cpu", .debug = "size=large"}, true},
     {"cpu-unfused-limits", "cpu", {.device = "cpu", .debug = PIECES, .fuse = BR_OFF}, true},
     {"cuda-limits", "cuda", {.device = "cuda", .debug = ""}, true},
     {"gl-limits", "gl", {.device = "gl", .debug = ""}, true},
@@ -51,6 +63,15 @@ static const variant variants[] = {
     {"gl-unfused", "gl", {.device = "gl", .debug = "", .fuse = BR_OFF}},
     {"gl-large", "gl", {.device = "gl", .debug = "size=large"}},
     {"gl-pieces", "gl", {.device = "gl", .debug = PIECES}},
+};
+
+static const struct {
+    const char *name;
+    program *(*generate)(br_arena *, uint64_t seed);
+} modes[] = {
+    {"operations", random_operation_program}, {"stencils", random_stencil_program},
+    {"loops", random_loop_program},           {"blocks", random_block_program},
+    {"warpless", random_warpless_program},
 };
 
 enum { MAX_CHOSEN = BR_COUNTOF(variants) };
@@ -172,7 +193,8 @@ static bool is_missing(const variant *v) {
 }
 
 static int usage(void) {
-    printf("usage: test_random [blocks|warpless|operations] FIRST_SEED COUNT [VARIANT...]\n"
+    printf("usage: test_random [operations|stencils|loops|blocks|warpless] FIRST_SEED COUNT "
+           "[VARIANT...]\n"
            "With no variant it prints the programs. The variants are:\n");
     for (size_t i = 0; i < BR_COUNTOF(variants); i++)
         printf("  %s\n", variants[i].name);
@@ -187,12 +209,11 @@ static bool parse_number(const char *text, uint64_t *number) {
 
 int main(int argc, char **argv) {
     trial t = {random_program};
-    if (argc > 1 && strcmp(argv[1], "blocks") == 0)
-        t.generate = random_block_program, argc--, argv++;
-    else if (argc > 1 && strcmp(argv[1], "warpless") == 0)
-        t.generate = random_warpless_program, argc--, argv++;
-    else if (argc > 1 && strcmp(argv[1], "operations") == 0)
-        t.generate = random_operation_program, argc--, argv++;
+    for (size_t i = 0; i < BR_COUNTOF(modes) && argc > 1; i++)
+        if (strcmp(argv[1], modes[i].name) == 0)
+            t.generate = modes[i].generate;
+    if (t.generate != random_program)
+        argc--, argv++;
     uint64_t first, count, failures = 0;
     if (argc < 3 || argc - 3 > MAX_CHOSEN || !parse_number(argv[1], &first) ||
         !parse_number(argv[2], &count) || count == 0)

@@ -31,7 +31,9 @@ static void print_call(const action *a) {
     for (int i = 0; i < a->kernel->parameter_count; i++) {
         role r = a->kernel->parameters[i].role;
         printf("%s", i ? ", " : "(");
-        if (r == CONSTANT || (r == RESULT && !a->into_stream))
+        if (a->kernel->parameters[i].is_given)
+            printf("%d", a->kernel->parameters[i].value);
+        else if (r == CONSTANT || (r == RESULT && !a->into_stream))
             printf("%s", r == RESULT ? "result" : "constant");
         else
             print_operand(a, i);

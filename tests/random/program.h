@@ -16,11 +16,13 @@ typedef enum role { CONSTANT, INPUT, GATHER, OUTPUT, SCATTERED, PUSHED, RESULT }
 typedef struct parameter {
     role role;
     const type *type;
-    int rank;  /* of a gather or a scatter output */
-    int bound; /* of a vout */
+    int rank;      /* of a gather or a scatter output */
+    int bound;     /* of a vout */
+    bool is_given; /* an int constant that is `value`, not random */
+    int value;
 } parameter;
 
-enum { MAX_PARAMETERS = 10, PALETTE_SIZE = 3, MAX_STREAMS = 128 };
+enum { MAX_PARAMETERS = 16, PALETTE_SIZE = 3, MAX_STREAMS = 128 };
 
 typedef struct kernel {
     const char *name;
@@ -106,6 +108,12 @@ program *random_operation_program(br_arena *arena, uint64_t seed);
 /* Launches of a block kernel among stream calls, all on streams of uint. */
 program *random_block_program(br_arena *arena, uint64_t seed);
 program *random_warpless_program(br_arena *arena, uint64_t seed);
+
+/* Chains and host loops of kernels that gather at fixed offsets. */
+program *random_stencil_program(br_arena *arena, uint64_t seed);
+
+/* A kernel with loops over gathers, among maps. */
+program *random_loop_program(br_arena *arena, uint64_t seed);
 
 /* Fills in the palette, the source and the kernels, once the shapes are chosen. */
 void write_kernels(program *p);

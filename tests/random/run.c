@@ -127,7 +127,9 @@ static br_status call(runner *r, const action *a) {
         const type *t = k->parameters[i].type;
         char *data = new_elements(r, t, 1, a->seed + r->round + (uint64_t)i);
         role use = k->parameters[i].role;
-        if (use == CONSTANT) {
+        if (k->parameters[i].is_given) {
+            args[i] = br_arg_data(&k->parameters[i].value, sizeof(int));
+        } else if (use == CONSTANT) {
             args[i] = br_arg_data(data, (size_t)t->size);
         } else if (use == RESULT && !a->into_stream) {
             args[i] = br_arg_result(data, (size_t)t->size);

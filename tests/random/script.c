@@ -1,6 +1,16 @@
 /* script.c: the shapes of a random program, and its sequence of calls, all of them valid. */
 #include "script.h"
 
+shape choose_extents(dice *d, shape s) {
+    s.count = 1;
+    for (int axis = 0; axis < s.rank; axis++) {
+        if (s.extents[axis] < 0)
+            s.extents[axis] = roll_between(d, 2, (int)-s.extents[axis]);
+        s.count *= s.extents[axis];
+    }
+    return s;
+}
+
 static shape random_shape(dice *d, bool may_be_large) {
     static const shape shapes[] = {
         {1, {0}, 0},
@@ -33,14 +43,8 @@ static shape random_shape(dice *d, bool may_be_large) {
         {3, {-900, 5, 3}, 0},
     };
     enum { LARGE_SHAPES = 6 };
-    shape s = shapes[roll(d, BR_COUNTOF(shapes) - (may_be_large ? 0 : LARGE_SHAPES))];
-    s.count = 1;
-    for (int axis = 0; axis < s.rank; axis++) {
-        if (s.extents[axis] < 0) /* stands for any extent up to that */
-            s.extents[axis] = roll_between(d, 2, (int)-s.extents[axis]);
-        s.count *= s.extents[axis];
-    }
-    return s;
+    return choose_extents(d,
+                          shapes[roll(d, BR_COUNTOF(shapes) - (may_be_large ? 0 : LARGE_SHAPES))]);
 }
 
 void add(script *s, action a) {
@@ -127,7 +131,7 @@ static void add_map(script *s) {
     s->latest = call.streams[call.kernel->parameter_count - 1];
 }
 
-static void add_reduction(script *s, int id) {
+void add_reduction(script *s, int id) {
     for (size_t i = 0; i < s->p->reductions.count && s->streams[id].shape->count > 0; i++)
         if (s->p->palette[i] == s->streams[id].type)
             add(s, (action){CALL, {0, id}, .kernel = &s->p->reductions.items[i]});

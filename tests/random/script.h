@@ -20,6 +20,9 @@ typedef struct script {
     BR_LIST(const shape *) shapes; /* besides the program's; equal ones are one */
 } script;
 
+/* A negative extent stands for any from 2 up to that. */
+shape choose_extents(dice *d, shape s);
+
 /* Chooses the shapes and writes the kernels. */
 program *start_program(br_arena *arena, uint64_t seed, bool has_operations);
 
@@ -35,6 +38,8 @@ int find_stream(script *s, const type *t, const shape *extent);
 int source_stream(script *s, const type *t, const shape *extent);
 int gather_stream(script *s, parameter param, const shape *extent);
 int output_stream(script *s, const action *call, int index, const shape *extent);
+
+void add_reduction(script *s, int id);
 
 /* A transfer, a release, a swap, a reduction to the host or the like. */
 void add_other_action(script *s);
