@@ -10,7 +10,8 @@ add_library(bench_peers OBJECT EXCLUDE_FROM_ALL ${peer_sources})
 target_compile_options(bench_peers PRIVATE -fopenmp)
 
 add_library(bench_worker STATIC worker.c)
-brook_add_program(bench_workloads SOURCES workloads.br operations.br LIBRARIES bench_worker)
+brook_add_program(bench_workloads SOURCES workloads.br operations.br stencils.br loops.br
+                  LIBRARIES bench_worker)
 brook_add_program(bench_footprint SOURCES footprint.br)
 add_executable(bench_glsl glsl.c)
 target_link_libraries(bench_glsl PRIVATE bench_worker brook_internal)

@@ -3,7 +3,7 @@
 import math
 import statistics
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -28,6 +28,7 @@ class Entry:
     note: str = ""
     samples: list[float] = field(default_factory=list)
     result: list[float] = field(default_factory=list)
+    variants: Sequence[str] = ()
     variant: int = 0
     estimate: float = math.inf
 
@@ -106,7 +107,7 @@ class Table:
 
     def choose_variant(self, entry: Entry) -> None:
         worker = self.workers[entry.side]
-        names = worker.side.variants
+        names = entry.variants
         best = [worker.numbers(f"run 1 {i}")[0] for i in range(len(names))]
         for _ in range(2 if len(names) > 1 else 1):
             for i, seconds in enumerate(best):
@@ -131,8 +132,11 @@ class Table:
         def start(entry: Entry) -> None:
             self.open(entry)
             name, steps = (entry.side == BASELINE and row.baseline) or (row.name, row.steps)
-            self.workers[entry.side].ask(f"start {name} {row.count} {steps}")
-            self.workers[entry.side].ask("run 1 0")  # Compiles and allocates.
+            worker, extents = self.workers[entry.side], " ".join(map(str, reversed(row.shape)))
+            offered = worker.ask(f"start {name} {row.count} {steps} {extents}").split()
+            entry.variants = offered or worker.side.variants
+            for variant in range(max(len(offered), 1)):
+                worker.ask(f"run 1 {variant}")  # Compiles and allocates.
 
         def sample(entry: Entry) -> None:
             entry.samples += take_turn(self.workers[entry.side], entry.variant, entry.estimate)

@@ -30,6 +30,8 @@ def label(row: Row) -> str:
         is_large_power = count > 4096 and count.bit_count() == 1
         return f"2^{count.bit_length() - 1}" if is_large_power else str(count)
 
+    if row.shape:
+        return f"{row.name} {'x'.join(map(str, row.shape))} {row.detail}".rstrip()
     if row.is_matrix:
         return f"{row.name} {size(row.count // row.steps)} x {size(row.steps)}"
     return f"{row.name} {size(row.count)} {row.detail or row.place}".rstrip()

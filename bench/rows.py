@@ -1,5 +1,6 @@
 """The rows of the benchmark: each workload with its size, its peers and its goals."""
 
+import math
 from dataclasses import dataclass, replace
 
 
@@ -28,8 +29,13 @@ class Row:
     is_matrix: bool = False  # If set, `steps` is the number of columns.
     baseline: tuple[str, int] | None = None  # The workload and steps of the peer "baseline".
     checker: str = ""  # A peer that gives its result, and is not timed.
+    shape: tuple[int, ...] = ()  # Of a grid, from the slowest axis on.
 
     def shrunk(self, factor: int) -> "Row":
+        if self.shape:
+            halvings = math.ceil(math.log2(factor) / len(self.shape))
+            shape = tuple(max(extent >> halvings, 16) | extent % 2 for extent in self.shape)
+            return replace(self, count=math.prod(shape), shape=shape)
         if self.is_matrix:
             rows, columns = self.count // self.steps, self.steps
             while factor > 1:
@@ -43,6 +49,7 @@ def gpu_row(name: str, peers: tuple[str, ...], must: float, aim: float) -> Row:
     return Row(name, 2**28, peers, (Goal(peers[:1], must, aim),))
 
 
+PLAIN, PLAIN_C, TILED = "cuda-plain", "c-plain", "cuda-tiled"
 FRAMEWORKS = ("torch", "jax", "cupy")
 GPU_ROWS = [
     gpu_row("saxpy", ("cuda", "torch", "cupy"), 0.97, 1.0),
@@ -50,6 +57,7 @@ GPU_ROWS = [
     gpu_row("black-scholes", (*FRAMEWORKS, "cuda"), 0.9, 1.1),
     gpu_row("sum", ("cuda",), 0.95, 1.0),
     gpu_row("distance", (*FRAMEWORKS, "cuda"), 0.97, 1.05),
+    replace(gpu_row("round-trip", (PLAIN,), 2.0, 4.5), count=5 * 10**7),
     replace(gpu_row("calls", ("cuda",), 2.0, 10), count=1024, steps=1000),
     replace(gpu_row("first-call", ("jax", "torch"), 1.0, 2.0), count=2**24, cold="chain"),
 ]
@@ -173,9 +181,58 @@ CPU_OPERATIONS = [
     *(replace(row, place=OUT) for row in PARTIAL_REDUCTIONS),
 ]
 
-GROUPS = ("streams", "operations", "blocks")
+
+def grid(name: str, shape: tuple[int, ...], steps: int = 0, tolerance: float = 1e-5) -> Row:
+    return Row(name, math.prod(shape), (), (), steps, group="gathers", tolerance=tolerance,
+               shape=shape)  # fmt: skip
+
+
+def against(row: Row, goal: Goal, *others: str) -> Row:
+    return replace(row, peers=(*goal.peers, *others), goals=(goal,))
+
+
+def products(size: int, goal: Goal, *others: str) -> list[Row]:
+    """The plain form, which has the goal, and then the three transposed ones."""
+    row = grid("matrix-product", (size, size))
+    forms = enumerate(("A'B", "AB'", "A'B'"), start=1)
+    turned = [replace(row, peers=goal.peers, steps=steps, detail=form) for steps, form in forms]
+    return [against(row, goal, *others), *turned]
+
+
+HEAT = grid("heat", (8192, 8192), 96)
+TRANSPOSITION = grid("transposition", (12007, 11003))
+ODD_GRIDS = [
+    grid("life", (16381, 16369), 32),
+    grid("wave", (8191, 8179), 32),
+    grid("heat-3d", (509, 503, 521), 32),
+    grid("image", (8191, 8179), tolerance=5e-3),  # Rounding moves a few pixels over the threshold.
+    grid("convolution-2d", (4099, 4093), 8),
+]
+
+AHEAD_ON_GPU = Goal((PLAIN, "jax", "torch"), 1.0)
+GPU_GATHERS = [
+    against(HEAT, Goal(("jax",), 3.0, 5.0), "torch", PLAIN, TILED),
+    *(against(row, AHEAD_ON_GPU) for row in [*ODD_GRIDS, grid("min-plus", (3001, 3001))]),
+    replace(TRANSPOSITION, peers=(*AHEAD_ON_GPU.peers, TILED)),
+    *products(4096, Goal(("cublas",), 0.7, 1.0), PLAIN),
+    replace(gpu_row("n-body-rsqrt", (TILED,), 0.95, 1.2), count=2**18, group="gathers",
+            floats_per_element=4),
+]  # fmt: skip
+
+AHEAD_ON_CPU, OPENBLAS = Goal((PLAIN_C,), 1.0), Goal(("openblas",), 0.7, 1.0)
+CPU_GATHERS = [
+    replace(grid("heat", (1024, 1024), 96), peers=(PLAIN_C,), place=IN),
+    replace(against(HEAT, Goal((PLAIN_C,), 2, 4)), place=OUT),
+    *(replace(against(row, AHEAD_ON_CPU), place=OUT) for row in ODD_GRIDS),
+    replace(against(grid("min-plus", (1001, 1001)), AHEAD_ON_CPU), place=IN),
+    replace(TRANSPOSITION, peers=(PLAIN_C,), place=OUT),
+    *(replace(row, place=IN) for row in products(1024, OPENBLAS, PLAIN_C)[:1]),
+    *(replace(row, place=IN) for row in products(1000, OPENBLAS, PLAIN_C)),
+]
+
+GROUPS = ("streams", "gathers", "operations", "blocks")
 ROWS = {
-    "cuda": GPU_ROWS + GPU_OPERATIONS + block_rows(0, Goal(("nvcc",), 0.95, 1.0)),
+    "cuda": GPU_ROWS + GPU_GATHERS + GPU_OPERATIONS + block_rows(0, Goal(("nvcc",), 0.95, 1.0)),
     "gl": GL_ROWS,
-    "cpu": CPU_ROWS + CPU_OPERATIONS + block_rows(1, Goal(("pocl",), 1.0, 2.0)),
+    "cpu": CPU_ROWS + CPU_GATHERS + CPU_OPERATIONS + block_rows(1, Goal(("pocl",), 1.0, 2.0)),
 }

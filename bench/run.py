@@ -42,6 +42,7 @@ PEERS = list(dict.fromkeys(peer for row in ALL_ROWS for peer in row.peers))
 THREAD_SETTINGS = (
     "BROOK_THREADS",
     "OMP_NUM_THREADS",
+    "OPENBLAS_NUM_THREADS",
     "POCL_MAX_PTHREAD_COUNT",
     "POCL_CPU_MAX_CU_COUNT",  # The same, from PoCL 4 on.
 )
@@ -230,7 +231,7 @@ def main() -> int:
         print(f"Other work wants {load:.0f} CPUs, so the times below mean little.")
     devices = options.device or find_devices(programs)
     rows = [row for device in devices for row in chosen_rows(device, options)]
-    floats = max((row.count * row.floats_per_element for row in rows), default=1024)
+    floats = max([1024, *(row.count * row.floats_per_element for row in rows)])
     output = options.json or options.build / "bench.json"
     results: Record = {"seed": options.seed, "shrink": options.shrink, "load": load, "devices": {}}
     with random_input(programs / "bench_random", floats, options.seed) as data:

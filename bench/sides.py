@@ -15,14 +15,21 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from rows import BASELINE, ON_CUDA
+from rows import BASELINE, ON_CUDA, PLAIN, PLAIN_C, TILED
 
 BENCH = Path(__file__).resolve().parent
 PEERS = BENCH / "peers"
 BLOCKS = BENCH / "blocks"
 WORKER = BENCH / "worker.c"
 BLOCK_SOURCES = [BLOCKS / "kernels.cu", BLOCKS / "launch.c"]
-NATIVE_PEERS = ["c", "ispc", "cuda", "nvcc", "pocl"]  # Builder has a method for each.
+# The sources of each peer that nvcc can build for another machine, and its libraries.
+CUDA_PEERS = {
+    "cuda": (["cuda.cu", "cub.cu"], []),
+    PLAIN: (["plain.cu"], []),
+    TILED: (["tiled.cu"], []),
+    "cublas": (["cublas.cu"], ["-lcublas"]),
+}
+NATIVE_PEERS = [*CUDA_PEERS, "c", PLAIN_C, "ispc", "nvcc", "pocl"]  # Builder has their methods.
 
 # Each ISPC target, and the processor flag that it needs.
 ISPC_TARGETS = {
@@ -135,13 +142,17 @@ class Builder:
         key = fingerprint(files, command, processor_facts().get("model name"))
         return build_once(self.programs / "peers" / f"{sources[0].stem}-{key}", command)
 
-    def threaded(self, *names: str) -> Path:
-        sources = [PEERS / name for name in (*names, "operations.c", "arrays.c")]
-        flags = ["-march=native", "-fopenmp", "-lm", "-ldl"]
+    def threaded(self, names: list[str], *options: str) -> Path:
+        sources = [PEERS / name for name in (*names, "arrays.c")]
+        flags = ["-march=native", "-fopenmp", *options, "-lm", "-ldl"]
         return self.native(find_tool("CC", "cc"), sources, *flags)
 
     def c(self) -> Side:
-        return Side([self.threaded("openmp.c", "pieces.c", "answers.c")], OPENMP_SETTINGS)
+        sources = ["openmp.c", "operations.c", "pieces.c", "answers.c"]
+        return Side([self.threaded(sources)], OPENMP_SETTINGS)
+
+    def c_plain(self) -> Side:
+        return Side([self.threaded(["plain.c"], "-fno-math-errno")], OPENMP_SETTINGS)
 
     def ispc_library(self, target: str) -> Path:
         source = PEERS / "kernels.ispc"
@@ -162,13 +173,14 @@ class Builder:
         for name, error in errors.items():
             print(f"ISPC's target {name} is left out: {error}")
         libraries = {name: build.result() for name, build in builds.items() if name not in errors}
-        command = [self.threaded("ispc_threads.c"), *libraries.values()]
+        command = [self.threaded(["ispc_threads.c", "operations.c"]), *libraries.values()]
         return Side(command, OPENMP_SETTINGS, list(libraries))
 
-    def cuda(self) -> Side:
+    def cuda(self, name: str) -> Side:
         # With no GPU in sight, nvcc takes `native` as its default architecture.
-        nvcc, sources = find_tool("NVCC", "nvcc"), [PEERS / "cuda.cu", PEERS / "cub.cu"]
-        flags = ["-std=c++17", f"-arch={self.cuda_arch}"]
+        files, libraries = CUDA_PEERS[name]
+        nvcc, sources = find_tool("NVCC", "nvcc"), [PEERS / file for file in files]
+        flags = ["-std=c++17", f"-arch={self.cuda_arch}", *libraries]
         return Side([self.native(nvcc, sources, *flags, portable=self.cuda_arch != "native")])
 
     def nvcc(self) -> Side:
@@ -190,8 +202,10 @@ class Builder:
         return Side([program], {"BROOK_DEVICE": device})
 
     def side(self, name: str, device: str = "", group: str = "") -> Side:
+        if name in CUDA_PEERS:
+            return self.cuda(name)
         if name in NATIVE_PEERS:
-            build: Callable[[], Side] = getattr(self, name)
+            build: Callable[[], Side] = getattr(self, name.replace("-", "_"))
             return build()
         if name == "brook" and group == "blocks":
             return self.brook_blocks(device)
@@ -203,8 +217,9 @@ class Builder:
             return self.side("brook", "cuda")
         if name in ("brook", BASELINE):
             return Side([self.programs / "bench_workloads"], {"BROOK_DEVICE": device})
-        if not importlib.util.find_spec(name):
-            raise Absent(f"{sys.executable} has no package {name}")
-        if name == "numpy":
-            return Side([sys.executable, PEERS / "numpy_sort.py"])
+        package = "numpy" if name == "openblas" else name
+        if not importlib.util.find_spec(package):
+            raise Absent(f"{sys.executable} has no package {package}")
+        if package == "numpy":
+            return Side([sys.executable, PEERS / "numpy_side.py", name])
         return Side([sys.executable, PEERS / "frameworks.py", name, device], FRAMEWORK_SETTINGS)

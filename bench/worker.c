@@ -62,14 +62,24 @@ int variant(void) {
     return turn.variant;
 }
 
-void report(const float *values, long count) {
-    double total = 0;
-    for (long i = 0; i < count; i++)
-        total += values[i];
-    printf("%.9g", total / (double)count);
-    for (long i = 0; i < count; i += (count / REPORTED_VALUES) | 1)
-        printf(" %.9g", values[i]);
-}
+/* Several totals, since one would wait for each addition. */
+#define DEFINE_REPORT(name, element, sum)                                                          \
+    void name(const element *values, long count) {                                                 \
+        sum totals[4] = {0};                                                                       \
+        long done = 0;                                                                             \
+        for (; done + 4 <= count; done += 4)                                                       \
+            for (int i = 0; i < 4; i++)                                                            \
+                totals[i] += values[done + i];                                                     \
+        for (; done < count; done++)                                                               \
+            totals[0] += values[done];                                                             \
+        printf("%.9g", (double)(totals[0] + totals[1] + totals[2] + totals[3]) / (double)count);   \
+        for (long i = 0; i < count; i += (count / REPORTED_VALUES) | 1)                            \
+            printf(" %.9g", (double)values[i]);                                                    \
+    }
+
+DEFINE_REPORT(report, float, double)
+DEFINE_REPORT(report_bytes, unsigned char, long)
+DEFINE_REPORT(report_doubles, double, double)
 
 void report_words(unsigned *words, long count) {
     for (long i = 0; i < count; i++) {
@@ -99,6 +109,15 @@ float *allocate(long count) {
     return memory;
 }
 
+double *malloc_doubles(const float *values, long count) {
+    double *copy = malloc(count * sizeof(double));
+    if (!copy)
+        give_up("cannot allocate an array", strerror(errno));
+    for (long i = 0; i < count; i++)
+        copy[i] = values[i];
+    return copy;
+}
+
 static void map_inputs(job *work) {
     const char *path = getenv("BENCH_DATA");
     if (!path)
@@ -115,12 +134,18 @@ static void map_inputs(job *work) {
     work->words = (const void *)(work->y + count);
 }
 
+static bool read_job(char *name, job *work) {
+    work->width = work->height = work->depth = 1;
+    return sscanf(next_command(), "start %63s %ld %d %d %d %d", name, &work->count, &work->steps,
+                  &work->width, &work->height, &work->depth) >= 3;
+}
+
 void serve(const char *about, const workload *workloads) {
     char name[64];
     job work = {.name = name};
     map_inputs(&work);
     fputs(about, stdout);
-    while (sscanf(next_command(), "start %63s %ld %d", name, &work.count, &work.steps) == 3) {
+    while (read_job(name, &work)) {
         const workload *found = workloads;
         while (found->name && strcmp(found->name, name) != 0)
             found++;

@@ -14,8 +14,9 @@ typedef struct job {
     const char *name;
     long count; /* elements, pixels or bodies */
     int steps;  /* calls, the iteration limit, bodies that attract, bins in use, or columns */
-    const float *x, *y;    /* random in [1, 10), the same on all sides */
-    const unsigned *words; /* of 32 random bits */
+    int width, height, depth; /* of a grid, whose missing axes are 1 */
+    const float *x, *y;       /* random in [1, 10), the same on all sides */
+    const unsigned *words;    /* of 32 random bits */
 } job;
 
 typedef struct workload {
@@ -32,10 +33,13 @@ bool repeat(void);
 /* Leaves what has happened since `repeat` out of this sample. */
 void restart_clock(void);
 
-/* Which of its builds this side should use now. */
+/* Which of its variants this side should use now. A workload that has some of its own prints their
+ * names before its first `repeat`. */
 int variant(void);
 
 void report(const float *values, long count);
+void report_bytes(const unsigned char *values, long count);
+void report_doubles(const double *values, long count);
 
 /* Reports each modulo a prime, which a float holds exactly, and overwrites them. */
 void report_words(unsigned *words, long count);
@@ -48,6 +52,9 @@ int image_width(long pixels);
 
 /* Host memory for `count` floats, in huge pages where the system has them. */
 float *allocate(long count);
+
+/* A copy in the memory that any program gets from malloc. */
+double *malloc_doubles(const float *values, long count);
 
 __attribute__((noreturn)) void give_up(const char *what, const char *why);
 

@@ -29,6 +29,14 @@ float *new_input(const float *values, long count) {
     return new_floats(values, count);
 }
 
+unsigned *new_words(const unsigned *words, long count) {
+    unsigned *array = new_array(count);
+#pragma omp parallel for
+    for (long i = 0; i < count; i++)
+        array[i] = words[i];
+    return array;
+}
+
 float *new_output(long count) {
     return new_floats(NULL, count);
 }
@@ -40,5 +48,10 @@ void free_arrays(void) {
 
 void finish(const float *result, long count) {
     report(result, count);
+    free_arrays();
+}
+
+void finish_bytes(const unsigned char *result, long count) {
+    report_bytes(result, count);
     free_arrays();
 }

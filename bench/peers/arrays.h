@@ -1,5 +1,6 @@
 /* arrays.h: the arrays of the OpenMP and ISPC peers. Each page is first touched by the thread that
- * will use it, and all of a workload's arrays are freed together. */
+ * will use it, and all of a workload's arrays are freed together. plain.cu has the same on a GPU.
+ */
 #ifndef BENCH_ARRAYS_H
 #define BENCH_ARRAYS_H
 
@@ -7,6 +8,7 @@
 void *new_array(long count);
 
 float *new_input(const float *values, long count);
+unsigned *new_words(const unsigned *words, long count);
 
 /* Full of NaN, so that an element that nobody writes fails the comparison. */
 float *new_output(long count);
@@ -15,5 +17,6 @@ void free_arrays(void);
 
 /* Reports the result, then frees every array. */
 void finish(const float *result, long count);
+void finish_bytes(const unsigned char *result, long count);
 
 #endif

@@ -155,12 +155,9 @@ int main() {
         {"scatter-add", run_scatter_add},
         {nullptr, nullptr},
     };
-    cudaDeviceProp device;
-    CHECK(cudaGetDeviceProperties(&device, 0));
-    CHECK(cudaFree(nullptr)); // Starts the driver.
-    char about[512];
-    snprintf(about, sizeof about, "CUDA %d.%d with CUB %d.%d on %s", CUDART_VERSION / 1000,
-             CUDART_VERSION % 1000 / 10, CUB_MAJOR_VERSION, CUB_MINOR_VERSION, device.name);
-    serve(about, workloads);
+    char method[64];
+    snprintf(method, sizeof method, "fused by hand or CUB %d.%d", CUB_MAJOR_VERSION,
+             CUB_MINOR_VERSION);
+    serve_on_device(method, workloads);
     return 0;
 }

@@ -4,6 +4,7 @@
 
 #include "../worker.h"
 
+#include <cstdio>
 #include <cstdlib>
 
 #define CHECK(call) check(#call, call)
@@ -16,6 +17,24 @@ inline void check(const char *call, cudaError_t status) {
 inline void wait_for_device() {
     CHECK(cudaGetLastError());
     CHECK(cudaStreamSynchronize(0));
+}
+
+inline void serve_on_device(const char *method, const workload *workloads) {
+    cudaDeviceProp device;
+    CHECK(cudaGetDeviceProperties(&device, 0));
+    CHECK(cudaFree(nullptr)); // Starts the driver.
+    char about[512];
+    snprintf(about, sizeof about, "CUDA %d.%d, %s, on %s", CUDART_VERSION / 1000,
+             CUDART_VERSION % 1000 / 10, method, device.name);
+    serve(about, workloads);
+}
+
+// Calls one of the `report` functions with a copy on the host.
+template <class T, class Report> void report_from_device(Report report, const T *data, long count) {
+    void *copy = allocate(count * sizeof(T) / sizeof(float) + 1);
+    CHECK(cudaMemcpy(copy, data, count * sizeof(T), cudaMemcpyDeviceToHost));
+    report(static_cast<T *>(copy), count);
+    free(copy);
 }
 
 constexpr int THREADS = 256;
@@ -53,20 +72,11 @@ struct Array {
         return as<float4>();
     }
 
-    float *download() const {
-        float *values = allocate(count);
-        CHECK(cudaMemcpy(values, data, bytes(), cudaMemcpyDeviceToHost));
-        return values;
-    }
     void report() const {
-        float *values = download();
-        ::report(values, count);
-        free(values);
+        report_from_device(::report, data, count);
     }
     void report_words() const {
-        void *words = download();
-        ::report_words(static_cast<unsigned *>(words), count);
-        free(words);
+        report_from_device(::report_words, as<unsigned>(), count);
     }
 };
 

@@ -7,7 +7,7 @@
 #ifdef __CUDACC__
 #define FORMULA static __device__ inline
 #else
-#define FORMULA static inline
+#define FORMULA static inline __attribute__((always_inline))
 #endif
 
 /* Abramowitz and Stegun's polynomial 26.2.17, since ISPC has no erf. */

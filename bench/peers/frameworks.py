@@ -1,50 +1,16 @@
-"""The torch.compile, JAX and CuPy sides of the benchmark: frameworks.py NAME DEVICE.
-
-A workload is one array expression over `xp`, the framework's NumPy-like namespace.
-"""
+"""The torch.compile, JAX and CuPy sides of the benchmark: frameworks.py NAME DEVICE."""
 
 import functools
 import inspect
-import math
-import os
 import sys
-import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any, TextIO
+from typing import Any
 
-import numpy as np
+from expressions import Array, Function, Gathers, stream_expressions
+from protocol import Job, jobs, repeat, report, shared_input
 
-Array = Any
-Function = Callable[..., Array]
-REPORTED_VALUES = 1024
-
-
-def workloads(xp: Any) -> dict[str, Function]:
-    def saxpy(x: Array, y: Array) -> Array:
-        return 2.5 * x + y
-
-    def chain(x: Array) -> Array:
-        return xp.sin(x) * 2 + 1
-
-    def normal_cdf(d: Array) -> Array:
-        k = 1 / (1 + 0.2316419 * xp.abs(d))
-        inner = 1.781477937 + k * (-1.821255978 + k * 1.330274429)
-        series = k * (0.31938153 + k * (-0.356563782 + k * inner))
-        tail = 0.39894228 * xp.exp(-0.5 * d * d) * series
-        return xp.where(d > 0, 1 - tail, tail)
-
-    def black_scholes(spot: Array, strike: Array) -> Array:
-        rate, volatility, years = 0.02, 0.3, 2.0
-        spread = volatility * math.sqrt(years)
-        d = (xp.log(spot / strike) + (rate + 0.5 * volatility * volatility) * years) / spread
-        return spot * normal_cdf(d) - strike * math.exp(-rate * years) * normal_cdf(d - spread)
-
-    def distance(x: Array, y: Array) -> Array:
-        difference = x - y
-        return (difference * difference).sum()
-
-    return {"saxpy": saxpy, "chain": chain, "black-scholes": black_scholes, "distance": distance}
+STEPPED = ("heat", "heat-3d", "wave", "life")
 
 
 @dataclass
@@ -54,6 +20,68 @@ class Framework:
     upload: Callable[[Array], Array]
     compile: Callable[[Function], Function]
     wait: Callable[[Array], object]
+    # The ways to write a workload of the group "gathers", by name. The driver takes the fastest.
+    gathers: Callable[[Job], dict[str, Function]] = lambda _: {}
+
+
+def expression(gathers: Gathers, job: Job) -> Function:
+    function: Function = getattr(gathers, job.name.replace("-", "_"))
+    return function
+
+
+def torch_gathers(torch: Any, device: str, job: Job) -> dict[str, Function]:
+    def pad(u: Array, reach: int, wraps: bool) -> Array:
+        mode = "circular" if wraps else "replicate"
+        return torch.nn.functional.pad(u[None], [reach] * 2 * u.ndim, mode)[0]
+
+    def written(method: str) -> Function:
+        arange = functools.partial(torch.arange, device=device)
+        gathers = Gathers(torch, method, pad, arange, lambda u: u.to(torch.uint8))
+        step: Function = torch.compile(expression(gathers, job), dynamic=False, fullgraph=True)
+
+        def loop(*fields: Array) -> Array:
+            for _ in range(job.steps):
+                fields = step(*fields)
+            return fields[0]
+
+        return loop if job.name in STEPPED else step
+
+    def cudnn(image: Array, weights: Array) -> Array:
+        padded = pad(image, job.steps, False)
+        return torch.nn.functional.conv2d(padded[None], weights[None, None])
+
+    if job.name == "convolution-2d":
+        torch.backends.cudnn.allow_tf32 = False
+        return {"conv2d": cudnn}
+    if job.name in ("min-plus", "transposition"):
+        return {"": written("")}
+    return {method: written(method) for method in ("pad", "join", "index")}
+
+
+def jax_gathers(jax: Any, job: Job) -> dict[str, Function]:
+    def pad(u: Array, reach: int, wraps: bool) -> Array:
+        return jax.numpy.pad(u, reach, "wrap" if wraps else "edge")
+
+    def written(method: str, unroll: int = 1) -> Function:
+        gathers = Gathers(jax.numpy, method, pad, jax.numpy.arange, lambda u: u.astype("uint8"))
+        step = expression(gathers, job)
+
+        def loop(*fields: Array) -> Array:
+            return jax.lax.fori_loop(0, job.steps, lambda _, f: step(*f), fields, unroll=unroll)[0]
+
+        compiled: Function = jax.jit(loop if job.name in STEPPED else step)
+        return compiled
+
+    def cudnn(image: Array, weights: Array) -> Array:
+        padded = pad(image, job.steps, False)
+        return jax.lax.conv(padded[None, None], weights[None, None], (1, 1), "VALID", "highest")
+
+    if job.name == "convolution-2d":
+        return {"conv": jax.jit(cudnn), "pad": written("pad")}
+    if job.name in ("min-plus", "transposition"):
+        return {"": written("")}
+    unrolls = (1, 2, 8) if job.name in STEPPED else (1,)
+    return {f"{m}-{n}": written(m, n) for m in ("pad", "join", "index") for n in unrolls}
 
 
 def open_torch(device: str) -> Framework:
@@ -66,6 +94,7 @@ def open_torch(device: str) -> Framework:
         lambda values: torch.from_numpy(values).to(device),
         functools.partial(torch.compile, dynamic=False, fullgraph=True),
         lambda _: torch.cuda.synchronize() if device == "cuda" else None,
+        functools.partial(torch_gathers, torch, device),
     )
 
 
@@ -79,6 +108,7 @@ def open_jax(device: str) -> Framework:
         lambda values: jax.device_put(values, target),
         jax.jit,
         lambda result: result.block_until_ready(),
+        functools.partial(jax_gathers, jax),
     )
 
 
@@ -91,50 +121,52 @@ def open_cupy(_device: str) -> Framework:
     )
 
 
-def run_workload(
-    framework: Framework, function: Function, inputs: list[Array], out: TextIO
-) -> None:
-    compiled = framework.compile(function)
-    result: Array = None
-    print(file=out)
-    while (command := input().split())[0] == "run":
-        samples = []
-        for _ in range(int(command[1])):
-            result = None  # Lets the framework use its memory again.
-            start = time.perf_counter()
-            result = compiled(*inputs)
-            if result.ndim == 0:
-                result.item()
-            else:
-                framework.wait(result)
-            samples.append(time.perf_counter() - start)
-        print(*samples, file=out)
-    values = result.reshape(-1)
-    stride = len(values) // REPORTED_VALUES | 1
-    print(values.mean().item(), *values[::stride].tolist(), file=out)
+def grid_inputs(job: Job) -> list[Array]:
+    def first(values: Array) -> Array:
+        return values[: job.count].reshape(job.shape)
+
+    x, y, taps = shared_input(0), shared_input(1), 2 * job.steps + 1
+    if job.name == "life":
+        return [first(shared_input(2, "uint8")) & 1]
+    if job.name == "image":
+        return [first(shared_input(2, "int32"))]
+    if job.name == "convolution-2d":
+        return [first(x), y[: taps * taps].reshape(taps, taps)]
+    return [first(x), first(y)] if job.name in ("wave", "min-plus") else [first(x)]
+
+
+def run(framework: Framework, variants: dict[str, Function], inputs: list[Array]) -> None:
+    def work(function: Function) -> Array:
+        result = function(*inputs)
+        if result.ndim == 0:
+            result.item()
+        else:
+            framework.wait(result)
+        return result
+
+    for array in inputs:
+        framework.wait(array)
+    result = repeat({name: functools.partial(work, f) for name, f in variants.items()})
+    values = result.reshape(-1) * 1.0  # torch has no mean of bytes.
+    report(values.mean().item(), values)
 
 
 def main() -> None:
-    # Replies get a descriptor of their own, since libraries also print.
-    out = os.fdopen(os.dup(1), "w", buffering=1)
-    os.dup2(2, 1)
     name, device = sys.argv[1:]
     framework = {"torch": open_torch, "jax": open_jax, "cupy": open_cupy}[name](device)
-    data = np.asarray(np.memmap(os.environ["BENCH_DATA"], np.float32, "r")).reshape(3, -1)
+    streams = stream_expressions(framework.xp)
 
     @functools.lru_cache(maxsize=2)
     def on_device(which: int, count: int) -> Array:
-        array = framework.upload(data[which, :count])
-        framework.wait(array)
-        return array
+        return framework.upload(shared_input(which)[:count])
 
-    functions = workloads(framework.xp)
-    print(framework.about, file=out)
-    for line in sys.stdin:
-        _, workload, count, _ = line.split()
-        function = functions[workload]
-        arity = len(inspect.signature(function).parameters)
-        run_workload(framework, function, [on_device(i, int(count)) for i in range(arity)], out)
+    for job in jobs(framework.about):
+        if function := streams.get(job.name):
+            arity = len(inspect.signature(function).parameters)
+            inputs = [on_device(i, job.count) for i in range(arity)]
+            run(framework, {"": framework.compile(function)}, inputs)
+        else:
+            run(framework, framework.gathers(job), [framework.upload(x) for x in grid_inputs(job)])
 
 
 if __name__ == "__main__":

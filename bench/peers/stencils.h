@@ -1,0 +1,96 @@
+/* stencils.h: the stencil workloads of the plain C and CUDA peers, with one pass for each Brook
+ * kernel. The file that includes this first defines what arrays.h declares, and:
+ *
+ *     EACH_CELL(work, function, ...)   calls a function of cells.h for every cell
+ *     wait_for_device()
+ */
+#include "arrays.h"
+#include "cells.h"
+
+#define SWAP(type, a, b)                                                                           \
+    do {                                                                                           \
+        type *old = (a);                                                                           \
+        (a) = (b);                                                                                 \
+        (b) = old;                                                                                 \
+    } while (0)
+
+static void start_clock(void) {
+    wait_for_device();
+    restart_clock();
+}
+
+static void diffuse(const job *work, bool is_solid) {
+    long n = work->count;
+    float *start = new_input(work->x, n), *u = new_output(n), *next = new_output(n);
+    while (repeat()) {
+        EACH_CELL(work, copy, start, u);
+        start_clock();
+        for (int i = 0; i < work->steps; i++) {
+            if (is_solid) {
+                EACH_CELL(work, heat_3d, u, next);
+            } else {
+                EACH_CELL(work, heat, u, next);
+            }
+            SWAP(float, u, next);
+        }
+        wait_for_device();
+    }
+    finish(u, n);
+}
+
+void run_heat(const job *work) {
+    diffuse(work, false);
+}
+
+void run_heat_3d(const job *work) {
+    diffuse(work, true);
+}
+
+void run_wave(const job *work) {
+    long n = work->count;
+    float *start_u = new_input(work->x, n), *start_v = new_input(work->y, n);
+    float *u = new_output(n), *v = new_output(n), *next = new_output(n);
+    while (repeat()) {
+        EACH_CELL(work, copy, start_u, u);
+        EACH_CELL(work, copy, start_v, v);
+        start_clock();
+        for (int i = 0; i < work->steps; i++) {
+            EACH_CELL(work, wave, u, v, next);
+            SWAP(float, u, next);
+        }
+        wait_for_device();
+    }
+    finish(u, n);
+}
+
+void run_life(const job *work) {
+    long words = (work->count + 3) / 4;
+    const byte *bytes = (const byte *)new_words(work->words, words);
+    byte *board = (byte *)new_output(words), *next = (byte *)new_output(words);
+    while (repeat()) {
+        EACH_CELL(work, lowest_bit, bytes, board);
+        start_clock();
+        for (int i = 0; i < work->steps; i++) {
+            EACH_CELL(work, life, board, next);
+            SWAP(byte, board, next);
+        }
+        wait_for_device();
+    }
+    finish_bytes(board, work->count);
+}
+
+void run_image(const job *work) {
+    long n = work->count;
+    const int *pixels = (const int *)new_words(work->words, n);
+    float *a = new_output(n), *b = new_output(n);
+    byte *edges = (byte *)new_output((n + 3) / 4);
+    while (repeat()) {
+        EACH_CELL(work, to_grey, pixels, a);
+        EACH_CELL(work, blur_x, a, b);
+        EACH_CELL(work, blur_y, b, a);
+        EACH_CELL(work, gradient, a, b);
+        EACH_CELL(work, threshold, b, edges);
+        wait_for_device();
+    }
+    finish_bytes(edges, n);
+}
