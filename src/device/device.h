@@ -125,6 +125,8 @@ typedef struct br_driver {
     /* How many indices are worth trying, where one may fail to open and a later one open. */
     int (*count)(bool only_hardware);
     br_status (*wait)(br_device *device);
+    /* How many blocks of a schedule's main entry run at once. */
+    int64_t (*resident_blocks)(br_device *device, void *code);
     /* Memory that the host can reach too, on a device whose own it cannot. `release` frees it. */
     br_status (*allocate_managed)(br_device *device, int64_t size, void **memory);
     /* Whether the caller's memory is this device's, and holds `size` bytes. */

@@ -10,12 +10,16 @@ typedef enum br_simd { BR_SIMD_PORTABLE, BR_SIMD_SSE2, BR_SIMD_AVX2, BR_SIMD_AVX
 
 enum { BR_WARP = 32, BR_PORTABLE_SHARED = 32 << 10 };
 
+/* For a GPU that does not say. Too few would leave some idle, and too many cost little. */
+enum { BR_ASSUMED_PROCESSORS = 128 };
+
 /* The most dynamic shared memory that a block can ask for on a device that is not a GPU. */
 enum { BR_MAX_DYNAMIC_SHARED = 227 << 10 };
 
 typedef struct br_target {
     br_target_kind kind;
     bool has_fma;
+    int processors; /* a CPU's threads or a GPU's multiprocessors; no result depends on them */
 
     /* A GPU with no more than OpenGL 4.3 promises. Its schedules have no warp operations, no block
      * that waits for another, no atomics but on 32-bit integers, and BR_PORTABLE_SHARED bytes of

@@ -31,6 +31,7 @@ static br_status check_open(br_device *device, int index) {
     snprintf(device->name, sizeof device->name, "%s", br_check_driver.name);
     device->target = (br_target){.kind = debug->gpu_schedule ? BR_TARGET_GPU : BR_TARGET_CPU,
                                  .is_portable = debug->gpu_schedule && debug->portable,
+                                 .processors = BR_ASSUMED_PROCESSORS,
                                  .has_fma = !debug->limits_simd || debug->simd != BR_SIMD_SSE2};
     device->is_reference = !debug->gpu_schedule;
     /* As a GPU it keeps to its own memory, so that the copies are tested too. */

@@ -46,6 +46,7 @@ static br_status open_cpu(br_device *device, int index) {
     device->state = state;
     device->target =
         br_cpu_target(settings->debug.limits_simd ? settings->debug.simd : BR_SIMD_AVX512);
+    device->target.processors = settings->threads;
     device->shares_host_memory = true;
     snprintf(device->name, sizeof device->name, "cpu");
     return BR_OK;

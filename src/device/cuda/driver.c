@@ -39,6 +39,7 @@ typedef struct gpu_code {
     void *module;
     void *functions[IR_MAX_ENTRIES];
     int threads[IR_MAX_ENTRIES];
+    int resident_blocks; /* on one multiprocessor, once that was asked */
     size_t buffer_count, slot_count;
     constant_copies constants;
     int64_t shared_bytes_allowed; /* dynamic */
@@ -116,7 +117,9 @@ static br_status open_gpu(br_device *device, int index) {
                           attribute(state, CUDA_COMPUTE_CAPABILITY_MINOR);
     device->state = state;
     device->max_shared_bytes = attribute(state, CUDA_MAX_SHARED_MEMORY_PER_BLOCK_OPTIN);
-    device->target = (br_target){.kind = BR_TARGET_GPU, .has_fma = true};
+    device->target = (br_target){.kind = BR_TARGET_GPU,
+                                 .has_fma = true,
+                                 .processors = attribute(state, CUDA_MULTIPROCESSOR_COUNT)};
     snprintf(device->name, sizeof device->name, "cuda:%d", index);
     return BR_OK;
 }
@@ -372,6 +375,15 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
     return leave(result, "launch the kernel");
 }
 
+static int64_t resident_blocks(br_device *device, void *compiled) {
+    gpu_code *code = compiled;
+    if (code->resident_blocks == 0 && enter(device) == BR_OK)
+        leave(
+            br_cuda.active_blocks(&code->resident_blocks, code->functions[0], code->threads[0], 0),
+            "ask how many blocks fit");
+    return br_max(code->resident_blocks, 1) * device->target.processors;
+}
+
 const br_driver br_cuda_driver = {
     .name = "cuda",
     .open = open_gpu,
@@ -385,6 +397,7 @@ const br_driver br_cuda_driver = {
     .unload = unload,
     .launch = launch,
     .wait = wait_for_gpu,
+    .resident_blocks = resident_blocks,
     .allocate_managed = allocate_managed,
     .check_foreign = check_foreign,
 };

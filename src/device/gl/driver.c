@@ -67,8 +67,10 @@ static br_status open_gpu(br_device *device, int index) {
         br_gl_thread_poll_for(gpu->thread, features->is_software ? SOFTWARE_POLL_NANOSECONDS
                                                                  : HARDWARE_POLL_NANOSECONDS);
     snprintf(device->name, sizeof device->name, "gl:%d", index);
-    device->target =
-        (br_target){.kind = BR_TARGET_GPU, .has_fma = features->has_fma, .is_portable = true};
+    device->target = (br_target){.kind = BR_TARGET_GPU,
+                                 .has_fma = features->has_fma,
+                                 .is_portable = true,
+                                 .processors = BR_ASSUMED_PROCESSORS};
     /* One block is kept for the words of a shader with many constants. */
     device->limits.buffers = features->storage_blocks - 1;
     device->limits.buffer_bytes = features->bank_bytes;
