@@ -3,7 +3,7 @@
 import math
 import statistics
 import tempfile
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -13,7 +13,7 @@ from workers import Worker
 
 TURN_SECONDS = 0.03
 MAX_REPETITIONS = 2000
-COLD_SECONDS = 2.0  # A side gives no more cold samples once they add up to this.
+ENOUGH_SECONDS = 1.5  # A side gives no more samples once they add up to this.
 CACHE_FOLDERS = ("BROOK_CACHE_DIR", "TORCHINDUCTOR_CACHE_DIR", "TRITON_CACHE_DIR")
 # The CUDA driver and NVRTC keep a cache of their own.
 NO_CACHES = {"CUDA_CACHE_DISABLE": "1", "JAX_ENABLE_COMPILATION_CACHE": "false"}
@@ -28,7 +28,6 @@ class Entry:
     note: str = ""
     samples: list[float] = field(default_factory=list)
     result: list[float] = field(default_factory=list)
-    variants: Sequence[str] = ()
     variant: int = 0
     estimate: float = math.inf
 
@@ -91,10 +90,10 @@ class Table:
         self.workers: dict[str, Worker] = {}
         self.about: dict[str, str] = {}
 
-    def close(self) -> None:
+    def close(self, keep: Collection[str] = ()) -> None:
+        ending = [self.workers.pop(name) for name in list(self.workers) if name not in keep]
         with ThreadPoolExecutor() as pool:
-            list(pool.map(Worker.close, self.workers.values()))
-        self.workers.clear()
+            list(pool.map(Worker.close, ending))
 
     def open(self, entry: Entry) -> None:
         known = self.workers.get(entry.side)
@@ -107,7 +106,7 @@ class Table:
 
     def choose_variant(self, entry: Entry) -> None:
         worker = self.workers[entry.side]
-        names = entry.variants
+        names = worker.side.variants
         best = [worker.numbers(f"run 1 {i}")[0] for i in range(len(names))]
         for _ in range(2 if len(names) > 1 else 1):
             for i, seconds in enumerate(best):
@@ -133,13 +132,12 @@ class Table:
             self.open(entry)
             name, steps = (entry.side == BASELINE and row.baseline) or (row.name, row.steps)
             worker, extents = self.workers[entry.side], " ".join(map(str, reversed(row.shape)))
-            offered = worker.ask(f"start {name} {row.count} {steps} {extents}").split()
-            entry.variants = offered or worker.side.variants
-            for variant in range(max(len(offered), 1)):
-                worker.ask(f"run 1 {variant}")  # Compiles and allocates.
+            worker.ask(f"start {name} {row.count} {steps} {extents}")
+            worker.ask("run 1 0")  # Compiles and allocates.
 
         def sample(entry: Entry) -> None:
-            entry.samples += take_turn(self.workers[entry.side], entry.variant, entry.estimate)
+            if sum(entry.samples) < ENOUGH_SECONDS:
+                entry.samples += take_turn(self.workers[entry.side], entry.variant, entry.estimate)
 
         def finish(entry: Entry) -> None:
             entry.result = self.workers[entry.side].numbers("finish")
@@ -165,7 +163,7 @@ class Table:
             worker.ask(f"start {row.cold} {row.count} {row.steps}")
 
         def sample(entry: Entry) -> None:
-            if sum(entry.samples) < COLD_SECONDS:
+            if sum(entry.samples) < ENOUGH_SECONDS:
                 entry.samples += fresh[entry.side][len(entry.samples)].numbers("run 1 0")
 
         def finish(entry: Entry) -> None:

@@ -1,13 +1,12 @@
 """Turns measurements into the records of the JSON file, and prints those as a table."""
 
 from dataclasses import asdict
-from typing import Any
 
 from limits import Figure
 from measure import Entry
+from results import Record
 from rows import Goal, Row
 
-Record = dict[str, Any]
 LINE = "{:<34} {:>9}  {:<22} {:>9} {:>7} {:>5} {:>5}  {}"
 HEADING = LINE.format("workload", "Brook ms", "peer", "peer ms", "ratio", "must", "aim", "")
 
@@ -37,6 +36,10 @@ def label(row: Row) -> str:
     return f"{row.name} {size(row.count)} {row.detail or row.place}".rstrip()
 
 
+def rounded(value: float | None) -> float | None:
+    return value and float(f"{value:.5g}")
+
+
 def row_record(row: Row, entries: list[Entry]) -> Record:
     times = {entry.side: 1e3 * entry.seconds for entry in entries if entry.status == "ok"}
     ratios = {side: ms / times["brook"] for side, ms in times.items() if "brook" in times}
@@ -44,16 +47,17 @@ def row_record(row: Row, entries: list[Entry]) -> Record:
         entry.side: {
             "status": entry.status,
             "note": entry.note,
-            "median_ms": times.get(entry.side),
-            "min_ms": 1e3 * min(entry.samples) if entry.side in times else None,
+            "median_ms": rounded(times.get(entry.side)),
+            "min_ms": rounded(1e3 * min(entry.samples)) if entry.side in times else None,
             "samples": len(entry.samples),
-            "ratio": ratios.get(entry.side),
+            "ratio": rounded(ratios.get(entry.side)),
         }
         for entry in entries
     }
     size = {"count": row.count, "steps": row.steps, "place": row.place, "label": label(row)}
     goals = [judge(goal, ratios) for goal in row.goals]
-    return {"workload": row.name, **size, "sides": sides, "goals": goals}
+    kind = {"workload": row.name, "group": row.group, "detail": row.detail}
+    return {**kind, **size, "sides": sides, "goals": goals}
 
 
 def figure_record(figure: Figure) -> Record:

@@ -206,13 +206,16 @@ ODD_GRIDS = [
     grid("wave", (8191, 8179), 32),
     grid("heat-3d", (509, 503, 521), 32),
     grid("image", (8191, 8179), tolerance=5e-3),  # Rounding moves a few pixels over the threshold.
-    grid("convolution-2d", (4099, 4093), 8),
 ]
+CONVOLUTION = grid("convolution-2d", (4099, 4093), 8)
 
 AHEAD_ON_GPU = Goal((PLAIN, "jax", "torch"), 1.0)
 GPU_GATHERS = [
     against(HEAT, Goal(("jax",), 3.0, 5.0), "torch", PLAIN, TILED),
-    *(against(row, AHEAD_ON_GPU) for row in [*ODD_GRIDS, grid("min-plus", (3001, 3001))]),
+    *(against(row, AHEAD_ON_GPU) for row in ODD_GRIDS),
+    # PyTorch took 8 and 3 times as long as JAX over these two.
+    against(CONVOLUTION, Goal((PLAIN, "jax"), 1.0)),
+    against(grid("min-plus", (3001, 3001)), Goal((PLAIN, "jax"), 1.0)),
     replace(TRANSPOSITION, peers=(*AHEAD_ON_GPU.peers, TILED)),
     *products(4096, Goal(("cublas",), 0.7, 1.0), PLAIN),
     replace(gpu_row("n-body-rsqrt", (TILED,), 0.95, 1.2), count=2**18, group="gathers",
@@ -223,7 +226,7 @@ AHEAD_ON_CPU, OPENBLAS = Goal((PLAIN_C,), 1.0), Goal(("openblas",), 0.7, 1.0)
 CPU_GATHERS = [
     replace(grid("heat", (1024, 1024), 96), peers=(PLAIN_C,), place=IN),
     replace(against(HEAT, Goal((PLAIN_C,), 2, 4)), place=OUT),
-    *(replace(against(row, AHEAD_ON_CPU), place=OUT) for row in ODD_GRIDS),
+    *(replace(against(row, AHEAD_ON_CPU), place=OUT) for row in [*ODD_GRIDS, CONVOLUTION]),
     replace(against(grid("min-plus", (1001, 1001)), AHEAD_ON_CPU), place=IN),
     replace(TRANSPOSITION, peers=(PLAIN_C,), place=OUT),
     *(replace(row, place=IN) for row in products(1024, OPENBLAS, PLAIN_C)[:1]),

@@ -4,7 +4,6 @@ The exit status is 1 if a side failed or disagreed. A missed ratio does not chan
 """
 
 import argparse
-import json
 import os
 import platform
 import random
@@ -12,15 +11,17 @@ import signal
 import statistics
 import sys
 import time
-from collections.abc import Callable, Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing, contextmanager
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
+from functools import partial
 from pathlib import Path
 
 import report
+import results
 from limits import LIMITS, Limits
 from measure import Entry, Table, at_once
-from report import Record
+from results import Record
 from rows import BASELINE, GROUPS, ON_CUDA, ROWS, Row
 from sides import (
     BENCH,
@@ -29,6 +30,7 @@ from sides import (
     Absent,
     Builder,
     Failure,
+    Side,
     execute,
     listed_devices,
     processor_facts,
@@ -36,6 +38,7 @@ from sides import (
 )
 from workers import random_input
 
+Builds = dict[tuple[str, str], Future[Side]]
 ALL_ROWS = [row for rows in ROWS.values() for row in rows]
 WORKLOADS = list(dict.fromkeys([row.name for row in ALL_ROWS] + list(LIMITS["cpu"])))
 PEERS = list(dict.fromkeys(peer for row in ALL_ROWS for peer in row.peers))
@@ -69,7 +72,7 @@ def parse_options() -> argparse.Namespace:
     parser = argparse.ArgumentParser(description=__doc__)
     add = parser.add_argument
     add("--device", type=some_of(ROWS), help="cuda,gl,cpu (default: all real hardware)")
-    add("--group", choices=GROUPS, help="only the workloads of this group")
+    add("--group", type=some_of(GROUPS), default=GROUPS, help=",".join(GROUPS))
     add("--workloads", type=some_of(WORKLOADS), default=WORKLOADS, help=",".join(WORKLOADS))
     add("--peers", type=some_of([*PEERS, "native", "none"]), default=PEERS,
         help=f"{','.join(PEERS)}, or native, or none")  # fmt: skip
@@ -89,24 +92,22 @@ def parse_options() -> argparse.Namespace:
     options = parser.parse_args()
     if "native" in options.peers:
         options.peers = [*options.peers, *NATIVE_PEERS, BASELINE, "glsl", ON_CUDA]
-    if options.group:
-        groups = {row.name: row.group for row in ALL_ROWS}
-        options.workloads = [
-            name for name in options.workloads if groups.get(name, "streams") == options.group
-        ]
+    groups = {row.name: row.group for row in ALL_ROWS}
+    options.workloads = [w for w in options.workloads if groups.get(w, "streams") in options.group]
     return options
 
 
-def hardware(device: str, programs: Path, threads: int) -> str:
+def hardware(device: str, programs: Path, threads: int) -> list[str]:
+    """Its name, and then its driver's version if that is known."""
     if device == "gl":
-        return str(listed_devices(programs)["gl"]["properties"].get("renderer", "none"))
+        return [str(listed_devices(programs)["gl"]["properties"].get("renderer", "none"))]
     if device == "cpu":
-        return f"{processor_facts().get('model name', platform.machine())}, {threads} threads"
+        return [f"{processor_facts().get('model name', platform.machine())}, {threads} threads"]
     try:
         query = ["nvidia-smi", "--query-gpu=name,driver_version", "--format=csv,noheader"]
-        return execute(query).strip().split("\n")[0].replace(", ", ", driver ")
+        return execute(query).strip().split("\n")[0].rsplit(", ", 1)
     except Failure as error:
-        return f"a GPU that nvidia-smi could not name ({error})"
+        return [f"a GPU that nvidia-smi could not name ({error})"]
 
 
 def runnable_tasks() -> float:
@@ -143,8 +144,7 @@ def run_rows(table: Table, rows: list[Row], options: argparse.Namespace, record:
         report.print_row(record["rows"][-1])
         record["failed"] |= any(entry.status == "failed" for entry in entries)
         record["sides"] |= {e.side: f"absent: {e.note}" for e in entries if e.status == "absent"}
-    record["sides"] |= table.about
-    table.close()
+        record["sides"] |= table.about
 
 
 def run_limits(limits: Limits, options: argparse.Namespace, record: Record) -> None:
@@ -158,36 +158,36 @@ def run_limits(limits: Limits, options: argparse.Namespace, record: Record) -> N
             record["failed"] = True
 
 
-@contextmanager
-def open_table(
-    builder: Builder, device: str, rows: list[Row], data: str, options: argparse.Namespace
-) -> Iterator[Table]:
-    """The rows are of one group."""
-    settings = {"BENCH_DATA": data} | dict.fromkeys(THREAD_SETTINGS, str(options.threads))
-    group = rows[0].group if rows else ""
-    with ThreadPoolExecutor(len(PEERS) + 1) as pool:
-        sides = sides_of(rows, options)
-        builds = {name: pool.submit(builder.side, name, device, group) for name in sides}
-        with closing(Table(lambda name: builds[name].result(), settings, options.rounds)) as table:
-            yield table
+def build_sides(builder: Builder, device: str, options: argparse.Namespace) -> Builds:
+    """Builds for all groups at once. Only Brook's side depends on the group."""
+    rows = chosen_rows(device, options)
+    wanted = {("brook", group) for group in ("streams", *(row.group for row in rows))}
+    wanted |= {(peer, "") for peer in sides_of(rows, options)[1:]}
+    with ThreadPoolExecutor(len(wanted)) as pool:
+        return {key: pool.submit(builder.side, key[0], device, key[1]) for key in wanted}
 
 
-def run_device(device: str, builder: Builder, data: str, options: argparse.Namespace) -> Record:
+def built_side(builds: Builds, group: str, name: str) -> Side:
+    return builds[name, group if name == "brook" else ""].result()
+
+
+def run_device(
+    device: str, builder: Builder, data: str, options: argparse.Namespace, record: Record
+) -> None:
     start = time.perf_counter()
-    record: Record = {"hardware": hardware(device, builder.programs, options.threads)}
-    record |= {"failed": False, "sides": {}, "rows": [], "figures": []}
     print(f"\n{device}: {record['hardware']}. A ratio is peer time / Brook time.")
-    for group in GROUPS:
-        rows = [row for row in chosen_rows(device, options) if row.group == group]
-        with open_table(builder, device, rows, data, options) as table:
-            if rows:
+    settings = {"BENCH_DATA": data} | dict.fromkeys(THREAD_SETTINGS, str(options.threads))
+    builds = build_sides(builder, device, options)
+    with closing(Table(partial(built_side, builds, "streams"), settings, options.rounds)) as table:
+        run_limits(Limits(table, builder.programs, device, options.shrink), options, record)
+        for group in GROUPS:
+            table.side = partial(built_side, builds, group)
+            if rows := [row for row in chosen_rows(device, options) if row.group == group]:
+                table.close(keep=[side for side in sides_of(rows, options) if side != "brook"])
                 run_rows(table, rows, options, record)
-            if group == "streams":
-                run_limits(Limits(table, builder.programs, device, options.shrink), options, record)
+                print(f"  {time.perf_counter() - start:.0f} s so far")
     for name, about in record["sides"].items():
         print(f"  {name}: {about}")
-    print(f"  This table took {time.perf_counter() - start:.0f} s.")
-    return record
 
 
 def find_devices(programs: Path) -> list[str]:
@@ -233,13 +233,19 @@ def main() -> int:
     rows = [row for device in devices for row in chosen_rows(device, options)]
     floats = max([1024, *(row.count * row.floats_per_element for row in rows)])
     output = options.json or options.build / "bench.json"
-    results: Record = {"seed": options.seed, "shrink": options.shrink, "load": load, "devices": {}}
-    with random_input(programs / "bench_random", floats, options.seed) as data:
-        for device in devices:
-            results["devices"][device] = run_device(device, builder, data, options)
-            output.write_text(json.dumps(results, indent=2) + "\n")
-    print(f"\nWrote {output}")
-    return int(any(record["failed"] for record in results["devices"].values()))
+    records: Record = {}
+    try:
+        with random_input(programs / "bench_random", floats, options.seed) as data:
+            for device in devices:
+                name, *drivers = hardware(device, programs, options.threads)
+                records[device] = {"hardware": name, "drivers": drivers, "failed": False}
+                records[device] |= {"sides": {}, "rows": [], "figures": []}
+                run_device(device, builder, data, options, records[device])
+    finally:  # A run that is interrupted keeps the rows that it finished.
+        run = {"seed": options.seed, "load": load}
+        results.write(output, {"runs": [run], "shrink": options.shrink, "devices": records})
+        print(f"\nWrote {output}")
+    return int(any(record["failed"] for record in records.values()))
 
 
 if __name__ == "__main__":

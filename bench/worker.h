@@ -33,8 +33,7 @@ bool repeat(void);
 /* Leaves what has happened since `repeat` out of this sample. */
 void restart_clock(void);
 
-/* Which of its variants this side should use now. A workload that has some of its own prints their
- * names before its first `repeat`. */
+/* Which of its builds this side should use now. */
 int variant(void);
 
 void report(const float *values, long count);

@@ -72,7 +72,8 @@ class Worker:
 @contextlib.contextmanager
 def random_input(generator: Path, count: int, seed: int) -> Iterator[str]:
     """Gives the path of a file in memory that holds `count` random x, y and words, in turn."""
-    with os.fdopen(os.memfd_create("bench-input"), "wb") as file:
+    create = getattr(os, "memfd_create", None)  # Conda's Python lacks it.
+    with os.fdopen(create("bench-input"), "wb") if create else tempfile.TemporaryFile() as file:
         file.truncate(3 * count * 4)
         path = f"/proc/{os.getpid()}/fd/{file.fileno()}"
         parts = len(os.sched_getaffinity(0))

@@ -45,30 +45,28 @@ def total(terms: Iterable[Array]) -> Array:
 
 @dataclass
 class Gathers:
-    """`method` is one of the usual ways to read a neighbour: "pad", "join" or "index"."""
+    """`method` is the way to read a neighbour: "index", "pad" to clamp, or "roll" to wrap."""
 
     xp: Any
     method: str
-    pad: Callable[[Array, int, bool], Array]
+    pad: Callable[[Array, int], Array]
     arange: Callable[[int], Array]
     to_bytes: Function
 
+    def find(self, workload: str) -> Function:
+        function: Function = getattr(self, workload.replace("-", "_"))
+        return function
+
     def shift(self, u: Array, axis: int, by: int, wraps: bool) -> Array:
-        extent, before = u.shape[axis], (slice(None),) * axis
-        if self.method == "index":
-            places = self.arange(extent) + by
-            return u[(*before, places % extent if wraps else places.clip(0, extent - 1))]
-        if wraps:
+        if self.method == "roll":
             return self.xp.roll(u, -by, axis)
-        if by > 0:
-            parts = [u[(*before, slice(by, None))], *[u[(*before, slice(-1, None))]] * by]
-        else:
-            parts = [*[u[(*before, slice(1))]] * -by, u[(*before, slice(by))]]
-        return self.xp.concatenate(parts, axis)
+        extent, before = u.shape[axis], (slice(None),) * axis
+        places = self.arange(extent) + by
+        return u[(*before, places % extent if wraps else places.clip(0, extent - 1))]
 
     def neighbours(self, u: Array, reach: int = 1, wraps: bool = False) -> Function:
         """Gives a function from an offset on each axis to `u`, moved by it."""
-        padded = self.pad(u, reach, wraps) if self.method == "pad" else None
+        padded = self.pad(u, reach) if self.method == "pad" else None
 
         def at(*offsets: int) -> Array:
             if padded is not None:

@@ -12,6 +12,10 @@ from protocol import Job, jobs, repeat, report, shared_input
 
 STEPPED = ("heat", "heat-3d", "wave", "life")
 
+# Where another way to read a neighbour was faster than "index", on an H100.
+TORCH_METHODS = {"life": "roll", "image": "pad"}
+JAX_METHODS = {"convolution-2d": "pad"}
+
 
 @dataclass
 class Framework:
@@ -20,68 +24,37 @@ class Framework:
     upload: Callable[[Array], Array]
     compile: Callable[[Function], Function]
     wait: Callable[[Array], object]
-    # The ways to write a workload of the group "gathers", by name. The driver takes the fastest.
-    gathers: Callable[[Job], dict[str, Function]] = lambda _: {}
+    gathers: Callable[[Job], Function] | None = None
 
 
-def expression(gathers: Gathers, job: Job) -> Function:
-    function: Function = getattr(gathers, job.name.replace("-", "_"))
-    return function
+def torch_gathers(torch: Any, device: str, job: Job) -> Function:
+    def pad(u: Array, reach: int) -> Array:
+        return torch.nn.functional.pad(u[None], [reach] * 2 * u.ndim, "replicate")[0]
+
+    arange = functools.partial(torch.arange, device=device)
+    method = TORCH_METHODS.get(job.name, "index")
+    gathers = Gathers(torch, method, pad, arange, lambda u: u.to(torch.uint8))
+    step: Function = torch.compile(gathers.find(job.name), dynamic=False, fullgraph=True)
+
+    def loop(*fields: Array) -> Array:
+        for _ in range(job.steps):
+            fields = step(*fields)
+        return fields[0]
+
+    return loop if job.name in STEPPED else step
 
 
-def torch_gathers(torch: Any, device: str, job: Job) -> dict[str, Function]:
-    def pad(u: Array, reach: int, wraps: bool) -> Array:
-        mode = "circular" if wraps else "replicate"
-        return torch.nn.functional.pad(u[None], [reach] * 2 * u.ndim, mode)[0]
+def jax_gathers(jax: Any, job: Job) -> Function:
+    xp, method = jax.numpy, JAX_METHODS.get(job.name, "index")
+    pad = functools.partial(xp.pad, mode="edge")
+    step = Gathers(xp, method, pad, xp.arange, lambda u: u.astype("uint8")).find(job.name)
 
-    def written(method: str) -> Function:
-        arange = functools.partial(torch.arange, device=device)
-        gathers = Gathers(torch, method, pad, arange, lambda u: u.to(torch.uint8))
-        step: Function = torch.compile(expression(gathers, job), dynamic=False, fullgraph=True)
+    def loop(*fields: Array) -> Array:
+        # With one step in the body, XLA copies the fields each time, which halves its speed.
+        return jax.lax.fori_loop(0, job.steps, lambda _, f: step(*f), fields, unroll=2)[0]
 
-        def loop(*fields: Array) -> Array:
-            for _ in range(job.steps):
-                fields = step(*fields)
-            return fields[0]
-
-        return loop if job.name in STEPPED else step
-
-    def cudnn(image: Array, weights: Array) -> Array:
-        padded = pad(image, job.steps, False)
-        return torch.nn.functional.conv2d(padded[None], weights[None, None])
-
-    if job.name == "convolution-2d":
-        torch.backends.cudnn.allow_tf32 = False
-        return {"conv2d": cudnn}
-    if job.name in ("min-plus", "transposition"):
-        return {"": written("")}
-    return {method: written(method) for method in ("pad", "join", "index")}
-
-
-def jax_gathers(jax: Any, job: Job) -> dict[str, Function]:
-    def pad(u: Array, reach: int, wraps: bool) -> Array:
-        return jax.numpy.pad(u, reach, "wrap" if wraps else "edge")
-
-    def written(method: str, unroll: int = 1) -> Function:
-        gathers = Gathers(jax.numpy, method, pad, jax.numpy.arange, lambda u: u.astype("uint8"))
-        step = expression(gathers, job)
-
-        def loop(*fields: Array) -> Array:
-            return jax.lax.fori_loop(0, job.steps, lambda _, f: step(*f), fields, unroll=unroll)[0]
-
-        compiled: Function = jax.jit(loop if job.name in STEPPED else step)
-        return compiled
-
-    def cudnn(image: Array, weights: Array) -> Array:
-        padded = pad(image, job.steps, False)
-        return jax.lax.conv(padded[None, None], weights[None, None], (1, 1), "VALID", "highest")
-
-    if job.name == "convolution-2d":
-        return {"conv": jax.jit(cudnn), "pad": written("pad")}
-    if job.name in ("min-plus", "transposition"):
-        return {"": written("")}
-    unrolls = (1, 2, 8) if job.name in STEPPED else (1,)
-    return {f"{m}-{n}": written(m, n) for m in ("pad", "join", "index") for n in unrolls}
+    compiled: Function = jax.jit(loop if job.name in STEPPED else step)
+    return compiled
 
 
 def open_torch(device: str) -> Framework:
@@ -135,8 +108,8 @@ def grid_inputs(job: Job) -> list[Array]:
     return [first(x), first(y)] if job.name in ("wave", "min-plus") else [first(x)]
 
 
-def run(framework: Framework, variants: dict[str, Function], inputs: list[Array]) -> None:
-    def work(function: Function) -> Array:
+def run(framework: Framework, function: Function, inputs: list[Array]) -> None:
+    def work() -> Array:
         result = function(*inputs)
         if result.ndim == 0:
             result.item()
@@ -146,7 +119,7 @@ def run(framework: Framework, variants: dict[str, Function], inputs: list[Array]
 
     for array in inputs:
         framework.wait(array)
-    result = repeat({name: functools.partial(work, f) for name, f in variants.items()})
+    result = repeat(work)
     values = result.reshape(-1) * 1.0  # torch has no mean of bytes.
     report(values.mean().item(), values)
 
@@ -164,8 +137,9 @@ def main() -> None:
         if function := streams.get(job.name):
             arity = len(inspect.signature(function).parameters)
             inputs = [on_device(i, job.count) for i in range(arity)]
-            run(framework, {"": framework.compile(function)}, inputs)
+            run(framework, framework.compile(function), inputs)
         else:
+            assert framework.gathers
             run(framework, framework.gathers(job), [framework.upload(x) for x in grid_inputs(job)])
 
 

@@ -17,7 +17,7 @@ AVX2_CORES = ("haswell", "zen")
 def sort(job: Job) -> None:
     unsorted = shared_input(2, "uint32")[: job.count]
     keys = np.empty_like(unsorted)
-    repeat({"": keys.sort}, functools.partial(np.copyto, keys, unsorted))
+    repeat(keys.sort, functools.partial(np.copyto, keys, unsorted))
     keys %= PRIME
     report(keys.mean(), keys)
 
@@ -26,7 +26,7 @@ def multiply(job: Job) -> None:
     a, b = (shared_input(i)[: job.count].reshape(job.shape).copy() for i in (0, 1))
     c = np.empty_like(a)
     a, b = a.T if job.steps & TRANSPOSE_A else a, b.T if job.steps & TRANSPOSE_B else b
-    repeat({"": lambda: np.matmul(a, b, out=c)})
+    repeat(lambda: np.matmul(a, b, out=c))
     report(c.mean(dtype="float64"), c.reshape(-1))
 
 

@@ -1,5 +1,6 @@
 """The clock and the line protocol of the Python sides, as worker.c is for the native ones."""
 
+import functools
 import os
 import sys
 import time
@@ -25,6 +26,7 @@ class Job:
     shape: tuple[int, ...]
 
 
+@functools.cache
 def shared_input(which: int, dtype: str = "float32") -> Array:
     """0 is x, 1 is y, and 2 the words."""
     return np.asarray(np.memmap(os.environ["BENCH_DATA"], dtype, "r")).reshape(3, -1)[which]
@@ -38,14 +40,12 @@ def jobs(about: str) -> Iterator[Job]:
         yield Job(name, count, steps, tuple(reversed(shape)) or (count,))
 
 
-def repeat(
-    variants: dict[str, Callable[[], Array]], prepare: Callable[[], object] = lambda: None
-) -> Array:
-    """Times the variants that the driver asks for, and returns the last result."""
-    print(*variants, file=replies)
+def repeat(work: Callable[[], Array], prepare: Callable[[], object] = lambda: None) -> Array:
+    """Times `work` as often as the driver asks, and returns the last result."""
+    print(file=replies)
     result: Array = None
     while (command := input().split())[0] == "run":
-        work, samples = list(variants.values())[int(command[2])], []
+        samples = []
         for _ in range(int(command[1])):
             result = None  # Lets a framework use its memory again.
             prepare()

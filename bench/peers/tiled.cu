@@ -6,7 +6,8 @@
 
 constexpr int DEPTH = 8;               // steps in one pass
 constexpr int STRIP = 128 - 2 * DEPTH; // columns that a warp finishes
-constexpr int BATCH = 6;               // rows that are loaded together
+constexpr int BAND = 296; // rows that it finishes: the fastest of four heights on an H100
+constexpr int BATCH = 6;  // rows that are loaded together
 
 // For this stencil, a mirror image beyond the edge acts as clamping does, at every step.
 static __device__ int mirrored(int i, int extent) {
@@ -23,12 +24,11 @@ static __device__ float4 heat(float4 up, float4 u, float4 down) {
                        heat(u.z, up.z, down.z, u.y, u.w), heat(u.w, up.w, down.w, u.z, right));
 }
 
-// A warp walks down `band` rows of a strip, and keeps the last two rows of each step in registers.
+// A warp walks down BAND rows of a strip, and keeps the last two rows of each step in registers.
 __global__ void __launch_bounds__(32, 16)
-    heat_steps(int height, int quads, int band, const float4 *__restrict__ u,
-               float4 *__restrict__ next) {
+    heat_steps(int height, int quads, const float4 *__restrict__ u, float4 *__restrict__ next) {
     int lane = threadIdx.x, x = blockIdx.x * (STRIP / 4) - DEPTH / 4 + lane;
-    int top = blockIdx.y * band, bottom = min(top + band, height), column = mirrored(x, quads);
+    int top = blockIdx.y * BAND, bottom = min(top + BAND, height), column = mirrored(x, quads);
     bool stores = lane >= DEPTH / 4 && lane < 32 - DEPTH / 4 && x < quads;
     float4 above[DEPTH] = {}, middle[DEPTH] = {};
     for (int y = top - DEPTH; y < bottom + DEPTH; y += BATCH) {
@@ -58,18 +58,14 @@ __global__ void __launch_bounds__(32, 16)
 void run_heat(const job *work) {
     if (work->width % 4 || work->steps % DEPTH)
         return decline("it needs whole quads of columns, and whole passes of steps");
-    static const int bands[] = {44, 80, 146, 296};
     Array start(work->count, work->x), u(work->count), next(work->count);
-    for (int band : bands)
-        printf("%d-rows ", band);
     while (repeat()) {
         CHECK(cudaMemcpy(u.data, start.data, u.bytes(), cudaMemcpyDeviceToDevice));
         wait_for_device();
         restart_clock();
-        int band = bands[variant()];
-        dim3 grid((work->width + STRIP - 1) / STRIP, (work->height + band - 1) / band);
+        dim3 grid((work->width + STRIP - 1) / STRIP, (work->height + BAND - 1) / BAND);
         for (int i = 0; i < work->steps; i += DEPTH) {
-            heat_steps<<<grid, 32>>>(work->height, work->width / 4, band, u.quads(), next.quads());
+            heat_steps<<<grid, 32>>>(work->height, work->width / 4, u.quads(), next.quads());
             std::swap(u.data, next.data);
         }
         wait_for_device();
@@ -90,7 +86,7 @@ __global__ void attract(int count, const float4 *__restrict__ bodies, float3 *pu
 #pragma unroll 16
         for (float4 other : tile) {
             float dx = other.x - body.x, dy = other.y - body.y, dz = other.z - body.z;
-            float inverse = rsqrtf(dx * dx + dy * dy + dz * dz + 0.01f);
+            float inverse = rsqrtf(0.01f + dx * dx + dy * dy + dz * dz);
             float strength = other.w * inverse * inverse * inverse;
             total = {total.x + dx * strength, total.y + dy * strength, total.z + dz * strength};
         }
