@@ -33,7 +33,8 @@ typedef struct br_context_desc {
     br_switch fuse;        /* BROOK_FUSE */
     br_switch stats;       /* BROOK_STATS */
     const char *limits;    /* BROOK_LIMITS: such as "inputs=4,outputs=1"; "" for none */
-    uint64_t reserved[16];
+    const char *trace;     /* BROOK_TRACE: the path of a file */
+    uint64_t reserved[15];
 } br_context_desc;
 
 typedef struct br_stats {

@@ -264,7 +264,7 @@ br_status br_call_with(br_kernel *kernel, const br_call_desc *desc, const br_arg
     BR_REQUIRE(kernel);
     if (!desc)
         return br_call(kernel, args, count);
-    BR_TRY(br_check_reserved(desc->reserved, "br_call_desc"));
+    BR_TRY(BR_CHECK_RESERVED(desc->reserved, "br_call_desc"));
     bool has_range = false;
     for (int axis = 0; axis < BR_MAX_RANK; axis++)
         has_range |= desc->offset[axis] || desc->size[axis];

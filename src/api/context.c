@@ -1,6 +1,7 @@
 /* context.c: contexts, and what becomes of them at a fork and at exit. */
 #include "api/handles.h"
 #include "device/output.h"
+#include "device/trace.h"
 #include "plan/compute.h"
 #include "plan/resident.h"
 
@@ -24,8 +25,8 @@ const char *br_last_error(void) {
     return br_error_message();
 }
 
-br_status br_check_reserved(const uint64_t reserved[16], const char *descriptor) {
-    for (int i = 0; i < 16; i++)
+br_status br_check_reserved(const uint64_t *reserved, size_t count, const char *descriptor) {
+    for (size_t i = 0; i < count; i++)
         if (reserved[i])
             return BR_FAIL(BR_ERROR_ARGUMENT,
                            "%s has a reserved field that is not zero; start it from {0}, or use a "
@@ -72,19 +73,20 @@ static void report_at_exit(void) {
     pthread_mutex_unlock(&list_lock);
 }
 
-static void print_at_exit(void) {
+static void wait_at_exit(void) {
     pthread_mutex_lock(&list_lock);
     for (br_context *context = contexts; context; context = context->next) {
         pthread_mutex_lock(&context->lock);
         if (context->has_printed)
             br_device_wait(&context->graph.device);
+        br_trace_flush(&context->graph.device, true);
         pthread_mutex_unlock(&context->lock);
     }
     pthread_mutex_unlock(&list_lock);
 }
 
 static void install_printing_handler(void) {
-    atexit(print_at_exit);
+    atexit(wait_at_exit);
 }
 
 /* The handler is installed this late so that it runs before those of NVIDIA's driver. */
@@ -113,6 +115,7 @@ static void after_fork_in_child(void) {
     for (br_context *context = contexts; context; context = context->next) {
         br_device *device = &context->graph.device;
         br_device_drop_output(device);
+        br_trace_forked(device);
         if (device->driver->forked)
             device->driver->forked(device);
     }
@@ -132,12 +135,13 @@ typedef struct opening {
 static br_status open_context(br_arena *arena, void *data) {
     const br_context_desc *desc = ((opening *)data)->desc;
     br_context *context = ((opening *)data)->context;
-    BR_TRY(br_check_reserved(desc->reserved, "br_context_desc"));
+    BR_TRY(BR_CHECK_RESERVED(desc->reserved, "br_context_desc"));
     if ((unsigned)desc->fuse > BR_OFF || (unsigned)desc->stats > BR_OFF)
         return BR_FAIL(BR_ERROR_ARGUMENT, "fuse and stats must be BR_DEFAULT, BR_ON or BR_OFF");
     context->settings = (br_settings){.device = desc->device,
                                       .cache_dir = desc->cache_dir,
                                       .compiler = desc->compiler,
+                                      .trace = desc->trace,
                                       .memory_limit = desc->memory_limit,
                                       .threads = desc->threads,
                                       .fuse = desc->fuse == BR_ON,
@@ -145,7 +149,11 @@ static br_status open_context(br_arena *arena, void *data) {
     BR_TRY(br_settings_resolve(arena, &context->settings, desc->fuse != BR_DEFAULT,
                                desc->stats != BR_DEFAULT, desc->debug));
     BR_TRY(br_read_limits(desc->limits, &context->settings.limits));
-    return br_graph_open(&context->graph, &context->settings);
+    BR_TRY(br_graph_open(&context->graph, &context->settings));
+    br_status status = br_trace_open(&context->graph.device);
+    if (status != BR_OK)
+        br_graph_close(&context->graph);
+    return status;
 }
 
 br_status br_context_create(const br_context_desc *desc, br_context **context) {
@@ -164,6 +172,8 @@ br_status br_context_create(const br_context_desc *desc, br_context **context) {
     }
     pthread_mutex_init(&made->lock, NULL);
     pthread_once(&handlers_once, install_handlers);
+    if (made->graph.device.trace && made->graph.device.driver->mark)
+        atexit(wait_at_exit); /* each time, to come before the handlers of this device's driver */
     pthread_mutex_lock(&list_lock);
     made->next = contexts;
     contexts = made;

@@ -153,7 +153,7 @@ br_status br_call_grid(br_context *context, br_kernel *kernel, const br_grid_des
     BR_REQUIRE(grid);
     if (count > 0)
         BR_REQUIRE(args);
-    BR_TRY(br_check_reserved(grid->reserved, "br_grid_desc"));
+    BR_TRY(BR_CHECK_RESERVED(grid->reserved, "br_grid_desc"));
     launch job = {.context = context,
                   .call = {.kernel = kernel, .site = {grid->file, grid->line}},
                   .params = kernel->source->params,

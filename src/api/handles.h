@@ -105,7 +105,9 @@ br_status br_stream_sync_locked(br_stream *stream);
 br_status br_stream_release_locked(br_stream *stream);
 
 /* Refuses a descriptor from a later release that sets a field which this one lacks. */
-br_status br_check_reserved(const uint64_t reserved[16], const char *descriptor);
+br_status br_check_reserved(const uint64_t *reserved, size_t count, const char *descriptor);
+#define BR_CHECK_RESERVED(reserved, descriptor)                                                    \
+    br_check_reserved(reserved, BR_COUNTOF(reserved), descriptor)
 
 #define BR_REQUIRE(pointer)                                                                        \
     do {                                                                                           \

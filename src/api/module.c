@@ -44,7 +44,7 @@ br_status br_module_load(const br_module_desc *desc, br_module **module) {
     BR_REQUIRE(module);
     *module = NULL;
     BR_REQUIRE(desc);
-    BR_TRY(br_check_reserved(desc->reserved, "br_module_desc"));
+    BR_TRY(BR_CHECK_RESERVED(desc->reserved, "br_module_desc"));
     if (!desc->source && !desc->path)
         return BR_FAIL(BR_ERROR_ARGUMENT, "br_module_desc has neither a source nor a path");
     return br_with_arena(load, &(loading){desc, module});

@@ -223,7 +223,7 @@ static br_status run_locked(job j, const form *called) {
 }
 
 static br_status run(job j, const form *called) {
-    BR_TRY(br_check_reserved(j.desc->reserved, "br_op_desc"));
+    BR_TRY(BR_CHECK_RESERVED(j.desc->reserved, "br_op_desc"));
     BR_RETURN_LOCKED(j.target->context, run_locked(j, called));
 }
 

@@ -75,6 +75,6 @@ br_status br_stream_sort(br_stream *keys, const br_sort_desc *desc) {
     BR_REQUIRE(keys);
     if (!desc)
         desc = &defaults;
-    BR_TRY(br_check_reserved(desc->reserved, "br_sort_desc"));
+    BR_TRY(BR_CHECK_RESERVED(desc->reserved, "br_sort_desc"));
     BR_RETURN_LOCKED(keys->context, sort(keys, desc));
 }

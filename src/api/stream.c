@@ -126,7 +126,7 @@ br_status br_stream_add(const br_stream *model, const br_shape *shape, const cha
 
 br_status br_stream_create_locked(br_context *context, const br_stream_desc *desc,
                                   br_stream **stream) {
-    BR_TRY(br_check_reserved(desc->reserved, "br_stream_desc"));
+    BR_TRY(BR_CHECK_RESERVED(desc->reserved, "br_stream_desc"));
     br_stream model = {.context = context};
     br_shape shape;
     BR_TRY(find_type(desc, &model.type, &model.module));

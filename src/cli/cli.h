@@ -16,7 +16,9 @@ enum {
     TAKES_TARGET = 1 << 5,
     TAKES_JSON = 1 << 6,
     TAKES_PROGRAM_ARGUMENTS = 1 << 7,
-    TAKES_PROFILE = 1 << 8
+    TAKES_PROFILE = 1 << 8,
+    TAKES_AS_RUN = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_PROGRAM_ARGUMENTS |
+                   TAKES_PROFILE
 };
 
 enum { EXIT_FAILED = 1, EXIT_MISUSED = 2 };
@@ -38,6 +40,7 @@ typedef struct br_invocation {
     bool wants_help, is_brookgpu, fast_math, object_only, json, profile;
     char **program_arguments; /* those after `--`, ending with NULL */
     bool is_misused;          /* the failure is in the command line */
+    int exit_status;          /* if it does not fail */
 } br_invocation;
 
 typedef struct br_subcommand {
@@ -46,8 +49,8 @@ typedef struct br_subcommand {
     br_status (*run)(br_arena *arena, br_invocation *invocation);
 } br_subcommand;
 
-extern const br_subcommand br_cli_run, br_cli_build, br_cli_compile, br_cli_emit, br_cli_devices,
-    br_cli_cache;
+extern const br_subcommand br_cli_run, br_cli_explain, br_cli_build, br_cli_compile, br_cli_emit,
+    br_cli_devices, br_cli_cache;
 
 #define BR_MISUSE(invocation, ...)                                                                 \
     ((invocation)->is_misused = true, BR_FAIL(BR_ERROR_ARGUMENT, __VA_ARGS__))
@@ -57,6 +60,9 @@ extern const br_subcommand br_cli_run, br_cli_build, br_cli_compile, br_cli_emit
     "  -D NAME[=VALUE]  define a macro, for host code and kernels\n"                               \
     "  -U NAME          undefine a macro\n"                                                        \
     "  -I FOLDER        look for headers there\n"
+#define BR_HELP_PROFILE                                                                            \
+    "  --profile        run on 'check', and show for each line of the block kernels its\n"         \
+    "                   memory transactions, bank conflicts and divergence\n"
 #define BR_HELP_FAST_MATH "  --fast-math      let kernels trade exact results for speed\n"
 #define BR_HELP_COMPILER                                                                           \
     "  -L FOLDER        look for libraries there\n"                                                \
@@ -71,6 +77,14 @@ br_status br_cli_parse(br_arena *arena, char **words, br_invocation *invocation)
 
 /* Takes the `NAME` of `--std=NAME`. */
 br_status br_cli_set_dialect(br_invocation *invocation, const char *name);
+
+/* run.c */
+
+/* Builds the program of `brook run`. */
+br_status br_cli_build_to_run(br_arena *arena, br_invocation *invocation, int *executable);
+
+/* Puts it in the place of this process. Returns only if that fails. */
+br_status br_cli_become_program(br_arena *arena, const br_invocation *invocation, int executable);
 
 /* report.c */
 

@@ -4,8 +4,9 @@
 #include <stdio.h>
 #include <string.h>
 
-static const br_subcommand *const subcommands[] = {&br_cli_run,  &br_cli_build,   &br_cli_compile,
-                                                   &br_cli_emit, &br_cli_devices, &br_cli_cache};
+static const br_subcommand *const subcommands[] = {
+    &br_cli_run,  &br_cli_explain, &br_cli_build, &br_cli_compile,
+    &br_cli_emit, &br_cli_devices, &br_cli_cache};
 
 typedef struct command_line {
     char **words;
@@ -32,7 +33,7 @@ static br_status find_subcommand(br_invocation *invocation, const char *name) {
     }
     if (br_cli_is_brook_path(name) || br_is_cuda_path(name))
         return BR_MISUSE(invocation, "a command must come first, as in 'brook run %s'", name);
-    if (strcmp(name, "roofline") == 0 || strcmp(name, "explain") == 0)
+    if (strcmp(name, "roofline") == 0)
         return BR_MISUSE(invocation, "'%s' is not supported in this version of Brook", name);
     return BR_MISUSE(invocation, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }

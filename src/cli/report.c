@@ -9,7 +9,7 @@ int br_cli_finish(const char *command, br_status status, const br_invocation *in
     if (status == BR_OK && (fflush(stdout) != 0 || ferror(stdout)))
         status = BR_FAIL(BR_ERROR_FILE, "cannot write to standard output: %s", strerror(errno));
     if (status == BR_OK)
-        return 0;
+        return invocation->exit_status;
     const char *message = br_error_message();
     /* Diagnostics name their own place, and a compiler that failed has already spoken. */
     if (status != BR_ERROR_SOURCE)

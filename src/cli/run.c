@@ -19,12 +19,13 @@ static br_status ask_for_profile(br_arena *arena, br_invocation *invocation) {
     return BR_OK;
 }
 
-static br_status run(br_arena *arena, br_invocation *invocation) {
-    int executable = -1;
+br_status br_cli_build_to_run(br_arena *arena, br_invocation *invocation, int *executable) {
     if (invocation->profile)
         BR_TRY(ask_for_profile(arena, invocation));
-    BR_TRY(br_cli_make_program(arena, invocation, NULL, &executable));
+    return br_cli_make_program(arena, invocation, NULL, executable);
+}
 
+br_status br_cli_become_program(br_arena *arena, const br_invocation *invocation, int executable) {
     const char *file = invocation->operands.items[0];
     br_command program = {.arena = arena};
     br_command_add(&program,
@@ -39,17 +40,20 @@ static br_status run(br_arena *arena, br_invocation *invocation) {
                    error == EACCES ? "; set TMPDIR to a folder where programs may run" : "");
 }
 
+static br_status run(br_arena *arena, br_invocation *invocation) {
+    int executable = -1;
+    BR_TRY(br_cli_build_to_run(arena, invocation, &executable));
+    return br_cli_become_program(arena, invocation, executable);
+}
+
 const br_subcommand br_cli_run = {
     .name = "run",
     .summary = "build a program and run it",
     .help =
         "usage: brook run [OPTION...] FILE... [-- ARGUMENT...]\n\n"
         "Builds a program from .br, .cu, .c, .o and .a files, and runs it with the arguments.\n"
-        "The exit status is the program's. nvcc's common options are accepted.\n\n"
-        "  --profile        run on 'check', and show for each line of the block kernels its\n"
-        "                   memory transactions, bank conflicts and divergence\n" BR_HELP_FAST_MATH
-            BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
-    .takes = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_PROGRAM_ARGUMENTS |
-             TAKES_PROFILE,
+        "The exit status is the program's. nvcc's common options are accepted.\n\n" BR_HELP_PROFILE
+            BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
+    .takes = TAKES_AS_RUN,
     .run = run,
 };

@@ -1,6 +1,7 @@
 /* copy.c: copies and fills. Each is a number of rows, and most have one. */
 #include "cudart/heap.h"
 #include "cudart/units.h"
+#include "device/trace.h"
 
 #include <inttypes.h>
 
@@ -90,11 +91,37 @@ static br_cuda_side driver_side(const side *part) {
                           .pitch = part->pitch};
 }
 
+static bool is_on_host(const side *part) {
+    return driver_side(part).memory_type == CUDA_MEMORYTYPE_HOST;
+}
+
+static br_direction direction_of(const transfer *job) {
+    return is_on_host(&job->to)     ? BR_TO_HOST
+           : is_on_host(&job->from) ? BR_TO_DEVICE
+                                    : BR_WITHIN_DEVICE;
+}
+
+/* A staged upload is waited for, since programs go on to streams that do not wait for the default
+ * one, and the driver leaves far less in flight. */
+static int copy_and_wait(const transfer *job, br_direction direction, bool may_stage) {
+    br_staging *staging = br_gpu_staging(br_cudart.device);
+    char *to = job->to.memory, *from = job->from.memory;
+    if (!may_stage ||
+        !br_staging_claim(staging, direction == BR_TO_HOST ? to : from, (int64_t)job->width))
+        return br_cuda.copy(to, from, job->width);
+    int result = br_staging_copy(staging, direction, to, from, (int64_t)job->width, NULL);
+    return result ? result : br_cuda.wait(NULL);
+}
+
 static cudaError_t copy_on_gpu(const transfer *job, void *queue) {
     char *to = job->to.memory, *from = job->from.memory;
+    br_direction direction = direction_of(job); /* allocations may move once the lock is gone */
+    bool may_stage = direction == BR_TO_HOST
+                         ? br_is_device_only(job->from.allocation)
+                         : direction == BR_TO_DEVICE && br_is_device_only(job->to.allocation);
     if (job->height == 1)
         return BR_CUDA_WAIT(job->is_async ? br_cuda.copy_async(to, from, job->width, queue)
-                                          : br_cuda.copy(to, from, job->width));
+                                          : copy_and_wait(job, direction, may_stage));
     br_cuda_copy_2d rows = {driver_side(&job->from), driver_side(&job->to), job->width,
                             job->height};
     return BR_CUDA_WAIT(job->is_async ? br_cuda.copy_2d_async(&rows, queue)
@@ -147,6 +174,20 @@ static const void *written_symbol(const transfer *job) {
     return target && target->kind == BR_ALLOCATION_SYMBOL ? target->start : NULL;
 }
 
+static cudaError_t move(const transfer *job, void *queue) {
+    br_device *device = br_cudart.device;
+    br_span *span = is_on_host(&job->to) && is_on_host(&job->from)
+                        ? NULL
+                        : br_trace_begin_transfer(device, direction_of(job), false, queue);
+    cudaError_t error = cudaSuccess;
+    if (br_cudart.is_gpu)
+        error = copy_on_gpu(job, queue);
+    else
+        move_on_host(job, 0);
+    br_trace_end_transfer(device, span, (int64_t)(job->width * job->height));
+    return error;
+}
+
 static cudaError_t copy(transfer job) {
     void *queue;
     if ((unsigned)job.kind > cudaMemcpyDefault)
@@ -159,10 +200,7 @@ static cudaError_t copy(transfer job) {
     if (!job.is_async)
         BR_CUDA_TRY(br_cudart_catch_up());
     const void *symbol = written_symbol(&job);
-    if (br_cudart.is_gpu)
-        BR_CUDA_TRY(copy_on_gpu(&job, queue));
-    else
-        move_on_host(&job, 0);
+    BR_CUDA_TRY(move(&job, queue));
     if (symbol)
         br_symbol_changed(br_cudart.graph, symbol);
     return cudaSuccess;

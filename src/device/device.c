@@ -3,7 +3,9 @@
 
 #include "base/error.h"
 #include "base/text.h"
+#include "device/clock.h"
 #include "device/output.h"
+#include "device/trace.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -103,14 +105,26 @@ br_status br_device_open(br_device *device, const char *name, const br_settings 
 
 void br_device_close(br_device *device) {
     br_device_flush_output(device);
+    br_trace_close(device);
     if (device->driver)
         device->driver->close(device);
     device->driver = NULL;
 }
 
+br_status br_device_compile(br_device *device, br_arena *arena, const ir_program *program,
+                            void **code) {
+    int64_t start = br_clock_nanoseconds(), misses = device->compiles;
+    BR_TRY(device->driver->compile(device, arena, program, code));
+    if (!device->driver->compiles_at_launch)
+        br_trace_compile(device, program->entries[0].name, start, device->compiles == misses);
+    return BR_OK;
+}
+
 br_status br_device_wait(br_device *device) {
     br_device_flush_output(device);
-    return device->driver->wait ? device->driver->wait(device) : BR_OK;
+    BR_TRY(device->driver->wait ? device->driver->wait(device) : BR_OK);
+    br_trace_flush(device, false);
+    return BR_OK;
 }
 
 void br_add_text(br_arena *arena, br_properties *properties, const char *key, const char *text) {

@@ -9,6 +9,7 @@
 typedef struct br_device br_device;
 typedef struct br_properties br_properties;
 typedef struct br_sort_job br_sort_job;
+typedef struct br_allocation br_allocation;
 
 /* Index 0 of a buffer slot lies at memory + offset, which may be outside the `size` bytes. */
 typedef struct br_binding {
@@ -41,8 +42,10 @@ typedef struct br_launch {
 
     /* Block kernels only. A GPU goes by `dims` and ignores `blocks`. */
     const br_dims *dims;
-    const br_constant *constants; /* GPU: by symbol number */
-    void *queue;                  /* GPU: a stream of its driver, or NULL for the default one */
+    const br_constant *constants;   /* GPU: by symbol number */
+    void *queue;                    /* GPU: a stream of its driver, or NULL for the default one */
+    const br_allocation *reachable; /* all that it may use */
+    size_t reachable_count;
 } br_launch;
 
 /* One argument of a call, whole and packed in host memory. An output holds its previous elements
@@ -77,7 +80,7 @@ typedef enum br_allocation_kind {
 } br_allocation_kind;
 
 /* Memory that block kernels may reach. */
-typedef struct br_allocation {
+struct br_allocation {
     char *start;
     int64_t size;
     br_allocation_kind kind;
@@ -86,7 +89,7 @@ typedef struct br_allocation {
     uint8_t *written; /* on `check`, 1 for each byte that has a value; NULL if all have */
     ir_location freed_site;
     struct br_backing *backing; /* the CUDA runtime's notes, if it made the allocation */
-} br_allocation;
+};
 
 typedef struct br_plain_grid {
     const ir_kernel *kernel; /* as the front end made it */
@@ -100,8 +103,15 @@ typedef struct br_plain_grid {
 
 typedef enum br_direction { BR_TO_DEVICE, BR_TO_HOST, BR_WITHIN_DEVICE } br_direction;
 
+/* A point in a device's work; 0 for none. */
+typedef union br_mark {
+    uintptr_t number;
+    void *event;
+} br_mark;
+
 typedef struct br_driver {
     const char *name;
+    bool compiles_at_launch; /* so it traces its compiles itself */
 
     /* Sets the device's target, name and state. BR_ERROR_UNAVAILABLE says what is missing. */
     br_status (*open)(br_device *device, int index);
@@ -127,6 +137,10 @@ typedef struct br_driver {
     br_status (*wait)(br_device *device);
     /* How many blocks of a schedule's main entry run at once. */
     int64_t (*resident_blocks)(br_device *device, void *code);
+    /* For a device that works on after a call has returned. Reading a mark gives the host's time at
+     * which the device passed it, if that can be told, and ends it. False means "not yet". */
+    br_mark (*mark)(br_device *device, void *queue);
+    bool (*read_mark)(br_device *device, br_mark mark, bool waits, int64_t *time);
     /* Memory that the host can reach too, on a device whose own it cannot. `release` frees it. */
     br_status (*allocate_managed)(br_device *device, int64_t size, void **memory);
     /* Whether the caller's memory is this device's, and holds `size` bytes. */
@@ -159,6 +173,7 @@ struct br_device {
     int64_t max_shared_bytes; /* of a block, static and dynamic together */
     void *state;
     struct br_output *output; /* what kernels have printed since the last flush */
+    struct br_trace *trace;   /* NULL unless the settings ask for one */
 };
 
 /* `text` is NULL for a number. */
@@ -182,6 +197,10 @@ extern bool br_auto_skips_gl;
 /* Opens the device that `name` stands for, "auto" too. The settings must outlive it. */
 br_status br_device_open(br_device *device, const char *name, const br_settings *settings);
 void br_device_close(br_device *device);
+
+/* The driver's `compile`, as an event of the trace. */
+br_status br_device_compile(br_device *device, br_arena *arena, const ir_program *program,
+                            void **code);
 
 /* Waits for the device's work, and writes out what its kernels have printed. */
 br_status br_device_wait(br_device *device);

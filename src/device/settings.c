@@ -192,6 +192,7 @@ br_status br_settings_resolve(br_arena *arena, br_settings *settings, bool fuse_
     if (!settings->device)
         BR_TRY(read_old_runtime(arena, settings));
     settings->compiler = choose(arena, settings->compiler, "BROOK_CC");
+    settings->trace = choose(arena, settings->trace, "BROOK_TRACE");
     settings->cache_dir = find_cache_dir(arena, settings->cache_dir);
     BR_TRY(read_threads(&settings->threads));
     BR_TRY(read_memory_limit(&settings->memory_limit));

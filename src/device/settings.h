@@ -36,6 +36,7 @@ typedef struct br_settings {
         *old_request;      /* BRT_RUNTIME or BRT_ADAPTER, if one chose a GPU that may be missing */
     const char *cache_dir; /* NULL if the user has no place for one */
     const char *compiler;  /* NULL: the default */
+    const char *trace;     /* a file, or NULL */
     int64_t memory_limit;
     int threads;
     bool fuse, stats;

@@ -4,7 +4,7 @@
 
 #include <string.h>
 
-enum { GUESSED_TRIPS = 32, MAX_WEIGHT = 1 << 15 };
+enum { MAX_WEIGHT = 1 << 15 };
 
 static void measure(ir_summary *summary, const ir_kernel *kernel, const ir_list *list,
                     int64_t weight) {
@@ -22,7 +22,7 @@ static void measure(ir_summary *summary, const ir_kernel *kernel, const ir_list 
             summary->gathered[inst->field.param / 64] |= (uint64_t)1 << inst->field.param % 64;
         }
         measure(summary, kernel, &inst->body,
-                inst->op == IR_LOOP ? br_min(weight * GUESSED_TRIPS, MAX_WEIGHT) : weight);
+                inst->op == IR_LOOP ? br_min(weight * IR_GUESSED_TRIPS, MAX_WEIGHT) : weight);
         measure(summary, kernel, &inst->otherwise, weight);
     }
 }

@@ -4,6 +4,8 @@
 
 #include "ir/ir.h"
 
+enum { IR_GUESSED_TRIPS = 32 }; /* of a loop whose length is not known */
+
 typedef struct ir_summary {
     int64_t size; /* of the code, in rough machine instructions */
     int64_t work; /* the same for one element, with a guess at how often loops repeat */

@@ -5,6 +5,7 @@
 #include "ir/eval.h"
 #include "plan/resident.h"
 #include "plan/storage.h"
+#include "plan/watch.h"
 
 #include <inttypes.h>
 
@@ -92,8 +93,9 @@ static uint64_t scalar_value(br_device *device, const br_resident *resident,
                              (const char *)call->arguments[source->item] + scalar->offset);
 }
 
-static br_status run_compiled(br_device *device, const br_resident *resident, br_grid_plan *plan,
+static br_status run_compiled(br_graph *graph, const br_resident *resident, br_grid_plan *plan,
                               const br_grid_call *call) {
+    br_device *device = &graph->device;
     int64_t blocks = volume(call->dims.blocks);
     if (blocks > INT32_MAX && device->target.kind == BR_TARGET_CPU)
         return BR_FAIL(BR_ERROR_LIMIT, "the grid has %" PRId64 " blocks, but the limit on %s is %d",
@@ -106,11 +108,13 @@ static br_status run_compiled(br_device *device, const br_resident *resident, br
                       .scalars = plan->scalars,
                       .dims = &call->dims,
                       .constants = resident->constants,
-                      .queue = call->queue};
-    return device->driver->launch(device, plan->code, &work);
+                      .queue = call->queue,
+                      .reachable = graph->allocations.items,
+                      .reachable_count = graph->allocations.count};
+    return BR_TRACE_STEP(device, device->driver->launch(device, plan->code, &work));
 }
 
-br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_error) {
+static br_status launch(br_graph *graph, const br_grid_call *call, int *cuda_error) {
     br_device *device = &graph->device;
     br_resident *resident;
     br_grid_plan *plan;
@@ -122,7 +126,7 @@ br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_er
     BR_TRY(br_grid_plan_for(graph, resident, call->kernel, call->dims.threads, &plan));
     graph->launches += !call->is_uncounted;
     if (plan->code)
-        return run_compiled(device, resident, plan, call);
+        return run_compiled(graph, resident, plan, call);
     br_plain_grid grid = {.kernel = call->kernel->source,
                           .dims = call->dims,
                           .arguments = call->arguments,
@@ -130,5 +134,14 @@ br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_er
                           .allocations = graph->allocations.items,
                           .allocation_count = graph->allocations.count,
                           .site = call->site};
-    return device->driver->interpret_grid(device, &grid, cuda_error);
+    return BR_TRACE_STEP(device, device->driver->interpret_grid(device, &grid, cuda_error));
+}
+
+br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_error) {
+    if (call->is_uncounted)
+        return launch(graph, call, cuda_error);
+    br_trace_begin_launch(&graph->device, call->kernel->source->name, call->queue);
+    br_status status = launch(graph, call, cuda_error);
+    br_describe_grid(graph, call);
+    return status;
 }

@@ -5,6 +5,7 @@
 #include "ir/whole_indices.h"
 #include "lower/jam.h"
 #include "plan/launcher.h"
+#include "plan/watch.h"
 
 /* 32-bit indices need room for a block or two past the end. */
 enum {
@@ -252,7 +253,8 @@ br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
         .scalars = plan->scalars};
     if (work.blocks > INT32_MAX)
         return BR_FAIL(BR_ERROR_LIMIT, "the streams have too many elements for one launch");
-    return run->graph->device.driver->launch(&run->graph->device, plan->code, &work);
+    br_device *device = &run->graph->device;
+    return BR_TRACE_STEP(device, device->driver->launch(device, plan->code, &work));
 }
 
 /* Cuts the longest axis, so that pieces are sometimes slabs and sometimes columns. */
@@ -285,17 +287,17 @@ static br_status run_maps(br_launcher *run) {
     return BR_OK;
 }
 
-br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
+static br_status launch_group(br_launcher *run) {
     static br_status (*const runners[])(br_launcher *) = {[BR_GROUP_MAP] = run_maps,
                                                           [BR_GROUP_REDUCE] = br_run_reductions,
                                                           [BR_GROUP_SEGMENTS] = br_run_segments,
                                                           [BR_GROUP_SCAN] = br_run_scan,
                                                           [BR_GROUP_FILTER] = br_run_filter,
                                                           [BR_GROUP_SCATTER] = br_run_scatter};
-    br_launcher run = {graph, wiring, (int)br_max(graph->device.settings->debug.pieces, 1)};
-    br_status status = runners[wiring->kind](&run);
-    for (size_t i = 0; i < BR_COUNTOF(run.scratch); i++)
-        br_pool_give(&graph->pool, run.scratch[i]);
+    br_wiring *wiring = run->wiring;
+    br_status status = runners[wiring->kind](run);
+    for (size_t i = 0; i < BR_COUNTOF(run->scratch); i++)
+        br_pool_give(&run->graph->pool, run->scratch[i]);
     BR_TRY(status);
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (wiring->wires[i].role < BR_WIRE_OUTPUT || !wiring->wires[i].in_place)
@@ -306,4 +308,13 @@ br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
             br_whole_box(wiring->values[i]); /* a scan may change the shape */
     }
     return BR_OK;
+}
+
+br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
+    br_launcher run = {graph, wiring, (int)br_max(graph->device.settings->debug.pieces, 1)};
+    br_watch_calls(graph, wiring->nodes, wiring->group.call_count);
+    br_status status = launch_group(&run);
+    br_describe_calls(graph, wiring->nodes, wiring->group.call_count,
+                      status == BR_OK && run.plan ? run.plan->description : NULL);
+    return status;
 }

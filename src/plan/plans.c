@@ -70,8 +70,10 @@ static void evict_oldest(br_graph *graph) {
 
 static entry *create_entry(const br_plans *plans, const br_schedule *schedule, void *code) {
     size_t scalars = schedule->sources.count, buffers = schedule->program.buffers.count;
-    entry *made = calloc(1, sizeof *made + (plans->key_length + scalars) * sizeof(uint64_t) +
-                                buffers * sizeof(br_binding) + scalars * sizeof(br_scalar_source));
+    size_t text_bytes = schedule->description ? strlen(schedule->description) + 1 : 0;
+    entry *made =
+        calloc(1, sizeof *made + text_bytes + (plans->key_length + scalars) * sizeof(uint64_t) +
+                      buffers * sizeof(br_binding) + scalars * sizeof(br_scalar_source));
     if (!made)
         return NULL;
     made->key_length = plans->key_length;
@@ -81,6 +83,9 @@ static entry *create_entry(const br_plans *plans, const br_schedule *schedule, v
     made->plan.buffers = (br_binding *)(made->plan.scalars + scalars);
     made->plan.sources = memcpy(made->plan.buffers + buffers, schedule->sources.items,
                                 scalars * sizeof(br_scalar_source));
+    if (schedule->description)
+        made->plan.description = memcpy((br_scalar_source *)made->plan.sources + scalars,
+                                        schedule->description, text_bytes);
     return made;
 }
 
@@ -96,7 +101,7 @@ static br_status compile(br_arena *arena, void *data) {
     br_schedule schedule;
     void *code;
     BR_TRY(br_lower(arena, &device->target, job->group, &schedule));
-    BR_TRY(device->driver->compile(device, arena, &schedule.program, &code));
+    BR_TRY(br_device_compile(device, arena, &schedule.program, &code));
     job->made = create_entry(job->graph->plans, &schedule, code);
     if (job->made)
         return BR_OK;

@@ -7,6 +7,7 @@
 typedef struct br_plan {
     void *code;
     br_tiling tiling;
+    const char *description; /* the schedule's */
     size_t scalar_count;
     const br_scalar_source *sources;
     /* Room for a launch's arguments. */

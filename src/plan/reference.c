@@ -3,6 +3,7 @@
 
 #include "plan/overflow.h"
 #include "plan/storage.h"
+#include "plan/watch.h"
 
 typedef struct handover {
     br_graph *graph;
@@ -58,5 +59,10 @@ br_status br_interpret_node(br_graph *graph, br_node *node) {
                           .owner = &(handover){graph, node},
                           .take_pushed = take_pushed,
                           .refuse_push = refuse_push};
-    return graph->device.driver->interpret(&graph->device, &call);
+    br_device *device = &graph->device;
+    node->stop = BR_STOP_REFERENCE;
+    br_watch_calls(graph, &node, 1);
+    br_status status = BR_TRACE_STEP(device, device->driver->interpret(device, &call));
+    br_describe_calls(graph, &node, 1, "interpreted");
+    return status;
 }

@@ -175,7 +175,7 @@ static br_status compile(br_arena *arena, void *data) {
     void *code = NULL;
     if (!device->driver->interpret_grid) {
         BR_TRY(lower(arena, job, &device->target, &schedule));
-        BR_TRY(device->driver->compile(device, arena, &schedule.program, &code));
+        BR_TRY(br_device_compile(device, arena, &schedule.program, &code));
     } else if (device->settings->debug.nvrtc) {
         BR_TRY(try_nvrtc(arena, job));
     }

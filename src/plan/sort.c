@@ -5,6 +5,7 @@
 #include "plan/compute.h"
 #include "plan/gpu_sort.h"
 #include "plan/storage.h"
+#include "plan/watch.h"
 
 static bool can_overwrite(const br_sort_operand *operand, const br_holding *holding) {
     const br_value *input = operand->input;
@@ -36,6 +37,11 @@ static br_status copy_element(br_device *device, const br_sort_array *array) {
     return device->driver->copy(device, BR_WITHIN_DEVICE, array->to, array->from, array->size);
 }
 
+static br_status copy_elements(br_device *device, const br_sort_job *job) {
+    BR_TRY(copy_element(device, &job->keys));
+    return copy_element(device, &job->values);
+}
+
 static br_status take_spare(br_pool *pool, int64_t count, br_sort_array *array,
                             br_buffer **buffer) {
     if (array->size == 0)
@@ -52,8 +58,9 @@ static br_status sort_with_spares(br_graph *graph, br_sort_job *job) {
     if (status == BR_OK)
         status = take_spare(&graph->pool, job->count, &job->values, &values);
     if (status == BR_OK)
-        status = device->target.kind == BR_TARGET_GPU ? br_gpu_sort(graph, job)
-                                                      : device->driver->sort(device, job);
+        status = device->target.kind == BR_TARGET_GPU
+                     ? br_gpu_sort(graph, job)
+                     : BR_TRACE_STEP(device, device->driver->sort(device, job));
     br_pool_give(&graph->pool, keys);
     br_pool_give(&graph->pool, values);
     return status;
@@ -69,12 +76,11 @@ static br_status run(br_graph *graph, const br_sort_call *call) {
     BR_TRY(place(graph, &call->keys, &job.keys));
     if (call->values.input)
         BR_TRY(place(graph, &call->values, &job.values));
-    if (job.count == 1) {
-        BR_TRY(copy_element(device, &job.keys));
-        BR_TRY(copy_element(device, &job.values));
-    } else {
-        BR_TRY(sort_with_spares(graph, &job));
-    }
+    br_trace_begin_launch(device, call->name, NULL);
+    br_status status = job.count == 1 ? BR_TRACE_STEP(device, copy_elements(device, &job))
+                                      : sort_with_spares(graph, &job);
+    br_describe_sort(graph, call, &job);
+    BR_TRY(status);
     graph->launches += !call->is_uncounted;
     return BR_OK;
 }

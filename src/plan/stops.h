@@ -32,7 +32,7 @@
     X(TURNED_OFF,   "BROOK_FUSE=0") \
     X(NOT_YET,      "the fused calls are not yet worth compiling") \
     /* It was never a candidate: */ \
-    X(NEVER_FUSES,  "it never fuses") \
+    X(NEVER_FUSES,  "block kernels, work groups and sorts never fuse") \
     X(REFERENCE,    "this device runs each call at once")
 /* clang-format on */
 

@@ -1,6 +1,7 @@
 #include "plan/storage.h"
 
 #include "base/error.h"
+#include "device/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -79,10 +80,12 @@ typedef struct place {
     char *memory;
     br_box box;
     bool off_device;
+    bool is_hosts; /* what the host gives or takes, even where the device can reach it */
 } place;
 
 static place place_of(const br_holding *holding) {
-    return (place){br_holding_memory(holding), holding->box, is_off_device(holding)};
+    return (place){br_holding_memory(holding), holding->box, is_off_device(holding),
+                   is_off_device(holding)};
 }
 
 static br_status copy_run(br_device *device, const place *to, const place *from, int64_t to_offset,
@@ -101,6 +104,16 @@ static br_status copy_run(br_device *device, const place *to, const place *from,
     return device->driver->copy(device, direction, target, source, size);
 }
 
+/* An upload may run beside earlier launches, so it has no place on the device's own line. */
+static br_span *begin_transfer(br_device *device, const place *to, const place *from) {
+    if (to->is_hosts && from->is_hosts)
+        return NULL;
+    br_direction direction = to->is_hosts     ? BR_TO_HOST
+                             : from->is_hosts ? BR_TO_DEVICE
+                                              : BR_WITHIN_DEVICE;
+    return br_trace_begin_transfer(device, direction, direction == BR_TO_DEVICE, NULL);
+}
+
 static br_status copy_overlap(br_device *device, const place *to, const place *from,
                               int element_size) {
     br_box common;
@@ -108,13 +121,17 @@ static br_status copy_overlap(br_device *device, const place *to, const place *f
         return BR_OK;
     int64_t run =
         br_min(br_box_run_length(&to->box, &common), br_box_run_length(&from->box, &common));
-    for (int64_t index = 0; index < br_shape_count(&common.shape); index += run) {
+    br_span *span = begin_transfer(device, to, from);
+    br_status status = BR_OK;
+    int64_t count = br_shape_count(&common.shape);
+    for (int64_t index = 0; index < count && status == BR_OK; index += run) {
         int64_t position[BR_MAX_RANK];
         br_box_position(&common, index, position);
-        BR_TRY(copy_run(device, to, from, br_box_index(&to->box, position) * element_size,
-                        br_box_index(&from->box, position) * element_size, run * element_size));
+        status = copy_run(device, to, from, br_box_index(&to->box, position) * element_size,
+                          br_box_index(&from->box, position) * element_size, run * element_size);
     }
-    return BR_OK;
+    br_trace_end_transfer(device, span, count * element_size);
+    return status;
 }
 
 /* Fills `to` from a list of holdings, which cover the value unless it is all zeros. */
@@ -171,7 +188,7 @@ br_status br_value_duplicate(br_graph *graph, br_value *copy, const br_value *or
 }
 
 static place host_place(const br_graph *graph, const br_value *value, const void *data) {
-    return (place){(char *)data, br_whole_box(value), !graph->device.shares_host_memory};
+    return (place){(char *)data, br_whole_box(value), !graph->device.shares_host_memory, true};
 }
 
 br_status br_value_download(br_graph *graph, br_value *value, void *data) {
@@ -193,7 +210,7 @@ br_status br_value_upload(br_graph *graph, br_value *value, const void *data) {
 }
 
 br_status br_value_copy_to_wrap(br_graph *graph, br_value *value, br_wrap *wrap) {
-    place to = {wrap->memory, br_whole_box(value), wrap->off_device};
+    place to = {wrap->memory, br_whole_box(value), wrap->off_device, true};
     return fill(&graph->device, &to, value->holdings, value->element_size);
 }
 

@@ -3,6 +3,7 @@
 #include "ir/workgroup.h"
 #include "plan/grid.h"
 #include "plan/storage.h"
+#include "plan/watch.h"
 
 /* A scatter output starts as its previous value. It is a copy if anything else can read that, as
  * one of this call's gathers may. */
@@ -56,8 +57,11 @@ static br_status bind_and_launch(br_graph *graph, const br_node *node) {
     return br_launch_grid(graph, &call, &cuda_error);
 }
 
-br_status br_run_workgroups(br_graph *graph, const br_node *node) {
+br_status br_run_workgroups(br_graph *graph, br_node *node) {
+    node->stop = BR_STOP_NEVER_FUSES;
+    br_watch_calls(graph, &node, 1);
     br_status status = bind_and_launch(graph, node);
+    br_describe_calls(graph, &node, 1, "work groups");
     br_unbind_values(graph);
     return status;
 }

@@ -6,6 +6,6 @@
 #include "plan/graph.h"
 
 /* Gives the node's outputs their elements. What it reads must be neither pending nor failed. */
-br_status br_run_workgroups(br_graph *graph, const br_node *node);
+br_status br_run_workgroups(br_graph *graph, br_node *node);
 
 #endif

@@ -6,6 +6,8 @@
 #   cuda run           the same for a .cu program
 #   cuda fault         a file example.cu that fails on `check`, with that block as its standard error
 #   brook warning      a file example.br that succeeds on `check`, with that block as its standard error
+#   brook explain      a file example.br, for which `brook explain` prints that block on `cpu`, times
+#                      and the lines about compiles aside
 #   brook check        kernels that compile
 #   brook error        a file example.br, whose diagnostics are the `output` block after it
 #   sh, text, cmake    commands and synopses, which are not run
@@ -77,6 +79,10 @@ fault_cuda() {
     [[ $? == 1 ]]
 }
 warn_brook() { cp "$1" example.br && BROOK_DEVICE=check "$BROOK" run example.br 2>seen >/dev/null; }
+explain_brook() {
+    cp "$1" example.br && BROOK_DEVICE=cpu "$BROOK" explain example.br >seen &&
+        sed -Ei '/^(compiles|loads from)/d; s/[0-9.e+-]+ [um]?s\b.*/TIME/' seen "$((${1%.txt} + 1)).txt"
+}
 check_brook() { cp "$1" example.br && "$BROOK" emit --target=ir example.br >seen; }
 refuse_brook() {
     cp "$1" example.br
@@ -93,10 +99,11 @@ try_block() {
     'cuda fault') action=fault_cuda ;;
     'brook warning') action=warn_brook ;;
     'brook error') action=refuse_brook ;;
+    'brook explain') action=explain_brook ;;
     'brook check') action=check_brook ;;
     sh | text | cmake) return ;;
     output)
-        [[ ${infos[n - 1]:-} =~ \ (run|error|fault|warning)$ ]] || problem "$line" "this output follows no program"
+        [[ ${infos[n - 1]:-} =~ \ (run|error|fault|warning|explain)$ ]] || problem "$line" "this output follows no program"
         return
         ;;
     *)

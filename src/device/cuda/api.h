@@ -8,6 +8,8 @@
 /* Values of cuda.h's enums, under their names there without the prefix. */
 enum {
     CUDA_OUT_OF_MEMORY = 2,
+    CUDA_NOT_READY = 600,
+    CUDA_STREAM_NON_BLOCKING = 1,
     CUDA_EVENT_DISABLE_TIMING = 2,
     CUDA_MEM_ATTACH_GLOBAL = 1,
     CUDA_MEMORYTYPE_HOST = 1,

@@ -5,19 +5,13 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "device/cuda/api.h"
+#include "device/cuda/gpu.h"
 #include "device/nvrtc.h"
 #include "emit/emit.h"
 
-#include <inttypes.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-
-typedef struct gpu {
-    int ordinal, handle, architecture;
-    void *context;
-    bool has_used_queues;
-} gpu;
 
 /* A block kernel's own copy of a __constant__ variable. */
 typedef struct constant_copy {
@@ -50,8 +44,7 @@ typedef struct gpu_code {
 
 static _Thread_local bool has_pushed;
 
-/* Every use of the driver lies between these two, which leave the caller's context as it was. */
-static br_status enter(const br_device *device) {
+br_status br_gpu_enter(const br_device *device) {
     if (br_cuda_is_forked())
         return br_cuda_start();
     void *wanted = br_gpu_context(device), *current = NULL;
@@ -60,7 +53,7 @@ static br_status enter(const br_device *device) {
     return has_pushed ? br_cuda_status(br_cuda.context_push(wanted), "use the GPU") : BR_OK;
 }
 
-static br_status leave(int result, const char *action) {
+br_status br_gpu_leave(int result, const char *action) {
     void *context;
     if (has_pushed)
         br_cuda.context_pop(&context);
@@ -68,14 +61,18 @@ static br_status leave(int result, const char *action) {
 }
 
 void *br_gpu_context(const br_device *device) {
-    return ((gpu *)device->state)->context;
+    return ((br_cuda_gpu *)device->state)->context;
+}
+
+br_staging *br_gpu_staging(const br_device *device) {
+    return &((br_cuda_gpu *)device->state)->staging;
 }
 
 int br_gpu_handle(const br_device *device) {
-    return ((gpu *)device->state)->handle;
+    return ((br_cuda_gpu *)device->state)->handle;
 }
 
-static int attribute(const gpu *state, int which) {
+static int attribute(const br_cuda_gpu *state, int which) {
     int value = 0;
     br_cuda.device_attribute(&value, which, state->handle);
     return value;
@@ -102,7 +99,7 @@ static br_status open_gpu(br_device *device, int index) {
                        count == 1 ? "" : "s");
     BR_TRY(find_compiler());
 
-    gpu *state = calloc(1, sizeof *state);
+    br_cuda_gpu *state = calloc(1, sizeof *state);
     if (!state)
         return BR_FAIL_MEMORY();
     int result = br_cuda.device_get(&state->handle, index);
@@ -113,6 +110,8 @@ static br_status open_gpu(br_device *device, int index) {
         return BR_ERROR_UNAVAILABLE;
     }
     state->ordinal = index;
+    state->staging.context = state->context;
+    state->staging.most_threads = device->settings->threads;
     state->architecture = 10 * attribute(state, CUDA_COMPUTE_CAPABILITY_MAJOR) +
                           attribute(state, CUDA_COMPUTE_CAPABILITY_MINOR);
     device->state = state;
@@ -125,7 +124,15 @@ static br_status open_gpu(br_device *device, int index) {
 }
 
 static void close_gpu(br_device *device) {
-    gpu *state = device->state;
+    br_cuda_gpu *state = device->state;
+    bool has_entered = !br_cuda_is_forked() && br_gpu_enter(device) == BR_OK;
+    br_staging_release(&state->staging);
+    if (has_entered) {
+        br_uploads_release(&state->uploads);
+        if (state->last_mark)
+            br_cuda.event_destroy(state->last_mark);
+        br_gpu_leave(0, NULL);
+    }
     if (!br_cuda_is_forked())
         br_cuda.context_release(state->handle);
     free(state);
@@ -136,7 +143,7 @@ static const char *version_text(br_arena *arena, int version) {
 }
 
 static void describe(br_device *device, br_arena *arena, br_properties *properties) {
-    const gpu *state = device->state;
+    const br_cuda_gpu *state = device->state;
     char model[256] = "";
     size_t memory = 0;
     int driver = 0, compiler = 0;
@@ -155,77 +162,17 @@ static void describe(br_device *device, br_arena *arena, br_properties *properti
                 br_format(arena, "NVRTC %s", version_text(arena, compiler)));
 }
 
-static br_status allocate(br_device *device, int64_t size, void **memory) {
-    BR_TRY(enter(device));
-    return leave(br_cuda.allocate(memory, (size_t)size), "allocate GPU memory");
-}
-
-static br_status allocate_managed(br_device *device, int64_t size, void **memory) {
-    BR_TRY(enter(device));
-    return leave(br_cuda.allocate_managed(memory, (size_t)size, CUDA_MEM_ATTACH_GLOBAL),
-                 "allocate managed memory");
-}
-
-static void release(br_device *device, void *memory, int64_t size) {
-    (void)size;
-    if (br_cuda_is_forked() || enter(device) != BR_OK)
-        return;
-    br_cuda.wait(NULL);
-    br_cuda.release(memory);
-    leave(0, NULL);
-}
-
-static br_status zero(br_device *device, void *memory, int64_t size) {
-    BR_TRY(enter(device));
-    return leave(br_cuda.fill(memory, 0, (size_t)size, NULL), "clear GPU memory");
-}
-
-static br_status copy(br_device *device, br_direction direction, void *to, const void *from,
-                      int64_t size) {
-    BR_TRY(enter(device));
-    if (direction == BR_TO_DEVICE)
-        return leave(br_cuda.copy_to_device(to, from, (size_t)size), "copy to the GPU");
-    if (direction == BR_TO_HOST)
-        return leave(br_cuda.copy_to_host(to, from, (size_t)size), "copy from the GPU");
-    return leave(br_cuda.copy_within(to, from, (size_t)size, NULL), "copy within the GPU");
-}
-
 static br_status wait_for_gpu(br_device *device) {
-    BR_TRY(enter(device));
-    bool has_used_queues = ((gpu *)device->state)->has_used_queues;
-    return leave(has_used_queues ? br_cuda.context_wait() : br_cuda.wait(NULL),
-                 "finish the GPU's work");
-}
-
-static br_status check_foreign(br_device *device, const void *memory, int64_t size) {
-    BR_TRY(enter(device));
-    int type = 0, ordinal = 0;
-    uintptr_t start = 0;
-    size_t length = 0;
-    /* Unlike its singular, this function succeeds for any pointer, and leaves the type 0. */
-    int wanted[] = {CUDA_POINTER_MEMORY_TYPE, CUDA_POINTER_DEVICE_ORDINAL,
-                    CUDA_POINTER_RANGE_START_ADDR, CUDA_POINTER_RANGE_SIZE};
-    void *results[] = {&type, &ordinal, &start, &length};
-    BR_TRY(leave(br_cuda.pointer_attributes(BR_COUNTOF(wanted), wanted, results, memory),
-                 "inspect the memory"));
-    if (type == 0)
-        return BR_FAIL(BR_ERROR_ARGUMENT,
-                       "%p is not CUDA memory; wrap host memory as BR_MEMORY_HOST", memory);
-    if (ordinal != ((gpu *)device->state)->ordinal)
-        return BR_FAIL(BR_ERROR_ARGUMENT, "%p is memory of cuda:%d, not of %s", memory, ordinal,
-                       device->name);
-    int64_t room = (int64_t)(start + length - (uintptr_t)memory);
-    if (length > 0 && size > room)
-        return BR_FAIL(BR_ERROR_ARGUMENT,
-                       "the stream has %" PRId64
-                       " bytes, but the CUDA allocation ends after %" PRId64,
-                       size, room);
-    return BR_OK;
+    BR_TRY(br_gpu_enter(device));
+    br_cuda_gpu *state = device->state;
+    br_forget_uses(&state->uploads);
+    return br_gpu_leave(state->has_used_queues ? br_cuda.context_wait() : br_cuda.wait(NULL),
+                        "finish the GPU's work");
 }
 
 static void unload(br_device *device, void *compiled) {
     gpu_code *code = compiled;
-    if (!br_cuda_is_forked() && enter(device) == BR_OK) {
+    if (!br_cuda_is_forked() && br_gpu_enter(device) == BR_OK) {
         br_cuda.wait(NULL);
         if (code->module)
             br_cuda.module_unload(code->module);
@@ -233,7 +180,7 @@ static void unload(br_device *device, void *compiled) {
             br_cuda.release(code->table);
         if (code->constants.refreshed)
             br_cuda.event_destroy(code->constants.refreshed);
-        leave(0, NULL);
+        br_gpu_leave(0, NULL);
     }
     free(code->constants.items);
     free(code);
@@ -258,7 +205,7 @@ static int find_constants(const ir_program *program, gpu_code *code) {
 
 static br_status load(br_device *device, const ir_program *program, const void *image,
                       gpu_code *code) {
-    BR_TRY(enter(device));
+    BR_TRY(br_gpu_enter(device));
     int result = br_cuda.module_load(&code->module, image);
     for (int i = 0; i < program->entry_count && result == 0; i++) {
         result =
@@ -275,13 +222,13 @@ static br_status load(br_device *device, const ir_program *program, const void *
         result = br_cuda.allocate(&code->table, code->slot_count * sizeof(uint64_t));
         code->parameters[0] = &code->table;
     }
-    return leave(result, "load the compiled kernel");
+    return br_gpu_leave(result, "load the compiled kernel");
 }
 
 static br_status compile(br_device *device, br_arena *arena, const ir_program *program,
                          void **compiled) {
     br_bytes image;
-    BR_TRY(br_nvrtc_build(arena, program, ((gpu *)device->state)->architecture,
+    BR_TRY(br_nvrtc_build(arena, program, ((br_cuda_gpu *)device->state)->architecture,
                           device->settings->cache_dir, &device->compiles, &image));
     size_t slot_count = program->buffers.count + program->scalars.count;
     gpu_code *code = calloc(1, sizeof *code + slot_count * (sizeof(uint64_t) + sizeof(void *)));
@@ -348,12 +295,23 @@ static int launch_grid(gpu_code *code, const br_launch *work) {
 }
 
 /* Only the default queue keeps the table's uses in order by itself. */
-static int fill_table(const gpu *state, gpu_code *code, void *queue) {
+static int fill_table(const br_cuda_gpu *state, gpu_code *code, void *queue) {
     int result = state->has_used_queues ? br_cuda.context_wait() : 0;
     if (result != 0)
         return result;
     result = br_cuda.copy_to_device(code->table, code->slots, code->slot_count * sizeof(uint64_t));
     return result == 0 && queue ? br_cuda.wait(NULL) : result;
+}
+
+static void note_uses(br_uploads *uploads, const gpu_code *code, const br_launch *work) {
+    for (size_t i = 0; i < code->buffer_count; i++)
+        br_note_use(uploads, work->buffers[i].memory, work->buffers[i].size);
+    if (work->reachable_count > BR_NOTED_USES) {
+        br_note_any_use(uploads);
+        return;
+    }
+    for (size_t i = 0; i < work->reachable_count; i++)
+        br_note_use(uploads, work->reachable[i].start, work->reachable[i].size);
 }
 
 static br_status launch(br_device *device, void *compiled, const br_launch *work) {
@@ -362,9 +320,10 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
         code->slots[i] = (uintptr_t)work->buffers[i].memory + (uint64_t)work->buffers[i].offset;
     memcpy(code->slots + code->buffer_count, work->scalars,
            (code->slot_count - code->buffer_count) * sizeof(uint64_t));
-    BR_TRY(enter(device));
-    gpu *state = device->state;
+    BR_TRY(br_gpu_enter(device));
+    br_cuda_gpu *state = device->state;
     state->has_used_queues |= work->queue != NULL;
+    note_uses(&state->uploads, code, work);
     int result = code->table ? fill_table(state, code, work->queue) : 0;
     if (result == 0 && work->dims)
         result = launch_grid(code, work);
@@ -372,13 +331,13 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
         result = br_cuda.launch(code->functions[work->entry], (unsigned)work->blocks, 1, 1,
                                 (unsigned)code->threads[work->entry], 1, 1, 0, NULL,
                                 code->parameters, NULL);
-    return leave(result, "launch the kernel");
+    return br_gpu_leave(result, "launch the kernel");
 }
 
 static int64_t resident_blocks(br_device *device, void *compiled) {
     gpu_code *code = compiled;
-    if (code->resident_blocks == 0 && enter(device) == BR_OK)
-        leave(
+    if (code->resident_blocks == 0 && br_gpu_enter(device) == BR_OK)
+        br_gpu_leave(
             br_cuda.active_blocks(&code->resident_blocks, code->functions[0], code->threads[0], 0),
             "ask how many blocks fit");
     return br_max(code->resident_blocks, 1) * device->target.processors;
@@ -389,15 +348,17 @@ const br_driver br_cuda_driver = {
     .open = open_gpu,
     .close = close_gpu,
     .describe = describe,
-    .allocate = allocate,
-    .release = release,
-    .zero = zero,
-    .copy = copy,
+    .allocate = br_gpu_allocate,
+    .release = br_gpu_release,
+    .zero = br_gpu_zero,
+    .copy = br_gpu_copy,
     .compile = compile,
     .unload = unload,
     .launch = launch,
     .wait = wait_for_gpu,
     .resident_blocks = resident_blocks,
-    .allocate_managed = allocate_managed,
-    .check_foreign = check_foreign,
+    .mark = br_gpu_mark,
+    .read_mark = br_gpu_read_mark,
+    .allocate_managed = br_gpu_allocate_managed,
+    .check_foreign = br_gpu_check_foreign,
 };

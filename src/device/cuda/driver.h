@@ -2,12 +2,13 @@
 #ifndef BR_DEVICE_CUDA_DRIVER_H
 #define BR_DEVICE_CUDA_DRIVER_H
 
-#include "device/device.h"
+#include "device/cuda/staging.h"
 
 /* Up to here a block's shared memory needs no opting in. */
 enum { BR_DEFAULT_SHARED_LIMIT = 48 << 10 };
 
 void *br_gpu_context(const br_device *device);
+br_staging *br_gpu_staging(const br_device *device);
 int br_gpu_handle(const br_device *device);
 
 /* The function of a compiled block kernel, once it may be launched with that much dynamic shared

@@ -60,6 +60,9 @@ typedef void (*br_gl_function)(void);
     X(GL_BUFFER_UPDATE_BARRIER_BIT,                   0x0200) \
     X(GL_ATOMIC_COUNTER_BARRIER_BIT,                  0x1000) \
     X(GL_SHADER_STORAGE_BARRIER_BIT,                  0x2000) \
+    X(GL_QUERY_RESULT,                                0x8866) \
+    X(GL_QUERY_RESULT_AVAILABLE,                      0x8867) \
+    X(GL_TIMESTAMP,                                   0x8E28) \
     X(GL_COMPUTE_SHADER,                              0x91B9) \
     X(GL_COMPILE_STATUS,                              0x8B81) \
     X(GL_LINK_STATUS,                                 0x8B82) \
@@ -106,6 +109,10 @@ typedef void (*br_gl_function)(void);
     X(copy,           glCopyBufferSubData,   void,     unsigned from, unsigned to, long from_offset, long to_offset, long size) \
     X(clear,          glClearBufferSubData,  void,     unsigned target, unsigned stored_as, long offset, long size, unsigned format, unsigned type, const void *data) \
     X(map,            glMapBufferRange,      void *,   unsigned target, long offset, long size, unsigned access) \
+    X(create_queries, glGenQueries,          void,     int count, unsigned *queries) \
+    X(delete_queries, glDeleteQueries,       void,     int count, const unsigned *queries) \
+    X(stamp,          glQueryCounter,        void,     unsigned query, unsigned target) \
+    X(query_integer,  glGetQueryObjecti64v,  void,     unsigned query, unsigned name, int64_t *value) \
     X(create_shader,  glCreateShader,        unsigned, unsigned kind) \
     X(delete_shader,  glDeleteShader,        void,     unsigned shader) \
     X(shader_source,  glShaderSource,        void,     unsigned shader, int count, const char *const *texts, const int *lengths) \

@@ -113,6 +113,7 @@ static br_status wait_for_gpu(br_device *device) {
 
 const br_driver br_gl_driver = {
     .name = "gl",
+    .compiles_at_launch = true,
     .open = open_gpu,
     .close = close_gpu,
     .describe = br_gl_describe,
@@ -125,4 +126,6 @@ const br_driver br_gl_driver = {
     .launch = br_gl_launch,
     .count = count_gpus,
     .wait = wait_for_gpu,
+    .mark = br_gl_mark,
+    .read_mark = br_gl_read_mark,
 };

@@ -43,6 +43,7 @@ typedef struct br_gl_gpu {
     unsigned nothing, faults; /* bound for an empty buffer, and as the shaders' counters */
     unsigned words;           /* for a shader whose words are in storage */
     int64_t word_bytes;
+    int64_t clock_offset; /* from its timestamps to the host's; 0 until it is needed */
 } br_gl_gpu;
 
 /* features.c */
@@ -111,6 +112,10 @@ br_status br_gl_link(const char *source, unsigned *name);
 /* The same through the disk cache. */
 br_status br_gl_build(br_device *device, br_arena *arena, const char *source,
                       br_gl_program *program);
+
+/* marks.c */
+br_mark br_gl_mark(br_device *device, void *queue);
+bool br_gl_read_mark(br_device *device, br_mark mark, bool waits, int64_t *time);
 
 /* launch.c */
 br_status br_gl_launch(br_device *device, void *code, const br_launch *work);

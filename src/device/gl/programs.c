@@ -1,6 +1,8 @@
 /* programs.c: a compiled program's shaders, and the variants of each that launches have needed. */
 #include "base/error.h"
+#include "device/clock.h"
 #include "device/gl/gpu.h"
+#include "device/trace.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -117,8 +119,11 @@ br_status br_gl_program_for(br_device *device, br_gl_code *code, int entry, cons
         wanted.variant.shared_bytes = shader->has_dynamic_shared ? dims->shared_bytes : 0;
     }
     br_gl_program *found = take_program(device, list, &wanted);
-    if (!found)
+    if (!found) {
+        int64_t start = br_clock_nanoseconds();
         BR_TRY(create_program(device, shader, &wanted, &found));
+        br_trace_compile(device, "shader", start, found->was_cached);
+    }
     if (!found->was_cached && !code->is_counted) {
         code->is_counted = true;
         device->compiles++;

@@ -1,0 +1,35 @@
+/* gpu.h: the state of an open `cuda` device, and what the driver's files share. */
+#ifndef BR_DEVICE_CUDA_GPU_H
+#define BR_DEVICE_CUDA_GPU_H
+
+#include "device/cuda/uploads.h"
+
+typedef struct br_cuda_gpu {
+    int ordinal, handle, architecture;
+    void *context;
+    bool has_used_queues;
+    br_staging staging;
+    br_uploads uploads;
+    void *last_mark; /* the last that was read, against which the next is measured */
+    int64_t last_mark_time;
+} br_cuda_gpu;
+
+/* Every use of the driver lies between these two, which leave the caller's context as it was.
+ * The second is br_cuda_status for the driver's result. */
+br_status br_gpu_enter(const br_device *device);
+br_status br_gpu_leave(int result, const char *action);
+
+/* memory.c */
+br_status br_gpu_allocate(br_device *device, int64_t size, void **memory);
+br_status br_gpu_allocate_managed(br_device *device, int64_t size, void **memory);
+void br_gpu_release(br_device *device, void *memory, int64_t size);
+br_status br_gpu_zero(br_device *device, void *memory, int64_t size);
+br_status br_gpu_copy(br_device *device, br_direction direction, void *to, const void *from,
+                      int64_t size);
+br_status br_gpu_check_foreign(br_device *device, const void *memory, int64_t size);
+
+/* marks.c */
+br_mark br_gpu_mark(br_device *device, void *queue);
+bool br_gpu_read_mark(br_device *device, br_mark mark, bool waits, int64_t *time);
+
+#endif

@@ -1,0 +1,13 @@
+brook_c_test(transfers/staging SOURCES staging.c mock_driver.c)
+
+add_library(transfers_fixture STATIC ../api/fixture.c)
+target_include_directories(transfers_fixture PUBLIC ../api)
+target_link_libraries(transfers_fixture PUBLIC test_support)
+target_compile_definitions(transfers_fixture PRIVATE
+  KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
+brook_c_test(transfers/streams SOURCES streams.c CONFIGS cuda cuda-pieces)
+target_link_libraries(test_transfers_streams PRIVATE transfers_fixture)
+
+brook_add_program(test_transfers_memcpy SOURCES memcpy.cu LIBRARIES cudart_expect
+                  OPTIONS -I${CMAKE_CURRENT_SOURCE_DIR}/../cudart)
+brook_test(transfers/memcpy COMMAND ${CMAKE_CURRENT_BINARY_DIR}/test_transfers_memcpy CONFIGS cuda)
