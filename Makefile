@@ -3,6 +3,7 @@
 #   make                  the commands and the libraries, in build/
 #   make run              finds the edges in IMAGE=photo.png, and writes OUTPUT=build/edges.png
 #   make test             ARGS go to ctest, as in ARGS='-R examples'
+#   make test-all         also the slow tests, and many more random programs
 #   make bench            ARGS go to bench/run.py, as in ARGS='--device cpu'
 #   make install          into PREFIX=/usr/local, under DESTDIR
 #   make lint, make format, make clean
@@ -21,7 +22,7 @@ override OUTPUT := $(value OUTPUT)
 export BUILD CMAKE_FLAGS IMAGE JOBS OUTPUT PREFIX PYTHON SETUP
 MAKEOVERRIDES :=
 
-.PHONY: all run test bench install lint format clean
+.PHONY: all run test test-all bench install lint format clean
 .NOTPARALLEL:
 
 all:
@@ -37,6 +38,9 @@ test:
 	@scripts/setup.sh test
 	@scripts/build.sh all
 	@scripts/test.sh $(ARGS)
+
+test-all: override ARGS += -C all
+test-all: test
 
 bench:
 	@scripts/setup.sh bench

@@ -11,6 +11,11 @@ if(NVRTC_LIBRARY OR BROOK_REQUIRE_NVRTC)
   set(with_nvrtc ,nvrtc=1)
 endif()
 
+# Mesa's software renderer compiles twice as fast without LLVM's optimiser. Tests that compute much
+# or probe arithmetic turn it on again.
+set(plain_shaders GALLIVM_PERF=nopt)
+set(optimise_shaders GALLIVM_PERF=)
+
 # Each configuration is a device and the settings to run it with; see docs/testing.md.
 set(config_check BROOK_DEVICE=check)
 set(config_schedule BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,size=large${with_nvrtc})
@@ -29,13 +34,19 @@ set(config_gl BROOK_DEVICE=gl BROOK_DEBUG=size=large)
 set(config_gl-unfused BROOK_DEVICE=gl BROOK_FUSE=0)
 set(config_gl-pieces BROOK_DEVICE=gl BROOK_DEBUG=pieces=3,size=large,index=64)
 set(config_gl-banks BROOK_DEVICE=gl BROOK_DEBUG=size=large,storage=131072)
+set(config_gl-full BROOK_DEVICE=gl BROOK_DEBUG=size=large TEST_FULL_SIZES=1 ${optimise_shaders})
 set(MAIN_CONFIGS check schedule cpu cpu-unfused cuda cuda-unfused gl)
 set(ALL_CONFIGS ${MAIN_CONFIGS} cpu-pieces avx2 sse2 portable cuda-pieces gl-unfused gl-pieces)
 
-# brook_test(NAME COMMAND word... [CONFIGS config...] [ENVIRONMENT setting...])
+# brook_test(NAME [SLOW] COMMAND word... [CONFIGS config...] [ENVIRONMENT setting...])
 # Adds the test NAME, or NAME/config for each configuration. Exit status 77 means skipped.
+# A SLOW test runs only with `make test-all`.
 function(brook_test name)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "COMMAND;CONFIGS;ENVIRONMENT")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "" "COMMAND;CONFIGS;ENVIRONMENT")
+  set(only_with "")
+  if(arg_SLOW)
+    set(only_with CONFIGURATIONS all)
+  endif()
   if(NOT arg_CONFIGS)
     set(arg_CONFIGS once)
   endif()
@@ -44,8 +55,8 @@ function(brook_test name)
     string(REGEX REPLACE "-.*" "" label ${config})
     set(environment BROOK_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache BROOK_FUSE= BROOK_DEBUG=
                     BROOK_LIMITS= MESA_SHADER_CACHE_DIR=${PROJECT_BINARY_DIR}/test-cache-mesa
-                    ${config_${config}} ${arg_ENVIRONMENT})
-    add_test(NAME ${test} COMMAND ${arg_COMMAND})
+                    ${plain_shaders} ${config_${config}} ${arg_ENVIRONMENT})
+    add_test(NAME ${test} ${only_with} COMMAND ${arg_COMMAND})
     set_tests_properties(${test} PROPERTIES
       ENVIRONMENT "${environment}" LABELS ${label} SKIP_RETURN_CODE 77 TIMEOUT 600)
   endforeach()

@@ -13,7 +13,10 @@ endfunction()
 foreach(name memory limits host exit)
   gl_test(${name} CONFIGS gl)
 endforeach()
-gl_test(large CONFIGS gl gl-banks)
+gl_test(large CONFIGS gl-banks ENVIRONMENT ${optimise_shaders})
+brook_test(gl/large SLOW COMMAND test_gl_large CONFIGS gl-full)
+brook_test(gl/large COMMAND test_gl_large a_map_slides_over_more_blocks_than_a_shader_has
+           a_gather_chooses_among_banks CONFIGS gl ENVIRONMENT ${optimise_shaders})
 gl_test(auto CONFIGS gl ENVIRONMENT CUDA_VISIBLE_DEVICES=)
 target_link_options(test_gl_auto PRIVATE LINKER:--wrap=br_gl_may_have_hardware)
 

@@ -13,6 +13,7 @@ endfunction()
 # Compiling takes most of the time, so the other configurations are left to the random programs.
 foreach(name reductions scans filters scatters promises)
   operations_test(${name} check schedule-mixed schedule-portable cpu cuda cuda-unfused cuda-pieces gl)
+  brook_test(operations/${name} SLOW COMMAND test_operations_${name} CONFIGS gl-full)
 endforeach()
 operations_test(fusion schedule-mixed cuda)
 operations_test(huge cpu cuda)

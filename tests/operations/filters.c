@@ -44,7 +44,7 @@ TEST(none_half_or_all_are_kept_in_order) {
 TEST(the_share_that_is_kept_may_change_from_call_to_call) {
     static const int limits[] = {1, 1000, 0, 500, 999};
     FRESH_CONTEXT();
-    int64_t count = is_compiled() ? 3000017 : 30011;
+    int64_t count = is_fast() ? 3000017 : 30011;
     const int *values = below(1000, count);
     for (size_t i = 0; i < BR_COUNTOF(limits); i++)
         check_kept(STORED, (shape){{count}}, values, limits[i]);
@@ -52,7 +52,7 @@ TEST(the_share_that_is_kept_may_change_from_call_to_call) {
 
 TEST(tiles_look_back_over_dozens_and_thousands_of_others) {
     FRESH_CONTEXT();
-    int64_t count = (is_compiled() ? 1030 : 18) * 16384 + 5;
+    int64_t count = (is_fast() ? 1030 : 18) * 16384 + 5;
     check_kept(STORED, (shape){{count}}, below(1000, count), 100);
 }
 
@@ -121,7 +121,7 @@ TEST(results_are_ordered_by_element_and_then_by_push) {
 
 TEST(the_result_may_be_far_larger_than_the_input) {
     FRESH_CONTEXT();
-    int many = is_compiled() && !device_is("gl") ? 1000000 : 5000; /* llvmpipe ends long loops */
+    int many = is_fast() && !device_is("gl") ? 1000000 : 5000; /* llvmpipe ends long loops */
     check_repeats("repeat", STORED, (int[]){many, 0, 3, many + 1}, 4);
 }
 

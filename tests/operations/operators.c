@@ -1,3 +1,5 @@
+#include "api/handles.h"
+
 #include "operators.h"
 
 #include <math.h>
@@ -105,8 +107,8 @@ FOLD(chain, "Matrix", matrix, shear(random, random >> 9), product(l, r));
 FOLD(widen, "Wide", wide, odd_words(random), widened(l, r));
 FOLD(append, "Digest", digest, ((digest){random, random >> 30}), appended(l, r));
 
-bool is_compiled(void) {
-    return !device_is("check");
+bool is_fast(void) {
+    return !device_is("check") && (!context->graph.device.is_emulated || getenv("TEST_FULL_SIZES"));
 }
 
 uint32_t scramble(int64_t number) {

@@ -18,8 +18,9 @@ extern const fold add_uchar, add_int, add_long, add_float, add_double, add_float
 /* These do not commute: 2x2 matrices, a struct of 40 scalars, and one with a loop. */
 extern const fold chain, widen, append;
 
-/* Whether kernels run at full speed, so that streams may be large. */
-bool is_compiled(void);
+/* Whether kernels run at full speed, so that streams may be large. On a software renderer that
+ * takes minutes, so only the configuration gl-full pretends that they do. */
+bool is_fast(void);
 
 uint32_t scramble(int64_t number);
 

@@ -48,7 +48,7 @@ static void check_equal_bits(shape s) {
 
 TEST(float_sums_have_the_same_bits_with_any_threads_and_without_fusion) {
     FRESH_CONTEXT();
-    int64_t side = is_compiled() ? 100000 : 7000;
+    int64_t side = is_fast() ? 100000 : 7000;
     check_equal_bits((shape){{3, side}});
     check_equal_bits((shape){{side, 3}});
 }
@@ -56,8 +56,8 @@ TEST(float_sums_have_the_same_bits_with_any_threads_and_without_fusion) {
 /* Each sum is exact when taken pairwise, and not when taken one term at a time. */
 TEST(float_sums_do_not_drift) {
     FRESH_CONTEXT();
-    int64_t count = is_compiled() ? 1 << 25 : 1 << 16;
-    float term = is_compiled() ? 1 : 1 + 0x1p-12f, sum = (float)count * term, last;
+    int64_t count = is_fast() ? 1 << 25 : 1 << 16;
+    float term = is_fast() ? 1 : 1 + 0x1p-12f, sum = (float)count * term, last;
     for (int axis = 0; axis < 2; axis++) {
         shape from = {{2, 2}}, to = {{2, 2}};
         from.extents[axis] = count, to.extents[axis] = 1;
@@ -128,8 +128,8 @@ TEST(tails_stop_at_guard_pages) {
     size_t size = (2 * GUARDED_PAGES + 1) * (size_t)sysconf(_SC_PAGESIZE);
     char *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     CHECK(pages != MAP_FAILED);
-    /* The interpreter checks every access by itself. */
-    for (int n = 1; n <= 65; n += is_compiled() ? 1 : 16) {
+    /* The interpreter checks every access by itself, and gl works on copies. */
+    for (int n = 1; n <= 65; n += is_fast() ? 1 : 16) {
         run_between_guards(pages, n, true);
         run_between_guards(pages, n, false);
     }

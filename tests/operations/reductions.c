@@ -49,7 +49,7 @@ static void check_segments(const fold *f, int64_t most) {
     static const int widths[] = {1, 2, 3, 16, 63, 64, 300, 5000};
     static const int outers[] = {1, 3, 70};
     FRESH_CONTEXT();
-    most *= is_compiled() ? 20 : 1;
+    most *= is_fast() ? 20 : 1;
     const char *data = make_elements(f, most, 0);
     for (size_t l = 0; l < BR_COUNTOF(lengths); l++) {
         for (size_t w = 0; w < BR_COUNTOF(widths); w++) {
@@ -116,10 +116,10 @@ static void check_rows_and_columns(const fold *f, int64_t rows, int64_t columns,
 
 TEST(square_tall_and_wide_shapes_pass_a_grids_limits) {
     FRESH_CONTEXT();
-    const char *data = make_elements(&add_float, is_compiled() ? 2100000 : 140000, 0);
+    const char *data = make_elements(&add_float, is_fast() ? 2100000 : 140000, 0);
     check_rows_and_columns(&add_float, 70000, 2, data);
     check_rows_and_columns(&add_float, 2, 70000, data);
-    if (!is_compiled())
+    if (!is_fast())
         return;
     check_rows_and_columns(&add_float, 1448, 1448, data);
     check_rows_and_columns(&add_float, 700000, 3, data);

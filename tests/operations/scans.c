@@ -29,7 +29,7 @@ static void check_sizes(const fold *f, feeding how, bool is_exclusive, int64_t m
     static const int sizes[] = {0,    1,    2,    31,   32,    33,    1023,  1024,
                                 1025, 8191, 8192, 8193, 16383, 16384, 16385, 70001};
     FRESH_CONTEXT();
-    most = is_compiled() ? sizes[BR_COUNTOF(sizes) - 1] : most;
+    most = is_fast() ? sizes[BR_COUNTOF(sizes) - 1] : most;
     const char *data = make_elements(f, most + 1, 0);
     for (size_t i = 0; i < BR_COUNTOF(sizes) && sizes[i] <= most; i++)
         check_scan(f, how, (shape){{sizes[i]}}, is_exclusive, data);
@@ -62,9 +62,9 @@ TEST(higher_ranks_are_scanned_in_row_major_order) {
 /* A tile has at most 16384 elements, and fewer of a larger type. */
 TEST(tiles_look_back_over_dozens_and_thousands_of_others) {
     FRESH_CONTEXT();
-    int64_t matrices = is_compiled() ? 1100 * 4096 : 70 * 2048;
+    int64_t matrices = is_fast() ? 1100 * 4096 : 70 * 2048;
     check_scan(&chain, STORED, (shape){{matrices}}, false, make_elements(&chain, matrices + 1, 0));
-    if (!is_compiled())
+    if (!is_fast())
         return;
     int64_t ints = 1030 * 16384 + 5;
     check_scan(&add_int, STORED, (shape){{ints}}, false, make_elements(&add_int, ints + 1, 0));

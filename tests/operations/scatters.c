@@ -45,8 +45,8 @@ static void check_bins(const fold *f, br_builtin_op builtin, feeding how) {
     static const int bin_counts[] = {1, 7, 256, 5000, 1 << 20};
     for (size_t b = 0; b < BR_COUNTOF(bin_counts); b++) {
         FRESH_CONTEXT();
-        int bins = is_compiled() ? bin_counts[b] : (int)br_min(bin_counts[b], 20000);
-        int64_t count = is_compiled() ? 200003 : 2003;
+        int bins = is_fast() ? bin_counts[b] : (int)br_min(bin_counts[b], 20000);
+        int64_t count = is_fast() ? 200003 : 2003;
         check_scatter(f, builtin, how, (shape){{count}}, bins, PARTLY_OUTSIDE);
         if (bins > 1)
             check_scatter(f, builtin, how, (shape){{count / 4}}, bins, ONE_BIN);
@@ -138,7 +138,7 @@ TEST(sources_may_be_short_wide_or_of_any_rank) {
 TEST(a_histogram_counts_a_constant) {
     static const int bin_counts[] = {256, 20000};
     FRESH_CONTEXT();
-    shape s = {{is_compiled() ? 200003 : 5003}};
+    shape s = {{is_fast() ? 200003 : 5003}};
     for (size_t b = 0; b < BR_COUNTOF(bin_counts); b++) {
         int bins = bin_counts[b], *expected = host_memory(bins, sizeof *expected);
         const int *indices = make_indices(PARTLY_OUTSIDE, count_of(s), bins);

@@ -3,7 +3,7 @@ target_include_directories(sort_oracle PUBLIC ../api)
 target_link_libraries(sort_oracle PUBLIC api_fixture)
 
 function(sort_test name)
-  brook_c_test(sort/${name} SOURCES ${name}.c ${ARGN})
+  brook_c_test(sort/${name} SOURCES ${name}.c ${ARGN} ENVIRONMENT ${optimise_shaders})
   target_link_libraries(test_sort_${name} PRIVATE sort_oracle)
 endfunction()
 
@@ -17,7 +17,8 @@ sort_test(orders CONFIGS check schedule-only schedule-portable cpu portable cuda
           cuda-pieces)
 brook_test(sort/orders CONFIGS schedule-wide schedule-portable-wide
            COMMAND test_sort_orders large_tiles_fill_up_too)
-brook_test(sort/orders CONFIGS gl-banks COMMAND test_sort_orders large_tiles_fill_up_too)
+brook_test(sort/orders CONFIGS gl-banks COMMAND test_sort_orders large_tiles_fill_up_too
+           ENVIRONMENT ${optimise_shaders})
 sort_test(streams CONFIGS ${MAIN_CONFIGS} schedule-portable cpu-pieces cuda-pieces)
 sort_test(large CONFIGS cpu cuda cuda-unfused cuda-pieces gl)
 sort_test(chain CONFIGS check cuda)

@@ -4,6 +4,7 @@ target_compile_definitions(split_support PRIVATE SPLIT_TESTS="${CMAKE_CURRENT_SO
 
 brook_c_test(split/optimal SOURCES optimal.c)
 brook_c_test(split/passes SOURCES passes.c CONFIGS check schedule-portable cpu cuda gl)
-brook_c_test(split/rays SOURCES rays.c CONFIGS check cpu cuda)
+brook_c_test(split/rays SOURCES rays.c CONFIGS check cuda)
+brook_test(split/rays SLOW COMMAND test_split_rays CONFIGS cpu)
 target_link_libraries(test_split_passes PRIVATE split_support)
 target_link_libraries(test_split_rays PRIVATE split_support)
