@@ -20,6 +20,7 @@ brook_test(sort/orders CONFIGS schedule-wide schedule-portable-wide
 brook_test(sort/orders CONFIGS gl-banks COMMAND test_sort_orders large_tiles_fill_up_too
            ENVIRONMENT ${optimise_shaders})
 sort_test(streams CONFIGS ${MAIN_CONFIGS} schedule-portable cpu-pieces cuda-pieces)
-sort_test(large CONFIGS cpu cuda cuda-unfused cuda-pieces gl)
+sort_test(large CONFIGS cpu cuda cuda-unfused cuda-pieces)
+brook_test(sort/large SLOW COMMAND test_sort_large CONFIGS gl-full)
 sort_test(chain CONFIGS check cuda)
 sort_test(huge CONFIGS cuda)
