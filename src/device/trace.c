@@ -258,7 +258,7 @@ void br_trace_compile(br_device *device, const char *name, int64_t start, bool w
         span->steps->start.time = start;
     end_step(device, span);
     finish(device, span, was_cached ? "\"cache\":\"hit\"," : "\"cache\":\"miss\",");
-    if (trace->is_in_step) { /* the step's time starts afresh */
+    if (trace->launch && trace->is_in_step) { /* the step's time starts afresh */
         moment *began = &trace->launch->steps[trace->launch->step_count - 1].start;
         settle(device, began, true);
         *began = now(device, trace->launch);

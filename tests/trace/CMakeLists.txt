@@ -5,12 +5,12 @@ foreach(name launches.br counts.br stops.br endings.br queues.cu)
 endforeach()
 
 # trace_test(CLASS config...) for a class of test_trace.py, which reads traces with Python's parser.
-find_program(PYTHON_PROGRAM python3)
+find_package(Python3 3.10 QUIET)
 function(trace_test class)
   string(TOLOWER ${class} name)
-  set(command ${PYTHON_PROGRAM} ${here}/test_trace.py ${class})
-  if(NOT PYTHON_PROGRAM)
-    set(command sh -c "echo 'skipped: there is no python3' && exit 77")
+  set(command ${Python3_EXECUTABLE} ${here}/test_trace.py ${class})
+  if(NOT Python3_FOUND)
+    set(command sh -c "echo 'skipped: there is no Python 3.10' && exit 77")
   endif()
   brook_test(trace/${name} COMMAND ${command} CONFIGS ${ARGN} ENVIRONMENT
              PROGRAMS=${CMAKE_CURRENT_BINARY_DIR} PROBE=$<TARGET_FILE:device_probe>)

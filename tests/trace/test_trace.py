@@ -8,6 +8,7 @@ import subprocess
 import sys
 import tempfile
 import unittest
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -70,7 +71,8 @@ class Launches(Traced):
         self.assertTrue(calls[0][0]["file"].endswith("/launches.br"))
         self.assertEqual(column(launches, "bytes"), [24000, 12004, 12400, 24000, 24000, 24000])
         self.assertEqual(column(launches, "flops"), [3000, 3000, 0, 3000, 0, 3000])
-        for stop, word in zip(column(launches, "stop"), ["gathers", "read", "vout", "sort"]):
+        words = ["gathers", "read", "vout", "sort needs", "never", "never"]
+        for stop, word in zip(column(launches, "stop"), words, strict=True):
             self.assertIn(word, stop)
         self.assertEqual(launches[-1]["args"]["size"], "30 blocks of 100 threads")
 
@@ -81,7 +83,7 @@ class Launches(Traced):
     def test_launches_follow_each_other(self) -> None:
         self.start("launches")
         launches = self.events("launch")
-        for one, later in zip(launches, launches[1:]):
+        for one, later in pairwise(launches):
             self.assertTrue(0 < one["args"]["busy"] <= one["dur"], one)
             self.assertLessEqual(one["ts"] + one["dur"], later["ts"] + 0.01)
 

@@ -84,7 +84,9 @@ bool br_staging_claim(br_staging *staging, const void *host, int64_t size) {
     if (size < LEAST_COPY || lane_count(staging) < 2 || !is_pageable(host) ||
         atomic_exchange(&staging->is_claimed, true))
         return false;
-    return staging->is_claimed = has_memory(staging, size);
+    bool stages = has_memory(staging, size);
+    staging->is_claimed = stages;
+    return stages;
 }
 
 /* Stores that bypass the cache need not read the lines that they replace. */
