@@ -36,7 +36,7 @@ CAPTION = (
     "kernels; those beyond the axis stand at its end."
 )
 
-MARGIN, LABEL_WIDTH, AXIS_WIDTH, PANEL_WIDTH = 16, 126, 160, 440
+MARGIN, LABEL_WIDTH, AXIS_WIDTH, PANEL_WIDTH = 16, 132, 170, 448
 HEADER_HEIGHT, LINE_HEIGHT = 84, 18
 
 # It has a background of its own, since a page's theme need not be the browser's.

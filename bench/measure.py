@@ -115,6 +115,8 @@ class Table:
         entry.estimate = min(best)
         entry.variant = best.index(entry.estimate)
         entry.note = names[entry.variant]
+        if len(names) == 1 and entry.estimate > 10 * TURN_SECONDS:
+            entry.samples.append(entry.estimate)  # It took too long to throw away.
 
     def measure(self, row: Row, sides: list[str]) -> list[Entry]:
         """`sides` starts with Brook, whose result the others must match."""

@@ -181,7 +181,12 @@ class Builder:
         files, libraries = CUDA_PEERS[name]
         nvcc, sources = find_tool("NVCC", "nvcc"), [PEERS / file for file in files]
         flags = ["-std=c++17", f"-arch={self.cuda_arch}", *libraries]
-        return Side([self.native(nvcc, sources, *flags, portable=self.cuda_arch != "native")])
+        try:
+            return Side([self.native(nvcc, sources, *flags, portable=self.cuda_arch != "native")])
+        except Failure as error:
+            if "cublas_v2.h" in str(error):
+                raise Absent("cuBLAS's headers were not found") from error
+            raise
 
     def nvcc(self) -> Side:
         return Side([self.native(find_tool("NVCC", "nvcc"), BLOCK_SOURCES, "-arch=native")])

@@ -11,10 +11,17 @@ enum { MAX_ARRAYS = 16 };
 
 static void *arrays[MAX_ARRAYS];
 static int array_count;
+static long stagger; /* in elements, from one array to the next */
+
+void stagger_arrays(void) {
+    stagger = (17 * 4096 + 2048 + 128) / sizeof(float);
+}
 
 void *new_array(long count) {
     assert(array_count < MAX_ARRAYS);
-    return arrays[array_count++] = allocate(count);
+    long offset = array_count * stagger;
+    float *memory = arrays[array_count++] = allocate(offset + count);
+    return memory + offset;
 }
 
 static float *new_floats(const float *values, long count) {

@@ -1,8 +1,12 @@
 /* arrays.h: the arrays of the OpenMP and ISPC peers. Each page is first touched by the thread that
- * will use it, and all of a workload's arrays are freed together. plain.cu has the same on a GPU.
+ * will use it, and all of a workload's arrays are freed together. plain.cu has some on a GPU.
  */
 #ifndef BENCH_ARRAYS_H
 #define BENCH_ARRAYS_H
+
+/* Starts later arrays at different places in their pages. A stencil's load would otherwise seem to
+ * the processor to depend on the store before it, whose address ends in the same bits. */
+void stagger_arrays(void);
 
 /* Elements of four bytes, which the caller is the first to touch. */
 void *new_array(long count);

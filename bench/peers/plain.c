@@ -124,6 +124,7 @@ void run_min_plus(const job *work) {
 
 int main(void) {
     static const workload workloads[] = {GATHER_WORKLOADS, {NULL, NULL}};
+    stagger_arrays();
     serve("C with OpenMP, -O3 -march=native -fno-math-errno, compiler " __VERSION__, workloads);
     return 0;
 }

@@ -7,9 +7,9 @@
 #include "arrays.h"
 #include "cells.h"
 
-#define SWAP(type, a, b)                                                                           \
+#define SWAP(a, b)                                                                                 \
     do {                                                                                           \
-        type *old = (a);                                                                           \
+        __typeof__(a) old = (a);                                                                   \
         (a) = (b);                                                                                 \
         (b) = old;                                                                                 \
     } while (0)
@@ -19,19 +19,23 @@ static void start_clock(void) {
     restart_clock();
 }
 
-static void diffuse(const job *work, bool is_solid) {
+static void heat_step(const job *work, const float *u, float *next) {
+    EACH_CELL(work, heat, u, next);
+}
+
+static void heat_3d_step(const job *work, const float *u, float *next) {
+    EACH_CELL(work, heat_3d, u, next);
+}
+
+static void diffuse(const job *work, void (*step)(const job *, const float *, float *)) {
     long n = work->count;
     float *start = new_input(work->x, n), *u = new_output(n), *next = new_output(n);
     while (repeat()) {
         EACH_CELL(work, copy, start, u);
         start_clock();
         for (int i = 0; i < work->steps; i++) {
-            if (is_solid) {
-                EACH_CELL(work, heat_3d, u, next);
-            } else {
-                EACH_CELL(work, heat, u, next);
-            }
-            SWAP(float, u, next);
+            step(work, u, next);
+            SWAP(u, next);
         }
         wait_for_device();
     }
@@ -39,11 +43,11 @@ static void diffuse(const job *work, bool is_solid) {
 }
 
 void run_heat(const job *work) {
-    diffuse(work, false);
+    diffuse(work, heat_step);
 }
 
 void run_heat_3d(const job *work) {
-    diffuse(work, true);
+    diffuse(work, heat_3d_step);
 }
 
 void run_wave(const job *work) {
@@ -56,7 +60,7 @@ void run_wave(const job *work) {
         start_clock();
         for (int i = 0; i < work->steps; i++) {
             EACH_CELL(work, wave, u, v, next);
-            SWAP(float, u, next);
+            SWAP(u, next);
         }
         wait_for_device();
     }
@@ -72,7 +76,7 @@ void run_life(const job *work) {
         start_clock();
         for (int i = 0; i < work->steps; i++) {
             EACH_CELL(work, life, board, next);
-            SWAP(byte, board, next);
+            SWAP(board, next);
         }
         wait_for_device();
     }
