@@ -308,6 +308,11 @@ static void print_packed_store(br_printer *p, const sequence *s) {
 }
 
 void br_print_prefetch(br_printer *p, const ir_inst *prefetch) {
+    if (p->target->kind == BR_TARGET_GPU) {
+        br_print_line(p, "asm volatile(\"prefetch.global.L2 [%%0];\" ::\"l\"(%s));",
+                      address(p, prefetch, 0));
+        return;
+    }
     int64_t bytes = br_min((int64_t)p->function->threads * prefetch->access.stride, MAX_PREFETCHED);
     for (int offset = 0; offset < bytes; offset += CACHE_LINE)
         br_print_line(p, "__builtin_prefetch(%s, 0, 2);", address(p, prefetch, offset));

@@ -31,6 +31,7 @@ static uint64_t detail(const ir_inst *inst) {
     case IR_PREVIOUS:
     case IR_INPUT_POSITION:
     case IR_LOCATE:
+    case IR_NEIGHBOUR:
     case IR_GATHER: return (uint64_t)inst->field.param << 32 | (uint32_t)inst->field.scalar;
     case IR_OFFSET: return (uint64_t)inst->access.offset << 32 | (uint32_t)inst->access.stride;
     case IR_LOAD:

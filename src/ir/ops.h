@@ -117,6 +117,8 @@
     X(PREVIOUS,  "previous",  0, ANY,     FIXED,    0) /* what an output held before the call */ \
     X(GATHER,    "gather",   -1, ANY,     PURE,     6) /* an index per axis, x first, of any number \
                                                           type; floats are whole; each is clamped */ \
+    X(NEIGHBOUR, "neighbour", 3, ANY,     PURE,     0) /* in a stencil: what the parameter's stream holds \
+                                                          at these constant i32 offsets from the element */ \
     X(POSITION,  "position",  0, INTEGER, FIXED,    1) /* i64: the element's place on axis `slot` */ \
     X(ORDINAL,   "ordinal",   0, INTEGER, FIXED,    1) /* i64: its row-major index */ \
     X(INPUT_POSITION, "input_position", 0, INTEGER, FIXED, 1) /* i64: the place in the input \
@@ -152,7 +154,8 @@
     X(BARRIER,   "barrier",   0, NONE,    EFFECT,   4) /* all threads of the block */ \
     X(YIELD,     "yield",     0, NONE,    EFFECT,   4) /* in a loop that waits: lets other threads run */ \
     X(PREFETCH,  "prefetch",  1, NONE,    EFFECT,   1) /* CPU: a gang's worth of elements from a uniform \
-                                                          index on, which may be out of range; `access` */ \
+                                                          index on, which may be out of range. CUDA: one \
+                                                          element, into L2. `access` */ \
     X(PACK,      "pack",     -1, WORDS,   PURE,     0) /* from 2 or 4 u32, lowest address first */ \
     X(UNPACK,    "unpack",    1, INTEGER, PURE,     0) /* u32 word `slot` */ \
     \

@@ -32,7 +32,8 @@ ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int ite
         [BR_SCALAR_LENGTH] = "length",         [BR_SCALAR_LEAF] = "leaf",
         [BR_SCALAR_LEAVES] = "leaves",         [BR_SCALAR_MEMBERS] = "members",
         [BR_SCALAR_COPIES] = "copies",         [BR_SCALAR_REPLICAS] = "replicas",
-        [BR_SCALAR_RANGES] = "ranges",         [BR_SCALAR_PITCH] = "pitch"};
+        [BR_SCALAR_RANGES] = "ranges",         [BR_SCALAR_PITCH] = "pitch",
+        [BR_SCALAR_TILE_WIDTH] = "tile_width", [BR_SCALAR_TILE_HEIGHT] = "tile_height"};
     static const char *const axes[BR_MAX_RANK] = {".x", ".y", ".z", ".w"};
     const char *name = names[kind];
     if (kind >= BR_SCALAR_WIRE_EXTENT)

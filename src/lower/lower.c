@@ -70,6 +70,7 @@ static const struct {
     [BR_GROUP_SCAN] = {br_lower_cpu_scan, br_lower_gpu_scan, {"status"}},
     [BR_GROUP_FILTER] = {br_lower_cpu_filter, br_lower_gpu_filter, {"status", "report"}},
     [BR_GROUP_SCATTER] = {br_lower_cpu_scatter, br_lower_gpu_scatter, {"marks", "copies"}},
+    [BR_GROUP_STENCILS] = {br_lower_cpu_stencils, br_lower_gpu_stencils},
 };
 
 static int add_buffer(br_lowering *l, const char *name, bool writable, bool may_alias) {

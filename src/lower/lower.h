@@ -33,6 +33,7 @@ typedef struct br_group_call {
     const ir_kernel *kernel; /* simplified */
     const ir_summary *summary;
     const br_port *ports;
+    const struct ir_stencil *stencil; /* in a stencil group; `kernel` and `summary` are its */
 } br_group_call;
 
 /* What a group does besides its maps. */
@@ -41,8 +42,10 @@ typedef enum br_group_kind {
     BR_GROUP_REDUCE,   /* one or more reductions, each to one element */
     BR_GROUP_SEGMENTS, /* the same, to several elements */
     BR_GROUP_SCAN,
-    BR_GROUP_FILTER, /* one of the maps has vouts */
-    BR_GROUP_SCATTER /* a scatter-fold */
+    BR_GROUP_FILTER,  /* one of the maps has vouts */
+    BR_GROUP_SCATTER, /* a scatter-fold */
+    /* Its maps read each other's results at nearby positions. All it takes in are gathers. */
+    BR_GROUP_STENCILS
 } br_group_kind;
 
 typedef enum br_fold_method {
@@ -52,6 +55,13 @@ typedef enum br_fold_method {
     BR_FOLD_LONG_ROWS,  /* CPU, inner 1: the lanes share a leaf */
     BR_FOLD_COLUMNS     /* CPU: row after row is folded into a strip of totals */
 } br_fold_method;
+
+/* The tile of a stencil group's block, on the axes that it does not sweep along. */
+typedef struct br_tile_class {
+    uint8_t cells; /* GPU: of each thread */
+    uint8_t width_log, height_log;
+    bool is_ragged; /* the stream may end among a thread's cells */
+} br_tile_class;
 
 /* All that a schedule assumes about shapes and addresses. It never affects results. */
 typedef struct br_shape_class {
@@ -71,6 +81,7 @@ typedef struct br_shape_class {
     bool private_bins; /* scatter: blocks fold into copies of the target */
     bool spare_bin;    /* scatter, CPU: a block has whole copies, each with a bin to spare */
     bool long_axis;    /* it indexes a stream, and an axis is longer than IR_SHORT_AXIS */
+    br_tile_class stencil_tile;
 } br_shape_class;
 
 /* Calls of one shape, in order. What its reductions, vouts and scatters write, it does not read. */
@@ -97,6 +108,8 @@ typedef enum br_scalar_kind {
     BR_SCALAR_REPLICAS,
     BR_SCALAR_RANGES,
     BR_SCALAR_PITCH,
+    BR_SCALAR_TILE_WIDTH, /* from one tile of stencils to the next; their CHUNK is in slices */
+    BR_SCALAR_TILE_HEIGHT,
     BR_SCALAR_BOX_ORDINAL,  /* the row-major index of the box's origin in the whole shape */
     BR_SCALAR_BOX_ORIGIN,   /* on axis `item` */
     BR_SCALAR_BOX_EXTENT,   /* on axis `item` */

@@ -1,7 +1,5 @@
 #include "plan/admission.h"
 
-#include "base/hash.h"
-
 #include <stdlib.h>
 
 /* Short groups, and the first few long ones, are compiled at once. Any other has to lose as much
@@ -38,11 +36,7 @@ bool br_admit_group(br_graph *graph, const br_wiring *wiring) {
     if (calls <= SHORT_GROUP ||
         (!graph->admission && !(graph->admission = calloc(1, sizeof(br_admission)))))
         return true;
-    uint64_t structure =
-        br_hash_bytes(0, wiring->ports, (size_t)wiring->port_count * sizeof(br_port));
-    for (int i = 0; i < wiring->group.call_count; i++)
-        structure = br_hash_word(structure, wiring->nodes[i]->kernel->id);
-    sighting *seen = find_sighting(graph->admission, structure);
+    sighting *seen = find_sighting(graph->admission, br_hash_structure(wiring));
     if (seen->lost_time >= COMPILE_TIME)
         return true;
     seen->lost_time += calls * (LAUNCH_TIME + br_shape_count(&wiring->nodes[0]->shape));

@@ -6,6 +6,7 @@
 #include "plan/launch.h"
 #include "plan/plans.h"
 #include "plan/split/cache.h"
+#include "plan/stencils/join.h"
 #include "plan/storage.h"
 #include "plan/workgroup.h"
 
@@ -28,6 +29,7 @@ br_status br_graph_open(br_graph *graph, const br_settings *settings) {
 
 void br_graph_close(br_graph *graph) {
     br_splits_release(graph);
+    br_stencils_release(graph);
     br_plans_release(graph);
     br_pool_trim(&graph->pool, 0);
     br_device_close(&graph->device);
@@ -48,12 +50,10 @@ static void settle(br_graph *graph, br_value *const *values, int count, br_statu
         br_graph_spread_failures(graph);
 }
 
-static bool run_group(br_graph *graph, br_node *const *nodes, int count) {
+static bool finish_group(br_graph *graph, br_status status) {
     br_wiring *wiring = graph->wiring;
-    br_wire_group(graph, nodes, count, wiring);
-    if (!br_admit_group(graph, wiring))
-        return graph->fuses = false;
-    br_status status = br_launch_group(graph, wiring);
+    br_node *const *nodes = wiring->nodes;
+    int count = wiring->group.call_count;
     graph->launches += status == BR_OK && br_count_calls(nodes, count) > 0;
     for (int i = 0; i < count; i++)
         nodes[i]->has_run = true;
@@ -71,6 +71,36 @@ static bool run_group(br_graph *graph, br_node *const *nodes, int count) {
     return status == BR_OK;
 }
 
+/* Stencils that run together need room for all their inputs and outputs at once. Without it they
+ * run one by one, which may still fit. */
+static bool run_stencils(br_graph *graph, br_status *status) {
+    br_wiring *wiring = graph->wiring;
+    if (!br_admit_group(graph, wiring))
+        return false;
+    *status = br_launch_group(graph, wiring);
+    if (*status != BR_ERROR_MEMORY && *status != BR_ERROR_LIMIT)
+        return true;
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (wiring->wires[i].role == BR_WIRE_OUTPUT)
+            br_value_clear(graph, wiring->values[i]);
+    return false;
+}
+
+/* Runs the group of this number, and with it those after it if they are stencils. Returns how many
+ * that were, or 0 if the rest must be planned afresh. */
+static int run_groups(br_graph *graph, const br_partition *partition, int first) {
+    br_status status;
+    int joined = br_join_stencils(graph, partition, first);
+    if (joined > 0 && run_stencils(graph, &status))
+        return finish_group(graph, status) ? joined : 0;
+    int start = first ? partition->ends[first - 1] : 0;
+    br_wire_group(graph, partition->nodes + start, partition->ends[first] - start, graph->wiring);
+    if (br_admit_group(graph, graph->wiring))
+        return finish_group(graph, br_launch_group(graph, graph->wiring));
+    graph->fuses = false;
+    return 0;
+}
+
 typedef void target_chooser(br_graph *graph, const void *data);
 
 /* After a failure, or a group that is not worth compiling, the rest is planned afresh. */
@@ -83,9 +113,10 @@ static void compute(br_graph *graph, br_stop occasion, target_chooser *choose, c
         choose(graph, data);
         br_partition_calls(graph, &partition);
         is_done = true;
-        for (int i = 0, start = 0; i < partition.group_count && is_done;
-             start = partition.ends[i++])
-            is_done = run_group(graph, partition.nodes + start, partition.ends[i] - start);
+        for (int i = 0, ran; i < partition.group_count && is_done; i += ran) {
+            ran = run_groups(graph, &partition, i);
+            is_done = ran > 0;
+        }
     }
 }
 
@@ -107,13 +138,20 @@ static void choose_all(br_graph *graph, const void *data) {
         target_held_outputs(graph, node);
 }
 
-/* Recipes are left alone while they take up little of the window, since they may never be read. */
+/* Recipes are left alone while they take up little of the window, since they may never be read.
+ * What a waiting call gathers from is computed for that call, and stencils need not store it. */
 static void choose_all_but_recipes(br_graph *graph, const void *data) {
     (void)data;
     int recipes = 0;
     for (const br_node *node = graph->last; node; node = node->earlier)
         if (!node->has_run || ++recipes > BR_WINDOW / 2)
             target_held_outputs(graph, node);
+    for (const br_node *node = graph->first; node; node = node->later)
+        for (int i = 0;
+             i < br_operand_count(node) && !node->has_run && node->kernel->summary.gathers; i++)
+            if (ir_gathers_from(&node->kernel->summary, i) && node->operands[i].read->producer &&
+                !node->operands[i].read->producer->has_run)
+                br_notes(graph, node->operands[i].read)->is_target = false;
 }
 
 /* A value in wrapped memory, or with no wrap, stored values that only pending calls keep alive. */

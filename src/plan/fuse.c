@@ -55,8 +55,7 @@ br_value_notes *br_notes(const br_graph *graph, br_value *value) {
         value->notes = (br_value_notes){.stamp = graph->stamp,
                                         .latest_group = BR_MAX_PENDING,
                                         .earliest_reader = -1,
-                                        .updating_group = -1,
-                                        .wired_group = -1};
+                                        .updating_group = -1};
     return &value->notes;
 }
 
@@ -281,10 +280,6 @@ static void weigh_recipe(const br_graph *graph, br_node *node) {
     node->can_be_recipe &= node->recipe_work <= MAX_RECIPE_WORK;
 }
 
-static bool is_wanted_later(const br_value *value) {
-    return value->streams > 0 || value->readers > value->notes.reads;
-}
-
 static void choose_stores(const br_graph *graph, br_node *node) {
     weigh_recipe(graph, node);
     for (int i = 0; i < br_operand_count(node); i++) {
@@ -297,7 +292,7 @@ static void choose_stores(const br_graph *graph, br_node *node) {
         notes->is_stored = notes->is_target ||
                            br_is_written_whole(&node->kernel->source->params[i]) ||
                            notes->latest_group < node->group ||
-                           (is_wanted_later(value) && (!has_cheap_recipe || notes->reads == 0));
+                           (br_is_wanted_later(value) && (!has_cheap_recipe || notes->reads == 0));
     }
 }
 
@@ -306,7 +301,7 @@ static void note_kept_inputs(const br_graph *graph, const br_node *node) {
     for (int i = 0; i < br_operand_count(node); i++) {
         const br_value *value = node->operands[i].written;
         stays |=
-            value && !value->notes.is_stored && (value->notes.is_kept || is_wanted_later(value));
+            value && !value->notes.is_stored && (value->notes.is_kept || br_is_wanted_later(value));
     }
     for (int i = 0; i < br_operand_count(node) && stays; i++)
         if (node->operands[i].read)

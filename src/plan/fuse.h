@@ -31,6 +31,11 @@ static inline int br_count_calls(br_node *const *nodes, int count) {
     return calls;
 }
 
+/* By more than the calls of this round. */
+static inline bool br_is_wanted_later(const br_value *value) {
+    return value->streams > 0 || value->readers > value->notes.reads;
+}
+
 /* Starts a round of planning, in which no value is a target yet. */
 void br_plan_begin(br_graph *graph);
 

@@ -49,8 +49,9 @@ typedef struct br_value_notes {
     bool is_input, is_gathered;
     int live_until;
     uint64_t tally;
-    /* For the group that is being put together: */
-    int wired_group, wire, gather_wire, group_reads;
+    /* For the group that is being put together, while `wiring` is the graph's count of them: */
+    uint64_t wiring;
+    int wire, gather_wire, group_reads;
 } br_value_notes;
 
 struct br_value {
@@ -104,7 +105,7 @@ typedef struct br_graph {
     br_pool pool;
     br_node *first, *last;
     int pending;
-    uint64_t stamp, tallies;
+    uint64_t stamp, tallies, wirings;
     uint64_t anchor; /* the call before which the window was last emptied */
     int64_t calls, launches;
     double yields[64]; /* what vouts have pushed lately */
@@ -113,6 +114,8 @@ typedef struct br_graph {
     br_limits limits, fusion_limits;
     bool has_limits; /* a single call may exceed them */
     struct br_split *splits;
+    struct br_stencil_forms *stencil_forms;
+    struct br_stencil_choices *stencil_choices;
     struct br_admission *admission;
     struct br_plans *plans;
     struct br_wiring *wiring;

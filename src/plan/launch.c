@@ -90,13 +90,6 @@ static bool is_picked_from(const br_launcher *run, const br_wire *wire) {
            run->graph->device.target.kind == BR_TARGET_CPU;
 }
 
-static bool has_long_axis(const br_shape *shape) {
-    for (int axis = 0; axis < BR_MAX_RANK; axis++)
-        if (shape->extent[axis] > IR_SHORT_AXIS)
-            return true;
-    return false;
-}
-
 /* Facts that the target does not use stay zero, so that they do not multiply the plans. */
 static br_shape_class classify(const br_launcher *run, const br_box *box, const br_box *touched) {
     const br_graph *graph = run->graph;
@@ -108,6 +101,7 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
     bool aligned = true;
     br_shape_class shapes = run->choices;
     shapes.kind = (uint8_t)wiring->kind;
+    shapes.stencil_tile = wiring->stencil_tile;
     shapes.dense = br_box_run_length(&whole, touched) == length;
     shapes.wide_index = debug->wide_index || count > MAX_NARROW;
     shapes.fast_math = wiring->fast_math;
@@ -125,7 +119,7 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
         shapes.wide_index |= binding.size > MAX_NARROW && is_picked_from(run, wire);
         if (wire->role == BR_WIRE_GATHER || wire->role == BR_WIRE_TARGET)
             shapes.long_axis |=
-                has_long_axis(&whole.shape) || has_long_axis(&wiring->values[i]->shape);
+                ir_has_long_axis(&whole.shape) || ir_has_long_axis(&wiring->values[i]->shape);
     }
     shapes.rank =
         (uint8_t)(wiring->uses_position || !shapes.dense ? br_shape_rank(&whole.shape) : 1);
@@ -213,7 +207,7 @@ static void note_windows(const br_wiring *wiring, int wire, int entry, const br_
     const br_wire *carrier = &wiring->wires[wire];
     bool is_scanned = carrier->role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_SCAN;
     if (!wiring->group.shapes.dense || wiring->kind == BR_GROUP_SEGMENTS ||
-        !(is_elementwise(carrier) || is_scanned) ||
+        wiring->kind == BR_GROUP_STENCILS || !(is_elementwise(carrier) || is_scanned) ||
         (wiring->kind == BR_GROUP_SCATTER && piece->figures[BR_SCALAR_RANGES] > 1))
         return;
     binding->per_block = wiring->values[wire]->element_size;
@@ -282,6 +276,8 @@ static br_status run_maps(br_launcher *run) {
         BR_TRY(br_hold_outputs(run, &piece.box));
         BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
         piece.figures[BR_SCALAR_CHUNK] = br_chunk_for(&run->plan->tiling, BR_ENTRY_MAIN, count);
+        if (run->wiring->kind == BR_GROUP_STENCILS)
+            br_cut_into_sweeps(run, &piece);
         BR_TRY(br_launch_piece(run, BR_ENTRY_MAIN, &piece));
     }
     return BR_OK;
@@ -289,6 +285,7 @@ static br_status run_maps(br_launcher *run) {
 
 static br_status launch_group(br_launcher *run) {
     static br_status (*const runners[])(br_launcher *) = {[BR_GROUP_MAP] = run_maps,
+                                                          [BR_GROUP_STENCILS] = run_maps,
                                                           [BR_GROUP_REDUCE] = br_run_reductions,
                                                           [BR_GROUP_SEGMENTS] = br_run_segments,
                                                           [BR_GROUP_SCAN] = br_run_scan,

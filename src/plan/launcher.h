@@ -57,6 +57,9 @@ br_status br_run_reductions(br_launcher *run);
 br_status br_run_segments(br_launcher *run);
 br_status br_run_scatter(br_launcher *run);
 
+/* stencils/blocks.c: gives a piece of a stencil group its blocks. The plan must be prepared. */
+void br_cut_into_sweeps(const br_launcher *run, br_piece *piece);
+
 /* prefixes.c */
 br_status br_run_scan(br_launcher *run);
 br_status br_run_filter(br_launcher *run);

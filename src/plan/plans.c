@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/float_mode.h"
 #include "base/hash.h"
+#include "ir/stencil.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -12,7 +13,7 @@ enum {
     MAX_PLANS = 512,
     BUCKETS = 1024,
     CLASS_WORDS = (sizeof(br_shape_class) + 7) / 8,
-    MAX_KEY = CLASS_WORDS + BR_MAX_PENDING + BR_MAX_GROUP_PARAMS + BR_MAX_WIRES
+    MAX_KEY = CLASS_WORDS + 2 * BR_MAX_PENDING + BR_MAX_GROUP_PARAMS + BR_MAX_WIRES
 };
 
 typedef struct entry {
@@ -41,6 +42,8 @@ static uint64_t make_key(br_plans *plans, const br_wiring *wiring) {
     word += CLASS_WORDS;
     for (int i = 0; i < group->call_count; i++)
         *word++ = wiring->nodes[i]->kernel->id << 16 | (uint64_t)group->call_count;
+    for (int i = 0; i < group->call_count && group->calls[i].stencil; i++)
+        *word++ = group->calls[i].stencil->digest;
     for (int i = 0; i < wiring->port_count; i++)
         *word++ =
             (uint64_t)(uint32_t)wiring->ports[i].wire << 32 | (uint32_t)wiring->ports[i].previous;

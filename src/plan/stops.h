@@ -17,6 +17,7 @@
     X(VIEW,         "it fills part of a stream in place") \
     /* It had to run before a later call: */ \
     X(GATHER,       "a later call gathers from its result") \
+    X(DEPTH,        "more stencils in one pass would not be quicker, or not fit") \
     X(COMPLETE,     "its result is complete only after the last element") \
     X(UPDATE,       "a later call updates in place a stream that it reads or writes") \
     /* The group of a later call refused it: */ \

@@ -1,9 +1,12 @@
 #include "plan/wiring.h"
 
-static br_value_notes *wire_notes(const br_graph *graph, br_value *value, const br_node *node) {
+#include "base/hash.h"
+#include "ir/stencil.h"
+
+static br_value_notes *wire_notes(const br_graph *graph, br_value *value) {
     br_value_notes *notes = br_notes(graph, value);
-    if (notes->wired_group != node->group) {
-        notes->wired_group = node->group;
+    if (notes->wiring != graph->wirings) {
+        notes->wiring = graph->wirings;
         notes->wire = notes->gather_wire = BR_NO_WIRE;
         notes->group_reads = 0;
     }
@@ -36,11 +39,13 @@ static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *
         return connect_whole(wiring, param, &node->operands[index]);
     int source = BR_NO_WIRE;
     if (read) {
-        br_value_notes *notes = wire_notes(graph, read, node);
+        br_value_notes *notes = wire_notes(graph, read);
         bool gathers = param->kind == IR_PARAM_GATHER;
-        int *wire = gathers ? &notes->gather_wire : &notes->wire;
+        bool is_stencil = wiring->kind == BR_GROUP_STENCILS;
+        int *wire = gathers && !is_stencil ? &notes->gather_wire : &notes->wire;
         if (*wire == BR_NO_WIRE && (!gathers || ir_gathers_from(&node->kernel->summary, index)))
-            *wire = add_wire(wiring, gathers ? BR_WIRE_GATHER : BR_WIRE_INPUT, param, read);
+            *wire = add_wire(wiring, gathers || is_stencil ? BR_WIRE_GATHER : BR_WIRE_INPUT, param,
+                             read);
         notes->group_reads++;
         source = *wire;
     }
@@ -49,16 +54,19 @@ static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *
         return (br_port){source, BR_NO_WIRE};
     if (!written)
         return (br_port){BR_NO_WIRE, source};
-    br_value_notes *notes = wire_notes(graph, written, node);
+    br_value_notes *notes = wire_notes(graph, written);
     notes->wire =
         add_wire(wiring, notes->is_stored ? BR_WIRE_OUTPUT : BR_WIRE_FUSED, param, written);
     return (br_port){notes->wire, source};
 }
 
-void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring) {
+static void wire_calls(br_graph *graph, br_node *const *nodes, int count, br_group_kind kind,
+                       br_wiring *wiring) {
+    graph->wirings++;
     wiring->group = (br_group){.calls = wiring->calls, .wires = wiring->wires, .call_count = count};
     wiring->nodes = nodes;
-    wiring->kind = BR_GROUP_MAP;
+    wiring->kind = kind;
+    wiring->stencil_tile = (br_tile_class){0};
     wiring->result_count = 0;
     wiring->culprit = NULL;
     wiring->uses_position = wiring->fast_math = false;
@@ -76,6 +84,29 @@ void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring 
         for (int param = 0; param < br_operand_count(nodes[i]); param++)
             wiring->ports[wiring->port_count++] = connect(graph, wiring, nodes[i], param);
     }
+}
+
+void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring) {
+    wire_calls(graph, nodes, count, BR_GROUP_MAP, wiring);
+}
+
+void br_wire_stencils(br_graph *graph, br_node *const *nodes, const ir_stencil *const *stencils,
+                      int count, br_wiring *wiring) {
+    wire_calls(graph, nodes, count, BR_GROUP_STENCILS, wiring);
+    wiring->uses_position = true;
+    for (int i = 0; i < count; i++)
+        wiring->calls[i] = (br_group_call){&stencils[i]->kernel, &stencils[i]->summary,
+                                           wiring->calls[i].ports, stencils[i]};
+}
+
+uint64_t br_hash_structure(const br_wiring *wiring) {
+    uint64_t hash = br_hash_bytes(0, wiring->ports, (size_t)wiring->port_count * sizeof(br_port));
+    for (int i = 0; i < wiring->group.call_count; i++) {
+        hash = br_hash_word(hash, wiring->nodes[i]->kernel->id);
+        if (wiring->calls[i].stencil)
+            hash = br_hash_word(hash, wiring->calls[i].stencil->digest);
+    }
+    return hash;
 }
 
 static bool can_overwrite(const br_wiring *wiring, int input, const br_value *output) {

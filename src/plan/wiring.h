@@ -16,6 +16,7 @@ typedef struct br_wiring {
     int results[IR_MAX_PARAMS]; /* the wires of such calls' accumulators and vouts */
     int result_count;
     bool uses_position, fast_math;
+    br_tile_class stencil_tile;
     const br_node *culprit; /* set if a launch's failure is this call's alone */
 
     br_group_call calls[BR_MAX_PENDING];
@@ -30,6 +31,13 @@ typedef struct br_wiring {
 
 /* Wires up one group of a partition. Its shape class is left for each launch to fill in. */
 void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring);
+
+/* The same for the calls of several groups, as these stencils. Each value has one wire. */
+void br_wire_stencils(br_graph *graph, br_node *const *nodes,
+                      const struct ir_stencil *const *stencils, int count, br_wiring *wiring);
+
+/* Of the calls, and of how they are connected. */
+uint64_t br_hash_structure(const br_wiring *wiring);
 
 /* Lets wires of this role overwrite inputs that die with the group and that it reads element by
  * element. The inputs' holdings must be set. */

@@ -297,6 +297,7 @@ static void translate(translator *t, const ir_inst *inst) {
     case IR_LOCATE:
     case IR_SCATTER:
     case IR_PUSH: translate_stream_access(t, inst); break;
+    case IR_PREFETCH:
     case IR_YIELD: break; /* a warp that repeats itself gives way unasked */
     case IR_IF: translate_if(t, inst); break;
     case IR_BLOCK:

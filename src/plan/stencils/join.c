@@ -1,0 +1,236 @@
+#include "plan/stencils/join.h"
+
+#include "base/hash.h"
+#include "lower/stencil/cost.h"
+#include "plan/stencils/forms.h"
+#include "plan/stencils/stores.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_DEPTH = 32,
+    MAX_SIZE = 2048,
+    MAX_CONSTANTS = 384,
+    MAX_STREAMS = 48,
+    FEWEST_ELEMENTS = 2048, /* on a CPU, where planning would cost as much as such a call */
+    MAX_LONE_TAPS = 49,     /* with more, a single call is better served by tiling its loops */
+    CHOICES = 512
+};
+
+/* The model is rough, so a plan has to win clearly. */
+static const double least_gain = 1.15, least_lone_gain = 1.4, least_further_gain = 1.03;
+
+/* The groups from the first on that could be joined, as far as they have been looked at. */
+typedef struct chain {
+    br_graph *graph;
+    br_node *const *nodes;
+    const int *ends; /* of the groups, and the number of the first call before them is `start` */
+    int start, available;
+    int depth, calls, params, constants;
+    int64_t size;
+    const br_node *math;
+    double plain_time;
+    const ir_stencil *stencils[BR_MAX_STENCIL_CALLS];
+} chain;
+
+typedef struct br_stencil_choices {
+    uint64_t refused; /* the round, kernel and shape of a loop whose other steps need no look */
+    struct {
+        uint64_t structure;
+        br_stencil_choice choice;
+    } known[CHOICES];
+} br_stencil_choices;
+
+static bool may_have_neighbours(br_node *const *nodes, int count) {
+    for (int i = 0; i < count; i++)
+        if (nodes[i]->kernel->summary.gathers > 0 && !nodes[i]->is_adapter)
+            return true;
+    return false;
+}
+
+static bool can_follow(const chain *c, const br_node *node) {
+    return br_kind_of(node) == BR_GROUP_MAP && !node->kernel->summary.has_scatter &&
+           br_shape_equal(&node->shape, &c->nodes[0]->shape) &&
+           (!c->math || !br_sets_math_mode(node) ||
+            node->kernel->module->fast_math == c->math->kernel->module->fast_math);
+}
+
+/* Earlier groups have run, so what is still pending is the chain's own. */
+static bool add_effort(const br_node *node, const ir_stencil *stencil, br_effort *effort) {
+    effort->work += stencil->summary.work;
+    for (int i = 0; i < br_operand_count(node); i++) {
+        const br_value *read = node->operands[i].read, *written = node->operands[i].written;
+        const ir_param *param = &stencil->kernel.params[i];
+        if (read && read->producer && ir_gathers_from(&stencil->summary, i))
+            return false;
+        if (param->kind == IR_PARAM_GATHER)
+            effort->taps += stencil->footprints[i].taps * param->type->scalar_count;
+        if (stencil->footprints[i].taps > 0 &&
+            !(read->producer && read->producer->group == node->group))
+            effort->bytes += read->element_size;
+        if (written && written->notes.is_stored)
+            effort->bytes += written->element_size;
+    }
+    return true;
+}
+
+static bool extend(chain *c) {
+    if (c->depth == br_min(c->available, MAX_DEPTH) ||
+        c->ends[c->depth] - c->start > BR_MAX_STENCIL_CALLS)
+        return false;
+    int end = c->ends[c->depth] - c->start;
+    br_effort effort = {0};
+    for (int i = c->calls; i < end; i++)
+        if (!can_follow(c, c->nodes[i]))
+            return false;
+    for (int i = c->calls; i < end; i++) {
+        const br_node *node = c->nodes[i];
+        const ir_stencil *stencil = c->stencils[i] = br_stencil_of(c->graph, node);
+        if (!stencil || !add_effort(node, stencil, &effort))
+            return false;
+        c->size += stencil->summary.size;
+        c->constants += stencil->summary.constants;
+        c->params += br_operand_count(node);
+        c->math = br_sets_math_mode(node) ? node : c->math;
+    }
+    if (c->size > MAX_SIZE || c->constants > MAX_CONSTANTS || c->params > BR_MAX_GROUP_PARAMS)
+        return false;
+    c->plain_time +=
+        br_map_time(&c->graph->device.target, br_shape_count(&c->nodes[0]->shape), effort);
+    c->calls = end;
+    c->depth++;
+    return true;
+}
+
+static bool is_within_limits(const br_graph *graph, const br_wiring *wiring) {
+    br_limits needs = {0};
+    for (int i = 0; i < wiring->group.call_count; i++) {
+        needs.instructions += wiring->calls[i].stencil->demand.instructions;
+        needs.registers = (int)br_max(needs.registers, wiring->calls[i].stencil->demand.registers);
+    }
+    for (int i = 0; i < wiring->group.wire_count; i++) {
+        ir_param gathered = {.kind = IR_PARAM_GATHER, .type = wiring->wires[i].param->type};
+        needs.inputs += wiring->wires[i].role == BR_WIRE_GATHER;
+        needs.outputs += wiring->wires[i].role == BR_WIRE_OUTPUT;
+        if (wiring->wires[i].role != BR_WIRE_FUSED)
+            needs.buffers += br_buffers_for(&graph->limits, &gathered,
+                                            br_shape_count(&wiring->values[i]->shape), 0);
+    }
+    return wiring->group.wire_count <= BR_MAX_STENCIL_WIRES &&
+           needs.inputs + needs.outputs <= MAX_STREAMS &&
+           br_is_within(&needs, &graph->fusion_limits);
+}
+
+/* A loop asks the same again and again. */
+static br_stencil_choice choose_tile(br_graph *graph, const br_wiring *wiring) {
+    const br_group *group = &wiring->group;
+    const br_shape *shape = br_group_shape(wiring);
+    uint64_t structure = br_hash_bytes(br_hash_structure(wiring), shape, sizeof *shape);
+    for (int i = 0; i < group->wire_count; i++)
+        structure = br_hash_word(structure, group->wires[i].role);
+    size_t slot = structure % CHOICES;
+    if (graph->stencil_choices->known[slot].structure != structure) {
+        graph->stencil_choices->known[slot].structure = structure;
+        graph->stencil_choices->known[slot].choice = br_choose_stencil_tile(
+            &graph->device.target, group, shape, graph->device.settings->debug.large);
+    }
+    return graph->stencil_choices->known[slot].choice;
+}
+
+/* Returns the time that so many of the groups would take together. */
+static double wire(const chain *c, int depth) {
+    br_wiring *wiring = c->graph->wiring;
+    br_wire_stencils(c->graph, c->nodes, c->stencils, c->ends[depth - 1] - c->start, wiring);
+    br_drop_needless_stores(wiring);
+    if (!is_within_limits(c->graph, wiring))
+        return INFINITY;
+    br_stencil_choice choice = choose_tile(c->graph, wiring);
+    wiring->stencil_tile = choice.tile;
+    return choice.time;
+}
+
+/* Few depths are tried, so that few plans are compiled. */
+static bool is_usual_depth(int depth) {
+    return depth % br_max(br_power_at_most(depth) / 2, 1) == 0;
+}
+
+static bool is_worth_trying_alone(const chain *c) {
+    size_t taps = 0;
+    for (int i = 0; i < c->calls; i++)
+        for (size_t tap = 0; tap < c->stencils[i]->taps.count; tap++)
+            taps += c->stencils[i]->kernel.params[c->stencils[i]->taps.items[tap].param].kind ==
+                    IR_PARAM_GATHER;
+    return taps > 1 && taps <= MAX_LONE_TAPS;
+}
+
+static bool is_promising(const br_graph *graph, br_node *const *nodes, int count) {
+    const br_device *device = &graph->device;
+    int64_t elements = br_shape_count(&nodes[0]->shape);
+    if (!graph->fuses || elements == 0 || br_shape_rank(&nodes[0]->shape) > IR_STENCIL_RANK ||
+        !may_have_neighbours(nodes, count))
+        return false;
+    return device->settings->debug.large ||
+           (!device->is_emulated &&
+            (device->target.kind == BR_TARGET_GPU || elements >= FEWEST_ELEMENTS));
+}
+
+/* How much quicker the chain would be as far as it had got, with a lone group held to more. One
+ * that takes all there is leaves no short rest behind. */
+static double merit(double gain, int depth, bool takes_all) {
+    if (depth == 1)
+        return gain * least_gain / least_lone_gain;
+    return takes_all && gain > least_gain ? 1.1 * gain : gain;
+}
+
+/* With `is_forced`, the deepest that fits. */
+static int choose_depth(chain *c, bool is_forced) {
+    int best = 0;
+    double to_beat = least_gain;
+    for (bool is_extended = extend(c); is_extended;) {
+        int depth = c->depth;
+        double plain_time = c->plain_time;
+        bool is_tried = depth > 1 || (!is_forced && is_worth_trying_alone(c));
+        is_extended = extend(c);
+        if (!is_tried || (is_extended && !is_usual_depth(depth)))
+            continue;
+        double gain = merit(plain_time / wire(c, depth), depth, !is_extended);
+        if (gain == 0 || (!is_forced && depth > 1 && gain < to_beat / 2))
+            break;
+        if (is_forced || gain > to_beat) {
+            to_beat = gain * least_further_gain;
+            best = depth;
+        }
+    }
+    return best;
+}
+
+int br_join_stencils(br_graph *graph, const br_partition *partition, int first) {
+    int start = first ? partition->ends[first - 1] : 0, available = partition->group_count - first;
+    br_node *const *nodes = partition->nodes + start;
+    if (!is_promising(graph, nodes, partition->ends[first + (available > 1)] - start) ||
+        (!graph->stencil_choices &&
+         !(graph->stencil_choices = calloc(1, sizeof(br_stencil_choices)))))
+        return 0;
+    bool is_forced = graph->device.settings->debug.large;
+    if (is_forced)
+        available = (int)br_min(available, 2 + br_shape_count(&nodes[0]->shape) % 5);
+    chain c = {graph, nodes, partition->ends + first, start, available};
+    uint64_t head = br_hash_bytes(br_hash_word(graph->stamp, nodes[0]->kernel->id),
+                                  &nodes[0]->shape, sizeof(br_shape));
+    bool was_refused = graph->stencil_choices->refused == head;
+    int depth = was_refused ? 0 : choose_depth(&c, is_forced);
+    if (depth == 0 && c.depth > 2 && !is_forced)
+        graph->stencil_choices->refused = head;
+    br_node *last = partition->nodes[c.ends[br_max(depth, 1) - 1] - 1];
+    if (last->stop == BR_STOP_GATHER && (was_refused || c.depth > br_max(depth, 1)))
+        last->stop = BR_STOP_DEPTH;
+    if (depth > 0)
+        wire(&c, depth);
+    return depth;
+}
+
+void br_stencils_release(br_graph *graph) {
+    br_stencil_forms_release(graph);
+    free(graph->stencil_choices);
+}
