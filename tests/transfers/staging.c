@@ -138,18 +138,28 @@ TEST(an_upload_waits_only_for_the_kernels_that_use_its_memory) {
     finish();
 }
 
-TEST(an_upload_waits_for_work_that_is_not_known) {
-    for (int is_foreign = 0; is_foreign < 2; is_foreign++) {
+TEST(an_upload_waits_for_every_kind_of_user) {
+    enum { FOREIGN, UNBOUNDED, CROWDED_OUT, REPEATED, KINDS };
+    for (int kind = 0; kind < KINDS; kind++) {
         char seen[SAMPLE];
         start(2);
         upload(device, source, LARGE);
-        br_cuda.copy_async(seen, device, SAMPLE, NULL);
-        if (!(uploads.has_foreign_work = is_foreign))
+        if (kind == REPEATED) {
+            launch_copy(seen, device);
+            upload(device + LARGE, source, LARGE);
+        }
+        br_cuda.copy_async(result, device, SAMPLE, NULL);
+        uploads.has_foreign_work = kind == FOREIGN;
+        if (kind == UNBOUNDED)
             br_note_any_use(&uploads);
+        else if (kind != FOREIGN)
+            br_note_use(&uploads, device, SAMPLE);
+        for (int i = 0; i < BR_NOTED_USES && kind == CROWDED_OUT; i++)
+            br_note_use(&uploads, device + LARGE + i, 1);
         upload(device, source + 1, LARGE);
         br_cuda.wait(uploads.queue);
         br_cuda.wait(NULL);
-        CHECK(memcmp(seen, source, SAMPLE) == 0);
+        CHECK(memcmp(result, source, SAMPLE) == 0);
         finish();
     }
 }

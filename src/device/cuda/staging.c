@@ -156,13 +156,9 @@ static int upload(transfer *job, const br_staging_slot slots[2]) {
     }
 }
 
-/* The slot's last upload may still be waiting on another queue. */
 static int request(transfer *job, const br_staging_slot *slot, piece *part) {
     *part = take_piece(job);
-    if (part->size <= 0)
-        return 0;
-    int result = br_cuda.event_wait(slot->event);
-    return result ? result : send(job, slot, slot->memory, job->from + part->offset, part->size);
+    return part->size > 0 ? send(job, slot, slot->memory, job->from + part->offset, part->size) : 0;
 }
 
 static int download(transfer *job, const br_staging_slot slots[2]) {

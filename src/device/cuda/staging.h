@@ -34,7 +34,7 @@ typedef struct br_staging {
 bool br_staging_claim(br_staging *staging, const void *host, int64_t size);
 
 /* Copies in the order of `queue`, and ends the claim. The host's side is done with when it returns,
- * but an upload may not have arrived. */
+ * but an upload may not have arrived. A download's queue must already wait for earlier uploads. */
 int br_staging_copy(br_staging *staging, br_direction direction, void *to, const void *from,
                     int64_t size, void *queue);
 
