@@ -8,8 +8,9 @@
 enum { MAX_STACK_BYTES = 48 << 10, ALIGNMENT = 64 };
 
 static void open_entry(br_printer *p) {
-    br_print_line(p, "void %s(const u64 *buffers, const u64 *scalars, i32 block, char *scratch) {",
-                  p->function->name);
+    br_print_line(p,
+                  "%svoid %s(const u64 *buffers, const u64 *scalars, i32 block, char *scratch) {",
+                  p->function->fills_registers ? "FILLS_REGISTERS " : "", p->function->name);
     p->depth = 1;
     br_print_slot_loads(p, "buffers", "scalars");
 }

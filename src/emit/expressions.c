@@ -154,7 +154,27 @@ static const char *cast_text(br_printer *p, const ir_inst *inst, int part, bool 
     return br_format(p->arena, "(%s)%s", br_type_text(p, inst), br_operand_text(p, from, part));
 }
 
+/* x < y ? x : y and y < x ? x : y are one instruction, but compilers do not see that in vectors. */
+static const char *float_choice(const ir_inst *inst) {
+    const ir_inst *test = inst->args[0];
+    if (inst->op != IR_SELECT || !inst->varying || !ir_is_float(inst->type) || test->op != IR_LT)
+        return NULL;
+    if (test->args[0] == inst->args[1] && test->args[1] == inst->args[2])
+        return "lesser";
+    return test->args[0] == inst->args[2] && test->args[1] == inst->args[1] ? "greater" : NULL;
+}
+
+static bool is_inverse_root(const br_printer *p, const ir_inst *inst) {
+    if (inst->op != IR_DIV || !inst->varying || inst->type != IR_F32 || p->program->fast_math)
+        return false;
+    const ir_inst *dividend = ir_constant(inst->args[0]), *divisor = inst->args[1];
+    return dividend && ir_to_f32(dividend->bits) == 1 && divisor->op == IR_SQRT &&
+           p->uses[divisor->id].is_inline;
+}
+
 static const char *operation_text(br_printer *p, const ir_inst *inst, int part, bool in_halves) {
+    if (is_inverse_root(p, inst))
+        return call_text(p, inst->args[1], "inverse_root_vf32", part, false);
     if (uses_operator(p, inst))
         return operator_text(p, inst, part);
     if (inst->op == IR_CONVERT || inst->op == IR_BITCAST)
@@ -163,6 +183,10 @@ static const char *operation_text(br_printer *p, const ir_inst *inst, int part, 
         return br_format(p->arena, "%s ? %s : %s", br_operand_text(p, inst->args[0], 0),
                          br_operand_text(p, inst->args[1], 0),
                          br_operand_text(p, inst->args[2], 0));
+    if (float_choice(inst))
+        return br_format(p->arena, "%s_%s(%s, %s)", float_choice(inst), br_type_text(p, inst),
+                         br_value_text(p, inst->args[1], part),
+                         br_value_text(p, inst->args[2], part));
     const ir_inst *typed = br_ir_ops[inst->op].kind == IR_CLASS_COMPARE ? inst->args[0] : inst;
     bool is_cudas =
         is_plain_cuda(p) && (operators[inst->op] || br_ir_ops[inst->op].kind == IR_CLASS_LIBRARY);

@@ -318,6 +318,15 @@ void br_print_prefetch(br_printer *p, const ir_inst *prefetch) {
         br_print_line(p, "__builtin_prefetch(%s, 0, 2);", address(p, prefetch, offset));
 }
 
+void br_print_transpose(br_printer *p, const ir_inst *transpose) {
+    const char *array = memory_name(p, transpose);
+    br_print_line(p, "transpose_%s((char *)(%s + %s), (char *)(%s + %s), %s, %d);",
+                  br_ir_type_size(transpose->ref->array.element) == 8 ? "f64" : "f32", array,
+                  br_operand_text(p, transpose->args[0], 0), array,
+                  br_operand_text(p, transpose->args[1], 0),
+                  br_value_text(p, transpose->args[2], 0), p->function->threads);
+}
+
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access) {
     sequence s = sequence_of(p, access);
     if (access->access.is_volatile)

@@ -122,6 +122,7 @@ const char *br_lane_bits_text(br_printer *p, const ir_inst *mask);
 const char *br_place_text(br_printer *p, const ir_inst *access);
 
 void br_print_prefetch(br_printer *p, const ir_inst *prefetch);
+void br_print_transpose(br_printer *p, const ir_inst *transpose);
 
 /* Prints a varying LOAD or STORE, and any stores that go with it. Returns the last one. */
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access);

@@ -163,6 +163,7 @@ static void print_statement(br_printer *p, const ir_inst *inst) {
     case IR_BREAK: print_break(p, inst->ref); break;
     case IR_STORE: print_store(p, inst); break;
     case IR_PREFETCH: br_print_prefetch(p, inst); break;
+    case IR_TRANSPOSE: br_print_transpose(p, inst); break;
     case IR_YIELD:
     case IR_BARRIER: p->dialect->barrier(p, inst); break;
     case IR_FENCE: br_print_line(p, "%s", p->dialect->fences[inst->slot]); break;

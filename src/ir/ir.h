@@ -192,6 +192,7 @@ typedef struct ir_function {
     int id_count;
     int threads; /* in a schedule: the threads or lanes of a block */
     int gangs;   /* for a block kernel on a CPU: how many times `threads` lanes make a block */
+    bool fills_registers; /* CPU: its inner loops are sized to take nearly all of them */
 } ir_function;
 
 /* Stream kernels */

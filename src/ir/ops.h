@@ -156,6 +156,9 @@
     X(PREFETCH,  "prefetch",  1, NONE,    EFFECT,   1) /* CPU: a gang's worth of elements from a uniform \
                                                           index on, which may be out of range. CUDA: one \
                                                           element, into L2. `access` */ \
+    X(TRANSPOSE, "transpose", 3, NONE,    EFFECT, 100) /* CPU: in the shared array `ref`, from a dense \
+                                                          square as wide as a gang: its start, that of \
+                                                          the result, and the result's pitch */ \
     X(PACK,      "pack",     -1, WORDS,   PURE,     0) /* from 2 or 4 u32, lowest address first */ \
     X(UNPACK,    "unpack",    1, INTEGER, PURE,     0) /* u32 word `slot` */ \
     \

@@ -50,6 +50,7 @@ static br_element *wires_of(const br_jam *jam, int element) {
 }
 
 static void run_call(br_jam *jam, int call);
+static void jam_call(br_jam *jam, int call);
 
 static int producer_of(const br_group *group, int wire) {
     for (int call = 0;; call++)
@@ -73,6 +74,10 @@ static void run_call(br_jam *jam, int call) {
     if (jam->state->has_run[call])
         return;
     jam->state->has_run[call] = true;
+    if (jam->takes_all_calls && br_loops_of(jam->l->group, call)) {
+        jam_call(jam, call);
+        return;
+    }
     for (int i = 0; i < made->kernel->param_count; i++) {
         if (made->kernel->params[i].kind == IR_PARAM_INPUT)
             need_wire(jam, made->ports[i].wire);
@@ -117,6 +122,9 @@ static ir_inst *copy_value(br_jam *jam, const ir_inst *inst, int element) {
     if (supplied)
         return supplied;
     ir_inst model = br_ir_mapped(jam->state->maps[element], inst);
+    ir_inst *replacement = jam->replace ? jam->replace(jam, inst, &model) : NULL;
+    if (replacement)
+        return replacement;
     return is_kernels_own(inst) ? br_bind_for_element(l, jam->call, &jam->places[element],
                                                       wires_of(jam, element), &model)
                                 : br_ir_emit(&l->b, &model);
@@ -127,11 +135,40 @@ typedef struct party {
     int first, end;
 } party;
 
+/* A write is made once for each copy of what it writes. */
+static unsigned depends_of(const br_jam *jam, const ir_inst *inst) {
+    bool writes = inst->op == IR_SET || inst->op == IR_STORE || inst->op == IR_BREAK;
+    return inst->op == IR_RESULT ? IR_ON_ELEMENT
+                                 : jam->state->loops->depends[(writes ? inst->ref : inst)->id];
+}
+
+static void copy_for(br_jam *jam, const ir_inst *inst, party who, int e) {
+    const state *s = jam->state;
+    unsigned depends = depends_of(jam, inst);
+    int leader = depends & IR_ON_ELEMENT ? e : s->leaders[(depends & IR_ON_AXES) * jam->count + e];
+    if (!is_incoming(jam, inst))
+        s->maps[e][inst->id] = leader == e || leader < who.first ? copy_value(jam, inst, e)
+                                                                 : s->maps[leader][inst->id];
+}
+
 static void copy_inst(br_jam *jam, const ir_inst *inst, party who);
 
-static void copy_list(br_jam *jam, const ir_list *list, party who) {
-    IR_EACH (inst, list)
-        copy_inst(jam, inst, who);
+/* The instructions from `first` up to the next region, which it returns. */
+static const ir_inst *copy_straight(br_jam *jam, const ir_inst *first, party who) {
+    const ir_inst *inst = first;
+    for (int e = who.first; e < who.end; e++)
+        for (inst = first; inst && !ir_is_region(inst); inst = inst->next)
+            copy_for(jam, inst, who, e);
+    return inst;
+}
+
+static void copy_list(br_jam *jam, const ir_list *list, party who, const ir_inst *skipped) {
+    for (const ir_inst *inst = list->first; inst; inst = inst->next) {
+        if (jam->is_by_element && !(inst = copy_straight(jam, inst, who)))
+            return;
+        if (inst != skipped)
+            copy_inst(jam, inst, who);
+    }
 }
 
 static void copy_region(br_jam *jam, const ir_inst *region, party who) {
@@ -140,19 +177,17 @@ static void copy_region(br_jam *jam, const ir_inst *region, party who) {
     ir_inst *made = br_ir_open_like(b, &model);
     for (int e = who.first; e < who.end; e++)
         jam->state->maps[e][region->id] = made;
-    copy_list(jam, &region->body, who);
+    copy_list(jam, &region->body, who, NULL);
     if (region->op == IR_IF) {
         br_ir_else(b, made);
-        copy_list(jam, &region->otherwise, who);
+        copy_list(jam, &region->otherwise, who, NULL);
     }
     br_ir_end(b);
 }
 
 void br_jam_trip(br_jam *jam, const ir_loop *loop, ir_inst *trip) {
     jam->trips[loop->depth] = trip;
-    IR_EACH (inst, &loop->inst->body)
-        if (inst != loop->exit)
-            copy_inst(jam, inst, (party){0, jam->count});
+    copy_list(jam, &loop->inst->body, (party){0, jam->count}, loop->exit);
 }
 
 static void copy_counted(br_jam *jam, const ir_loop *loop) {
@@ -167,22 +202,20 @@ static void copy_counted(br_jam *jam, const ir_loop *loop) {
 
 static void copy_inst(br_jam *jam, const ir_inst *inst, party who) {
     const state *s = jam->state;
-    /* A write is made once for each copy of what it writes. */
-    bool writes = inst->op == IR_SET || inst->op == IR_STORE || inst->op == IR_BREAK;
-    unsigned depends = s->loops->depends[(writes ? inst->ref : inst)->id];
-    bool is_own = depends & IR_ON_ELEMENT || inst->op == IR_RESULT;
+    bool is_own = depends_of(jam, inst) & IR_ON_ELEMENT;
     if (s->loops->loop_of[inst->id]) {
         copy_counted(jam, s->loops->loop_of[inst->id]);
     } else if (ir_is_region(inst)) {
         for (int e = who.first; e < (is_own ? who.end : who.first + 1); e++)
             copy_region(jam, inst, is_own ? (party){e, e + 1} : who);
-    } else if (!is_incoming(jam, inst)) {
-        for (int e = who.first; e < who.end; e++) {
-            int leader = is_own ? e : s->leaders[(depends & IR_ON_AXES) * jam->count + e];
-            s->maps[e][inst->id] = leader == e || leader < who.first ? copy_value(jam, inst, e)
-                                                                     : s->maps[leader][inst->id];
-        }
+    } else {
+        for (int e = who.first; e < who.end; e++)
+            copy_for(jam, inst, who, e);
     }
+}
+
+ir_inst *br_jam_copy(const br_jam *jam, const ir_inst *inst, int element) {
+    return jam->state->maps[element][inst->id];
 }
 
 static int leader_of(const br_jam *jam, int element, int axes) {
@@ -200,12 +233,10 @@ static state *new_state(const br_jam *jam) {
     br_arena *arena = jam->l->arena;
     const br_group *group = jam->l->group;
     state *s = BR_NEW(arena, state, 1);
-    *s = (state){br_loops_of(group, jam->call), BR_NEW(arena, ir_inst **, jam->count),
-                 BR_NEW(arena, int, (IR_ON_AXES + 1) * jam->count),
+    *s = (state){NULL, NULL, BR_NEW(arena, int, (IR_ON_AXES + 1) * jam->count),
                  BR_NEW(arena, br_element, jam->count * group->wire_count),
                  BR_NEW(arena, bool, group->call_count)};
     for (int e = 0; e < jam->count; e++) {
-        s->maps[e] = BR_NEW(arena, ir_inst *, s->loops->function.id_count);
         for (int axes = 0; axes <= IR_ON_AXES; axes++)
             s->leaders[axes * jam->count + e] = leader_of(jam, e, axes);
         for (int wire = 0; wire < group->wire_count; wire++)
@@ -213,19 +244,38 @@ static state *new_state(const br_jam *jam) {
                 s->wires[e * group->wire_count + wire] =
                     BR_NEW(arena, ir_inst *, group->wires[wire].param->type->scalar_count);
     }
-    s->has_run[jam->call] = true;
     return s;
 }
 
-br_element *br_jam_elements(br_jam *jam) {
-    jam->state = new_state(jam);
-    IR_EACH (inst, &jam->state->loops->function.body) {
+/* It may be reached from within another call, which needs its results. */
+static void jam_call(br_jam *jam, int call) {
+    state *s = jam->state, outer = *s;
+    int outer_call = jam->call;
+    jam->call = call;
+    s->has_run[call] = true;
+    s->loops = br_loops_of(jam->l->group, call);
+    s->maps = BR_NEW(jam->l->arena, ir_inst **, jam->count);
+    for (int e = 0; e < jam->count; e++)
+        s->maps[e] = BR_NEW(jam->l->arena, ir_inst *, s->loops->function.id_count);
+    IR_EACH (inst, &s->loops->function.body) {
         need_operands(inst, jam);
         br_ir_visit(&inst->body, need_operands, jam);
         br_ir_visit(&inst->otherwise, need_operands, jam);
         copy_inst(jam, inst, (party){0, jam->count});
     }
-    for (int call = 0; call < jam->l->group->call_count; call++)
+    *s = outer;
+    jam->call = outer_call;
+}
+
+br_element *br_jam_elements(br_jam *jam) {
+    const br_group *group = jam->l->group;
+    jam->state = new_state(jam);
+    jam_call(jam, jam->call);
+    /* Loops first, while few values are waiting. */
+    for (int call = 0; call < group->call_count; call++)
+        if (group->calls[call].summary->has_loop)
+            run_call(jam, call);
+    for (int call = 0; call < group->call_count; call++)
         run_call(jam, call);
     return jam->state->wires;
 }

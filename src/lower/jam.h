@@ -34,15 +34,21 @@ typedef struct br_jam br_jam;
 struct br_jam {
     br_lowering *l;
     int call; /* the one that is jammed; the others are inlined for each element in turn */
+    bool takes_all_calls; /* that have an analysis; `call` is then the one at hand */
     /* Elements agree on an axis if their coordinates there are one instruction. Places come in runs
      * as for br_lower_elements, and must lie in the box if the group has inputs. */
     const br_place *places;
     int count, run;
+    /* Straight code in loops is built for one element after another, which keeps fewer values
+     * alive. No call may then have a local array. */
+    bool is_by_element;
 
     /* Optional. Builds a counted loop from calls of br_jam_trip, or returns false to leave it. */
     bool (*build_loop)(br_jam *jam, const ir_loop *loop);
     /* Optional. The value of one of a read's gathers for an element, or NULL to gather it. */
     ir_inst *(*supply)(br_jam *jam, const ir_read *read, const ir_inst *gather, int element);
+    /* Optional. What stands for an instruction, given a model with built operands; or NULL. */
+    ir_inst *(*replace)(br_jam *jam, const ir_inst *inst, const ir_inst *model);
     void *data;
 
     ir_inst *trips[IR_MAX_NEST]; /* of the counted loops that are being built */
@@ -55,5 +61,8 @@ br_element *br_jam_elements(br_jam *jam);
 
 /* Builds one trip of the loop for all elements. The trips must run in order, each of them once. */
 void br_jam_trip(br_jam *jam, const ir_loop *loop, ir_inst *trip);
+
+/* What was built for an element from an instruction of the call at hand. */
+ir_inst *br_jam_copy(const br_jam *jam, const ir_inst *inst, int element);
 
 #endif

@@ -72,6 +72,9 @@ typedef struct br_shape_class {
     bool aligned;         /* GPU: dense, and each buffer starts at a multiple of 16 */
     bool large;           /* GPU: enough work for several elements a thread. CPU: past the cache */
     bool short_rows;      /* lanes that work together do not keep within a row */
+    bool cpu_tiles;       /* a map may run in tiles, if its schedule gains by that */
+    uint8_t down_axis;    /* the axis of their rows, or 0 if they have one row */
+    uint8_t few_rows;     /* the rows of the box, if tiles should fit them; else 0 */
     bool fast_math;
 
     uint8_t kind;      /* a br_group_kind */
@@ -136,6 +139,9 @@ typedef struct br_tiling {
     int64_t least_chunk, most_chunk; /* powers of two */
     int64_t task;                    /* CPU: the elements that are worth handing to a thread */
     int64_t status_bytes;            /* scans and filters: the status buffer's size for each node */
+    /* CPU: if not 0, blocks are rectangles. A chunk is then a block's width, and both sides are
+     * multiples of their least. */
+    int64_t least_rows, most_rows;
 } br_tiling;
 
 /* After the wires' buffers come those of the group's kind:

@@ -18,6 +18,7 @@ br_binning br_gpu_binning(const br_target *target, const br_group_call *scatter,
                           int64_t bins);
 
 int br_lower_cpu_map(br_lowering *l);
+int br_lower_cpu_tiles(br_lowering *l); /* or builds nothing, and returns 0 */
 int br_lower_cpu_reduction(br_lowering *l);
 int br_lower_cpu_segments(br_lowering *l);
 int br_lower_cpu_scan(br_lowering *l);

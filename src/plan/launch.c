@@ -181,6 +181,8 @@ static int64_t shape_value(const br_wiring *wiring, const br_piece *piece,
 br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *touched) {
     br_wiring *wiring = run->wiring;
     wiring->group.shapes = classify(run, box, touched);
+    if (wiring->kind == BR_GROUP_MAP && run->graph->device.target.kind == BR_TARGET_CPU)
+        br_offer_cpu_tiles(run, box);
     BR_TRY(br_plan_for(run->graph, wiring, &run->plan));
     run->extra = run->plan->buffers;
     for (int i = 0; i < wiring->group.wire_count; i++)
@@ -278,6 +280,7 @@ static br_status run_maps(br_launcher *run) {
         piece.figures[BR_SCALAR_CHUNK] = br_chunk_for(&run->plan->tiling, BR_ENTRY_MAIN, count);
         if (run->wiring->kind == BR_GROUP_STENCILS)
             br_cut_into_sweeps(run, &piece);
+        br_cut_cpu_tiles(run, &piece);
         BR_TRY(br_launch_piece(run, BR_ENTRY_MAIN, &piece));
     }
     return BR_OK;

@@ -52,6 +52,14 @@ br_status br_bind_scratch(br_launcher *run, int number, int64_t size, bool is_ze
 
 br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece);
 
+/* cpu_tiles.c */
+
+/* Completes the wiring's class for a map on a CPU. */
+void br_offer_cpu_tiles(const br_launcher *run, const br_box *box);
+
+/* Cuts the piece into rectangles, if its plan has them. */
+void br_cut_cpu_tiles(const br_launcher *run, br_piece *piece);
+
 /* reductions.c */
 br_status br_run_reductions(br_launcher *run);
 br_status br_run_segments(br_launcher *run);

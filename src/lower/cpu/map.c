@@ -30,7 +30,10 @@ static int map_lanes(const br_lowering *l) {
 }
 
 int br_lower_cpu_map(br_lowering *l) {
-    int lanes = map_lanes(l);
+    int lanes = l->group->shapes.cpu_tiles ? br_lower_cpu_tiles(l) : 0;
+    if (lanes > 0)
+        return lanes;
+    lanes = map_lanes(l);
     int64_t task = br_max(br_cpu_task(l), lanes);
     /* Loops may be long or uneven, so few elements are spread in the smallest parts. Many take
      * larger ones, since each hand-over waits for the stores before it. */
