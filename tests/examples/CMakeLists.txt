@@ -19,7 +19,8 @@ endif()
 set(edges_test bash ${here}/edges_test.sh)
 brook_test(examples/edges-formats COMMAND ${edges_test} formats CONFIGS check schedule cpu cuda gl
            ENVIRONMENT ${tools})
-brook_test(examples/edges-large COMMAND ${edges_test} large CONFIGS cpu cuda gl ENVIRONMENT ${tools})
+brook_test(examples/edges-large COMMAND ${edges_test} large CONFIGS cpu cuda ENVIRONMENT ${tools})
+brook_test(examples/edges-large SLOW COMMAND ${edges_test} large CONFIGS gl-full ENVIRONMENT ${tools})
 brook_test(examples/edges-bad-input COMMAND ${edges_test} bad_input CONFIGS check
            ENVIRONMENT ${tools})
 

@@ -88,8 +88,9 @@ static void write_tap(stencil_writer *w, const char *const *indices) {
             br_text_printf(&tap, "%s%s", indices[axis], axis + 1 < w->rank ? ", " : ")]");
     } else {
         br_text_add(&tap, "$g");
-        for (int axis = w->rank - 1; axis >= 0; axis--)
-            br_text_printf(&tap, "[%s]", indices[axis]);
+        for (int axis = BR_MAX_RANK - 1; axis >= 0; axis--)
+            if (axis < w->rank)
+                br_text_printf(&tap, "[%s]", indices[axis]);
     }
     say(w->s, "$o = mix%d($o, %s);", w->to, converted(w->s, br_text_string(&tap), w->from, w->to));
 }
@@ -163,7 +164,7 @@ static int write_box_loops(stencil_writer *w) {
     sketch *s = w->s;
     const char *indices[BR_MAX_RANK];
     int indent = s->indent, form = roll(s->dice, BR_COUNTOF(loops));
-    for (int axis = w->rank - 1; axis >= 0; axis--) {
+    for (int axis = BR_MAX_RANK - 1; axis >= 0; axis--) {
         indices[axis] = s->holes['X'] = coordinates[axis];
         if (w->below[axis] + w->above[axis] == 0)
             continue;
