@@ -142,6 +142,16 @@ static void note_tap(ir_inst *inst, void *data) {
     }
 }
 
+static void add_remainder(ir_inst *inst, void *work) {
+    *(int64_t *)work += inst->op == IR_REM ? br_ir_ops[IR_REM].cost : 0;
+}
+
+static int64_t work_in_remainders(const ir_function *function) {
+    int64_t work = 0;
+    br_ir_visit(&function->body, add_remainder, &work);
+    return work;
+}
+
 const ir_stencil *br_ir_stencil(br_arena *arena, const ir_kernel *kernel,
                                 const ir_circumstances *call, uint64_t *basis) {
     ir_stencil *stencil = BR_NEW(arena, ir_stencil, 1);
@@ -158,9 +168,11 @@ const ir_stencil *br_ir_stencil(br_arena *arena, const ir_kernel *kernel,
     *basis = u.basis;
     if (!is_unrolled)
         return NULL;
+    stencil->saved_work = work_in_remainders(function);
     /* Each round forwards the variables of one more level of blocks. */
     br_ir_simplify(arena, function);
     br_ir_simplify(arena, function);
+    stencil->saved_work -= work_in_remainders(function);
     br_ir_visit(&function->body, note_tap, &f);
     stencil->summary = br_ir_summarise(arena, &stencil->kernel);
     stencil->demand = br_ir_demand(arena, function);

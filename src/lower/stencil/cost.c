@@ -32,9 +32,9 @@ static double launch_time(const br_target *target, double busy) {
 static double bandwidth(const br_target *target, int64_t bytes) {
     if (is_gpu(target))
         return target->processors * (bytes < 24 << 20 ? 36.0 : 21.0);
-    return target->processors * (bytes < target->processors * (int64_t)(512 << 10) ? 40.0
-                                 : bytes < target->cache_bytes                     ? 16.0
-                                                                                   : 8.0);
+    if (bytes >= target->cache_bytes)
+        return 4 + 4.75 * target->processors;
+    return target->processors * (bytes < target->processors * (int64_t)(1 << 20) ? 40.0 : 16.0);
 }
 
 /* Memory and arithmetic overlap, though never wholly. */
@@ -51,7 +51,7 @@ static double cpu_cycles(double work, double accesses) {
 double br_map_time(const br_target *target, int64_t count, br_effort effort) {
     double work = (double)effort.work, taps = (double)effort.taps;
     double each = is_gpu(target) ? (work + 5 * taps + 10) / 128 / gpu_gigahertz
-                                 : cpu_cycles(work + 3 * taps + 4, taps) /
+                                 : cpu_cycles(work + 1.5 * taps + 3, taps) /
                                        br_simd_lanes(target->simd) / cpu_gigahertz;
     return overlapped(
         target, (double)count * (double)effort.bytes / bandwidth(target, count * effort.bytes),
@@ -131,7 +131,7 @@ static double covered(const br_geometry *g, const br_cover *cover, const br_shap
 
 static double cpu_row_time(const br_geometry *g, const br_cover *cover, const br_shape *shape,
                            const br_timing *timing, double cycles) {
-    enum { ROW_CYCLES = 80 };
+    enum { ROW_CYCLES = 100 };
     double vectors = covered(g, cover, shape, 0, timing) / br_simd_lanes(g->target->simd);
     double tiles = (double)br_ceil_div(shape->extent[0], cover->step[0]);
     return covered(g, cover, shape, 1, timing) * covered(g, cover, shape, 2, timing) *
@@ -140,7 +140,7 @@ static double cpu_row_time(const br_geometry *g, const br_cover *cover, const br
 
 static double cpu_arithmetic(const br_geometry *g, const br_cover *cover, const br_shape *shape) {
     const br_pipeline *p = g->pipeline;
-    double time = 0, far = br_block_bytes(g) > CPU_NEAR_BYTES ? 1.5 : 0;
+    double time = 0, far = br_block_bytes(g) > CPU_NEAR_BYTES ? 2.5 : 0;
     for (int stage = 0; stage < p->stage_count; stage++) {
         double work = 1, accesses = 0;
         for (int i = p->stages[stage].first_call; i < p->stages[stage].end_call; i++) {
@@ -154,7 +154,7 @@ static double cpu_arithmetic(const br_geometry *g, const br_cover *cover, const 
     }
     for (int wire = 0; wire < g->group->wire_count; wire++)
         if (is_moved(g, wire))
-            time += cpu_row_time(g, cover, shape, &p->fields[wire].timing, 3 * words_of(g, wire));
+            time += cpu_row_time(g, cover, shape, &p->fields[wire].timing, 5 * words_of(g, wire));
     int64_t blocks = cover->tiles * cover->chunks;
     return time / (double)blocks * br_rounds_of(g, blocks, g->target->processors);
 }
@@ -199,7 +199,7 @@ static double sweep_time(const br_geometry *g, const br_shape *shape) {
 /* A thread's cells, and the logarithms of a tile's width and height. By rank; each ends in zeros.
  */
 static const br_tile_class gpu_tiles[IR_STENCIL_RANK][12] = {
-    {{1, 8}, {2, 9}, {4, 9}, {4, 10}, {8, 10}, {8, 11}, {16, 11}},
+    {{1, 8}, {2, 9}, {4, 9}, {4, 10}, {8, 10}},
     {{1, 6}, {1, 7}, {1, 8}, {2, 7}, {2, 8}, {2, 9}, {4, 8}, {4, 9}, {4, 10}, {8, 9}, {8, 10}},
     {{1, 4, 4}, {1, 5, 3}, {2, 5, 4}, {4, 5, 4}, {4, 5, 5}, {4, 6, 4}, {8, 5, 5}, {8, 6, 5}}};
 static const br_tile_class cpu_tiles[IR_STENCIL_RANK][12] = {

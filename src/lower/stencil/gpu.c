@@ -2,7 +2,7 @@
  * every stage and ends with one barrier, after which the threads read what the others published. */
 #include "lower/stencil/windows.h"
 
-enum { MAX_CELLS = 16, UNROLLED_SIZE = 2400, PREFETCHED_SLICES = 3 };
+enum { MAX_CELLS = 8, UNROLLED_SIZE = 2400, PREFETCHED_SLICES = 3 };
 
 typedef struct block {
     const br_sweep *s;

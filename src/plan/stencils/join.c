@@ -58,7 +58,7 @@ static bool can_follow(const chain *c, const br_node *node) {
 
 /* Earlier groups have run, so what is still pending is the chain's own. */
 static bool add_effort(const br_node *node, const ir_stencil *stencil, br_effort *effort) {
-    effort->work += stencil->summary.work;
+    effort->work += stencil->summary.work + stencil->saved_work;
     for (int i = 0; i < br_operand_count(node); i++) {
         const br_value *read = node->operands[i].read, *written = node->operands[i].written;
         const ir_param *param = &stencil->kernel.params[i];
