@@ -1,5 +1,5 @@
 /* edges.c: the ways of writing a neighbour's index, which of them fuse, and that all are right. */
-#include "noise.h"
+#include "data.h"
 
 enum { LENGTH = 512 };
 

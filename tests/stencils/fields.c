@@ -1,8 +1,23 @@
 /* fields.c: loops of stencils in two and three dimensions, against plain C. */
-#include "noise.h"
+#include "data.h"
 
 static void check_fused(void) {
     CHECK(stats().launches < stats().calls);
+}
+
+static void mix_plainly(uint32_t *u, int height, int width, int steps) {
+    uint32_t *old = host_memory((int64_t)height * width, sizeof *old);
+    for (int step = 0; step < steps; step++) {
+        memcpy(old, u, (size_t)height * (size_t)width * sizeof *old);
+        for (int y = 0; y < height; y++) {
+            const uint32_t *row = old + y * width;
+            for (int x = 0; x < width; x++)
+                u[y * width + x] = 3 * old[clamped(y - 1, height) * width + x] +
+                                   5 * row[clamped(x - 1, width)] + 7 * row[x] +
+                                   11 * row[clamped(x + 1, width)] +
+                                   13 * old[clamped(y + 1, height) * width + x] + (uint32_t)step;
+        }
+    }
 }
 
 TEST(steps_with_a_changing_constant) {
@@ -12,25 +27,18 @@ TEST(steps_with_a_changing_constant) {
     br_stream *u = new_stream(SHAPED("uint", HEIGHT, WIDTH), expected);
     for (int step = 0; step < STEPS; step++)
         CALL("mix", I(step), S(u), S(u));
-    mix_plainly(expected, HEIGHT, WIDTH, 0, STEPS);
+    mix_plainly(expected, HEIGHT, WIDTH, STEPS);
     CHECK_BYTES(u, expected, sizeof(uint32_t[HEIGHT][WIDTH]));
     check_fused();
 }
 
-/* It moves one cell down and to the right in four generations. */
 TEST(a_glider_crosses_the_corner_of_a_torus) {
     enum { HEIGHT = 14, WIDTH = 63, MOVES = 3 };
-    static const int glider[][2] = {{0, 1}, {1, 2}, {2, 0}, {2, 1}, {2, 2}};
     FRESH_CONTEXT();
-    uint8_t start[HEIGHT][WIDTH] = {0}, expected[HEIGHT][WIDTH] = {0};
-    for (size_t i = 0; i < BR_COUNTOF(glider); i++) {
-        int y = HEIGHT - 3 + glider[i][0], x = WIDTH - 3 + glider[i][1];
-        start[y][x] = expected[(y + MOVES) % HEIGHT][(x + MOVES) % WIDTH] = 1;
-    }
-    br_stream *board = new_stream(SHAPED("uchar", HEIGHT, WIDTH), start);
+    br_stream *board = new_stream(SHAPED("uchar", HEIGHT, WIDTH), glider_after(0, HEIGHT, WIDTH));
     for (int generation = 0; generation < 4 * MOVES; generation++)
         CALL("life", I(HEIGHT), I(WIDTH), S(board), S(board));
-    CHECK_BYTES(board, expected, sizeof expected);
+    CHECK_BYTES(board, glider_after(MOVES, HEIGHT, WIDTH), HEIGHT * WIDTH);
     check_fused();
 }
 

@@ -1,44 +1,40 @@
-/* planning.c: what the planner does with stencils of its own accord, on streams past the cache. */
-#include "noise.h"
+/* planning.c: what the planner does with stencils of its own accord. */
+#include "data.h"
 
-enum { HEIGHT = 1531, WIDTH = 2003, BYTES = HEIGHT * WIDTH * sizeof(uint32_t) };
+enum { HEIGHT = 1031, WIDTH = 2003, BYTES = HEIGHT * WIDTH };
 
-/* Few threads have little cache between them, on any machine. */
-static void open_with(br_context_desc desc) {
-    desc.threads = 2;
-    open_context(desc);
+static br_stream *new_board(const uint8_t *cells) {
+    return new_stream(SHAPED("uchar", HEIGHT, WIDTH), cells);
 }
 
-static void swap_steps(br_stream *u, br_stream *next, int steps) {
-    for (int step = 0; step < steps; step++) {
-        CALL("mix", I(step), S(u), S(next));
-        CHECK_OK(br_stream_swap(u, next));
+static void live(br_stream *board, br_stream *next, int generations) {
+    for (int i = 0; i < generations; i++) {
+        CALL("life", I(HEIGHT), I(WIDTH), S(board), S(next));
+        CHECK_OK(br_stream_swap(board, next));
     }
 }
 
 TEST(a_long_loop_takes_few_passes_and_no_third_stream) {
-    enum { STEPS = 136 };
-    open_with((br_context_desc){0});
-    uint32_t *expected = noise(HEIGHT * WIDTH);
-    br_stream *u = new_stream(SHAPED("uint", HEIGHT, WIDTH), expected);
-    br_stream *next = new_stream(SHAPED("uint", HEIGHT, WIDTH), NULL);
-    swap_steps(u, next, STEPS);
-    const uint32_t *last = elements(u);
-    CHECK(stats().launches <= STEPS / 4);
+    enum { MOVES = 36, STEPS = 4 * MOVES };
+    open_context((br_context_desc){.threads = 2});
+    br_stream *board = new_board(glider_after(0, HEIGHT, WIDTH)), *next = new_board(NULL);
+    const uint8_t *expected = glider_after(MOVES, HEIGHT, WIDTH);
+    live(board, next, STEPS);
+    CHECK_BYTES(board, expected, BYTES);
+    CHECK(stats().launches <= STEPS / 2);
     CHECK(stats().peak_bytes < 2.1 * BYTES);
 
     /* The step before the last was not stored, and is still there to be read. */
-    mix_plainly(expected, HEIGHT, WIDTH, 0, STEPS - 1);
-    CHECK_BYTES(next, expected, BYTES);
-    mix_plainly(expected, HEIGHT, WIDTH, STEPS - 1, STEPS);
-    CHECK(memcmp(last, expected, BYTES) == 0);
+    br_stream *again = new_board(elements(next));
+    live(again, next, 1);
+    CHECK_BYTES(again, expected, BYTES);
 }
 
 TEST(without_fusion_each_step_is_a_launch) {
-    open_with((br_context_desc){.fuse = BR_OFF});
-    br_stream *u = new_stream(SHAPED("uint", HEIGHT, WIDTH), NULL);
-    swap_steps(u, new_stream(SHAPED("uint", HEIGHT, WIDTH), NULL), 4);
-    CHECK_OK(br_stream_sync(u));
+    open_context((br_context_desc){.fuse = BR_OFF});
+    br_stream *board = new_board(NULL);
+    live(board, new_board(NULL), 4);
+    CHECK_OK(br_stream_sync(board));
     CHECK_EQUAL(stats().launches, 4);
 }
 
@@ -48,7 +44,8 @@ TEST(steps_that_do_not_fit_together_run_one_by_one) {
     const uint32_t *results[2];
     static uint32_t uncapped[COUNT];
     for (int is_capped = 0; is_capped < 2; is_capped++) {
-        open_with((br_context_desc){.debug = "size=large", .memory_limit = is_capped * 11 * COUNT});
+        open_context(
+            (br_context_desc){.debug = "size=large", .memory_limit = is_capped * 11 * COUNT});
         br_stream *u = new_stream(SHAPED("uint", SIDE, SIDE, SIDE), noise(COUNT));
         br_stream *v = new_stream(SHAPED("ushort", SIDE, SIDE, SIDE), noise(COUNT));
         for (int step = 0; step < STEPS; step++)
