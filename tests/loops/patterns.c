@@ -1,6 +1,7 @@
 /* patterns.c: other loops over gathers, and transposed reads, against plain C. */
 #include "support.h"
 
+#include <float.h>
 #include <math.h>
 
 static float least_of(float a, float b) {
@@ -182,4 +183,34 @@ TEST(transposed_reads_of_other_sizes_at_offsets) {
     CALL("add_transposed", I(down), S(new_stream(SHAPED("uchar", columns, rows), a)),
          S(new_stream(SHAPED("double", columns, rows), b)), S(r), S(r));
     CHECK_BYTES(r, expected, (size_t)count * sizeof(double));
+}
+
+TEST(a_read_may_run_backwards_along_the_slowest_axis) {
+    start_case();
+    int planes = sized(35, 141), rows = 3, columns = sized(37, 171);
+    float *a = random_floats(planes * rows * columns);
+    float *expected = host_memory(planes * rows * columns, sizeof(float));
+    for (int i = 0; i < planes * rows * columns; i++)
+        expected[i] = a[(i % columns * rows + i / columns % rows) * planes +
+                        clamped(planes - 3 - i / columns / rows, planes)];
+    br_stream *r = new_stream(SHAPED("float", planes, rows, columns), NULL);
+    CALL("rotate", I(planes - 3), S(new_stream(SHAPED("float", columns, rows, planes), a)), S(r));
+    CHECK_MATCHES(r, expected);
+}
+
+/* The floats from 1 to 4 give every root there is but for its exponent. */
+TEST(an_inverse_root_is_rounded_twice) {
+    start_case();
+    static const float special[] = {0,  -0.0F,   INFINITY, -INFINITY, NAN,
+                                    -1, FLT_MIN, FLT_MAX,  1e-45F};
+    int count = sized(1 << 10, 1 << 24), specials = (int)BR_COUNTOF(special) - device_is("gl");
+    float *x = host_memory(count + specials, sizeof(float));
+    for (int i = 0; i < count; i++)
+        memcpy(&x[i], &(int32_t){0x407fffff - i}, sizeof(float));
+    memcpy(x + count, special, (size_t)specials * sizeof(float));
+    br_stream *r = new_stream(SHAPED("float", count + specials), x);
+    CALL("inverse_root", S(r), S(r));
+    for (int i = 0; i < count + specials; i++)
+        x[i] = 1 / sqrtf(x[i]);
+    CHECK_MATCHES(r, x);
 }

@@ -196,3 +196,43 @@ TEST(integers_wrap) {
         CHECK_EQUAL(got[i], total);
     }
 }
+
+TEST(two_products_may_share_a_group) {
+    start_case();
+    sizes size = usual_sizes(), deeper = {size.rows, size.columns, sized(22, 300)};
+    matrix a = random_matrix(size.rows, deeper.depth),
+           b = random_matrix(deeper.depth, size.columns);
+    br_stream *c = new_stream(SHAPED("float", size.rows, size.columns), NULL);
+    br_stream *d = new_stream(SHAPED("float", size.rows, size.columns), NULL);
+    CALL("product_nn", I(size.depth), S(a.stream), S(b.stream), S(c));
+    CALL("product_nn", I(deeper.depth), S(a.stream), S(b.stream), S(d));
+    CALL("add", S(c), S(d), S(c));
+    float *first = expected_product(size, a, b, "nn"),
+          *second = expected_product(deeper, a, b, "nn");
+    for (int i = 0; i < size.rows * size.columns; i++)
+        first[i] += second[i];
+    CHECK_MATCHES(c, first);
+    CHECK_MATCHES(d, second);
+}
+
+TEST(a_second_loop_may_use_the_product_and_gathered_indices) {
+    start_case();
+    sizes size = usual_sizes();
+    matrix a = random_matrix(size.rows, size.depth), b = random_matrix(size.depth, size.columns);
+    int *order = host_memory(size.depth, sizeof(int));
+    for (int k = 0; k < size.depth; k++)
+        order[k] = k * 7 % (size.depth + 4) - 2;
+    float *expected = expected_product(size, a, b, "nn");
+    for (int i = 0; i < size.rows * size.columns; i++) {
+        float most = -0.0F;
+        for (int k = size.depth - 1; k >= 0; k -= 2) {
+            float excess = *at(b, order[k], i % size.columns) - expected[i];
+            most = excess >= most ? excess : most;
+        }
+        expected[i] = most;
+    }
+    br_stream *r = new_stream(SHAPED("float", size.rows, size.columns), NULL);
+    CALL("largest_excess", I(size.depth), S(a.stream), S(b.stream),
+         S(new_stream(SHAPED("int", size.depth), order)), S(r));
+    CHECK_MATCHES(r, expected);
+}

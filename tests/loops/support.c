@@ -59,14 +59,14 @@ float *at(matrix m, int row, int column) {
 static bool matches(float got, float expected) {
     if (isnan(got) || isnan(expected))
         return isnan(got) && isnan(expected);
-    if (device_is("gl") && got != expected)
+    if (got != expected && device_is("gl"))
         return fabsf(got - expected) <= 1e-3F * (1 + fabsf(expected));
     return got == expected && signbit(got) == signbit(expected);
 }
 
 void check_matches(const char *file, int line, br_stream *stream, const float *expected) {
     const float *got = elements(stream);
-    for (int64_t i = 0; i < br_stream_bytes(stream) / (int64_t)sizeof(float); i++)
+    for (int64_t i = 0, count = br_stream_bytes(stream) / (int64_t)sizeof(float); i < count; i++)
         if (!matches(got[i], expected[i]))
             test_fail(file, line, "float %ld is %.9g, not %.9g", (long)i, got[i], expected[i]);
 }
