@@ -75,9 +75,9 @@ const char *br_place_text(br_printer *p, const ir_inst *access) {
                                                                              : "",
                                  br_ir_type_name(how->memory));
     const char *index = br_value_text(p, access->args[0], 0);
-    if (access->ref->op == IR_ARRAY && access->ref->array.space != IR_TABLE)
-        return br_format(p->arena, "%s[%s]", memory_name(p, access), index);
     int size = br_ir_type_size(how->memory);
+    if (access->ref->op == IR_ARRAY && access->ref->array.space != IR_TABLE && how->stride <= size)
+        return br_format(p->arena, "%s[%s]", memory_name(p, access), index);
     if (p->target->kind == BR_TARGET_GPU && how->alignment > size &&
         how->alignment <= WIDEST_ACCESS && how->memory != IR_PTR && !how->is_volatile)
         return aligned_place(p, access);
@@ -142,6 +142,9 @@ static const char *load_interleaved(br_printer *p, const sequence *s, int part) 
         sources[i] = br_format(p->arena, "load_v%s(%s)", s->type,
                                address(p, s->access, part * s->lanes * s->step + start * s->size));
     }
+    if (p->target->simd == BR_SIMD_AVX2 && s->size == 4 && count == 2 && last_start == s->lanes)
+        return br_format(p->arena, "(v%s)%s((vf32)%s, (vf32)%s)", s->type,
+                         field ? "odd_lanes" : "even_lanes", sources[0], sources[1]);
     for (int i = 0; i < s->lanes; i++) {
         int at = i * count + field, source = at / s->lanes;
         wanted[i] = source * s->lanes + at - (int)br_min(source * s->lanes, last_start);

@@ -130,7 +130,7 @@ typedef enum ir_grid_value {
 } ir_grid_value;
 
 /* The bytes at `ref` + index * stride + offset. Arrays that are not raw are accessed by whole
- * elements. */
+ * elements, and on a CPU also as pairs of them. */
 typedef struct ir_access {
     ir_type memory; /* never bool */
     int stride, offset;

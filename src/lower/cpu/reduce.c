@@ -68,14 +68,6 @@ static void fold_columns(const leaf *f, ir_inst *count) {
     br_cells_set(l, f->arrays, thread_id(l), br_cells_get(l, total, NULL));
 }
 
-static void fold_pair(const leaf *f, ir_inst *index) {
-    br_lowering *l = f->l;
-    ir_inst *even = op_int(l, IR_MUL, index, 2);
-    br_element earlier = br_cells_get(l, f->arrays, even);
-    br_element later = br_cells_get(l, f->arrays, op_int(l, IR_ADD, even, 1));
-    br_cells_set(l, f->arrays, index, br_operate(l, f->op, earlier, later));
-}
-
 /* Combines neighbours, level by level, until the first element of the arrays is the result. */
 static void fold_pairs(const leaf *f, ir_inst *count, bool fills_lanes) {
     br_lowering *l = f->l;
@@ -86,12 +78,12 @@ static void fold_pairs(const leaf *f, ir_inst *count, bool fills_lanes) {
     ir_inst *pairs = named("pairs", op_int(l, IR_SHR, count, 1)), *done = i32(l, 0);
     if (fills_lanes) {
         ir_for gang = br_ir_for(&l->b, "j", done, op_int(l, IR_SUB, pairs, f->lanes - 1));
-        fold_pair(f, lane_at(l, gang.index));
+        br_fold_pair(l, f->op, f->arrays, lane_at(l, gang.index));
         br_ir_end_for(&l->b, gang, f->lanes);
         done = br_ir_get(&l->b, gang.counter);
     }
     ir_for single = br_ir_for(&l->b, "j", done, pairs);
-    fold_pair(f, single.index);
+    br_fold_pair(l, f->op, f->arrays, single.index);
     br_ir_end_for(&l->b, single, 1);
     br_ir_if(&l->b, op_int(l, IR_NE, op_int(l, IR_AND, count, 1), 0));
     br_cells_set(l, f->arrays, pairs, br_cells_get(l, f->arrays, op_int(l, IR_SUB, count, 1)));

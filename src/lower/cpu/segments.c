@@ -149,10 +149,7 @@ static void take_leaf(br_lowering *l, const br_place *place, ir_inst *done, void
 
 static void fold_pairs(br_lowering *l, const br_combiner *op, br_cells arrays, ir_inst *pairs) {
     br_gangs pair = br_open_spare_lanes(l, usual_lanes(l->target), pairs, op);
-    ir_inst *even = op_int(l, IR_MUL, pair.index, 2);
-    br_element earlier = br_cells_get(l, arrays, even),
-               later = br_cells_get(l, arrays, op_int(l, IR_ADD, even, 1));
-    br_cells_set(l, arrays, pair.index, br_operate(l, op, earlier, later));
+    br_fold_pair(l, op, arrays, pair.index);
     br_close_lanes(l, pair);
 }
 

@@ -101,3 +101,22 @@ void br_pack_lanes(br_lowering *l, br_cells arrays, ir_inst *count, br_element v
             (ir_access){.memory = type, .stride = br_ir_type_size(type), .is_packed = true});
     }
 }
+
+/* A pair is loaded as one element of two fields, so that both come from the same aligned vectors.
+ */
+static br_element pair_member(br_lowering *l, br_cells arrays, ir_inst *index, int member) {
+    br_element value = BR_NEW(l->arena, ir_inst *, arrays.type->scalar_count);
+    for (int i = 0; i < arrays.type->scalar_count; i++) {
+        ir_type held = arrays.at[i]->array.element;
+        int size = br_ir_type_size(held);
+        ir_inst *loaded =
+            br_ir_load(&l->b, arrays.at[i], index, (ir_access){held, 2 * size, member * size});
+        value[i] = br_ir_convert(&l->b, ir_value_type(arrays.type->scalars[i].memory), loaded);
+    }
+    return value;
+}
+
+void br_fold_pair(br_lowering *l, const br_combiner *op, br_cells arrays, ir_inst *index) {
+    br_element earlier = pair_member(l, arrays, index, 0), later = pair_member(l, arrays, index, 1);
+    br_cells_set(l, arrays, index, br_operate(l, op, earlier, later));
+}

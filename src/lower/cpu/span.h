@@ -51,6 +51,9 @@ void br_close_lanes(br_lowering *l, br_gangs gangs);
  * of room to spare. */
 void br_pack_lanes(br_lowering *l, br_cells arrays, ir_inst *count, br_element value);
 
+/* Folds the arrays' elements at 2 * `index` and the next into the one at `index`. */
+void br_fold_pair(br_lowering *l, const br_combiner *op, br_cells arrays, ir_inst *index);
+
 static inline ir_inst *distance(br_lowering *l, ir_inst *from, ir_inst *to) {
     return named("length", br_ir_convert(&l->b, IR_I32, op2(l, IR_SUB, to, from)));
 }
