@@ -79,9 +79,13 @@ static bool uses_operator(const br_printer *p, const ir_inst *inst) {
     return p->dialect->wraps_signed || !ir_is_signed(inst->type) || !can_overflow;
 }
 
+static bool is_uniform_choice(const ir_inst *inst) {
+    return inst->op == IR_SELECT && !inst->args[0]->varying;
+}
+
 static bool needs_parentheses(const br_printer *p, const ir_inst *value) {
-    return p->uses[value->id].is_inline && (uses_operator(p, value) || value->op == IR_OFFSET ||
-                                            (value->op == IR_SELECT && !value->varying));
+    return p->uses[value->id].is_inline &&
+           (uses_operator(p, value) || value->op == IR_OFFSET || is_uniform_choice(value));
 }
 
 const char *br_value_text(br_printer *p, const ir_inst *value, int part) {
@@ -179,10 +183,10 @@ static const char *operation_text(br_printer *p, const ir_inst *inst, int part, 
         return operator_text(p, inst, part);
     if (inst->op == IR_CONVERT || inst->op == IR_BITCAST)
         return cast_text(p, inst, part, in_halves);
-    if (inst->op == IR_SELECT && !inst->varying)
+    if (is_uniform_choice(inst))
         return br_format(p->arena, "%s ? %s : %s", br_operand_text(p, inst->args[0], 0),
-                         br_operand_text(p, inst->args[1], 0),
-                         br_operand_text(p, inst->args[2], 0));
+                         br_operand_text(p, inst->args[1], part),
+                         br_operand_text(p, inst->args[2], part));
     if (float_choice(inst))
         return br_format(p->arena, "%s_%s(%s, %s)", float_choice(inst), br_type_text(p, inst),
                          br_value_text(p, inst->args[1], part),

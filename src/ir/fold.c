@@ -169,7 +169,7 @@ static ir_inst *fold_select(ir_folder *folder, const ir_inst *model) {
         if (test->args[0] == y && test->args[1] == x)
             return make(folder, model, IR_MAX, x, y, NULL);
     }
-    if (model->type != IR_BOOL)
+    if (model->type != IR_BOOL || test->varying != model->varying)
         return NULL;
     if (y == test || is_bits(y, 0))
         return make(folder, model, IR_AND, test, x, NULL);

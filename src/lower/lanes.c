@@ -3,6 +3,7 @@
 /* Past MAX_STEP the lanes could span more than an i32. Under a guard, only steps that whole
  * vectors can serve are worth the test. */
 enum { MAX_STEP = 1 << 16, MAX_GUARDED_STEP = 4, MAX_GUARDED_BYTES = 32 };
+enum { MAX_TEST_DEPTH = 4 };
 
 ir_inst *br_varying(br_gang *gang, ir_inst *value) {
     return value->varying ? value : br_ir_unary(&gang->b, IR_SPLAT, value);
@@ -79,6 +80,17 @@ static br_lanes sequence_of(br_gang *gang, const ir_inst *inst, const br_lanes *
     }
 }
 
+/* Whether a test is uniform, and comes from constants and counters as far as a short look shows. A
+ * choice by such a test is cheaper as a branch than as a blend. */
+static bool is_predictable(const ir_inst *test, int depth) {
+    if (test->varying || test->op == IR_LOAD || depth > MAX_TEST_DEPTH)
+        return false;
+    for (int i = 0; i < test->arg_count; i++)
+        if (!is_predictable(test->args[i], depth + 1))
+            return false;
+    return test->op != IR_GET || ir_is_integer(test->type);
+}
+
 br_lanes br_lanes_apply(br_gang *gang, const ir_inst *inst, const br_lanes *args) {
     ir_builder *b = &gang->b;
     br_lanes result = ir_is_integer(inst->type) && inst->arg_count <= 2
@@ -101,8 +113,9 @@ br_lanes br_lanes_apply(br_gang *gang, const ir_inst *inst, const br_lanes *args
     }
     ir_inst model = *inst;
     model.varying = true;
+    bool branches = inst->op == IR_SELECT && is_predictable(args[0].value, 0);
     for (int i = 0; i < inst->arg_count; i++)
-        model.args[i] = br_varying(gang, args[i].value);
+        model.args[i] = branches && i == 0 ? args[i].value : br_varying(gang, args[i].value);
     result.value = br_ir_emit(b, &model);
     return result;
 }
