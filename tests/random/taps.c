@@ -204,8 +204,9 @@ static void choose_reach(stencil_writer *w) {
         w->below[axis] = is_even ? radius : roll(d, (size_t)radius + 1);
         w->above[axis] = is_even ? radius : roll(d, (size_t)radius + 1);
     }
-    if (is_even && one_in(d, 6))
-        w->radius = declare_given(w->s, "radius", radius);
+    if (is_even && one_in(d, 5))
+        w->radius = one_in(d, 3) ? expand(w->s, "(k0 & %d)", radius)
+                                 : declare_given(w->s, "radius", radius);
 }
 
 static void choose_axes(stencil_writer *w) {
@@ -255,8 +256,10 @@ static void write_read(stencil_writer *w, int index) {
     else if (w->made.bindings[index].kind == TABLE)
         say(s, "$o = mix%d($o, %s);", w->to,
             converted(s, "$g[$<$u % 11~x~y~k0 & 7~2$>]", w->from, w->to));
-    else if (one_in(s->dice, 25))
-        write_tap(w, (const char *[]){"$<x + (int)($u % 3)~$u % 9~2 * x~y$>", "y", "z", "w"});
+    else if (one_in(s->dice, 16))
+        write_tap(w,
+                  (const char *[]){"$<x + k0 % 3~x - (k0 & 1)~x + (int)($u % 3)~$u % 9~2 * x~y$>",
+                                   "y", "z", "w"});
     else
         write_taps(w);
 }
