@@ -79,10 +79,12 @@ static const char *const arithmetic[] = {
     "$s += a * b;",
     "$s += a * b;",
     "$s = $<$s - a * b~a * b + $s~$s * 3 / 4 + a * b$>;",
-    "$s = $<min($s, a + b)~max($s, min(a, b))~max($s, a * b)$>;",
     "$T d = a - b;\n$s += $<d * d~abs(d)$>;",
     "$T d = b - a;\n$s += d * b / (d * d + 1);",
 };
+
+static const char extreme[] =
+    "$s = $<min($s, a + b)~max($s, min(a, b))~max(a * b, $s)~min($s, 0 * a * b)$>;";
 
 static const char *const interruptions[] = {
     "if ($<k == x~k > y~word0(a) % 3 == 0~word0(b) & 4~k % 4 == 1$>) continue;",
@@ -106,6 +108,7 @@ typedef struct loop_writer {
     int64_t inner, outer;      /* the numbers of turns that the gathers have room for */
     const char *sizes[128];    /* the extent that each letter runs over, as the kernel has it */
     const char *bound;
+    bool keeps_more; /* than one accumulator */
     bool is_centred; /* the counters run from -radius to radius */
 } loop_writer;
 
@@ -237,14 +240,18 @@ static void write_turn(loop_writer *w, bool is_in_loop) {
     const char *a = element_of(w, 0), *b = element_of(w, 1);
     say(s, "$T a = %s, b = %s;", a, b);
     if (w->gather_count > 2)
-        say(s, "$<a = mix0(a, ~b = mix0(b, ~second = mix0(second, $>%s);", element_of(w, 2));
+        say(s, "$<a = mix0(a, ~b = mix0(b, $>%s);", element_of(w, 2));
     if (is_in_loop && one_in(s->dice, 5))
         say(s, "%s", PICK(s->dice, interruptions));
-    if (t->width > 0 && t->kind != BOOL && !one_in(s->dice, 4))
-        say(s, "%s", PICK(s->dice, arithmetic));
-    else
+    if (t->width == 0 || t->kind == BOOL || one_in(s->dice, 5)) {
         say(s, "$s = mix0(mix0($s, a), b);");
-    if (one_in(s->dice, 4))
+    } else if (one_in(s->dice, 4)) {
+        say(s, "%s", extreme);
+        s->has_specials = one_in(s->dice, 2);
+    } else {
+        say(s, "%s", PICK(s->dice, arithmetic));
+    }
+    if (w->keeps_more)
         say(s,
             "$<second = mix0(second, a);~tally += word0(b) * %s;~"
             "if (word0(a) + word0(b) > best) best = word0(a) + word0(b), tally = %s;$>",
@@ -274,6 +281,7 @@ static void write_kernel(loop_writer *w) {
     s->holes['n'] = w->bound;
     s->holes['s'] = expand(s, "$<sum~sum~r$>");
     say(s, "$T sum, second;\nuint tally, best;\n$<~~$s = own;~$s = make0(4000 + x);$>");
+    w->keeps_more = one_in(s->dice, 3);
     write_loop(w);
     if (one_in(s->dice, 6)) {
         say(s, "$<~$s = settle0($s, k0);$>");
@@ -281,8 +289,8 @@ static void write_kernel(loop_writer *w) {
     }
     say(s, "r = $<$s~$s~mix0($s, own)~settle0($s, x + 2 * y)$>;");
     if (s->kernel->parameter_count > w->outputs + 1)
-        say(s, "extra = make1(tally + word0(second));");
-    else
+        say(s, "extra = make1(tally + word0(second) + word0(r));");
+    else if (w->keeps_more)
         say(s, "r = mix0(r, mix0(second, make0(tally)));");
     s->kernel->discards = one_in(s->dice, 15);
     say(s, "%s}", s->kernel->discards ? "if ($<x > y~word0(r) & 8$>) discard;\n" : "");

@@ -210,8 +210,7 @@ program *finish_sketch(sketch *s, const int *results, int count) {
     for (int id = 0; id < s->script.count; id++)
         if (is_read[id] && id != results[0])
             add_for(&s->script, DOWNLOAD, id, 0);
-    /* An odd seed puts NaN among the data, and gathers would spread it everywhere. */
-    for (size_t i = 0; i < s->p->actions.count; i++)
+    for (size_t i = 0; i < s->p->actions.count && !s->has_specials; i++)
         s->p->actions.items[i].seed &= ~UINT64_C(1);
     return s->p;
 }

@@ -17,6 +17,7 @@ typedef struct sketch {
     script script;
     const char *holes[128];
     int indent, names;
+    bool has_specials; /* NaN and its like, which most sums would spread everywhere */
     kernel *kernel;    /* the one being written */
     br_text signature; /* its parameters so far */
 } sketch;
