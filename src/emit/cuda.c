@@ -112,6 +112,7 @@ static const br_dialect dialect = {
     .declare_array = declare_array,
     .barrier = print_barrier,
     .effect = print_effect,
+    .own_expression = br_cuda_root_text,
 };
 
 void br_emit_cuda(br_text *out, const ir_program *const *programs, size_t count) {

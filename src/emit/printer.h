@@ -66,6 +66,9 @@ struct br_printer {
     int64_t stack_bytes, entry_scratch_bytes;
 };
 
+/* roots.c: the CUDA dialect's own_expression. */
+const char *br_cuda_root_text(br_printer *p, const ir_inst *inst);
+
 /* statements.c */
 
 /* Adds the programs, and before them the definitions and tables that they need. */
