@@ -35,9 +35,9 @@ static void declare_constants(br_printer *p) {
 
 static const char *launch_bounds(br_printer *p) {
     const ir_kernel *kernel = p->program->block_kernel;
-    if (kernel && kernel->min_blocks > 0)
-        return br_format(p->arena, "__launch_bounds__(%d, %d) ", p->function->threads,
-                         kernel->min_blocks);
+    int blocks = kernel ? kernel->min_blocks : p->function->resident;
+    if (blocks > 0)
+        return br_format(p->arena, "__launch_bounds__(%d, %d) ", p->function->threads, blocks);
     return p->function->threads > 0
                ? br_format(p->arena, "__launch_bounds__(%d) ", p->function->threads)
                : "";

@@ -19,7 +19,7 @@ typedef enum ir_type {
     IR_U64,
     IR_F32,
     IR_F64,
-    IR_PTR,    /* only in block kernels; compare and subtract pointers as u64 */
+    IR_PTR,    /* not in stream kernels; compare and subtract pointers as u64 */
     IR_WORDS2, /* 8 and 16 bytes that one GPU access moves */
     IR_WORDS4,
     IR_I8, /* these four exist only in memory: loads give an i32, stores keep its low bits */
@@ -90,7 +90,7 @@ typedef enum ir_space {
     IR_DYNAMIC  /* the launch's `extern __shared__` bytes; raw, with a count of 1; one at most */
 } ir_space;
 
-/* In a block kernel an array may be raw: `count` bytes, aligned to 16, of element type u8. Its
+/* An array may be raw: `count` bytes, aligned to 16, of element type u8. A block kernel's
  * shared arrays are all raw, and stand outside all control. */
 typedef struct ir_array {
     ir_space space;
@@ -190,8 +190,9 @@ typedef struct ir_function {
     const char *name;
     ir_list body;
     int id_count;
-    int threads; /* in a schedule: the threads or lanes of a block */
-    int gangs;   /* for a block kernel on a CPU: how many times `threads` lanes make a block */
+    int threads;  /* in a schedule: the threads or lanes of a block */
+    int resident; /* GPU: if not 0, the blocks that should fit a processor's registers at once */
+    int gangs;    /* for a block kernel on a CPU: how many times `threads` lanes make a block */
     bool fills_registers; /* CPU: its inner loops are sized to take nearly all of them */
 } ir_function;
 

@@ -4,8 +4,9 @@
 #include "ir/eval.h"
 
 #include <math.h>
+#include <stdlib.h>
 
-enum { LAST_EXACT = 1 << 24, STEEPEST = 1 << 20 };
+enum { LAST_EXACT = 1 << 24, STEEPEST = 1 << 20, FAR = 16 };
 
 static bool is_number(int slope) {
     return slope != IR_STEADY && slope != IR_UNSTEADY;
@@ -79,6 +80,16 @@ int br_ir_slope(const ir_loops *loops, const ir_inst *value, int direction) {
                    : IR_UNSTEADY;
     default: return IR_UNSTEADY;
     }
+}
+
+int br_ir_turned_axis(const ir_read *read) {
+    int along_x = read->slopes[0][0];
+    if (!(read->depends & 1) || along_x == IR_UNSTEADY || (along_x != 0 && abs(along_x) < FAR))
+        return 0;
+    for (int axis = 1; axis < IR_AXES; axis++)
+        if (read->slopes[0][axis] == 1 || read->slopes[0][axis] == -1)
+            return axis;
+    return 0;
 }
 
 uint64_t br_ir_value_at(const ir_loops *loops, const ir_inst *value, const ir_point *point) {

@@ -266,14 +266,10 @@ static bool is_plain_map(const ir_kernel *kernel) {
     return !kernel->is_block && kernel->group_size == 0;
 }
 
-const ir_loops *br_ir_find_loops(br_arena *arena, const ir_kernel *kernel, bool has_long_axis) {
-    if (!is_plain_map(kernel) || kernel->function.id_count > MAX_INSTRUCTIONS)
-        return NULL;
+static ir_loops *analyse(br_arena *arena, const ir_kernel *kernel, const ir_function *source) {
     ir_loops *found = BR_NEW(arena, ir_loops, 1);
     ir_function *function = &found->function;
-    *function = kernel->function;
-    if (!has_long_axis)
-        br_ir_whole_indices(arena, function);
+    *function = *source;
     br_ir_simplify(arena, function);
     int count = function->id_count;
     found->depends = BR_NEW(arena, unsigned, count);
@@ -295,5 +291,21 @@ const ir_loops *br_ir_find_loops(br_arena *arena, const ir_kernel *kernel, bool 
     br_ir_visit(&function->body, count_breaks, &a);
     br_ir_visit(&function->body, describe_value, &a); /* for now, with no counters */
     find_in(&a, &function->body, NULL);
-    return found->reads.count > 0 ? found : NULL;
+    br_ir_cost_loops(arena, found);
+    return found;
+}
+
+const ir_loops *br_ir_find_loops(br_arena *arena, const ir_kernel *kernel, bool has_long_axis) {
+    if (!is_plain_map(kernel) || kernel->function.id_count > MAX_INSTRUCTIONS)
+        return NULL;
+    ir_function function = kernel->function;
+    if (!has_long_axis)
+        br_ir_whole_indices(arena, &function);
+    ir_loops *found = analyse(arena, kernel, &function);
+    if (found->reads.count == 0 && found->loops.count == 0)
+        return NULL;
+    found->row_length = br_ir_cut_into_rows(arena, found, &function);
+    if (found->row_length)
+        found->in_rows = analyse(arena, kernel, &function);
+    return found;
 }

@@ -26,6 +26,11 @@ static inline bool ir_is_closed(unsigned depends) {
     return !(depends & (IR_ON_ELEMENT | IR_ON_STATE));
 }
 
+/* The axes along which elements differ in it. */
+static inline unsigned ir_axes_of(unsigned depends) {
+    return depends & IR_ON_ELEMENT ? IR_ON_AXES : depends & IR_ON_AXES;
+}
+
 /* A variable that holds `first op trip * step` in each trip. */
 typedef struct ir_counter {
     const ir_inst *first, *step; /* closed */
@@ -57,12 +62,20 @@ typedef struct ir_loop {
     int64_t most_trips;        /* for which its counters are as described */
     int64_t fixed_trips;       /* if they are known without the constants, else -1 */
     bool has_inner;            /* a counted loop within it */
+    int work[IR_ON_AXES + 1];  /* of a trip, by ir_axes_of, without reads and counted loops */
 } ir_loop;
 
 typedef struct ir_loops {
     ir_function function; /* the kernel's, or an equal one; all instructions here are this one's */
     BR_LIST(ir_loop *) loops; /* outer ones first */
     BR_LIST(ir_read *) reads; /* also those outside loops, and under any condition */
+    int held[IR_ON_AXES + 1]; /* the words that stay alive through counted loops, likewise */
+    bool has_own_loop;        /* one that elements do not go through together */
+
+    /* If the kernel divides its position by a constant value, that; and the analysis of a kernel
+     * that does over rows of that length what this one does over a shape of rank 1. */
+    const ir_inst *row_length;
+    const struct ir_loops *in_rows;
 
     /* By id. A region is IR_ON_ELEMENT unless all elements that enter it go through it together. */
     unsigned *depends;
@@ -71,14 +84,22 @@ typedef struct ir_loops {
     const ir_read **read_of;       /* a GATHER */
 } ir_loops;
 
-/* For a simplified kernel; NULL unless it is a map that only writes plain outputs, and has a read.
- * Without `has_long_axis` float indices become integers first, as whole_indices.h says. Slopes hold
- * while no axis is longer than INT32_MAX. */
+/* For a simplified kernel; NULL unless it is a map that only writes plain outputs, and has a read
+ * or a loop. Without `has_long_axis` float indices become integers first, as whole_indices.h says.
+ * Slopes hold while no axis is longer than INT32_MAX. */
 const ir_loops *br_ir_find_loops(br_arena *arena, const ir_kernel *kernel, bool has_long_axis);
+
+/* Two steps of that, in loop_costs.c and flat_rows.c. The second returns the row length. */
+void br_ir_cost_loops(br_arena *arena, ir_loops *loops);
+const ir_inst *br_ir_cut_into_rows(br_arena *arena, const ir_loops *loops, ir_function *function);
 
 /* loop_values.c */
 
 int br_ir_slope(const ir_loops *loops, const ir_inst *value, int direction);
+
+/* If a read walks along its stream's rows on a slower axis than x, and across them on x, that axis.
+ * Else 0. */
+int br_ir_turned_axis(const ir_read *read);
 
 /* The rest computes on the host, to choose a schedule for a call. */
 

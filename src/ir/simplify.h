@@ -12,6 +12,10 @@ void br_ir_simplify(br_arena *arena, ir_function *function);
  * from under a condition. */
 void br_ir_hoist(br_arena *arena, ir_function *function);
 
+/* Moves index arithmetic that is outside all control to where it is first needed, so that it takes
+ * no registers during the loops before that. */
+void br_ir_sink(br_arena *arena, ir_function *function);
+
 /* Whether a LOAD reads memory that nothing writes before it. An output may share an input's
  * memory, but each element is loaded before it is stored. */
 static inline bool ir_loads_constant_memory(const ir_inst *inst) {

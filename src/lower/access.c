@@ -61,8 +61,12 @@ static ir_access access_at(const br_run *run, ir_type memory, int offset) {
 }
 
 static ir_inst *load_word(br_lowering *l, const br_run *run, int unit, int offset) {
-    ir_inst *loaded = br_ir_load(&l->b, run->buffer, run->index,
-                                 access_at(run, unit_type(unit), offset - offset % unit));
+    ir_inst *loaded = run->loaded ? *run->loaded : NULL;
+    if (!loaded)
+        loaded = br_ir_load(&l->b, run->buffer, run->index,
+                            access_at(run, unit_type(unit), offset - offset % unit));
+    if (run->loaded)
+        *run->loaded = loaded;
     if (unit == WORD)
         return loaded;
     return br_ir_emit(&l->b, &(ir_inst){.op = IR_UNPACK,

@@ -11,7 +11,8 @@
 
 /* The analysis of a call that holds for the group's shapes, or NULL. */
 static inline const ir_loops *br_loops_of(const br_group *group, int call) {
-    return group->calls[call].summary->loops[group->shapes.long_axis];
+    const ir_loops *loops = group->calls[call].summary->loops[group->shapes.long_axis];
+    return group->shapes.in_rows && loops && loops->in_rows ? loops->in_rows : loops;
 }
 
 /* A counted loop's trips, as an i32. The launch must have found that br_ir_trips is not -1. */

@@ -63,6 +63,16 @@ typedef struct br_tile_class {
     bool is_ragged; /* the stream may end among a thread's cells */
 } br_tile_class;
 
+/* GPU: how a map is cut into tiles, in the terms of gpu/tiles/panels.h; or all zeros. */
+typedef struct br_gpu_tile {
+    uint8_t threads[2], each[2]; /* across and down: a block's threads, and a thread's elements */
+    uint8_t run[2];              /* how many of those are consecutive */
+    uint8_t down;                /* the axis */
+    uint8_t slab, inner;         /* trips; without `inner` only innermost loops have slabs */
+    uint8_t wide;                /* a bit for each candidate that can be loaded in aligned runs */
+    bool has_whole_runs;         /* runs are aligned in inputs and outputs, and rows end with one */
+} br_gpu_tile;
+
 /* All that a schedule assumes about shapes and addresses. It never affects results. */
 typedef struct br_shape_class {
     uint8_t rank;         /* of the positions that are needed; 1 if the index alone will do */
@@ -85,7 +95,13 @@ typedef struct br_shape_class {
     bool spare_bin;    /* scatter, CPU: a block has whole copies, each with a bin to spare */
     bool long_axis;    /* it indexes a stream, and an axis is longer than IR_SHORT_AXIS */
     br_tile_class stencil_tile;
+    bool in_rows; /* tiles: the box is a shape of rank 1, cut into its calls' rows */
+    br_gpu_tile gpu_tile;
 } br_shape_class;
+
+static inline bool br_has_gpu_tile(const br_shape_class *shapes) {
+    return shapes->gpu_tile.threads[0] > 0;
+}
 
 /* Calls of one shape, in order. What its reductions, vouts and scatters write, it does not read. */
 typedef struct br_group {

@@ -99,6 +99,7 @@ typedef struct br_run {
     bool aligned, speculable, streaming;
     bool is_mutable, is_volatile;
     const char *name;
+    ir_inst **loaded; /* if set, only one wide access is needed, and is kept here */
 } br_run;
 
 /* In the buffer of a wire. */

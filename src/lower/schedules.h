@@ -8,6 +8,7 @@
  * its threads per block. */
 
 int br_lower_gpu_map(br_lowering *l);
+int br_lower_gpu_tiles(br_lowering *l); /* a block for each tile, with axis 0 fastest */
 int br_lower_gpu_reduction(br_lowering *l);
 int br_lower_gpu_scan(br_lowering *l);
 int br_lower_gpu_filter(br_lowering *l);

@@ -4,6 +4,7 @@
 #include "plan/fuse.h"
 
 #include "plan/fit.h"
+#include "plan/loops.h"
 #include "plan/siblings.h"
 
 /* Bounds on one group, besides the limits. They keep compiles short, and past them a launch gains
@@ -128,6 +129,8 @@ static br_stop obstacle(const br_graph *graph, const group *candidate, int numbe
         return BR_STOP_COMPLETE;
     if (is_map && node->kernel->summary.has_loop && would_starve(last))
         return BR_STOP_FEW_THREADS;
+    if (is_map && br_kind_of(last) != BR_GROUP_MAP && br_needs_tiles(graph, node))
+        return BR_STOP_TILES;
     load sum = load_with(graph, candidate, number, node);
     bool fits = sum.size <= MAX_SIZE && sum.constants <= MAX_CONSTANTS &&
                 sum.streams <= MAX_STREAMS && sum.params <= BR_MAX_GROUP_PARAMS &&

@@ -111,6 +111,10 @@ typedef struct br_graph {
     double yields[64]; /* what vouts have pushed lately */
     bool fuses;        /* in this round of planning */
     br_stop occasion;  /* what made this round's calls run */
+    struct {
+        uint64_t job;
+        int form;
+    } tile_choices[32]; /* what a GPU's maps took lately */
     br_limits limits, fusion_limits;
     bool has_limits; /* a single call may exceed them */
     struct br_split *splits;

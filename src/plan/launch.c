@@ -1,7 +1,6 @@
 #include "plan/launch.h"
 
 #include "base/error.h"
-#include "ir/eval.h"
 #include "ir/whole_indices.h"
 #include "lower/jam.h"
 #include "plan/launcher.h"
@@ -137,17 +136,9 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
     return shapes;
 }
 
-static uint64_t constant_value(const void *call, ir_field field) {
-    const br_node *node = call;
-    const ir_scalar *scalar =
-        &node->kernel->source->params[field.param].type->scalars[field.scalar];
-    return br_ir_read_scalar(scalar->memory, node->constants +
-                                                 node->kernel->constant_offsets[field.param] +
-                                                 scalar->offset);
-}
-
-ir_point br_call_point(const br_wiring *wiring, int call) {
-    return (ir_point){constant_value, wiring->nodes[call]};
+static uint64_t constant_value(const br_wiring *wiring, const br_scalar_source *source) {
+    ir_point call = br_call_point(wiring, source->owner);
+    return call.constant(call.data, (ir_field){source->item, source->scalar});
 }
 
 static int64_t trips_value(const br_wiring *wiring, const br_scalar_source *source) {
@@ -183,6 +174,8 @@ br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *t
     wiring->group.shapes = classify(run, box, touched);
     if (wiring->kind == BR_GROUP_MAP && run->graph->device.target.kind == BR_TARGET_CPU)
         br_offer_cpu_tiles(run, box);
+    if (wiring->kind == BR_GROUP_MAP && run->graph->device.target.kind == BR_TARGET_GPU)
+        br_offer_gpu_tiles(run, box);
     BR_TRY(br_plan_for(run->graph, wiring, &run->plan));
     run->extra = run->plan->buffers;
     for (int i = 0; i < wiring->group.wire_count; i++)
@@ -209,7 +202,8 @@ static void note_windows(const br_wiring *wiring, int wire, int entry, const br_
     const br_wire *carrier = &wiring->wires[wire];
     bool is_scanned = carrier->role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_SCAN;
     if (!wiring->group.shapes.dense || wiring->kind == BR_GROUP_SEGMENTS ||
-        wiring->kind == BR_GROUP_STENCILS || !(is_elementwise(carrier) || is_scanned) ||
+        wiring->kind == BR_GROUP_STENCILS || br_has_gpu_tile(&wiring->group.shapes) ||
+        !(is_elementwise(carrier) || is_scanned) ||
         (wiring->kind == BR_GROUP_SCATTER && piece->figures[BR_SCALAR_RANGES] > 1))
         return;
     binding->per_block = wiring->values[wire]->element_size;
@@ -231,8 +225,7 @@ br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
     for (size_t i = 0; i < plan->scalar_count; i++) {
         const br_scalar_source *source = &plan->sources[i];
         plan->scalars[i] = source->kind == BR_SCALAR_CONSTANT
-                               ? constant_value(wiring->nodes[source->owner],
-                                                (ir_field){source->item, source->scalar})
+                               ? constant_value(wiring, source)
                                : (uint64_t)shape_value(wiring, piece, source);
     }
     const int64_t *figures = piece->figures;
@@ -281,6 +274,7 @@ static br_status run_maps(br_launcher *run) {
         if (run->wiring->kind == BR_GROUP_STENCILS)
             br_cut_into_sweeps(run, &piece);
         br_cut_cpu_tiles(run, &piece);
+        br_cut_gpu_tiles(run, &piece);
         BR_TRY(br_launch_piece(run, BR_ENTRY_MAIN, &piece));
     }
     return BR_OK;

@@ -2,7 +2,7 @@
 #ifndef BR_PLAN_LAUNCHER_H
 #define BR_PLAN_LAUNCHER_H
 
-#include "ir/loops.h"
+#include "plan/loops.h"
 #include "plan/plans.h"
 #include "plan/storage.h"
 
@@ -15,6 +15,7 @@ typedef struct br_launcher {
     br_binding *extra;     /* the plan's buffers after the wires' */
     int64_t result_offset; /* in elements: where index 0 of each RESULT lies */
     br_buffer *scratch[2]; /* given back when the group has run */
+    br_box tiled_box;      /* with a GPU's tiles: the box as they see it */
 } br_launcher;
 
 /* What one launch runs. */
@@ -35,8 +36,9 @@ static inline br_piece br_whole_piece(const br_wiring *wiring) {
     return (br_piece){{.shape = *shape}, {[BR_SCALAR_END] = br_shape_count(shape)}};
 }
 
-/* The first position and trips of one of the group's calls, with its constants. */
-ir_point br_call_point(const br_wiring *wiring, int call);
+static inline ir_point br_call_point(const br_wiring *wiring, int call) {
+    return br_node_point(wiring->nodes[call]);
+}
 
 /* Finds the inputs for the positions in `box` on the device. */
 br_status br_hold_inputs(br_launcher *run, const br_box *box);
@@ -59,6 +61,11 @@ void br_offer_cpu_tiles(const br_launcher *run, const br_box *box);
 
 /* Cuts the piece into rectangles, if its plan has them. */
 void br_cut_cpu_tiles(const br_launcher *run, br_piece *piece);
+
+/* gpu_tiles.c: the same for a GPU. */
+
+void br_offer_gpu_tiles(br_launcher *run, const br_box *box);
+void br_cut_gpu_tiles(const br_launcher *run, br_piece *piece);
 
 /* reductions.c */
 br_status br_run_reductions(br_launcher *run);

@@ -66,7 +66,8 @@ static void describe(br_arena *arena, br_kernel *kernel) {
     else
         kernel->summary = br_ir_summarise(arena, &kernel->simplified);
 
-    for (int is_long = 0; is_long < 2 && kernel->summary.gathers > 0; is_long++)
+    for (int is_long = 0; is_long < 2 && (kernel->summary.gathers > 0 || kernel->summary.has_loop);
+         is_long++)
         kernel->summary.loops[is_long] = br_ir_find_loops(arena, &kernel->simplified, is_long);
 
     int *offsets = BR_NEW(arena, int, source->param_count);

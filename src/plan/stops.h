@@ -24,6 +24,7 @@
     X(SHAPE,        "the later calls have another shape") \
     X(MATH_MODE,    "the later calls differ in fast math") \
     X(FEW_THREADS,  "it has a loop, for which the later fold has too few threads") \
+    X(TILES,        "its loop gains more from tiles, which the later fold cannot have") \
     X(SIZE,         "the group would have been too large") \
     X(INPUTS,       "the limit on inputs") \
     X(OUTPUTS,      "the limit on outputs") \

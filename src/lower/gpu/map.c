@@ -5,6 +5,8 @@
 enum { HEAVY_WORK = 100, HEAVY_ROUNDS = 4 };
 
 int br_lower_gpu_map(br_lowering *l) {
+    if (br_has_gpu_tile(&l->group->shapes))
+        return br_lower_gpu_tiles(l);
     int run = br_group_run_length(l), round = BR_GPU_THREADS * run;
     /* Heavy work takes several runs, which share what it computes from constants alone. */
     int chunk = run > 1 && l->maps.work > HEAVY_WORK ? HEAVY_ROUNDS * round : round;
