@@ -9,6 +9,7 @@ enum {
     LIGHT_COST = 8,         /* of one element's trip, which takes less than gathering for it */
     SPARE_REGISTERS = 2,
     MAX_HEIGHT = 8,
+    LOW_TILE = 6,
     MAX_SIDE_BY_SIDE = 4,
     MAX_WIDTH = 64,
     SQUARE_SIDE = 16 /* a line of the cache, in words */
@@ -156,6 +157,14 @@ static bool can_unclamp(const br_tiles *t, const ir_read *read) {
     return br_suits_lanes(read, 0);
 }
 
+/* Within one tile, registers share what the rows have in common. */
+static bool is_shared_by_tiles(const br_tiles *t, const ir_read *read) {
+    const br_shape_class *shapes = &t->l->group->shapes;
+    bool is_one_tile = shapes->few_rows > 0 && shapes->few_rows <= LOW_TILE;
+    return !br_moves_along(read, t->down) &&
+           !(is_one_tile && !shapes->short_rows && can_unclamp(t, read));
+}
+
 static br_read_role role_of(const br_tiles *t, const br_tile_read *from, bool may_pack) {
     const ir_read *read = from->read;
     if (!read->loop)
@@ -166,7 +175,7 @@ static br_read_role role_of(const br_tiles *t, const br_tile_read *from, bool ma
     if (may_pack && !read->loop->outer) {
         if (!br_moves_along(read, 0))
             return BR_READ_ROW_PANEL;
-        if (t->down ? !br_moves_along(read, t->down) : br_is_transposed(read, 0, IR_AXES))
+        if (t->down ? is_shared_by_tiles(t, read) : br_is_transposed(read, 0, IR_AXES))
             return BR_READ_COLUMN_PANEL;
     }
     return can_unclamp(t, read) ? BR_READ_UNCLAMPED : BR_READ_PLAIN;
@@ -239,21 +248,22 @@ static void size_tile(br_tiles *t, const survey *all) {
     t->height = t->down ? t->gangs : 1;
 }
 
-/* Whether each trip takes the lanes to another row of memory. */
+/* Whether each trip takes the lanes to a row of memory that no other row of the tile has read. */
 static bool walks_down(const br_tiles *t) {
-    for (size_t i = 0; i < t->reads.count; i++)
-        if (t->reads.items[i].role == BR_READ_UNCLAMPED &&
-            br_moves_along(t->reads.items[i].read, 0) &&
-            !br_suits_lanes(t->reads.items[i].read, IR_AXES) &&
-            br_row_step(t->reads.items[i].read, IR_AXES) != -1)
+    for (size_t i = 0; i < t->reads.count; i++) {
+        const ir_read *read = t->reads.items[i].read;
+        if (t->reads.items[i].role == BR_READ_UNCLAMPED && br_moves_along(read, 0) &&
+            !(t->down && br_moves_along(read, t->down)) && !br_suits_lanes(read, IR_AXES) &&
+            br_row_step(read, IR_AXES) != -1)
             return true;
+    }
     return false;
 }
 
 static int choose_stretch(const br_tiles *t) {
     int bytes = 4 * packed_words(t, BR_READ_COLUMN_PANEL) * t->lanes;
     if (bytes == 0)
-        return !t->down && walks_down(t) ? STREAMED_STRETCH : LONG_STRETCH;
+        return walks_down(t) ? STREAMED_STRETCH : LONG_STRETCH;
     int64_t trips = br_min(PANEL_BYTES / bytes, t->down ? LONG_STRETCH : TURNED_STRETCH);
     return (int)br_max(br_power_at_most(trips), t->lanes);
 }
