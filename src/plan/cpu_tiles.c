@@ -4,9 +4,9 @@
 #include "plan/launcher.h"
 
 enum {
-    LONGEST_AXIS = 1 << 30,
     LEAST_WORK = 1 << 16,  /* in trips of all elements; less does not pay for compiling */
-    LEAST_WIDTH = 8,       /* of tiles with rows */
+    LEAST_SHORT_ROW = 8,   /* where plain lanes would cross rows, and gather everything */
+    LEAST_WIDTH = 16,      /* of tiles with rows */
     LEAST_LONE_WIDTH = 64, /* and with one row */
     LEAST_SQUARE = 16,
     FEW_ROWS = 24
@@ -25,9 +25,6 @@ static double trips_of(const br_wiring *wiring, int call, const ir_read *read) {
 }
 
 static bool can_tile(const br_wiring *wiring) {
-    for (int axis = 0; axis < BR_MAX_RANK; axis++)
-        if (br_group_shape(wiring)->extent[axis] > LONGEST_AXIS)
-            return false;
     for (int call = 0; call < wiring->group.call_count; call++) {
         const ir_summary *summary = wiring->group.calls[call].summary;
         const ir_loops *loops = br_loops_of(&wiring->group, call);
@@ -39,12 +36,6 @@ static bool can_tile(const br_wiring *wiring) {
                 return false;
     }
     return true;
-}
-
-static int64_t extent_of(const br_wiring *wiring, const br_box *box, int axis) {
-    if (wiring->group.shapes.rank > 1)
-        return box->shape.extent[axis];
-    return axis == 0 ? br_shape_count(&box->shape) : 1;
 }
 
 /* How much a read gains from tiles whose rows follow the axis, or for 0 from tiles of one row. */
@@ -66,30 +57,26 @@ static int least_trips(const br_shape_class *shapes, const ir_read *read, int ax
     return br_suits_lanes(read, 0) ? TO_SAVE_CLAMPS : TO_TURN_ROWS;
 }
 
-static bool pays(const br_wiring *wiring, const br_box *box, const ir_read *read, int axis,
+static bool pays(const br_shape_class *shapes, const br_box *box, const ir_read *read, int axis,
                  double trips) {
-    int64_t width = extent_of(wiring, box, 0), rows = extent_of(wiring, box, axis);
+    int64_t width = box->shape.extent[0], rows = box->shape.extent[axis];
     if (trips * (double)br_shape_count(&box->shape) < LEAST_WORK)
         return false;
     if (!read->loop)
         return width >= LEAST_SQUARE && rows >= LEAST_SQUARE;
-    return trips >= least_trips(&wiring->group.shapes, read, axis) &&
-           (axis == 0 ? width >= LEAST_LONE_WIDTH : width >= LEAST_WIDTH && rows > 1);
+    if (trips < least_trips(shapes, read, axis))
+        return false;
+    if (axis == 0)
+        return width >= LEAST_LONE_WIDTH;
+    return width >= (shapes->short_rows ? LEAST_SHORT_ROW : LEAST_WIDTH) && rows > 1;
 }
 
-static bool has_reads(const br_group *group) {
-    for (int call = 0; call < group->call_count; call++)
-        if (br_loops_of(group, call))
-            return true;
-    return false;
-}
-
-void br_offer_cpu_tiles(const br_launcher *run, const br_box *box) {
+bool br_try_cpu_tiles(const br_launcher *run, const br_box *box) {
     br_wiring *wiring = run->wiring;
     const br_settings *settings = run->graph->device.settings;
     br_shape_class *shapes = &wiring->group.shapes;
-    if (!settings->fuse || !has_reads(&wiring->group) || !can_tile(wiring))
-        return;
+    if (!can_tile(wiring))
+        return false;
     double gains[BR_MAX_RANK] = {0};
     for (int call = 0; call < wiring->group.call_count; call++) {
         const ir_loops *loops = br_loops_of(&wiring->group, call);
@@ -97,7 +84,7 @@ void br_offer_cpu_tiles(const br_launcher *run, const br_box *box) {
             const ir_read *read = loops->reads.items[i];
             double trips = trips_of(wiring, call, read);
             for (int axis = 0; axis < shapes->rank; axis++)
-                if (settings->debug.large || pays(wiring, box, read, axis, trips))
+                if (settings->debug.large || pays(shapes, box, read, axis, trips))
                     gains[axis] += gain_of(read, axis) * (trips + 1);
         }
     }
@@ -108,6 +95,7 @@ void br_offer_cpu_tiles(const br_launcher *run, const br_box *box) {
     int64_t rows = box->shape.extent[shapes->down_axis];
     if (shapes->down_axis && rows < FEW_ROWS)
         shapes->few_rows = (uint8_t)rows;
+    return shapes->cpu_tiles;
 }
 
 static int64_t most_trips(const br_wiring *wiring) {
@@ -144,9 +132,10 @@ void br_cut_cpu_tiles(const br_launcher *run, br_piece *piece) {
     const br_tiling *tiling = &run->plan->tiling;
     if (tiling->most_rows == 0)
         return;
+    piece->box = run->tiled_box;
     int down = wiring->group.shapes.down_axis;
-    side across = {extent_of(wiring, &piece->box, 0), tiling->least_chunk};
-    side rows = {down ? extent_of(wiring, &piece->box, down) : 1, tiling->least_rows};
+    side across = {piece->box.shape.extent[0], tiling->least_chunk};
+    side rows = {down ? piece->box.shape.extent[down] : 1, tiling->least_rows};
     int64_t layers = br_shape_count(&piece->box.shape) / across.extent / rows.extent;
     int64_t trips = most_trips(wiring);
     cut_side(&across, tiling->most_chunk);

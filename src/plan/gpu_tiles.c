@@ -1,10 +1,9 @@
 /* gpu_tiles.c: whether a GPU's map may run in tiles, and the facts of a launch that choose them. */
 #include "base/hash.h"
-#include "ir/eval.h"
 #include "lower/gpu/tiles/choose.h"
 #include "plan/launcher.h"
 
-enum { WIDEST_ACCESS = 16, LONGEST_AXIS = 1 << 30 };
+enum { WIDEST_ACCESS = 16 };
 
 /* Elements past the box compute on values that belong to no element, so no loop may depend on one.
  */
@@ -122,9 +121,12 @@ static br_gpu_tile choose(br_launcher *run, const br_tile_job *job) {
     return br_choose_gpu_tile(job, &graph->tile_choices[slot].form);
 }
 
-static bool try_tiles(br_launcher *run, const br_box *box) {
+bool br_try_gpu_tiles(br_launcher *run, const br_box *box) {
     const br_device *device = &run->graph->device;
     br_group *group = &run->wiring->group;
+    /* A software renderer has no quicker memory to gain from. */
+    if (device->is_emulated && !device->settings->debug.large)
+        return false;
     br_candidates candidates = br_panel_candidates(group);
     if (candidates.count == 0 || !can_jam(group) || needs_windows(run))
         return false;
@@ -134,65 +136,13 @@ static bool try_tiles(br_launcher *run, const br_box *box) {
                        box->shape,
                        .most_elements = most_elements(run),
                        .is_forced = device->settings->debug.large};
-    for (int axis = 0; axis < BR_MAX_RANK; axis++)
-        if (box->origin[axis] + box->shape.extent[axis] > LONGEST_AXIS)
-            return false;
     if (!count_trips(run->wiring, &job))
         return false;
     for (int i = 0; i < candidates.count; i++)
         job.wide |= is_wide(run, box, &job, candidates.items[i].call, candidates.items[i].read)
                     << i;
     group->shapes.gpu_tile = choose(run, &job);
-    if (!br_has_gpu_tile(&group->shapes))
-        return false;
-    run->tiled_box = *box;
-    return true;
-}
-
-/* The length by which all calls that ask for their position divide it, or 0. */
-static int64_t row_length(const br_wiring *wiring) {
-    int64_t length = 0;
-    for (int call = 0; call < wiring->group.call_count; call++) {
-        const ir_loops *loops = br_loops_of(&wiring->group, call);
-        if (!loops || !loops->in_rows) {
-            if (wiring->calls[call].summary->uses_position)
-                return 0;
-            continue;
-        }
-        ir_point point = br_call_point(wiring, call);
-        int64_t own =
-            ir_to_int(loops->row_length->type, br_ir_value_at(loops, loops->row_length, &point));
-        if (own <= 0 || (length > 0 && own != length))
-            return 0;
-        length = own;
-    }
-    return length;
-}
-
-static bool try_rows(br_launcher *run, const br_box *box) {
-    br_shape_class *shapes = &run->wiring->group.shapes, plain = *shapes;
-    int64_t count = br_shape_count(br_group_shape(run->wiring)), length = row_length(run->wiring);
-    if (length == 0 || count % length != 0 || count > LONGEST_AXIS || !shapes->dense ||
-        box->shape.extent[0] != count)
-        return false;
-    shapes->in_rows = true;
-    shapes->rank = 2;
-    if (try_tiles(run, &(br_box){.shape = {{length, count / length, 1, 1}}}))
-        return true;
-    *shapes = plain;
-    return false;
-}
-
-void br_offer_gpu_tiles(br_launcher *run, const br_box *box) {
-    const br_device *device = &run->graph->device;
-    /* A software renderer has no quicker memory to gain from. */
-    bool may_gain = !device->is_emulated || device->settings->debug.large;
-    if (!device->settings->fuse || !may_gain || try_rows(run, box))
-        return;
-    br_box seen = *box;
-    if (run->wiring->group.shapes.rank == 1) /* the box is dense, and only its count matters */
-        seen.shape = (br_shape){{br_shape_count(&box->shape), 1, 1, 1}};
-    try_tiles(run, &seen);
+    return br_has_gpu_tile(&group->shapes);
 }
 
 void br_cut_gpu_tiles(const br_launcher *run, br_piece *piece) {

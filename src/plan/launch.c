@@ -172,10 +172,8 @@ static int64_t shape_value(const br_wiring *wiring, const br_piece *piece,
 br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *touched) {
     br_wiring *wiring = run->wiring;
     wiring->group.shapes = classify(run, box, touched);
-    if (wiring->kind == BR_GROUP_MAP && run->graph->device.target.kind == BR_TARGET_CPU)
-        br_offer_cpu_tiles(run, box);
-    if (wiring->kind == BR_GROUP_MAP && run->graph->device.target.kind == BR_TARGET_GPU)
-        br_offer_gpu_tiles(run, box);
+    if (wiring->kind == BR_GROUP_MAP)
+        br_offer_tiles(run, box);
     BR_TRY(br_plan_for(run->graph, wiring, &run->plan));
     run->extra = run->plan->buffers;
     for (int i = 0; i < wiring->group.wire_count; i++)

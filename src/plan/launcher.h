@@ -15,7 +15,7 @@ typedef struct br_launcher {
     br_binding *extra;     /* the plan's buffers after the wires' */
     int64_t result_offset; /* in elements: where index 0 of each RESULT lies */
     br_buffer *scratch[2]; /* given back when the group has run */
-    br_box tiled_box;      /* with a GPU's tiles: the box as they see it */
+    br_box tiled_box;      /* with tiles: the box as they see it */
 } br_launcher;
 
 /* What one launch runs. */
@@ -54,17 +54,14 @@ br_status br_bind_scratch(br_launcher *run, int number, int64_t size, bool is_ze
 
 br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece);
 
-/* cpu_tiles.c */
+/* tiles.c: completes the wiring's class for a map. */
+void br_offer_tiles(br_launcher *run, const br_box *box);
 
-/* Completes the wiring's class for a map on a CPU. */
-void br_offer_cpu_tiles(const br_launcher *run, const br_box *box);
-
-/* Cuts the piece into rectangles, if its plan has them. */
+/* cpu_tiles.c and gpu_tiles.c. The first two put tiles for the box in the class, or return false.
+ * The others cut the piece into blocks, if its plan has tiles. */
+bool br_try_cpu_tiles(const br_launcher *run, const br_box *box);
+bool br_try_gpu_tiles(br_launcher *run, const br_box *box);
 void br_cut_cpu_tiles(const br_launcher *run, br_piece *piece);
-
-/* gpu_tiles.c: the same for a GPU. */
-
-void br_offer_gpu_tiles(br_launcher *run, const br_box *box);
 void br_cut_gpu_tiles(const br_launcher *run, br_piece *piece);
 
 /* reductions.c */

@@ -6,6 +6,8 @@ target_compile_definitions(test_loops PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOUR
 # Tiled code is slow to compile, so the other configurations take one case of each kind.
 brook_test(loops/few COMMAND test_loops gathers_clamp_on_every_axis convolution_of_a_line transposes
            CONFIGS schedule-portable cpu cpu-unfused sse2 gl)
+brook_test(loops/whole COMMAND test_loops flat_storage_clamps_only_at_its_end
+           maps_fuse_before_and_after_in_place CONFIGS cpu)
 
 brook_c_test(loops/gpu SOURCES gpu_tiles.c support.c ../api/fixture.c ../api/scratch.c
              CONFIGS schedule-portable cuda cuda-pieces)

@@ -84,10 +84,13 @@ TEST(flat_storage_clamps_only_at_its_end) {
             for (int k = 0; k < size.depth; k++)
                 *at(expected, y, x) = muladd(*at(a, 0, y * size.depth + k),
                                              *at(b, 0, k * size.columns + x), *at(expected, y, x));
+    br_stream *flat_a = new_stream(SHAPED("float", a.columns), a.values);
+    br_stream *flat_b = new_stream(SHAPED("float", b.columns), b.values);
     br_stream *c = new_stream(SHAPED("float", size.rows, size.columns), NULL);
-    CALL("flat_product", I(size.depth), I(size.columns),
-         S(new_stream(SHAPED("float", a.columns), a.values)),
-         S(new_stream(SHAPED("float", b.columns), b.values)), S(c));
+    CALL("flat_product", I(size.depth), I(size.columns), S(flat_a), S(flat_b), S(c));
+    CHECK_MATCHES(c, expected.values);
+    c = zeros(size.rows * size.columns);
+    CALL("flat_result", I(size.depth), I(size.columns), S(flat_a), S(flat_b), S(c));
     CHECK_MATCHES(c, expected.values);
 }
 

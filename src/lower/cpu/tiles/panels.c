@@ -1,6 +1,5 @@
 /* panels.c: packing what a read will gather into arrays, in the order of its use. Indices are
  * clamped here, once for all the elements that share them. */
-#include "lower/cpu/tiles/reads.h"
 #include "lower/cpu/tiles/tiles.h"
 
 /* A panel is a table of lines. The lanes go along a line, and each has a direction of the read. */

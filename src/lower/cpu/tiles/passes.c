@@ -255,7 +255,8 @@ static const char *description(const br_tiles *t) {
 
 int br_lower_cpu_tiles(br_lowering *l) {
     br_tiles t = {l, .down = l->group->shapes.down_axis};
-    if (!br_choose_tiles(&t))
+    br_choose_tiles(&t);
+    if (!br_size_tiles(&t))
         return 0;
     br_tiling *tiling = &l->schedule->tiling;
     *tiling = (br_tiling){t.width, t.most_columns, TASK_TRIPS, .least_rows = t.height,

@@ -21,7 +21,7 @@ void br_find_block(br_tiles *t) {
     br_lowering *l = t->l;
     int rank = l->group->shapes.rank;
     ir_inst *number = block_id(l);
-    t->box_width = launch_scalar(l, rank == 1 ? BR_SCALAR_END : BR_SCALAR_BOX_EXTENT);
+    t->box_width = launch_scalar(l, BR_SCALAR_BOX_EXTENT);
     t->columns = named(
         "columns", take_axis(t, 0, t->box_width, launch_scalar(l, BR_SCALAR_TILE_WIDTH), &number));
     t->rows = i32(l, 1);

@@ -8,6 +8,7 @@
 #define BR_LOWER_CPU_TILES_TILES_H
 
 #include "lower/cpu/span.h"
+#include "lower/cpu/tiles/reads.h"
 #include "lower/jam.h"
 
 typedef enum br_read_role {
@@ -40,6 +41,13 @@ typedef struct br_tiled_loop {
     BR_LIST(br_carried) carried;
 } br_tiled_loop;
 
+static inline int br_carried_words(const br_tiled_loop *tiled) {
+    int words = 0;
+    for (size_t i = 0; i < tiled->carried.count; i++)
+        words += br_words_of(tiled->carried.items[i].var->type);
+    return words;
+}
+
 typedef struct br_tiles {
     br_lowering *l;
     BR_LIST(br_tiled_loop) tiled; /* in the order of the calls */
@@ -63,10 +71,15 @@ typedef struct br_tiles {
 
 /* choose.c */
 
-/* Fills in all but the block. False if tiles would gain nothing. */
-bool br_choose_tiles(br_tiles *t);
+/* Finds the tiled loops and their reads. */
+void br_choose_tiles(br_tiles *t);
 
 bool br_tiles_have(const br_tiles *t, const br_tiled_loop *tiled, br_read_role role);
+
+/* sizes.c */
+
+/* False if tiles would gain nothing. */
+bool br_size_tiles(br_tiles *t);
 
 /* places.c */
 

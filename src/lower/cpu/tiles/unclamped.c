@@ -1,5 +1,4 @@
 /* unclamped.c: reads whose indices move steadily need no clamps if their corners are inside. */
-#include "lower/cpu/tiles/reads.h"
 #include "lower/cpu/tiles/tiles.h"
 
 /* Fewer than 2^30 steps of a slope below this cannot overflow an i64, in all directions together.
