@@ -95,10 +95,9 @@ static ir_inst *bind_gather(ir_unroller *u, const ir_inst *gather, const ir_know
 static ir_known given(const finder *f, const ir_inst *param) {
     for (int i = 0; i < f->call->given_count; i++) {
         const ir_given *constant = &f->call->givens[i];
-        int64_t value = ir_to_int(param->type, constant->bits);
         if (constant->field.param == param->field.param &&
-            constant->field.scalar == param->field.scalar && (value >= 0 || param->type != IR_U64))
-            return (ir_known){br_piecewise_constant(f->arena, value), UINT64_C(1) << i};
+            constant->field.scalar == param->field.scalar)
+            return br_ir_known_constant(f->arena, param->type, constant->bits, UINT64_C(1) << i);
     }
     return (ir_known){0};
 }
@@ -152,6 +151,27 @@ static int64_t work_in_remainders(const ir_function *function) {
     return work;
 }
 
+typedef struct row_survey {
+    bool *is_same; /* by id */
+    int64_t work;
+} row_survey;
+
+static void add_row_work(ir_inst *inst, void *data) {
+    row_survey *survey = data;
+    bool is_same = ir_is_pure(inst->op) && inst->op != IR_NEIGHBOUR && inst->op != IR_ORDINAL &&
+                   (inst->op != IR_POSITION || inst->slot > 0);
+    for (int i = 0; i < inst->arg_count; i++)
+        is_same &= survey->is_same[inst->args[i]->id];
+    survey->is_same[inst->id] = is_same;
+    survey->work += is_same ? br_ir_ops[inst->op].cost : 0;
+}
+
+static int64_t work_for_whole_rows(br_arena *arena, const ir_function *function) {
+    row_survey survey = {BR_NEW(arena, bool, function->id_count)};
+    br_ir_visit(&function->body, add_row_work, &survey);
+    return survey.work;
+}
+
 const ir_stencil *br_ir_stencil(br_arena *arena, const ir_kernel *kernel,
                                 const ir_circumstances *call, uint64_t *basis) {
     ir_stencil *stencil = BR_NEW(arena, ir_stencil, 1);
@@ -173,6 +193,7 @@ const ir_stencil *br_ir_stencil(br_arena *arena, const ir_kernel *kernel,
     br_ir_simplify(arena, function);
     br_ir_simplify(arena, function);
     stencil->saved_work -= work_in_remainders(function);
+    stencil->row_work = work_for_whole_rows(arena, function);
     br_ir_visit(&function->body, note_tap, &f);
     stencil->summary = br_ir_summarise(arena, &stencil->kernel);
     stencil->demand = br_ir_demand(arena, function);

@@ -29,6 +29,7 @@ typedef struct ir_stencil {
     ir_summary summary; /* what it says is gathered must be stored whole */
     ir_demand demand;
     int64_t saved_work; /* in the remainders that wrapped indices took */
+    int64_t row_work;   /* the part of its work that is the same all along a row */
     ir_edge edges[IR_STENCIL_RANK];
     BR_LIST(ir_tap) taps;
     ir_footprint *footprints; /* by parameter */

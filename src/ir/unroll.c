@@ -15,6 +15,7 @@ typedef struct pass {
     ir_unroller *u;
     br_arena *arena;
     int most_instructions, loops, variable_count;
+    int known_exits; /* the branches so far that may break, and whose tests are known */
     state *now;
     /* By old id: */
     ir_inst **map;
@@ -56,8 +57,10 @@ static void join(const pass *p, state *into, const state *other) {
         return;
     ir_known is_other = {0};
     for (int axis = 0; axis < IR_AXES; axis++) {
-        if (into->runs[axis].value == other->runs[axis].value)
+        if (into->runs[axis].value == other->runs[axis].value) {
+            into->runs[axis].basis |= other->runs[axis].basis;
             continue;
+        }
         ir_known both = logic(p, IR_AND, into->runs[axis], other->runs[axis]);
         if (ir_is_always(both.value, 0))
             is_other = (ir_known){other->runs[axis].value, both.basis};
@@ -102,6 +105,7 @@ static bool copy_branch(pass *p, const ir_inst *branch) {
         br_ir_visit(&branch->body, note_break, &breaks);
         br_ir_visit(&branch->otherwise, note_break, &breaks);
     }
+    p->known_exits += breaks;
     assume(p, taken, test, breaks);
     assume(p, other, logic(p, IR_NOT, test, test), breaks);
     BR_PUSH(p->arena, &p->u->decisions, taken->is_reached + 2 * other->is_reached);
@@ -120,31 +124,52 @@ static bool copy_branch(pass *p, const ir_inst *branch) {
     return fits;
 }
 
-/* A loop becomes a block of its rounds. */
+/* A loop becomes a block of its rounds. One that only the data can end is given up at once. */
 static bool copy_region(pass *p, const ir_inst *region) {
-    bool is_loop = region->op == IR_LOOP, fits;
+    bool is_loop = region->op == IR_LOOP, fits = true;
     p->map[region->id] = br_ir_block(&p->u->b);
     p->left[region->id] = BR_NEW(p->arena, state, 1);
     p->loops += is_loop;
-    do
+    for (bool goes_on = true; goes_on;) {
+        int known_exits = p->known_exits;
         fits = copy_list(p, &region->body) && p->most_instructions-- > p->u->b.function->id_count;
-    while (is_loop && fits && p->now->is_reached);
+        goes_on = is_loop && p->now->is_reached;
+        fits &= !goes_on || p->known_exits > known_exits;
+        goes_on &= fits;
+    }
     p->loops -= is_loop;
     br_ir_end(&p->u->b);
     join(p, p->now, p->left[region->id]);
     return fits;
 }
 
+ir_known br_ir_known_constant(br_arena *arena, ir_type type, uint64_t bits, uint64_t basis) {
+    int64_t value = ir_to_int(type, bits);
+    const ir_piecewise *f =
+        type == IR_U64 && value < 0 ? NULL : br_piecewise_constant(arena, value);
+    return (ir_known){f, f ? basis : 0};
+}
+
+/* Lattice methods list their directions in tables. */
+static ir_known table_entry(const pass *p, const ir_inst *load, ir_known index) {
+    const ir_array *table = &load->ref->array;
+    int64_t at = index.value && index.value->axis == IR_NO_AXIS ? index.value->pieces->base : -1;
+    if (table->space != IR_TABLE || at < 0 || at >= table->count)
+        return (ir_known){0};
+    return br_ir_known_constant(p->arena, load->type, table->data[at], index.basis);
+}
+
 static ir_known evaluate(const pass *p, const ir_inst *inst, const ir_known *args) {
     if (inst->op == IR_GET && p->places[inst->ref->id] >= 0)
         return p->now->variables[p->places[inst->ref->id]];
-    if ((!ir_is_integer(inst->type) && inst->type != IR_BOOL) || inst->op > IR_CONVERT)
+    if (!ir_is_integer(inst->type) && inst->type != IR_BOOL)
         return (ir_known){0};
-    if (inst->op != IR_CONST)
-        return apply(p, inst->op, inst->type, args, inst->arg_count);
-    int64_t value = ir_to_int(inst->type, inst->bits);
-    return (ir_known){inst->type == IR_U64 && value < 0 ? NULL
-                                                        : br_piecewise_constant(p->arena, value)};
+    if (inst->op == IR_CONST)
+        return br_ir_known_constant(p->arena, inst->type, inst->bits, 0);
+    if (inst->op == IR_LOAD)
+        return table_entry(p, inst, args[0]);
+    return inst->op <= IR_CONVERT ? apply(p, inst->op, inst->type, args, inst->arg_count)
+                                  : (ir_known){0};
 }
 
 static void copy_plain(pass *p, const ir_inst *inst) {

@@ -14,6 +14,9 @@ typedef struct ir_known {
     uint64_t basis;
 } ir_known;
 
+/* For the bits of an integer or a bool. */
+ir_known br_ir_known_constant(br_arena *arena, ir_type type, uint64_t bits, uint64_t basis);
+
 typedef struct ir_unroller ir_unroller;
 
 /* Builds the copy of an instruction from PARAM to RESULT, whose operands are mapped, and may say

@@ -145,7 +145,7 @@ static double cpu_arithmetic(const br_geometry *g, const br_cover *cover, const 
         double work = 1, accesses = 0;
         for (int i = p->stages[stage].first_call; i < p->stages[stage].end_call; i++) {
             const br_group_call *call = &g->group->calls[i];
-            work += (double)call->summary->work;
+            work += (double)(call->summary->work - call->stencil->row_work);
             for (size_t tap = 0; tap < call->stencil->taps.count; tap++)
                 accesses += words_of(g, br_read_wire(call, call->stencil->taps.items[tap].param));
         }
