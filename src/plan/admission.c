@@ -39,10 +39,13 @@ bool br_admit_group(br_graph *graph, const br_wiring *wiring) {
     sighting *seen = find_sighting(graph->admission, br_hash_structure(wiring));
     if (seen->lost_time >= COMPILE_TIME)
         return true;
+    /* Stencils take longest to compile, and differ with their offsets, so they must come back. */
+    bool may_not_return = wiring->kind == BR_GROUP_STENCILS && seen->lost_time == 0;
     seen->lost_time += calls * (LAUNCH_TIME + br_shape_count(&wiring->nodes[0]->shape));
     if (graph->admission->admitted < FREE_GROUPS) {
         graph->admission->admitted++;
         seen->lost_time = COMPILE_TIME;
+        return true;
     }
-    return seen->lost_time >= COMPILE_TIME;
+    return seen->lost_time >= COMPILE_TIME && !may_not_return;
 }

@@ -71,34 +71,48 @@ static bool finish_group(br_graph *graph, br_status status) {
     return status == BR_OK;
 }
 
-/* Stencils that run together need room for all their inputs and outputs at once. Without it they
- * run one by one, which may still fit. */
-static bool run_stencils(br_graph *graph, br_status *status) {
+/* Returns why the stencils have to run one by one, if they do. Together they need room for all
+ * their inputs and outputs at once. */
+static br_stop run_stencils(br_graph *graph, br_status *status) {
     br_wiring *wiring = graph->wiring;
     if (!br_admit_group(graph, wiring))
-        return false;
+        return BR_STOP_NOT_YET;
     *status = br_launch_group(graph, wiring);
     if (*status != BR_ERROR_MEMORY && *status != BR_ERROR_LIMIT)
-        return true;
+        return BR_STOP_NONE;
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (wiring->wires[i].role == BR_WIRE_OUTPUT)
             br_value_clear(graph, wiring->values[i]);
+    return BR_STOP_DEPTH;
+}
+
+static bool run_group(br_graph *graph, const br_partition *partition, int number) {
+    int start = number ? partition->ends[number - 1] : 0;
+    br_wire_group(graph, partition->nodes + start, partition->ends[number] - start, graph->wiring);
+    if (br_admit_group(graph, graph->wiring))
+        return finish_group(graph, br_launch_group(graph, graph->wiring));
+    graph->fuses = false;
     return false;
 }
 
 /* Runs the group of this number, and with it those after it if they are stencils. Returns how many
  * that were, or 0 if the rest must be planned afresh. */
 static int run_groups(br_graph *graph, const br_partition *partition, int first) {
-    br_status status;
     int joined = br_join_stencils(graph, partition, first);
-    if (joined > 0 && run_stencils(graph, &status))
+    if (joined == 0)
+        return run_group(graph, partition, first);
+    br_status status = BR_OK;
+    br_stop refusal = run_stencils(graph, &status);
+    if (!refusal)
         return finish_group(graph, status) ? joined : 0;
-    int start = first ? partition->ends[first - 1] : 0;
-    br_wire_group(graph, partition->nodes + start, partition->ends[first] - start, graph->wiring);
-    if (br_admit_group(graph, graph->wiring))
-        return finish_group(graph, br_launch_group(graph, graph->wiring));
-    graph->fuses = false;
-    return 0;
+    for (int number = first; number < first + joined; number++) {
+        br_node *last = partition->nodes[partition->ends[number] - 1];
+        if (last->stop == BR_STOP_GATHER && number + 1 < first + joined)
+            last->stop = refusal;
+        if (!run_group(graph, partition, number))
+            return 0;
+    }
+    return joined;
 }
 
 typedef void target_chooser(br_graph *graph, const void *data);

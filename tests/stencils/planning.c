@@ -1,5 +1,8 @@
 /* planning.c: what the planner does with stencils of its own accord. */
 #include "data.h"
+#include "plan/admission.h"
+
+#include <stdlib.h>
 
 enum { HEIGHT = 1031, WIDTH = 2003, BYTES = HEIGHT * WIDTH };
 
@@ -36,6 +39,36 @@ TEST(without_fusion_each_step_is_a_launch) {
     live(board, new_board(NULL), 4);
     CHECK_OK(br_stream_sync(board));
     CHECK_EQUAL(stats().launches, 4);
+}
+
+TEST(the_step_before_the_last_can_be_read_where_only_two_streams_fit) {
+    enum { STEPS = 4 };
+    open_context((br_context_desc){.debug = "size=large", .memory_limit = 5 * BYTES / 2});
+    br_stream *board = new_board(glider_after(0, HEIGHT, WIDTH)), *next = new_board(NULL);
+    live(board, next, STEPS + 1);
+    CHECK_OK(br_stream_sync(board));
+    CHECK_BYTES(next, glider_after(1, HEIGHT, WIDTH), BYTES);
+}
+
+/* A loop whose offsets are random would otherwise compile each of its passes. */
+TEST(only_the_first_few_passes_are_compiled_before_they_come_back) {
+    enum { CALLS = 8, PASSES = 100 };
+    static br_graph graph;
+    static br_wiring wiring = {.kind = BR_GROUP_STENCILS, .group.call_count = CALLS};
+    static br_kernel kernel;
+    static br_node call = {.kernel = &kernel, .shape = {{1 << 15, 1 << 15, 1, 1}}};
+    static br_node *calls[CALLS];
+    for (int i = 0; i < CALLS; i++)
+        calls[i] = &call;
+    wiring.nodes = calls;
+    int admitted = 0;
+    for (int pass = 0; pass < PASSES; pass++) {
+        kernel.id++;
+        admitted += br_admit_group(&graph, &wiring);
+    }
+    CHECK(admitted > 0 && admitted < PASSES / 4);
+    CHECK(br_admit_group(&graph, &wiring));
+    free(graph.admission);
 }
 
 /* One by one, `v` is updated in place. Together, the steps would need two of each field. */

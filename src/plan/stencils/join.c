@@ -142,7 +142,7 @@ static br_stencil_choice choose_tile(br_graph *graph, const br_wiring *wiring) {
 static double wire(const chain *c, int depth) {
     br_wiring *wiring = c->graph->wiring;
     br_wire_stencils(c->graph, c->nodes, c->stencils, c->ends[depth - 1] - c->start, wiring);
-    br_drop_needless_stores(wiring);
+    br_drop_needless_stores(c->graph, wiring);
     if (!is_within_limits(c->graph, wiring))
         return INFINITY;
     br_stencil_choice choice = choose_tile(c->graph, wiring);

@@ -10,8 +10,16 @@ static bool is_intermediate(const br_wiring *wiring, int wire) {
            notes->latest_group >= wiring->nodes[wiring->group.call_count - 1]->group;
 }
 
-/* Wrapped memory that its stream has moved on from is wanted for the new value. */
-static int64_t pinned_bytes(const br_wiring *wiring) {
+/* A recipe cannot run in place, so reading it takes room for its inputs besides all the streams. A
+ * program whose streams nearly fill the memory does not have that. */
+static int64_t most_pinned(const br_graph *graph) {
+    int64_t limit = graph->device.settings->memory_limit;
+    return limit ? limit / 16 : INT64_C(1) << 30;
+}
+
+/* INT64_MAX if they must not be kept. Wrapped memory that its stream has moved on from is wanted
+ * for the new value. */
+static int64_t pinned_bytes(const br_graph *graph, const br_wiring *wiring) {
     int64_t bytes = 0;
     for (int i = 0; i < wiring->group.wire_count; i++) {
         const br_value *value = wiring->values[i];
@@ -21,11 +29,11 @@ static int64_t pinned_bytes(const br_wiring *wiring) {
             return INT64_MAX;
         bytes += br_value_bytes(value);
     }
-    return bytes;
+    return bytes <= most_pinned(graph) ? bytes : INT64_MAX;
 }
 
-void br_drop_needless_stores(br_wiring *wiring) {
-    int64_t pinned = pinned_bytes(wiring), stored = 0, saved = 0;
+void br_drop_needless_stores(const br_graph *graph, br_wiring *wiring) {
+    int64_t pinned = pinned_bytes(graph, wiring), stored = 0, saved = 0;
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (is_intermediate(wiring, i) && !br_is_wanted_later(wiring->values[i]))
             wiring->wires[i].role = BR_WIRE_FUSED;

@@ -5,6 +5,6 @@
 #include "plan/wiring.h"
 
 /* Fuses away the outputs that were stored only for the group's own calls, or can stay recipes. */
-void br_drop_needless_stores(br_wiring *wiring);
+void br_drop_needless_stores(const br_graph *graph, br_wiring *wiring);
 
 #endif
