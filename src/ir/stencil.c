@@ -6,7 +6,6 @@
 #include "ir/unroll.h"
 #include "ir/whole_indices.h"
 
-#include <limits.h>
 #include <string.h>
 
 enum {
@@ -132,12 +131,13 @@ static void note_tap(ir_inst *inst, void *data) {
     ir_footprint *footprint = &f->stencil->footprints[tap.param];
     int slowest = (int)br_max(br_shape_rank(&f->call->shape) - 1, 1);
     if (footprint->taps++ == 0)
-        footprint->most_aside = INT_MIN;
+        footprint->most_aside = -1;
     for (int axis = 0; axis < IR_STENCIL_RANK; axis++) {
         footprint->least[axis] = (int)br_min(footprint->least[axis], tap.offset[axis]);
         footprint->most[axis] = (int)br_max(footprint->most[axis], tap.offset[axis]);
         if (axis < slowest && tap.offset[axis] != 0)
-            footprint->most_aside = (int)br_max(footprint->most_aside, tap.offset[slowest]);
+            footprint->most_aside =
+                (int)br_max(footprint->most_aside, br_max(tap.offset[slowest], 0));
     }
 }
 

@@ -16,7 +16,8 @@ enum { IR_STENCIL_RANK = 3, IR_MAX_GIVENS = 64 };
 typedef struct ir_footprint {
     int taps; /* distinct offsets */
     int least[IR_STENCIL_RANK], most[IR_STENCIL_RANK];
-    /* On the slowest axis: the most of the offsets that are not 0 on some other, or INT_MIN. */
+    /* On the slowest axis: the most of the offsets that are not 0 on some other, or -1 if there
+     * are none. It is 0 for negative ones, which a clamped edge makes that. */
     int most_aside;
 } ir_footprint;
 

@@ -42,6 +42,20 @@ TEST(a_glider_crosses_the_corner_of_a_torus) {
     check_fused();
 }
 
+TEST(the_first_row_stands_for_the_one_above_it) {
+    enum { ROWS = 5, COLUMNS = 40 };
+    FRESH_CONTEXT();
+    uint32_t *start = noise(ROWS * COLUMNS), expected[ROWS][COLUMNS];
+    for (int y = 0; y < ROWS; y++)
+        for (int x = 0; x < COLUMNS; x++)
+            expected[y][x] = start[clamped(y - 2, ROWS) * COLUMNS + clamped(x + 6, COLUMNS)];
+    br_stream *u = new_stream(SHAPED("uint", ROWS, COLUMNS), start);
+    CALL("from_above_right", S(u), S(u));
+    CALL("from_above_right", S(u), S(u));
+    CHECK_BYTES(u, expected, sizeof expected);
+    check_fused();
+}
+
 enum { DEPTH = 9, HEIGHT = 35, WIDTH = 70, COUNT = DEPTH * HEIGHT * WIDTH };
 
 static uint32_t at(const uint32_t *u, int z, int y, int x) {

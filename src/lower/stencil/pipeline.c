@@ -30,7 +30,7 @@ static int lead_needed(const br_target *target, const br_pipeline *p, const br_f
         return footprint->most[p->slow];
     if (field->stage == BR_FROM_MEMORY && p->rank == 2)
         return footprint->most[p->slow] + 1;
-    return (int)br_max(footprint->most[p->slow], (int64_t)footprint->most_aside + 1);
+    return (int)br_max(footprint->most[p->slow], footprint->most_aside + 1);
 }
 
 static void cover(br_timing *timing, const br_timing *reader, const ir_footprint *footprint,
