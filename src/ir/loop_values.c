@@ -129,7 +129,7 @@ static int64_t exact_trips(const ir_loops *loops, const ir_counter *counter,
     double step = number_at(loops, counter->step, type == IR_U32 ? IR_I32 : type, point) *
                   (counter->op == IR_ADD ? 1 : -1);
     /* A float's first and last value are that small for the sake of the distance between them. */
-    double most = ir_is_float(type)            ? LAST_EXACT / 2
+    double most = ir_is_float(type)            ? LAST_EXACT / 2.0
                   : br_ir_type_size(type) == 4 ? INT32_MAX
                                                : 0x1p52;
     double least = type == IR_U32 || type == IR_U64 ? 0 : -most;

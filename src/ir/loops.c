@@ -51,7 +51,7 @@ static void find_places(analysis *a, const ir_list *list, bool is_parted) {
         if ((ir_is_region(inst) && (on || is_parted)) || (is_storage && is_parted))
             on = IR_ON_ELEMENT;
         mark(a, inst, on);
-        if (inst->op == IR_SET || inst->op == IR_STORE || inst->op == IR_BREAK)
+        if (inst->ref && br_ir_ops[inst->op].kind == IR_CLASS_EFFECT) /* a write or a break */
             mark(a, inst->ref, is_parted ? IR_ON_ELEMENT : on);
         bool parts = ir_is_region(inst) && depends(a, inst);
         find_places(a, &inst->body, parts);

@@ -10,6 +10,7 @@ enum {
     MOST_REGISTERS = 240,
     MOST_CODE = 12000,
     SHORTEST_SLAB = 4,
+    FEW_TRIPS = 8,
     LONGEST_SLAB = 128,
     LONGEST_INNER = 64,
     NARROW = 16,           /* cells across, which are less than a line of the cache */
@@ -106,10 +107,22 @@ static void try_form(const br_tile_job *job, const form *shape, int down, choice
     try_slabs(job, tile, trips, best);
 }
 
+/* A few trips over a thin shape read most things once, and only wait for memory. */
+static bool is_slight(const br_tile_job *job) {
+    for (int i = 0; i < job->loop_count; i++)
+        if (job->loops[i].runs >= FEW_TRIPS)
+            return false;
+    int64_t width = job->shape.extent[0];
+    return width < NARROW || br_shape_count(&job->shape) / width < NARROW;
+}
+
 /* Each form is numbered once for each axis that its tiles may go down. */
 static br_gpu_tile choose_for_loops(const br_tile_job *job, int *number) {
     choice best = {.cycles = job->is_forced ? INFINITY : 0.95 * br_plain_cycles(job)};
-    int asked = best.cycles > TRIVIAL_CYCLES ? *number : BR_PLAIN_FORM;
+    bool has_room =
+        job->is_forced ||
+        (!is_slight(job) && best.cycles > fmax(TRIVIAL_CYCLES, 2 * br_streaming_cycles(job)));
+    int asked = has_room ? *number : BR_PLAIN_FORM;
     int count = BR_COUNTOF(loop_forms);
     *number = BR_PLAIN_FORM;
     for (int i = 0; i < count * (BR_MAX_RANK - 1); i++) {

@@ -38,4 +38,7 @@ const br_loop_facts *br_facts_of(const br_tile_job *job, int call, const ir_loop
 double br_tiled_cycles(const br_tile_job *job, const br_gpu_tile *tile, const br_panels *panels);
 double br_plain_cycles(const br_tile_job *job);
 
+/* To move the group's inputs and outputs, which no tile saves. */
+double br_streaming_cycles(const br_tile_job *job);
+
 #endif

@@ -11,6 +11,7 @@ enum {
     FETCH_LATENCY = 700,
     GATHER_LATENCY = 60, /* of each in a loop, which the compiler unrolls a little */
     FETCH_BYTES = 24,    /* in a cycle */
+    STREAM_BYTES = 12,   /* the same, past the cache */
     INDEX_WORK = 5       /* to clamp an index and make an address of it */
 };
 
@@ -115,4 +116,14 @@ double br_plain_cycles(const br_tile_job *job) {
     br_gpu_tile plain = {{BR_GPU_THREADS / 2, 2}, .each = {1, 1}, .run = {1, 1}, .down = 1};
     return cycles_of(job, &plain, &(br_panels){.registers = 32},
                      br_ceil_div(br_shape_count(&job->shape), BR_GPU_THREADS));
+}
+
+double br_streaming_cycles(const br_tile_job *job) {
+    double bytes = 0;
+    for (int i = 0; i < job->group->wire_count; i++) {
+        const br_wire *wire = &job->group->wires[i];
+        if (wire->role == BR_WIRE_INPUT || wire->role == BR_WIRE_OUTPUT)
+            bytes += wire->param->type->size;
+    }
+    return bytes * (double)br_shape_count(&job->shape) / job->target->processors / STREAM_BYTES;
 }

@@ -79,7 +79,7 @@ static br_run source_of(const br_shared *s, const br_panel *panel, const br_poin
     br_lowering *l = s->l;
     const ir_inst *gather = panel->read->gather;
     int wire = br_panel_wire(l->group, panel->call, panel->read);
-    ir_inst *indices[BR_MAX_RANK];
+    ir_inst *indices[BR_MAX_RANK] = {0};
     for (int i = 0; i < gather->arg_count; i++)
         indices[i] = br_value_at(l, panel->call, gather->args[i], point);
     if (panel->width > 1) {
