@@ -51,6 +51,7 @@ static br_element *wires_of(const br_jam *jam, int element) {
 
 static void run_call(br_jam *jam, int call);
 static void jam_call(br_jam *jam, int call);
+static ir_inst *copy_value(br_jam *jam, const ir_inst *inst, int element);
 
 static int producer_of(const br_group *group, int wire) {
     for (int call = 0;; call++)
@@ -99,8 +100,7 @@ static void need_incoming(br_jam *jam, const ir_inst *inst) {
     const br_port *port = &jam->l->group->calls[jam->call].ports[inst->field.param];
     need_wire(jam, inst->op == IR_PARAM ? port->wire : port->previous);
     for (int e = 0; e < jam->count; e++)
-        jam->state->maps[e][inst->id] =
-            br_bind_for_element(jam->l, jam->call, &jam->places[e], wires_of(jam, e), inst);
+        jam->state->maps[e][inst->id] = copy_value(jam, inst, e);
 }
 
 static void need_operands(ir_inst *inst, void *data) {
@@ -122,7 +122,7 @@ static ir_inst *copy_value(br_jam *jam, const ir_inst *inst, int element) {
     if (supplied)
         return supplied;
     ir_inst model = br_ir_mapped(jam->state->maps[element], inst);
-    ir_inst *replacement = jam->replace ? jam->replace(jam, inst, &model) : NULL;
+    ir_inst *replacement = jam->replace ? jam->replace(jam, inst, &model, element) : NULL;
     if (replacement)
         return replacement;
     return is_kernels_own(inst) ? br_bind_for_element(l, jam->call, &jam->places[element],

@@ -49,7 +49,7 @@ struct br_jam {
     /* Optional. The value of one of a read's gathers for an element, or NULL to gather it. */
     ir_inst *(*supply)(br_jam *jam, const ir_read *read, const ir_inst *gather, int element);
     /* Optional. What stands for an instruction, given a model with built operands; or NULL. */
-    ir_inst *(*replace)(br_jam *jam, const ir_inst *inst, const ir_inst *model);
+    ir_inst *(*replace)(br_jam *jam, const ir_inst *inst, const ir_inst *model, int element);
     void *data;
 
     ir_inst *trips[IR_MAX_NEST]; /* of the counted loops that are being built */

@@ -126,7 +126,7 @@ TEST(maps_fuse_before_and_after_in_place) {
         for (int x = 0; x < size.columns; x++) {
             float start = muladd(3, *at(c, y, x), 0.25F), total = start;
             for (int k = -2; k < size.depth - 1; k++)
-                total = muladd(*at(a, y, k), *at(b, k, x), total);
+                total = muladd(*at(a, y, k), *at(b, k, x) - start, total);
             *at(c, y, x) = muladd(-0.5F, total - start, 7);
         }
     }

@@ -12,6 +12,7 @@ typedef struct survey {
     const ir_loops *loops;
     bool *is_read; /* by id: a variable, other than as a counter */
     br_tiled_loop tiled;
+    bool always_runs;
 } survey;
 
 static void note_read(ir_inst *inst, void *data) {
@@ -20,17 +21,28 @@ static void note_read(ir_inst *inst, void *data) {
         s->is_read[inst->ref->id] = true;
 }
 
-/* Ids grow inwards, so a variable with a lower one than the loop's was made before it. */
-static void note_carried(ir_inst *set, void *data) {
-    survey *s = data;
+/* Ids grow in the order of the text, so a lower one than the loop's was made before it. */
+static void carry(survey *s, const ir_inst *inst) {
     const ir_loop *loop = s->tiled.loop;
-    if (set->op != IR_SET || !s->is_read[set->ref->id] || set->ref->id > loop->inst->id)
-        return;
     for (size_t i = 0; i < s->tiled.carried.count; i++)
-        if (s->tiled.carried.items[i].var == set->ref)
+        if (s->tiled.carried.items[i].inst == inst)
             return;
-    BR_PUSH(s->t->l->arena, &s->tiled.carried,
-            (br_carried){set->ref, br_extreme_of(loop, set->ref)});
+    if (inst->id < loop->inst->id)
+        BR_PUSH(s->t->l->arena, &s->tiled.carried, (br_carried){inst, br_extreme_of(loop, inst)});
+}
+
+/* What the loop only reads is kept too, or every stretch would repeat the work that made it. That
+ * needs a loop that always runs. */
+static void note_carried(ir_inst *inst, void *data) {
+    survey *s = data;
+    const unsigned *depends = s->loops->depends;
+    if (inst->op == IR_SET && s->is_read[inst->ref->id])
+        carry(s, inst->ref);
+    if (inst->op == IR_GET && !s->loops->counter_of[inst->id] && ir_axes_of(depends[inst->id]))
+        carry(s, inst->ref);
+    for (int i = 0; i < inst->arg_count && s->always_runs; i++)
+        if (!ir_is_closed(depends[inst->args[i]->id]) && ir_axes_of(depends[inst->args[i]->id]))
+            carry(s, inst->args[i]);
 }
 
 static const ir_loop *outermost(const ir_loop *loop) {
@@ -54,6 +66,7 @@ static void find_loops(survey *s, int call, const ir_list *list) {
         const ir_loop *loop = s->loops->loop_of[inst->id];
         if (loop && has_moving_read(s->loops, loop)) {
             s->tiled = (br_tiled_loop){loop, call};
+            s->always_runs = list == &s->loops->function.body;
             br_ir_visit(&inst->body, note_carried, s);
             if (br_carried_words(&s->tiled) <= MAX_CARRIED_WORDS)
                 BR_PUSH(s->t->l->arena, &s->t->tiled, s->tiled);

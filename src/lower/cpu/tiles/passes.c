@@ -23,27 +23,34 @@ static ir_inst *cells_of(const pass *p, int gang) {
     return op2(t->l, IR_ADD, first, thread_id(t->l));
 }
 
+static ir_inst *carried_value(br_jam *jam, const br_carried *carried, int gang) {
+    ir_inst *value = br_ir_array_get(&jam->l->b, carried->array, cells_of(jam->data, gang));
+    return br_ir_convert(&jam->l->b, carried->inst->type, value);
+}
+
 static void load_carried(br_jam *jam, const br_tiled_loop *tiled) {
-    ir_builder *b = &jam->l->b;
     for (int gang = 0; gang < jam->count; gang++) {
-        ir_inst *cells = cells_of(jam->data, gang);
         for (size_t i = 0; i < tiled->carried.count; i++) {
             const br_carried *carried = &tiled->carried.items[i];
-            ir_inst *value = br_ir_array_get(b, carried->array, cells);
-            br_ir_set(b, br_jam_copy(jam, carried->var, gang),
-                      br_ir_convert(b, carried->var->type, value));
+            if (carried->inst->op == IR_VAR)
+                br_ir_set(&jam->l->b, br_jam_copy(jam, carried->inst, gang),
+                          carried_value(jam, carried, gang));
         }
     }
 }
 
 static void store_carried(br_jam *jam, const br_tiled_loop *tiled) {
+    const pass *p = jam->data;
     ir_builder *b = &jam->l->b;
     for (int gang = 0; gang < jam->count; gang++) {
-        ir_inst *cells = cells_of(jam->data, gang);
         for (size_t i = 0; i < tiled->carried.count; i++) {
             const br_carried *carried = &tiled->carried.items[i];
-            ir_inst *value = br_ir_get(b, br_jam_copy(jam, carried->var, gang));
-            br_ir_array_set(b, carried->array, cells,
+            ir_inst *value = br_jam_copy(jam, carried->inst, gang);
+            if (carried->inst->op == IR_VAR)
+                value = br_ir_get(b, value);
+            else if (p->advances)
+                continue;
+            br_ir_array_set(b, carried->array, cells_of(p, gang),
                             br_ir_convert(b, carried->array->array.element, value));
         }
     }
@@ -57,7 +64,7 @@ static ir_inst *find_doubt(br_jam *jam, const br_tiled_loop *tiled) {
         const br_carried *carried = &tiled->carried.items[i];
         for (int gang = 0; gang < jam->count && carried->extreme != IR_CONST; gang++) {
             ir_inst *own = br_may_be_inexact(
-                l, carried->extreme, br_ir_get(&l->b, br_jam_copy(jam, carried->var, gang)));
+                l, carried->extreme, br_ir_get(&l->b, br_jam_copy(jam, carried->inst, gang)));
             doubt = doubt ? op2(l, IR_OR, doubt, own) : own;
         }
     }
@@ -135,15 +142,27 @@ static ir_inst *supply(br_jam *jam, const ir_read *read, const ir_inst *gather, 
     return NULL;
 }
 
-static ir_inst *replace(br_jam *jam, const ir_inst *inst, const ir_inst *model) {
+/* The value, if an earlier pass has stored it. */
+static ir_inst *kept_value(br_jam *jam, const ir_inst *inst, int gang) {
+    const pass *p = jam->data;
+    for (size_t number = 0; number < p->number + p->advances; number++) {
+        const br_tiled_loop *tiled = &p->t->tiled.items[number];
+        for (size_t i = 0; i < tiled->carried.count && tiled->call == jam->call; i++)
+            if (tiled->carried.items[i].inst == inst && inst->op != IR_VAR)
+                return carried_value(jam, &tiled->carried.items[i], gang);
+    }
+    return NULL;
+}
+
+static ir_inst *replace(br_jam *jam, const ir_inst *inst, const ir_inst *model, int gang) {
     const pass *p = jam->data;
     if (!p->is_quick)
-        return NULL;
+        return kept_value(jam, inst, gang);
     const br_tiled_loop *tiled = &p->t->tiled.items[p->number];
     for (size_t i = 0; i < tiled->carried.count; i++)
         for (int side = 0; side < 2 && inst->op != IR_CONST; side++)
             if (inst->op == tiled->carried.items[i].extreme && inst->args[side]->op == IR_GET &&
-                inst->args[side]->ref == tiled->carried.items[i].var)
+                inst->args[side]->ref == tiled->carried.items[i].inst)
                 return br_quick_extreme(jam->l, inst->op, model->args[side], model->args[!side]);
     return NULL;
 }
@@ -237,7 +256,7 @@ static void declare_carried(br_tiles *t) {
         for (size_t v = 0; v < t->tiled.items[i].carried.count; v++) {
             br_carried *carried = &t->tiled.items[i].carried.items[v];
             carried->array =
-                br_tile_array(t, carried->var->name, carried->var->type, br_block_cells(t));
+                br_tile_array(t, carried->inst->name, carried->inst->type, br_block_cells(t));
         }
     }
 }

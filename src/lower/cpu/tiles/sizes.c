@@ -53,7 +53,7 @@ static void add_demand(const br_tiles *t, const br_tiled_loop *tiled, demand *al
             shared += br_read_words(read);
     }
     for (size_t i = 0; i < tiled->carried.count; i++)
-        all->has_wide |= br_words_of(tiled->carried.items[i].var->type) == 2;
+        all->has_wide |= br_words_of(tiled->carried.items[i].inst->type) == 2;
     all->own_words = (int)br_max(all->own_words, own);
     all->shared_words = (int)br_max(all->shared_words, shared);
     all->cost = (int)br_max(all->cost, trip_cost(loops));

@@ -29,8 +29,9 @@ typedef struct br_tile_read {
     ir_inst **starts, *steps[IR_MAX_NEST];
 } br_tile_read;
 
+/* A variable that a loop uses, or a value that it takes from the work before it. */
 typedef struct br_carried {
-    const ir_inst *var;
+    const ir_inst *inst;
     ir_op extreme; /* as br_extreme_of */
     ir_inst *array;
 } br_carried;
@@ -44,7 +45,7 @@ typedef struct br_tiled_loop {
 static inline int br_carried_words(const br_tiled_loop *tiled) {
     int words = 0;
     for (size_t i = 0; i < tiled->carried.count; i++)
-        words += br_words_of(tiled->carried.items[i].var->type);
+        words += br_words_of(tiled->carried.items[i].inst->type);
     return words;
 }
 
