@@ -4,6 +4,7 @@
 
 enum {
     MAX_STAGES = 5,
+    NARROWEST_TILE = 128,
     WORK = 1200000, /* scalars that a program reads; the reference is slow */
 };
 
@@ -155,12 +156,14 @@ static void add_loops(simulation *m, int64_t affordable_rounds) {
 
 /* Each stage gathers what the one before it wrote. Returns the cost of a round. */
 static int64_t write_stages(simulation *m) {
-    int64_t cost = 0;
+    const shape *extent = m->lattice.shape;
+    int64_t width = extent->extents[extent->rank - 1], cost = 0;
+    int64_t cells = extent->count / width * br_max(width, NARROWEST_TILE);
     for (int stage = 0, from = 0; stage < m->stage_count; stage++) {
         int to = stage + 1 < m->stage_count ? roll(m->s->dice, (size_t)m->lattice.field_count) : 0;
         m->stages[stage] = write_stencil(m->s, &m->lattice, from, to);
         m->has_map[stage] = one_in(m->s->dice, 5);
-        cost += (m->stages[stage].cost + 2) * m->lattice.shape->count;
+        cost += (m->stages[stage].cost + 2) * cells;
         from = to;
     }
     return cost;
