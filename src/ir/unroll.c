@@ -2,7 +2,14 @@
 
 #include "ir/eval.h"
 
-enum { MAX_VARIABLES = 48 }; /* that are followed at once */
+#include <math.h>
+#include <stdlib.h>
+
+enum {
+    MAX_VARIABLES = 64,       /* that are followed at once */
+    MAX_FLOAT_VARIABLES = 24, /* few of which are counters, so they leave room for integers */
+    MAX_FLOAT_COUNT = 1 << 23 /* two of these have an exact sum */
+};
 
 /* What holds at a point of the code. Variables are right at the positions that get there. */
 typedef struct state {
@@ -159,10 +166,26 @@ static ir_known table_entry(const pass *p, const ir_inst *load, ir_known index) 
     return br_ir_known_constant(p->arena, load->type, table->data[at], index.basis);
 }
 
+/* Old programs count their loops in floats. Those are followed while they are whole constants. */
+static ir_known float_count(const pass *p, const ir_inst *inst, const ir_known *args) {
+    double value = inst->op == IR_CONST ? ir_to_f32(inst->bits) : NAN;
+    if (value == floor(value) && fabs(value) <= MAX_FLOAT_COUNT)
+        return (ir_known){br_piecewise_constant(p->arena, (int64_t)value)};
+    if (inst->op != IR_ADD && inst->op != IR_SUB)
+        return (ir_known){0};
+    ir_known sum = apply(p, inst->op, IR_I64, args, 2);
+    bool is_exact = sum.value && sum.value->axis == IR_NO_AXIS &&
+                    llabs(sum.value->pieces->base) <= MAX_FLOAT_COUNT;
+    return is_exact ? sum : (ir_known){0};
+}
+
 static ir_known evaluate(const pass *p, const ir_inst *inst, const ir_known *args) {
     if (inst->op == IR_GET && p->places[inst->ref->id] >= 0)
         return p->now->variables[p->places[inst->ref->id]];
-    if (!ir_is_integer(inst->type) && inst->type != IR_BOOL)
+    if (inst->type == IR_F32)
+        return float_count(p, inst, args);
+    bool saturates = inst->op == IR_CONVERT && ir_is_float(inst->args[0]->type);
+    if ((!ir_is_integer(inst->type) && inst->type != IR_BOOL) || saturates)
         return (ir_known){0};
     if (inst->op == IR_CONST)
         return br_ir_known_constant(p->arena, inst->type, inst->bits, 0);
@@ -182,10 +205,9 @@ static void copy_plain(pass *p, const ir_inst *inst) {
     p->map[inst->id] = inst->op >= IR_PARAM && inst->op <= IR_RESULT
                            ? p->u->bind(p->u, &model, args, &p->known[inst->id])
                            : br_ir_emit(&p->u->b, &model);
+    int room = ir_is_float(inst->type) ? MAX_FLOAT_VARIABLES : MAX_VARIABLES;
     if (inst->op == IR_VAR)
-        p->places[inst->id] = !ir_is_float(inst->type) && p->variable_count < MAX_VARIABLES
-                                  ? p->variable_count++
-                                  : -1;
+        p->places[inst->id] = p->variable_count < room ? p->variable_count++ : -1;
     const ir_inst *variable = inst->op == IR_VAR ? inst : inst->op == IR_SET ? inst->ref : NULL;
     if (variable && p->places[variable->id] >= 0)
         p->now->variables[p->places[variable->id]] = args[0];

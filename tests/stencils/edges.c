@@ -53,7 +53,8 @@ TEST(every_spelling_of_an_edge_fuses) {
                      {"wrapped_twice_over", wrapped}, {"wrapped_by_choice", wrapped},
                      {"wrapped_by_guards", wrapped},  {"wrapped_by_mask", wrapped},
                      {"wrapped_by_helper", wrapped},  {"mirrored", mirrored},
-                     {"zero_outside", zero_outside},  {"directions_in_a_table", wrapped}};
+                     {"zero_outside", zero_outside},  {"directions_in_a_table", wrapped},
+                     {"counted_in_floats", clamped}};
     FRESH_CONTEXT();
     for (size_t i = 0; i < BR_COUNTOF(spellings); i++)
         check_steps(spellings[i].kernel, spellings[i].rule, spellings[i].kernel, spellings[i].rule,

@@ -50,6 +50,16 @@ TEST(the_step_before_the_last_can_be_read_where_only_two_streams_fit) {
     CHECK_BYTES(next, glider_after(1, HEIGHT, WIDTH), BYTES);
 }
 
+/* In one pass, each step would have its own. */
+TEST(large_local_arrays_keep_steps_apart) {
+    open_context((br_context_desc){.debug = "size=large"});
+    br_stream *u = new_stream(SHAPED("uint", 5), (uint32_t[]){7, 7, 8, 7, 9});
+    CALL("large_local_array", S(u), S(u));
+    CALL("large_local_array", S(u), S(u));
+    CHECK_HOLDS(u, uint32_t, 0, 1, 1, 0, 1);
+    CHECK_EQUAL(stats().launches, 2);
+}
+
 /* A loop whose offsets are random would otherwise compile each of its passes. */
 TEST(only_the_first_few_passes_are_compiled_before_they_come_back) {
     enum { CALLS = 8, PASSES = 100 };

@@ -177,11 +177,13 @@ static double memory_time(const br_geometry *g, const br_cover *cover, const br_
 static bool fits(const br_geometry *g) {
     if (g->useful[0] <= 0 || g->useful[1] <= 0)
         return false;
-    if (!is_gpu(g->target))
-        return br_block_bytes(g) <= CPU_BLOCK_BYTES;
-    int64_t size = 0;
-    for (int i = 0; i < g->group->call_count; i++)
+    int64_t size = 0, local_bytes = 0;
+    for (int i = 0; i < g->group->call_count; i++) {
         size += g->cells * g->group->calls[i].summary->size;
+        local_bytes += g->threads * g->group->calls[i].summary->private_bytes;
+    }
+    if (!is_gpu(g->target))
+        return br_block_bytes(g) + local_bytes <= CPU_BLOCK_BYTES;
     return size <= MAX_GPU_SIZE && thread_registers(g) <= THREAD_REGISTERS &&
            br_block_bytes(g) <=
                (g->target->is_portable ? BR_PORTABLE_SHARED : BLOCK_SHARED_BYTES) &&
