@@ -194,5 +194,6 @@ const ir_piecewise *br_piecewise_apply(br_arena *arena, ir_op op, ir_type type,
 
 const ir_piecewise *br_piecewise_binary(br_arena *arena, ir_op op, const ir_piecewise *x,
                                         const ir_piecewise *y) {
-    return br_piecewise_apply(arena, op, IR_I64, (const ir_piecewise *const[]){x, y}, 2);
+    return br_piecewise_apply(arena, op, IR_I64, (const ir_piecewise *const[IR_MAX_OPERANDS]){x, y},
+                              2);
 }

@@ -71,7 +71,7 @@ static ir_offsets offsets_on(ir_unroller *u, ir_known index, int axis) {
 static ir_inst *bind_gather(ir_unroller *u, const ir_inst *gather, const ir_known *indices) {
     const finder *f = u->data;
     int param = gather->field.param, choices = 1;
-    ir_offsets offsets[IR_MAX_OPERANDS];
+    ir_offsets offsets[IR_STENCIL_RANK] = {0};
     bool is_near = (f->call->has_shape[param / 64] >> param % 64 & 1) &&
                    gather->arg_count >= br_shape_rank(&f->call->shape);
     for (int axis = 0; is_near && axis < br_min(gather->arg_count, IR_STENCIL_RANK); axis++) {

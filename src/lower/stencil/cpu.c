@@ -65,7 +65,7 @@ static void store_row(const row *at, int wire) {
     br_lowering *l = s->l;
     ir_inst *first[IR_STENCIL_RANK] = {s->first[0], at->positions[1], at->positions[2]};
     ir_inst *is_stored = truth(l, true);
-    for (int axis = 1; axis < s->pipeline.rank; axis++)
+    for (int axis = 1; axis < IR_STENCIL_RANK && axis < s->pipeline.rank; axis++)
         is_stored = op2(l, IR_AND, is_stored, br_is_stored(s, axis, first[axis]));
     br_ir_if(&l->b, is_stored);
     ir_inst *from =

@@ -120,7 +120,7 @@ static ir_inst *own_index(const br_windows *w, int cell, ir_inst *half) {
 static ir_inst *neighbour_index(const br_windows *w, const int *offset) {
     const br_sweep *s = w->s;
     br_lowering *l = s->l;
-    ir_inst *cell[2];
+    ir_inst *cell[2] = {0};
     for (int axis = 0; axis < s->pipeline.slow; axis++) {
         ir_inst *first = i32(l, 0), *last = i32(l, s->g.extent[axis] - 1);
         if (s->pipeline.edges[axis] == IR_EDGE_CLAMPED) {

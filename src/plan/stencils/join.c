@@ -66,7 +66,7 @@ static bool add_effort(const br_node *node, const ir_stencil *stencil, br_effort
             return false;
         if (param->kind == IR_PARAM_GATHER)
             effort->taps += stencil->footprints[i].taps * param->type->scalar_count;
-        if (stencil->footprints[i].taps > 0 &&
+        if (read && stencil->footprints[i].taps > 0 &&
             !(read->producer && read->producer->group == node->group))
             effort->bytes += read->element_size;
         if (written && written->notes.is_stored)
