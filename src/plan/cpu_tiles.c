@@ -4,7 +4,8 @@
 #include "plan/launcher.h"
 
 enum {
-    LEAST_WORK = 1 << 16,  /* in trips of all elements; less does not pay for compiling */
+    LEAST_WORK = 1 << 19, /* in trips of all elements; less does not pay for the passes */
+    LEAST_TRANSPOSED = 1 << 16,
     LEAST_SHORT_ROW = 8,   /* where plain lanes would cross rows, and gather everything */
     LEAST_WIDTH = 16,      /* of tiles with rows */
     LEAST_LONE_WIDTH = 64, /* and with one row */
@@ -60,7 +61,7 @@ static int least_trips(const br_shape_class *shapes, const ir_read *read, int ax
 static bool pays(const br_shape_class *shapes, const br_box *box, const ir_read *read, int axis,
                  double trips) {
     int64_t width = box->shape.extent[0], rows = box->shape.extent[axis];
-    if (trips * (double)br_shape_count(&box->shape) < LEAST_WORK)
+    if (trips * (double)br_shape_count(&box->shape) < (read->loop ? LEAST_WORK : LEAST_TRANSPOSED))
         return false;
     if (!read->loop)
         return width >= LEAST_SQUARE && rows >= LEAST_SQUARE;

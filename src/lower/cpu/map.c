@@ -1,10 +1,13 @@
 /* map.c: maps as loops for a gang of SIMD lanes. */
 #include "lower/cpu/span.h"
+#include "lower/jam.h"
 
 enum {
     TASK_WORK = 1 << 17, /* a few microseconds of it */
     MAX_TASK = 1 << 14,
-    LARGE_SIZE = 4000 /* of code that is better not doubled */
+    MAX_COUNTED_SIZE = 120,
+    MAX_HELD_WORDS = 6, /* through a loop; four registers for each leave eight */
+    LARGE_SIZE = 4000   /* of code that is better not doubled */
 };
 
 int64_t br_cpu_task(const br_lowering *l) {
@@ -20,11 +23,25 @@ static void run_maps(br_lowering *l, const br_place *place, ir_inst *done, void 
     br_lower_elements(l, place, 1, 1);
 }
 
+/* Whether all loops are counted, and keep few values. No lane then waits for another. */
+static bool has_lean_loops(const br_lowering *l) {
+    for (int call = 0; call < l->group->call_count; call++) {
+        const ir_loops *loops = br_loops_of(l->group, call);
+        int held = 0;
+        for (int axes = 0; loops && axes <= IR_ON_AXES; axes++)
+            held += loops->held[axes];
+        if (l->group->calls[call].summary->has_loop &&
+            (!loops || loops->has_own_loop || held > MAX_HELD_WORDS))
+            return false;
+    }
+    return l->maps.size <= MAX_COUNTED_SIZE;
+}
+
 /* A tight loop waits on its own results, so it takes more registers where there are enough. */
 static int map_lanes(const br_lowering *l) {
     int usual = usual_lanes(l->target);
-    if (l->target->simd == BR_SIMD_AVX512 && l->maps.has_loop && l->maps.size <= BR_TIGHT_SIZE &&
-        l->maps.private_bytes == 0)
+    if (l->target->simd == BR_SIMD_AVX512 && l->maps.has_loop && l->maps.private_bytes == 0 &&
+        (l->maps.size <= BR_TIGHT_SIZE || (l->group->shapes.rank == 1 && has_lean_loops(l))))
         return 2 * usual;
     return l->maps.size > LARGE_SIZE ? usual / 2 : usual;
 }
