@@ -9,7 +9,7 @@
 #include <stdlib.h>
 
 enum {
-    MAX_DEPTH = 32,
+    MAX_DEPTH = 16, /* deeper passes gain little, and take seconds to compile */
     MAX_SIZE = 2048,
     MAX_CONSTANTS = 384,
     MAX_STREAMS = 48,
