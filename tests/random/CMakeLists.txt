@@ -1,6 +1,6 @@
 add_executable(test_random main.c blocks.c compare.c effects.c expression.c folds.c kernels.c
-                           limited.c loops.c operations.c print.c run.c script.c sketch.c
-                           statement.c stencils.c taps.c types.c)
+                           limited.c loop_bodies.c loops.c operations.c print.c run.c script.c
+                           sketch.c statement.c stencils.c taps.c types.c)
 target_include_directories(test_random PRIVATE ../support)
 target_link_libraries(test_random PRIVATE brook_internal)
 
