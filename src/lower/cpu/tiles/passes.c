@@ -1,4 +1,4 @@
-/* passes.c: a block's passes. Each builds the calls again, and keeps what its own stores need. */
+/* passes.c: the passes of a block, and the order in which each goes through its tiles. */
 #include "lower/cpu/tiles/tiles.h"
 
 #include "base/text.h"
@@ -6,176 +6,8 @@
 /* Of all elements: those that are worth handing to a thread. */
 enum { TASK_TRIPS = 1 << 16 };
 
-typedef struct pass {
-    br_tiles *t;
-    size_t number;  /* of its tiled loop; the last pass has none */
-    bool advances;  /* else it starts the loop's variables */
-    bool is_quick;  /* while building the trips that have no clamps and quick extremes */
-    ir_inst *shift; /* of the last pass's gang within the arrays */
-    ir_inst *trip;  /* within the stretch */
-} pass;
-
-static ir_inst *cells_of(const pass *p, int gang) {
-    br_tiles *t = p->t;
-    ir_inst *first = br_block_cell(t, br_gang_row(t, gang), br_gang_column(t, gang));
-    if (p->shift)
-        first = op2(t->l, IR_ADD, first, p->shift);
-    return op2(t->l, IR_ADD, first, thread_id(t->l));
-}
-
-static ir_inst *carried_value(br_jam *jam, const br_carried *carried, int gang) {
-    ir_inst *value = br_ir_array_get(&jam->l->b, carried->array, cells_of(jam->data, gang));
-    return br_ir_convert(&jam->l->b, carried->inst->type, value);
-}
-
-static void load_carried(br_jam *jam, const br_tiled_loop *tiled) {
-    for (int gang = 0; gang < jam->count; gang++) {
-        for (size_t i = 0; i < tiled->carried.count; i++) {
-            const br_carried *carried = &tiled->carried.items[i];
-            if (carried->inst->op == IR_VAR)
-                br_ir_set(&jam->l->b, br_jam_copy(jam, carried->inst, gang),
-                          carried_value(jam, carried, gang));
-        }
-    }
-}
-
-static void store_carried(br_jam *jam, const br_tiled_loop *tiled) {
-    const pass *p = jam->data;
-    ir_builder *b = &jam->l->b;
-    for (int gang = 0; gang < jam->count; gang++) {
-        for (size_t i = 0; i < tiled->carried.count; i++) {
-            const br_carried *carried = &tiled->carried.items[i];
-            ir_inst *value = br_jam_copy(jam, carried->inst, gang);
-            if (carried->inst->op == IR_VAR)
-                value = br_ir_get(b, value);
-            else if (p->advances)
-                continue;
-            br_ir_array_set(b, carried->array, cells_of(p, gang),
-                            br_ir_convert(b, carried->array->array.element, value));
-        }
-    }
-}
-
-/* Whether some lane's quick extreme may be wrong; NULL if there are none. */
-static ir_inst *find_doubt(br_jam *jam, const br_tiled_loop *tiled) {
-    br_lowering *l = jam->l;
-    ir_inst *doubt = NULL;
-    for (size_t i = 0; i < tiled->carried.count; i++) {
-        const br_carried *carried = &tiled->carried.items[i];
-        for (int gang = 0; gang < jam->count && carried->extreme != IR_CONST; gang++) {
-            ir_inst *own = br_may_be_inexact(
-                l, carried->extreme, br_ir_get(&l->b, br_jam_copy(jam, carried->inst, gang)));
-            doubt = doubt ? op2(l, IR_OR, doubt, own) : own;
-        }
-    }
-    return doubt ? op_int(l, IR_NE, ballot(l, doubt), 0) : NULL;
-}
-
-static bool has_quick_form(const br_tiles *t, const br_tiled_loop *tiled) {
-    bool has_extreme = false;
-    for (size_t i = 0; i < tiled->carried.count; i++)
-        has_extreme |= tiled->carried.items[i].extreme != IR_CONST;
-    return has_extreme || br_tiles_have(t, tiled, BR_READ_UNCLAMPED);
-}
-
-static void run_stretch(br_jam *jam, const br_tiled_loop *tiled, bool is_quick) {
-    pass *p = jam->data;
-    br_lowering *l = jam->l;
-    load_carried(jam, tiled);
-    ir_for trips = br_ir_for(&l->b, "trip", i32(l, 0), p->t->trip_count);
-    p->trip = trips.index;
-    p->is_quick = is_quick;
-    br_prefetch_panels(p->t, tiled, trips.index);
-    br_jam_trip(jam, tiled->loop, op2(l, IR_ADD, p->t->first_trip, trips.index));
-    p->is_quick = false;
-    br_ir_end_for(&l->b, trips, 1);
-}
-
-/* A quick stretch that may be wrong is not stored, and so can be run again as it is written. */
-static void advance(br_jam *jam, const br_tiled_loop *tiled) {
-    br_tiles *t = ((pass *)jam->data)->t;
-    ir_builder *b = &t->l->b;
-    ir_inst *done = br_ir_block(b);
-    if (has_quick_form(t, tiled)) {
-        br_ir_if(b, br_tile_is_inside(t, tiled));
-        run_stretch(jam, tiled, true);
-        ir_inst *doubt = find_doubt(jam, tiled);
-        br_ir_if(b, doubt ? br_ir_unary(b, IR_NOT, doubt) : truth(t->l, true));
-        store_carried(jam, tiled);
-        br_ir_break(b, done);
-        br_ir_end(b);
-        br_ir_end(b);
-    }
-    run_stretch(jam, tiled, false);
-    store_carried(jam, tiled);
-    br_ir_end(b);
-}
-
-static bool build_loop(br_jam *jam, const ir_loop *loop) {
-    const pass *p = jam->data;
-    for (size_t i = 0; i < p->t->tiled.count; i++) {
-        const br_tiled_loop *tiled = &p->t->tiled.items[i];
-        if (tiled->loop != loop || tiled->call != jam->call)
-            continue;
-        if (i < p->number)
-            load_carried(jam, tiled);
-        else if (i == p->number)
-            (p->advances ? advance : store_carried)(jam, tiled);
-        return true;
-    }
-    return false;
-}
-
-static ir_inst *supply(br_jam *jam, const ir_read *read, const ir_inst *gather, int gang) {
-    const pass *p = jam->data;
-    for (size_t i = 0; i < p->t->reads.count; i++) {
-        const br_tile_read *from = &p->t->reads.items[i];
-        if (from->read != read || from->call != jam->call)
-            continue;
-        if (from->role == BR_READ_TRANSPOSED)
-            return br_panel_value(p->t, from, gather, gang, cells_of(p, gang));
-        if (from->role != BR_READ_UNCLAMPED)
-            return br_panel_value(p->t, from, gather, gang, p->trip);
-        ir_inst *trips[IR_MAX_NEST] = {p->trip, jam->trips[1], jam->trips[2], jam->trips[3]};
-        return p->is_quick ? br_unclamped_value(p->t, from, gather, gang, trips) : NULL;
-    }
-    return NULL;
-}
-
-/* The value, if an earlier pass has stored it. */
-static ir_inst *kept_value(br_jam *jam, const ir_inst *inst, int gang) {
-    const pass *p = jam->data;
-    for (size_t number = 0; number < p->number + p->advances; number++) {
-        const br_tiled_loop *tiled = &p->t->tiled.items[number];
-        for (size_t i = 0; i < tiled->carried.count && tiled->call == jam->call; i++)
-            if (tiled->carried.items[i].inst == inst && inst->op != IR_VAR)
-                return carried_value(jam, &tiled->carried.items[i], gang);
-    }
-    return NULL;
-}
-
-static ir_inst *replace(br_jam *jam, const ir_inst *inst, const ir_inst *model, int gang) {
-    const pass *p = jam->data;
-    if (!p->is_quick)
-        return kept_value(jam, inst, gang);
-    const br_tiled_loop *tiled = &p->t->tiled.items[p->number];
-    for (size_t i = 0; i < tiled->carried.count; i++)
-        for (int side = 0; side < 2 && inst->op != IR_CONST; side++)
-            if (inst->op == tiled->carried.items[i].extreme && inst->args[side]->op == IR_GET &&
-                inst->args[side]->ref == tiled->carried.items[i].inst)
-                return br_quick_extreme(jam->l, inst->op, model->args[side], model->args[!side]);
-    return NULL;
-}
-
-static br_element *run_calls(pass *p, const br_place *places, int count) {
-    return br_jam_elements(&(br_jam){p->t->l, p->t->first_call, .takes_all_calls = true,
-                                     .places = places, .count = count, .run = 1,
-                                     .is_by_element = true, .build_loop = build_loop,
-                                     .supply = supply, .replace = replace, .data = p});
-}
-
 /* Lanes and rows outside the block repeat its edge, so all compute on elements that are its own. */
-static void run_gangs(pass *p, int count) {
+static void run_gangs(br_pass *p, int count) {
     br_tiles *t = p->t;
     br_lowering *l = t->l;
     br_place *places = BR_NEW(l->arena, br_place, count);
@@ -187,7 +19,7 @@ static void run_gangs(pass *p, int count) {
         }
         places[gang] = br_block_place(t, br_gang_row(t, gang), x);
     }
-    run_calls(p, places, count);
+    br_run_pass(p, places, count);
 }
 
 static ir_for open_rows(br_tiles *t) {
@@ -204,7 +36,7 @@ static ir_for open_columns(br_tiles *t) {
 
 static void start_loop(br_tiles *t, size_t number) {
     ir_for rows = open_rows(t), columns = open_columns(t);
-    run_gangs(&(pass){t, number}, 1);
+    run_gangs(&(br_pass){t, number}, 1);
     br_ir_end_for(&t->l->b, columns, t->lanes);
     br_ir_end_for(&t->l->b, rows, 1);
 }
@@ -220,7 +52,7 @@ static void advance_tiles(br_tiles *t, size_t number) {
     ir_for inner = by_column ? open_rows(t) : open_columns(t);
     t->tile_number = br_ir_get(b, tile_count);
     br_ir_set(b, tile_count, op_int(t->l, IR_ADD, t->tile_number, 1));
-    run_gangs(&(pass){t, number, .advances = true}, t->gangs);
+    run_gangs(&(br_pass){t, number, .advances = true}, t->gangs);
     br_ir_end_for(b, inner, by_column ? t->height : t->width);
     br_ir_end_for(b, outer, by_column ? t->width : t->height);
 }
@@ -245,8 +77,8 @@ static void finish(br_tiles *t) {
     t->column = gangs.loop.index;
     ir_inst *x = op2(l, IR_ADD, op2(l, IR_ADD, t->origin[0], t->column), thread_id(l));
     br_place place = br_block_place(t, t->row, x);
-    pass last = {t, t->tiled.count, .shift = br_tile_shift(t, t->column)};
-    br_store_outputs(l, &place, 1, run_calls(&last, &place, 1));
+    br_pass last = {t, t->tiled.count, .shift = br_tile_shift(t, t->column)};
+    br_store_outputs(l, &place, 1, br_run_pass(&last, &place, 1));
     br_close_lanes(l, gangs);
     br_ir_end_for(&l->b, rows, 1);
 }

@@ -13,6 +13,7 @@ enum {
 
 enum {
     PANEL_BYTES = 16 << 10, /* of one column of tiles, which stay in the nearest cache */
+    UNROLLED_TRIPS = 4,
     LONG_STRETCH = 256,
     TURNED_STRETCH = 64,
     STREAMED_STRETCH = 16, /* rows of memory that a processor can follow at once */
@@ -131,6 +132,14 @@ static void size_block(br_tiles *t) {
     t->most_columns = (int)br_round_up(br_max(cells / cell_words(t) / rows, 1), t->width);
 }
 
+/* With one narrow instruction for each register, counting and prefetching would take a fifth of a
+ * trip, which a processor that shares its core cannot hide. */
+static int choose_unrolling(const br_tiles *t, const demand *all) {
+    bool is_bare = all->cost <= (all->has_wide ? 2 : 1) && t->height > 1 &&
+                   packed_words(t, BR_READ_COLUMN_PANEL) > 0;
+    return is_bare && t->l->target->simd == BR_SIMD_AVX2 ? UNROLLED_TRIPS : 1;
+}
+
 static bool is_worthwhile(const br_tiles *t, const demand *all) {
     if (t->l->group->shapes.short_rows && all->cost > LIGHT_COST)
         return false;
@@ -143,6 +152,7 @@ bool br_size_tiles(br_tiles *t) {
     for (size_t i = 0; i < t->tiled.count; i++)
         add_demand(t, &t->tiled.items[i], &all);
     size_tile(t, &all);
+    t->unroll = choose_unrolling(t, &all);
     t->stretch = choose_stretch(t);
     size_block(t);
     return is_worthwhile(t, &all);

@@ -57,6 +57,7 @@ typedef struct br_tiles {
     int down;          /* the axis of a block's rows, or 0 if it has one row */
     int lanes, gangs;  /* a tile's gangs lie below each other, or else side by side */
     int width, height; /* of a tile */
+    int unroll;        /* trips in one round of the innermost loop */
     int most_rows, most_columns, stretch;
 
     /* The block. Places within it are i32, and a column is that of a gang's first lane. */
@@ -69,6 +70,15 @@ typedef struct br_tiles {
     ir_inst *first_trip, *trip_count;
     ir_inst *tile_number; /* within the stretch */
 } br_tiles;
+
+typedef struct br_pass {
+    br_tiles *t;
+    size_t number;  /* of its tiled loop; the last pass has none */
+    bool advances;  /* else it starts the loop's variables */
+    bool is_quick;  /* while building the trips that have no clamps and quick extremes */
+    ir_inst *shift; /* of the last pass's gang within the arrays */
+    ir_inst *trip;  /* within the stretch */
+} br_pass;
 
 /* choose.c */
 
@@ -109,6 +119,11 @@ ir_inst *br_read_index(br_tiles *t, const br_tile_read *from, const br_point *po
 
 ir_inst *br_tile_array(br_tiles *t, const char *name, ir_type type, int64_t count);
 int br_block_cells(const br_tiles *t);
+
+/* calls.c */
+
+/* Builds the calls for gangs at these places, and returns what the wires carry. */
+br_element *br_run_pass(br_pass *p, const br_place *places, int count);
 
 /* panels.c */
 
