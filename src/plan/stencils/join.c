@@ -155,12 +155,18 @@ static bool is_usual_depth(int depth) {
     return depth % br_max(br_power_at_most(depth) / 2, 1) == 0;
 }
 
+/* A stream that is read both as neighbours and by gathers has a window too wide for this. */
 static bool is_worth_trying_alone(const chain *c) {
-    size_t taps = 0;
-    for (int i = 0; i < c->calls; i++)
-        for (size_t tap = 0; tap < c->stencils[i]->taps.count; tap++)
-            taps += c->stencils[i]->kernel.params[c->stencils[i]->taps.items[tap].param].kind ==
-                    IR_PARAM_GATHER;
+    int taps = 0;
+    for (int call = 0; call < c->calls; call++) {
+        const ir_stencil *stencil = c->stencils[call];
+        for (int i = 0; i < stencil->kernel.param_count; i++) {
+            if (stencil->footprints[i].taps > 0 && ir_gathers_from(&stencil->summary, i))
+                return false;
+            if (stencil->kernel.params[i].kind == IR_PARAM_GATHER)
+                taps += stencil->footprints[i].taps;
+        }
+    }
     return taps > 1 && taps <= MAX_LONE_TAPS;
 }
 
