@@ -85,6 +85,19 @@ TEST(long_copies_go_in_steps) {
     br_gl_release(device(), memory, size + 3);
 }
 
+TEST(small_writes_keep_their_order_as_the_outbox_fills) {
+    enum { PART = 50001, PARTS = 50 };
+    FRESH_CONTEXT();
+    char *memory = allocate(PART + PARTS), *bytes = pattern(PART + PARTS);
+    char *expected = host_memory(PART + PARTS, 1);
+    for (int i = 0; i < PARTS; i++) {
+        CHECK_OK(br_gl_copy(device(), BR_TO_DEVICE, memory + PARTS - i, bytes + i, PART));
+        memcpy(expected + PARTS - i, bytes + i, PART);
+    }
+    check_same(memory + 1, expected + 1, PART + PARTS - 1);
+    br_gl_release(device(), memory, PART + PARTS);
+}
+
 TEST(addresses_stay_apart_as_buffers_come_and_go) {
     enum { COUNT = 200 };
     FRESH_CONTEXT();

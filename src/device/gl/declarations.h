@@ -50,6 +50,7 @@ typedef void (*br_gl_function)(void);
     X(GL_SHADER_STORAGE_BUFFER,                       0x90D2) \
     X(GL_STATIC_COPY,                                 0x88E6) \
     X(GL_MAP_READ_BIT,                                0x0001) \
+    X(GL_MAP_WRITE_BIT,                               0x0002) \
     X(GL_MAP_PERSISTENT_BIT,                          0x0040) \
     X(GL_MAP_COHERENT_BIT,                            0x0080) \
     X(GL_DYNAMIC_STORAGE_BIT,                         0x0100) \

@@ -29,6 +29,7 @@ static br_status open_task(void *data) {
     log_errors();
     br_gl_read_features(gpu, job->block_bytes);
     BR_TRY(br_gl_status("read the device's limits"));
+    BR_TRY(br_gl_create_outbox(gpu));
     BR_TRY(br_gl_create_buffer(gpu, 16, &gpu->nothing));
     BR_TRY(br_gl_create_buffer(gpu, 16, &gpu->faults));
     br_gl.bind_range(GL_ATOMIC_COUNTER_BUFFER, 0, gpu->faults, 0, 16);

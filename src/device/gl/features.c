@@ -86,7 +86,7 @@ static br_status run_fma_probe(br_gl_gpu *gpu, uint32_t *is_fused) {
     br_gl.use(0);
     br_gl.delete_program(program);
     br_status status = br_gl_read(gpu, gpu->nothing, 0, sizeof *is_fused, is_fused);
-    br_gl_clear(gpu->nothing, 0, 16);
+    br_gl_clear(gpu, gpu->nothing, 0, 16);
     return status;
 }
 

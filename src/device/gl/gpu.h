@@ -29,6 +29,12 @@ typedef struct br_gl_object {
     int64_t size;  /* a multiple of 16; 0 if the place is free */
 } br_gl_object;
 
+/* A buffer in host memory. */
+typedef struct br_gl_mapped {
+    unsigned name;
+    char *memory;
+} br_gl_mapped;
+
 typedef struct br_gl_gpu {
     br_gl_thread *thread;
     br_gl_context context;
@@ -37,8 +43,8 @@ typedef struct br_gl_gpu {
 
     br_gl_object *objects;
     int object_count, object_capacity, first_free;
-    unsigned staging; /* in host memory, for reading */
-    const void *staged;
+    br_gl_mapped staging, outbox; /* for reading, and for small writes */
+    int64_t outbox_used;
 
     unsigned nothing, faults; /* bound for an empty buffer, and as the shaders' counters */
     unsigned words;           /* for a shader whose words are in storage */
@@ -61,9 +67,14 @@ br_status br_gl_copy(br_device *device, br_direction direction, void *to, const 
 /* The object that holds an address, or NULL. Any thread may ask. */
 const br_gl_object *br_gl_object_at(const br_gl_gpu *gpu, uint64_t address, int64_t *offset);
 
+/* buffers.c. The outbox comes first. */
+br_status br_gl_create_outbox(br_gl_gpu *gpu);
 /* Its first 16 bytes are zero. */
-br_status br_gl_create_buffer(const br_gl_gpu *gpu, int64_t size, unsigned *name);
-void br_gl_clear(unsigned name, int64_t offset, int64_t size);
+br_status br_gl_create_buffer(br_gl_gpu *gpu, int64_t size, unsigned *name);
+void br_gl_clear(br_gl_gpu *gpu, unsigned name, int64_t offset, int64_t size);
+void br_gl_write(br_gl_gpu *gpu, unsigned name, int64_t offset, int64_t size, const void *from);
+void br_gl_copy_between(unsigned to, int64_t to_offset, unsigned from, int64_t from_offset,
+                        int64_t size);
 br_status br_gl_read(br_gl_gpu *gpu, unsigned name, int64_t offset, int64_t size, void *to);
 
 /* Waits for all work. Once the context is lost, this always fails. */

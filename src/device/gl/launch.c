@@ -122,8 +122,7 @@ static br_status pass_words(const launch *job, unsigned point) {
         BR_TRY(br_gl_create_buffer(gpu, size, &gpu->words));
         gpu->word_bytes = size;
     }
-    br_gl.bind(GL_COPY_WRITE_BUFFER, gpu->words);
-    br_gl.write(GL_COPY_WRITE_BUFFER, 0, size, job->entry->words);
+    br_gl_write(gpu, gpu->words, 0, size, job->entry->words);
     br_gl.bind_range(GL_SHADER_STORAGE_BUFFER, point, gpu->words, 0, size);
     return BR_OK;
 }
@@ -157,7 +156,7 @@ static br_status check_faults(const launch *job) {
     BR_TRY(br_gl_read(job->gpu, job->gpu->faults, 0, sizeof counts, counts));
     if (!counts[BR_GLSL_LOOP_ENDED_EARLY] && !counts[BR_GLSL_STRAY_POINTER])
         return BR_OK;
-    br_gl_clear(job->gpu->faults, 0, sizeof counts);
+    br_gl_clear(job->gpu, job->gpu->faults, 0, sizeof counts);
     if (counts[BR_GLSL_LOOP_ENDED_EARLY])
         return BR_FAIL(BR_ERROR_LIMIT,
                        "%s ended a loop early: llvmpipe allows a thread %d loop iterations in all; "

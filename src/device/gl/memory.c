@@ -8,102 +8,12 @@
 /* An address is MARK, the object's place, and an offset. No host pointer has that bit. */
 enum { MARK_BIT = 62, OFFSET_BITS = 40, MOST_OBJECTS = 1 << (MARK_BIT - OFFSET_BITS) };
 
-enum {
-    WRITTEN_ZEROS = 4096,
-    STAGING_BYTES = 8 << 20,
-    UPLOAD_BYTES = 32 << 20, /* at once, since a driver first copies them */
-    STEP_BYTES = 1 << 30     /* of a copy or a clear */
-};
-
 const br_gl_object *br_gl_object_at(const br_gl_gpu *gpu, uint64_t address, int64_t *offset) {
     uint64_t place = (address >> OFFSET_BITS) - MOST_OBJECTS;
     *offset = (int64_t)(address & ((UINT64_C(1) << OFFSET_BITS) - 1));
     return place < (uint64_t)gpu->object_count && gpu->objects[place].size > 0
                ? &gpu->objects[place]
                : NULL;
-}
-
-br_status br_gl_finish(br_gl_gpu *gpu) {
-    br_gl.finish();
-    gpu->is_lost |= gpu->features.reports_resets && br_gl.reset_status() != 0;
-    if (gpu->is_lost)
-        return BR_FAIL(BR_ERROR_DEVICE,
-                       "the OpenGL context was lost with all its streams: the GPU was reset, as "
-                       "it is when a kernel runs for longer than the driver allows");
-    return br_gl_status("finish the GPU's work");
-}
-
-/* NVIDIA's driver does not keep a clear in order with the writes around it. So a few zeros are
- * written, and a clear of many runs alone. That takes whole words. */
-void br_gl_clear(unsigned name, int64_t offset, int64_t size) {
-    static const char zeros[WRITTEN_ZEROS];
-    int64_t head = size <= WRITTEN_ZEROS ? size : -offset & 3;
-    int64_t tail = (size - head) % 4, end = offset + size - tail;
-    br_gl.bind(GL_COPY_WRITE_BUFFER, name);
-    if (head > 0)
-        br_gl.write(GL_COPY_WRITE_BUFFER, offset, head, zeros);
-    if (tail > 0)
-        br_gl.write(GL_COPY_WRITE_BUFFER, end, tail, zeros);
-    if (head == size)
-        return;
-    br_gl.finish();
-    for (int64_t at = offset + head; at < end; at += STEP_BYTES)
-        br_gl.clear(GL_COPY_WRITE_BUFFER, GL_R32UI, at, br_min(end - at, STEP_BYTES),
-                    GL_RED_INTEGER, GL_UNSIGNED_INT, zeros);
-    br_gl.barrier(GL_SHADER_STORAGE_BARRIER_BIT | GL_BUFFER_UPDATE_BARRIER_BIT);
-    br_gl.finish();
-}
-
-/* A buffer that cannot be mapped stays in video memory. A driver may find room for it only when it
- * is first used, so it is used here. */
-br_status br_gl_create_buffer(const br_gl_gpu *gpu, int64_t size, unsigned *name) {
-    br_gl.create_buffers(1, name);
-    br_gl.bind(GL_COPY_WRITE_BUFFER, *name);
-    if (gpu->features.has_buffer_storage)
-        br_gl.buffer_storage(GL_COPY_WRITE_BUFFER, size, NULL, GL_DYNAMIC_STORAGE_BIT);
-    else
-        br_gl.buffer_data(GL_COPY_WRITE_BUFFER, size, NULL, GL_STATIC_COPY);
-    br_status status = br_gl_status("allocate GPU memory");
-    if (status == BR_OK) {
-        br_gl_clear(*name, 0, 16);
-        br_gl.finish();
-        status = br_gl_status("allocate GPU memory");
-    }
-    if (status != BR_OK) {
-        br_gl.delete_buffers(1, name);
-        *name = 0;
-    }
-    return status;
-}
-
-static br_status create_staging(br_gl_gpu *gpu) {
-    unsigned access = GL_MAP_READ_BIT | GL_MAP_PERSISTENT_BIT | GL_MAP_COHERENT_BIT;
-    br_gl.delete_buffers(1, &gpu->staging); /* of an attempt that failed */
-    br_gl.create_buffers(1, &gpu->staging);
-    br_gl.bind(GL_COPY_WRITE_BUFFER, gpu->staging);
-    br_gl.buffer_storage(GL_COPY_WRITE_BUFFER, STAGING_BYTES, NULL, access | GL_CLIENT_STORAGE_BIT);
-    gpu->staged = br_gl.map(GL_COPY_WRITE_BUFFER, 0, STAGING_BYTES, access);
-    BR_TRY(br_gl_status("allocate memory to read the GPU's through"));
-    return gpu->staged ? BR_OK : BR_FAIL_MEMORY();
-}
-
-/* NVIDIA's driver moves a buffer to host memory if it is read directly, so a copy of it is read. */
-br_status br_gl_read(br_gl_gpu *gpu, unsigned name, int64_t offset, int64_t size, void *to) {
-    br_gl.bind(GL_COPY_READ_BUFFER, name);
-    if (!gpu->features.has_buffer_storage) {
-        br_gl.read(GL_COPY_READ_BUFFER, offset, size, to);
-        return br_gl_finish(gpu);
-    }
-    if (!gpu->staged)
-        BR_TRY(create_staging(gpu));
-    br_gl.bind(GL_COPY_WRITE_BUFFER, gpu->staging);
-    for (int64_t done = 0; done < size; done += STAGING_BYTES) {
-        int64_t part = br_min(size - done, STAGING_BYTES);
-        br_gl.copy(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, offset + done, 0, part);
-        BR_TRY(br_gl_finish(gpu));
-        memcpy((char *)to + done, gpu->staged, (size_t)part);
-    }
-    return BR_OK;
 }
 
 /* One side of a request: memory of the host, or a place in a buffer object. */
@@ -139,7 +49,7 @@ static br_status delete_task(void *name) {
 
 static br_status zero_task(void *data) {
     const request *job = data;
-    br_gl_clear(job->to.name, job->to.offset, job->size);
+    br_gl_clear(job->gpu, job->to.name, job->to.offset, job->size);
     return br_gl_status("clear GPU memory");
 }
 
@@ -148,18 +58,10 @@ static br_status copy_task(void *data) {
     const side *to = &job->to, *from = &job->from;
     if (to->host)
         return br_gl_read(job->gpu, from->name, from->offset, job->size, to->host);
-    br_gl.bind(GL_COPY_READ_BUFFER, from->name);
-    br_gl.bind(GL_COPY_WRITE_BUFFER, to->name);
-    for (int64_t done = 0, part; done < job->size; done += part) {
-        part = br_min(job->size - done, from->host ? UPLOAD_BYTES : STEP_BYTES);
-        if (from->host)
-            br_gl.write(GL_COPY_WRITE_BUFFER, to->offset + done, part, from->host + done);
-        else
-            br_gl.copy(GL_COPY_READ_BUFFER, GL_COPY_WRITE_BUFFER, from->offset + done,
-                       to->offset + done, part);
-    }
-    if (!from->host) /* or NVIDIA's driver lets a later write overtake the copy */
-        br_gl.finish();
+    if (from->host)
+        br_gl_write(job->gpu, to->name, to->offset, job->size, from->host);
+    else
+        br_gl_copy_between(to->name, to->offset, from->name, from->offset, job->size);
     return br_gl_status(from->host ? "copy to the GPU" : "copy within the GPU");
 }
 
