@@ -50,11 +50,11 @@ def describe_openblas() -> str:
     flags = Path("/proc/cpuinfo").read_text().split()
     fitting = AVX512_CORES if "avx512vl" in flags else AVX2_CORES if "avx2" in flags else ()
     if fitting and core.lower() not in fitting:
-        if "OPENBLAS_CORETYPE" not in os.environ:
+        if os.environ.get("OPENBLAS_CORETYPE") != fitting[0]:
             os.environ["OPENBLAS_CORETYPE"] = fitting[0]
             os.dup2(replies.fileno(), 1)
             os.execv(sys.executable, [sys.executable, *sys.argv])
-        sys.exit(f"error: OpenBLAS chose its {core} kernels; set OPENBLAS_CORETYPE={fitting[0]}")
+        sys.exit(f"error: OpenBLAS chose its {core} kernels, though asked for {fitting[0]}")
     version = " ".join(ask_openblas("get_config", ctypes.c_char_p).split()[:2])
     return f"{version}, {core} kernels, {ask_openblas('get_num_threads', ctypes.c_int)} threads"
 
