@@ -49,12 +49,10 @@ def describe_openblas() -> str:
     core = ask_openblas("get_corename", ctypes.c_char_p)
     flags = Path("/proc/cpuinfo").read_text().split()
     fitting = AVX512_CORES if "avx512vl" in flags else AVX2_CORES if "avx2" in flags else ()
-    if fitting and core.lower() not in fitting:
-        if os.environ.get("OPENBLAS_CORETYPE") != fitting[0]:
-            os.environ["OPENBLAS_CORETYPE"] = fitting[0]
-            os.dup2(replies.fileno(), 1)
-            os.execv(sys.executable, [sys.executable, *sys.argv])
-        sys.exit(f"error: OpenBLAS chose its {core} kernels, though asked for {fitting[0]}")
+    if fitting and core.lower() not in fitting and "OPENBLAS_CORETYPE" not in os.environ:
+        os.environ["OPENBLAS_CORETYPE"] = fitting[0]
+        os.dup2(replies.fileno(), 1)
+        os.execv(sys.executable, [sys.executable, *sys.argv])
     version = " ".join(ask_openblas("get_config", ctypes.c_char_p).split()[:2])
     return f"{version}, {core} kernels, {ask_openblas('get_num_threads', ctypes.c_int)} threads"
 
