@@ -230,11 +230,11 @@ BR_API br_array *br_array_cumprod(br_array *a, int axis);
 BR_API br_array *br_array_cummin(br_array *a, int axis);
 BR_API br_array *br_array_cummax(br_array *a, int axis);
 
-typedef enum br_order { BR_ASCENDING = 0, BR_DESCENDING = 1 } br_order;
+typedef enum br_sort_order { BR_ASCENDING = 0, BR_DESCENDING = 1 } br_sort_order;
 
 /* Stable in both orders. The zeros are equal, and NaN is the largest. */
-BR_API br_array *br_array_sort(br_array *a, int axis, br_order order);
-BR_API br_array *br_array_argsort(br_array *a, int axis, br_order order);
+BR_API br_array *br_array_sort(br_array *a, int axis, br_sort_order order);
+BR_API br_array *br_array_argsort(br_array *a, int axis, br_sort_order order);
 
 /* Shapes */
 

@@ -44,7 +44,7 @@ static void check_shared(br_parser *p, ast_symbol *symbol, declarator d) {
         br_lose_track(p);
     }
     if (symbol->storage == STORAGE_DYNAMIC && d.is_unsized && d.type->kind != TYPE_ERROR) {
-        symbol->type = br_array_type(p->arena, d.type, 0);
+        symbol->type = br_array_of_type(p->arena, d.type, 0);
     } else if (d.is_unsized && d.type->kind != TYPE_ERROR) {
         br_reject(p, d.name, "array '%s' needs a size", symbol->name);
         if (p->now.is_block)

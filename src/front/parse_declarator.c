@@ -126,7 +126,7 @@ const ast_type *br_checked_array(br_parser *p, const br_token *at, const ast_typ
     }
     if (element->depth >= MAX_TYPE_DEPTH)
         return br_reject(p, at, "types are nested more than %d deep", MAX_TYPE_DEPTH)->type;
-    return br_array_type(p->arena, element, (int)count);
+    return br_array_of_type(p->arena, element, (int)count);
 }
 
 /* dimensions: ('[' integer ']')* */

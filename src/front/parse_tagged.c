@@ -94,9 +94,10 @@ static void complete_union(br_parser *p, ast_type *type, const struct_body *body
     br_complete_struct(variants, body->members.items, (int)body->members.count, 0);
     const ast_type *word = br_number_type(words[br_min(alignment, 8)], 1);
     ast_member *raw = BR_NEW(p->arena, ast_member, 1);
-    *raw = (ast_member){.name = "words",
-                        .type = br_array_type(p->arena, word, (int)br_ceil_div(size, word->size)),
-                        .alignment = (int)alignment};
+    *raw =
+        (ast_member){.name = "words",
+                     .type = br_array_of_type(p->arena, word, (int)br_ceil_div(size, word->size)),
+                     .alignment = (int)alignment};
     br_complete_struct(type, raw, 1, 0);
     type->variants = variants;
 }

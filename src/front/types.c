@@ -61,7 +61,7 @@ const ast_type *br_builtin_type(const char *name) {
     return layout ? br_number_type(layout->scalars[0].memory, layout->scalar_count) : NULL;
 }
 
-const ast_type *br_array_type(br_arena *arena, const ast_type *element, int count) {
+const ast_type *br_array_of_type(br_arena *arena, const ast_type *element, int count) {
     int base = (int)strcspn(element->name, "[");
     ast_type *type = BR_NEW(arena, ast_type, 1);
     *type = (ast_type){

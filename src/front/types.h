@@ -65,7 +65,7 @@ const ast_type *br_value_type(const ast_type *type);
 const ast_type *br_builtin_type(const char *name);
 
 /* The caller keeps these within the limits above. */
-const ast_type *br_array_type(br_arena *arena, const ast_type *element, int count);
+const ast_type *br_array_of_type(br_arena *arena, const ast_type *element, int count);
 const ast_type *br_gather_type(br_arena *arena, const ast_type *element, int rank);
 const ast_type *br_pointer_type(br_arena *arena, const ast_type *pointee, unsigned qualifiers);
 
