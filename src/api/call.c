@@ -1,8 +1,8 @@
 /* call.c: recording a call of a stream kernel. A call that is refused changes nothing. */
 #include "api/call.h"
 
-#include "device/output.h"
 #include "plan/compute.h"
+#include "plan/stations.h"
 
 #include <string.h>
 
@@ -211,7 +211,7 @@ static br_status call_reduction(const br_kernel_call *c, br_operation *op) {
     if (!result)
         return BR_OK;
     status = br_deliver(graph, result, target->as.result);
-    br_device_flush_output(&graph->device);
+    br_graph_flush_output(graph);
     return status;
 }
 

@@ -1,7 +1,7 @@
 /* contents.c: what a stream holds: copying it in and out, syncing, swapping and assigning. */
 #include "api/operation.h"
-#include "device/output.h"
 #include "plan/compute.h"
+#include "plan/stations.h"
 #include "plan/storage.h"
 
 #include <inttypes.h>
@@ -67,7 +67,7 @@ br_status br_stream_make_writable(br_stream *stream) {
         br_box whole = br_whole_box(old);
         br_holding *holding;
         BR_TRY(br_value_on_device(graph, old, &whole, &holding));
-        br_value_keep_only(graph, old, holding);
+        br_value_keep_only(old, holding);
         return BR_OK;
     }
     br_value *value = create_successor(stream);
@@ -140,7 +140,7 @@ br_status br_stream_download_locked(br_stream *stream, void *data, int64_t size)
     br_graph *graph = &stream->context->graph;
     BR_TRY(br_stream_failure(stream));
     BR_TRY(check_size(stream, data, size));
-    br_device_flush_output(&graph->device);
+    br_graph_flush_output(graph);
     br_value *value;
     BR_TRY(br_stream_hold_elements(stream, "streamWrite", &value));
     return br_deliver(graph, value, data);
@@ -189,7 +189,7 @@ br_status br_stream_sync_locked(br_stream *stream) {
     br_status status = br_value_status(value);
     if (status == BR_OK && wrap)
         status = hand_back(stream);
-    BR_TRY(br_device_wait(&graph->device));
+    BR_TRY(br_graph_wait(graph));
     return status;
 }
 

@@ -1,9 +1,8 @@
 /* context.c: contexts, and what becomes of them at a fork and at exit. */
 #include "api/handles.h"
-#include "device/output.h"
 #include "device/trace.h"
 #include "plan/compute.h"
-#include "plan/resident.h"
+#include "plan/stations.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -35,17 +34,21 @@ br_status br_check_reserved(const uint64_t *reserved, size_t count, const char *
     return BR_OK;
 }
 
+/* The memory limit holds for each device, so the bytes are those of the fuller. */
 static br_stats stats_of(const br_context *context) {
     const br_graph *graph = &context->graph;
-    return (br_stats){.calls = graph->calls,
-                      .launches = graph->launches,
-                      .compiles = graph->device.compiles,
-                      .bytes = graph->pool.held,
-                      .peak_bytes = graph->pool.peak_held};
+    br_stats stats = {.calls = graph->calls, .launches = graph->launches};
+    for (int i = 0; i < graph->station_count; i++) {
+        const br_station *station = &graph->stations[i];
+        stats.compiles += station->device.compiles;
+        stats.bytes = br_max(stats.bytes, station->pool.held);
+        stats.peak_bytes = br_max(stats.peak_bytes, station->pool.peak_held);
+    }
+    return stats;
 }
 
 static void report(br_context *context) {
-    br_device *device = &context->graph.device;
+    br_device *device = &context->graph.stations->device;
     if (context->has_reported)
         return;
     context->has_reported = true;
@@ -57,7 +60,7 @@ static void report(br_context *context) {
     fprintf(stderr,
             "brook: device=%s calls=%" PRId64 " launches=%" PRId64 " compiles=%" PRId64
             " peak_bytes=%" PRId64 "\n",
-            context->graph.device.name, stats.calls, stats.launches, stats.compiles,
+            context->graph.here->device.name, stats.calls, stats.launches, stats.compiles,
             stats.peak_bytes);
 }
 
@@ -78,8 +81,9 @@ static void wait_at_exit(void) {
     for (br_context *context = contexts; context; context = context->next) {
         pthread_mutex_lock(&context->lock);
         if (context->has_printed)
-            br_device_wait(&context->graph.device);
-        br_trace_flush(&context->graph.device, true);
+            br_graph_wait(&context->graph);
+        for (int i = 0; i < context->graph.station_count; i++)
+            br_trace_flush(&context->graph.stations[i].device, true);
         pthread_mutex_unlock(&context->lock);
     }
     pthread_mutex_unlock(&list_lock);
@@ -112,13 +116,8 @@ static void after_fork(void) {
 }
 
 static void after_fork_in_child(void) {
-    for (br_context *context = contexts; context; context = context->next) {
-        br_device *device = &context->graph.device;
-        br_device_drop_output(device);
-        br_trace_forked(device);
-        if (device->driver->forked)
-            device->driver->forked(device);
-    }
+    for (br_context *context = contexts; context; context = context->next)
+        br_graph_forked(&context->graph);
     after_fork();
 }
 
@@ -149,11 +148,7 @@ static br_status open_context(br_arena *arena, void *data) {
     BR_TRY(br_settings_resolve(arena, &context->settings, desc->fuse != BR_DEFAULT,
                                desc->stats != BR_DEFAULT, desc->debug));
     BR_TRY(br_read_limits(desc->limits, &context->settings.limits));
-    BR_TRY(br_graph_open(&context->graph, &context->settings));
-    br_status status = br_trace_open(&context->graph.device);
-    if (status != BR_OK)
-        br_graph_close(&context->graph);
-    return status;
+    return br_graph_open(&context->graph, &context->settings);
 }
 
 br_status br_context_create(const br_context_desc *desc, br_context **context) {
@@ -172,7 +167,7 @@ br_status br_context_create(const br_context_desc *desc, br_context **context) {
     }
     pthread_mutex_init(&made->lock, NULL);
     pthread_once(&handlers_once, install_handlers);
-    if (made->graph.device.trace && made->graph.device.driver->mark)
+    if (made->graph.here->device.trace && made->graph.here->device.driver->mark)
         atexit(wait_at_exit); /* each time, to come before the handlers of this device's driver */
     pthread_mutex_lock(&list_lock);
     made->next = contexts;
@@ -201,11 +196,9 @@ void br_context_destroy(br_context *context) {
     while (context->streams)
         br_stream_release_locked(context->streams);
     if (context->has_printed)
-        br_device_wait(&context->graph.device);
+        br_graph_wait(&context->graph);
     report(context);
     br_derived_release(context->derived);
-    br_residents_release(&context->graph);
-    br_allocations_release(&context->graph.allocations);
     br_graph_close(&context->graph);
     br_arena_release(&context->arena);
     pthread_mutex_destroy(&context->lock);
@@ -226,7 +219,7 @@ br_status br_context_shared(br_context **context) {
 }
 
 const char *br_context_device(const br_context *context) {
-    return context ? context->graph.device.name : NULL;
+    return context ? context->graph.here->device.name : NULL;
 }
 
 static br_status sync_all(br_context *context) {
@@ -239,7 +232,7 @@ static br_status sync_all(br_context *context) {
         if (synced != BR_OK)
             status = synced;
     }
-    BR_TRY(br_device_wait(&context->graph.device));
+    BR_TRY(br_graph_wait(&context->graph));
     return status;
 }
 

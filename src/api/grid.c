@@ -114,7 +114,7 @@ static br_status bind_and_launch(launch *job, char *bytes) {
     call.arguments = arguments;
     int cuda_error;
     br_status status = br_launch_grid(graph, &call, &cuda_error);
-    job->has_reports = status == BR_ERROR_DEVICE && graph->device.driver->interpret_grid;
+    job->has_reports = status == BR_ERROR_DEVICE && graph->here->device.driver->interpret_grid;
     return status;
 }
 
@@ -142,7 +142,7 @@ static br_status check_and_run(launch *job, size_t count) {
     BR_TRY(br_check_count(job->call.kernel, count));
     BR_TRY(check_arguments(job));
     BR_TRY(br_check_dims(&job->call.dims));
-    BR_TRY(br_check_resources(&job->context->graph.device, source, &job->call.dims));
+    BR_TRY(br_check_resources(&job->context->graph.here->device, source, &job->call.dims));
     BR_RETURN_LOCKED(job->context, run(job));
 }
 

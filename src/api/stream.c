@@ -143,7 +143,7 @@ br_status br_stream_create(br_context *context, const br_stream_desc *desc, br_s
 }
 
 static br_status check_wrappable(br_stream *stream, br_memory kind, const void *memory) {
-    br_device *device = &stream->context->graph.device;
+    br_device *device = &stream->context->graph.here->device;
     int64_t size = br_value_bytes(stream->contents.value);
     uintptr_t start = (uintptr_t)memory;
     if (kind != BR_MEMORY_HOST && kind != BR_MEMORY_CUDA)
@@ -180,8 +180,7 @@ static br_status attach(br_stream *stream, br_memory kind, void *memory) {
     br_wrap *wrap = malloc(sizeof *wrap);
     if (!wrap)
         return BR_FAIL_MEMORY();
-    *wrap = (br_wrap){.memory = memory,
-                      .off_device = kind == BR_MEMORY_HOST && !graph->device.shares_host_memory};
+    *wrap = (br_wrap){.memory = memory, .owner = kind == BR_MEMORY_CUDA ? graph->here : NULL};
     br_box whole = br_whole_box(value);
     br_holding *holding;
     br_status status = br_value_add_holding(graph, value, &whole, wrap, &holding);
@@ -220,7 +219,7 @@ static void abandon_wrap(br_graph *graph, br_wrap *wrap, br_status status) {
     br_compute_readers(graph, wrap);
     br_value *occupant = wrap->occupant;
     if (occupant && br_wrap_vacate(graph, wrap) != BR_OK) {
-        br_value_clear(graph, occupant);
+        br_value_clear(occupant);
         br_value_mark_failed(occupant, status == BR_OK ? BR_ERROR_MEMORY : status);
     }
     free(wrap);

@@ -29,7 +29,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
         br_cpu_abandon_kernel(info->si_addr);
     if (is_access && br_cudart.is_check) {
         const br_allocation *near =
-            br_allocation_near(&br_cudart.graph->allocations, info->si_addr, BR_CHECK_GAP);
+            br_allocation_near(&br_cudart.graph->here->allocations, info->si_addr, BR_CHECK_GAP);
         if (near && (near->kind == BR_ALLOCATION_DEVICE || near->kind == BR_ALLOCATION_FREED))
             report_host_access(near, info->si_addr);
     }

@@ -28,7 +28,7 @@ int64_t br_heap_capacity(void) {
 }
 
 int64_t br_heap_available(void) {
-    return br_max(br_heap_capacity() - br_cudart.graph->pool.used - mapped_bytes, 0);
+    return br_max(br_heap_capacity() - br_cudart.graph->here->pool.used - mapped_bytes, 0);
 }
 
 static void protect(const char *start, size_t size, bool is_open) {
@@ -42,7 +42,7 @@ void br_heap_expose(const br_allocation *allocation, const void *start, size_t s
 }
 
 void br_heap_expose_all(bool is_open) {
-    const br_allocations *all = &br_cudart.graph->allocations;
+    const br_allocations *all = &br_cudart.graph->here->allocations;
     for (size_t i = 0; i < all->count && guarded_count > 0; i++)
         br_heap_expose(&all->items[i], all->items[i].start, (size_t)all->items[i].size, is_open);
 }
@@ -73,8 +73,8 @@ static cudaError_t take_mapping(br_allocation *made) {
  * keeps page faults out of the first kernel's time. */
 static cudaError_t take_from_pool(br_allocation *made) {
     int64_t margin = br_cudart.is_gpu ? 0 : ALIGNMENT;
-    BR_CUDA_TRY(br_cudart_from_status(
-        br_pool_take(&br_cudart.graph->pool, made->size + 4 * margin, &made->backing->buffer)));
+    BR_CUDA_TRY(br_cudart_from_status(br_pool_take(
+        &br_cudart.graph->here->pool, made->size + 4 * margin, &made->backing->buffer)));
     char *memory = made->backing->buffer->memory;
     made->start = memory + margin + -(uintptr_t)memory % ALIGNMENT;
     if (!br_cudart.is_gpu && made->size <= MAX_CLEARED)
@@ -104,9 +104,9 @@ static cudaError_t take(br_allocation *made, unsigned flags) {
 static void give_back(br_allocation *allocation) {
     br_backing *backing = allocation->backing;
     if (backing->buffer) {
-        br_pool_give(&br_cudart.graph->pool, backing->buffer);
+        br_pool_give(&br_cudart.graph->here->pool, backing->buffer);
         if (br_cudart.is_gpu)
-            br_pool_trim(&br_cudart.graph->pool, 0);
+            br_pool_trim(&br_cudart.graph->here->pool, 0);
     } else if (br_cudart.is_gpu) {
         (backing->is_registered                     ? br_cuda.unpin
          : allocation->kind == BR_ALLOCATION_PINNED ? br_cuda.release_pinned
@@ -134,7 +134,7 @@ static cudaError_t add(br_allocation *made, size_t size, unsigned flags, bool is
         free(made->backing);
         return error;
     }
-    if (br_allocations_add(&br_cudart.graph->allocations, made) == BR_OK)
+    if (br_allocations_add(&br_cudart.graph->here->allocations, made) == BR_OK)
         return cudaSuccess;
     give_back(made);
     return cudaErrorMemoryAllocation;
@@ -164,7 +164,7 @@ static void keep_freed(br_allocation *allocation) {
     *slot = allocation->start;
     if (oldest) {
         munmap(oldest->start - BR_CHECK_GAP, mapping_size(oldest));
-        br_allocations_remove(&br_cudart.graph->allocations, oldest);
+        br_allocations_remove(&br_cudart.graph->here->allocations, oldest);
     }
 }
 
@@ -174,12 +174,12 @@ void br_heap_free(br_allocation *allocation) {
     if (is_kept)
         keep_freed(allocation);
     else
-        br_allocations_remove(&br_cudart.graph->allocations, allocation);
+        br_allocations_remove(&br_cudart.graph->here->allocations, allocation);
 }
 
 /* Freeing one removes at most one item, so going down the list misses none. */
 void br_heap_free_all(void) {
-    br_allocations *all = &br_cudart.graph->allocations;
+    br_allocations *all = &br_cudart.graph->here->allocations;
     for (size_t i = all->count; i-- > 0;)
         if (all->items[i].backing)
             br_heap_free(&all->items[i]);

@@ -35,7 +35,7 @@ typedef struct br_description {
 br_description br_describe_allocation(const br_allocation *allocation);
 
 static inline br_allocation *br_allocation_at(const void *address) {
-    return br_allocation_near(&br_cudart.graph->allocations, address, 0);
+    return br_allocation_near(&br_cudart.graph->here->allocations, address, 0);
 }
 
 /* Whether the host cannot use it directly. Accepts NULL. */

@@ -30,7 +30,7 @@ static bool has_valid_pointers(const br_grid_call *call, bool *reaches_symbol) {
     for (size_t i = 0; i < call->kernel->used_pointers.count; i++) {
         ir_field field = call->kernel->used_pointers.items[i];
         const void *pointer = pointer_argument(call, field);
-        const br_allocations *all = &br_cudart.graph->allocations;
+        const br_allocations *all = &br_cudart.graph->here->allocations;
         const br_allocation *found = br_allocation_near(all, pointer, 0);
         *reaches_symbol |= found && found->kind == BR_ALLOCATION_SYMBOL;
         if (found || !pointer || br_allocation_near(all, pointer, POINTER_SLACK))

@@ -140,7 +140,7 @@ static void start(void) {
         sticky_error = cudaErrorNoDevice;
         return;
     }
-    br_device *device = &context->graph.device;
+    br_device *device = &context->graph.here->device;
     if (device->driver == &br_gl_driver)
         refuse_gl();
     br_cudart = (br_cudart_state){.context = context,

@@ -249,7 +249,7 @@ static cudaError_t record(cudaEvent_t event, cudaStream_t stream) {
     if (br_cudart.is_gpu)
         BR_CUDA_TRY(br_cudart_from_driver(br_cuda.event_record(found->native, queue)));
     else
-        found->nanoseconds = br_clock_nanoseconds() - br_cudart.graph->compile_nanoseconds;
+        found->nanoseconds = br_clock_nanoseconds() - br_cudart.graph->here->compile_nanoseconds;
     found->is_recorded = true;
     return cudaSuccess;
 }

@@ -34,16 +34,16 @@ static sighting *find_sighting(br_admission *admission, uint64_t structure) {
 bool br_admit_group(br_graph *graph, const br_wiring *wiring) {
     int calls = br_count_calls(wiring->nodes, wiring->group.call_count);
     if (calls <= SHORT_GROUP ||
-        (!graph->admission && !(graph->admission = calloc(1, sizeof(br_admission)))))
+        (!graph->here->admission && !(graph->here->admission = calloc(1, sizeof(br_admission)))))
         return true;
-    sighting *seen = find_sighting(graph->admission, br_hash_structure(wiring));
+    sighting *seen = find_sighting(graph->here->admission, br_hash_structure(wiring));
     if (seen->lost_time >= COMPILE_TIME)
         return true;
     /* Stencils take longest to compile, and differ with their offsets, so they must come back. */
     bool may_not_return = wiring->kind == BR_GROUP_STENCILS && seen->lost_time == 0;
     seen->lost_time += calls * (LAUNCH_TIME + br_shape_count(&wiring->nodes[0]->shape));
-    if (graph->admission->admitted < FREE_GROUPS) {
-        graph->admission->admitted++;
+    if (graph->here->admission->admitted < FREE_GROUPS) {
+        graph->here->admission->admitted++;
         seen->lost_time = COMPILE_TIME;
         return true;
     }

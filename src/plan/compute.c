@@ -4,44 +4,15 @@
 #include "base/hash.h"
 #include "plan/admission.h"
 #include "plan/launch.h"
-#include "plan/plans.h"
-#include "plan/split/cache.h"
 #include "plan/stencils/join.h"
 #include "plan/storage.h"
 #include "plan/workgroup.h"
-
-#include <stdlib.h>
-
-br_status br_graph_open(br_graph *graph, const br_settings *settings) {
-    *graph = (br_graph){.pool.device = &graph->device, .wiring = malloc(sizeof(br_wiring))};
-    br_status status = graph->wiring ? br_device_open(&graph->device, settings->device, settings)
-                                     : BR_FAIL_MEMORY();
-    if (status != BR_OK) {
-        free(graph->wiring);
-        return status;
-    }
-    graph->limits = br_launch_limits(&graph->device);
-    graph->fusion_limits = br_fusion_limits(&graph->device);
-    br_limits any = {BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT};
-    graph->has_limits = !br_is_within(&any, &graph->limits);
-    return BR_OK;
-}
-
-void br_graph_close(br_graph *graph) {
-    br_splits_release(graph);
-    br_stencils_release(graph);
-    br_plans_release(graph);
-    br_pool_trim(&graph->pool, 0);
-    br_device_close(&graph->device);
-    free(graph->admission);
-    free(graph->wiring);
-}
 
 /* Ends the wait of values that were run for. Each is held by something besides those calls, so
  * settling one cannot free another. */
 static void settle(br_graph *graph, br_value *const *values, int count, br_status status) {
     for (int i = 0; i < count && status != BR_OK; i++) {
-        br_value_clear(graph, values[i]);
+        br_value_clear(values[i]);
         br_value_mark_failed(values[i], status);
     }
     for (int i = 0; i < count; i++)
@@ -82,7 +53,7 @@ static br_stop run_stencils(br_graph *graph, br_status *status) {
         return BR_STOP_NONE;
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (wiring->wires[i].role == BR_WIRE_OUTPUT)
-            br_value_clear(graph, wiring->values[i]);
+            br_value_clear(wiring->values[i]);
     return BR_STOP_DEPTH;
 }
 
@@ -120,7 +91,7 @@ typedef void target_chooser(br_graph *graph, const void *data);
 /* After a failure, or a group that is not worth compiling, the rest is planned afresh. */
 static void compute(br_graph *graph, br_stop occasion, target_chooser *choose, const void *data) {
     graph->occasion = occasion;
-    graph->fuses = graph->device.settings->fuse;
+    graph->fuses = graph->settings->fuse;
     for (bool is_done = false; !is_done && graph->first;) {
         br_partition partition;
         br_plan_begin(graph);
@@ -212,7 +183,7 @@ void br_compute_readers(br_graph *graph, const br_wrap *wrap) {
 void br_relieve_memory(br_graph *graph, br_value *leaving) {
     int64_t allowance = br_memory_allowance(graph);
     sources pinned = {.leaving = leaving};
-    if (graph->pool.used <= allowance)
+    if (graph->stations[0].pool.used + graph->stations[1].pool.used <= allowance)
         return;
     int64_t excess = 0;
     br_plan_begin(graph);
@@ -259,7 +230,7 @@ void br_record_call(br_graph *graph, br_node *node) {
     }
     if (reads_failure) {
         br_graph_spread_failures(graph);
-    } else if (has_groups || graph->device.is_reference) {
+    } else if (has_groups || graph->here->device.is_reference) {
         br_status status =
             has_groups ? br_run_workgroups(graph, node) : br_interpret_node(graph, node);
         graph->launches += status == BR_OK && !node->is_adapter;

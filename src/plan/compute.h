@@ -5,12 +5,6 @@
 
 #include "plan/graph.h"
 
-/* The settings must outlive the graph. */
-br_status br_graph_open(br_graph *graph, const br_settings *settings);
-
-/* Every value must have been dropped. */
-void br_graph_close(br_graph *graph);
-
 /* Call before recording a call of `kernel`, to keep the number of pending calls bounded. */
 void br_make_room_for_call(br_graph *graph, const br_kernel *kernel, int line);
 

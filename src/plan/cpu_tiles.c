@@ -74,7 +74,7 @@ static bool pays(const br_shape_class *shapes, const br_box *box, const ir_read 
 
 bool br_try_cpu_tiles(const br_launcher *run, const br_box *box) {
     br_wiring *wiring = run->wiring;
-    const br_settings *settings = run->graph->device.settings;
+    const br_settings *settings = run->graph->settings;
     br_shape_class *shapes = &wiring->group.shapes;
     if (!can_tile(wiring))
         return false;
@@ -141,8 +141,9 @@ void br_cut_cpu_tiles(const br_launcher *run, br_piece *piece) {
     int64_t trips = most_trips(wiring);
     cut_side(&across, tiling->most_chunk);
     cut_side(&rows, tiling->most_rows);
-    while (!is_even(layers * across.count * rows.count, run->graph->device.target.processors) &&
-           across.step * rows.step * trips > 2 * tiling->task) {
+    while (
+        !is_even(layers * across.count * rows.count, run->graph->here->device.target.processors) &&
+        across.step * rows.step * trips > 2 * tiling->task) {
         bool cuts_rows =
             rows.step > rows.unit && (rows.step > across.step || across.step == across.unit);
         side *longer = cuts_rows ? &rows : &across;

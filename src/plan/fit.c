@@ -22,7 +22,7 @@ static int buffers_for(const br_graph *graph, const br_node *node, int index,
     ir_param param = node->kernel->source->params[index];
     if (node->is_in_segments && !br_is_written_whole(&param))
         param.kind = IR_PARAM_GATHER;
-    return br_buffers_for(&graph->limits, &param, br_shape_count(&value->shape),
+    return br_buffers_for(&graph->here->limits, &param, br_shape_count(&value->shape),
                           br_shape_count(&node->shape));
 }
 
@@ -97,20 +97,20 @@ br_limits br_group_needs(br_graph *graph, const br_limits *before, const br_node
         bound.inputs += read != NULL;
         bound.outputs += written != NULL;
         bound.registers += written ? node->kernel->source->params[i].type->scalar_count : 0;
-        if (graph->limits.buffers != BR_NO_LIMIT)
+        if (graph->here->limits.buffers != BR_NO_LIMIT)
             bound.buffers += (read ? buffers_for(graph, node, i, read) : 0) +
                              (written ? buffers_for(graph, node, i, written) : 0);
     }
-    return !first || br_is_within(&bound, &graph->fusion_limits)
+    return !first || br_is_within(&bound, &graph->here->fusion_limits)
                ? bound
                : count_group(graph, node, first, group);
 }
 
 bool br_note_unforeseen_stores(br_graph *graph, const br_node *first) {
-    if (!graph->has_limits || !first->next_in_group)
+    if (!graph->here->has_limits || !first->next_in_group)
         return false;
     br_limits needs = count_group(graph, first, first->next_in_group, first->group);
-    if (br_is_within(&needs, &graph->fusion_limits))
+    if (br_is_within(&needs, &graph->here->fusion_limits))
         return false;
     bool is_news = false;
     for (const br_node *node = first; node; node = node->next_in_group) {

@@ -118,14 +118,14 @@ static br_stop obstacle(const br_graph *graph, const group *candidate, int numbe
     const br_node *last = candidate->last;
     bool is_map = br_kind_of(node) == BR_GROUP_MAP;
     if (!graph->fuses && (candidate->calls + !node->is_adapter > 1 || !is_map))
-        return graph->device.settings->fuse ? BR_STOP_NOT_YET : BR_STOP_TURNED_OFF;
+        return graph->settings->fuse ? BR_STOP_NOT_YET : BR_STOP_TURNED_OFF;
     if (!br_shape_equal(&node->shape, &last->shape))
         return BR_STOP_SHAPE;
     if (candidate->math && br_sets_math_mode(node) &&
         node->kernel->module->fast_math != candidate->math->kernel->module->fast_math)
         return BR_STOP_MATH_MODE;
     if (!is_map && (candidate->reductions == BR_MAX_SIBLINGS ||
-                    !br_are_siblings(&graph->device.target, node, last)))
+                    !br_are_siblings(&graph->here->device.target, node, last)))
         return BR_STOP_COMPLETE;
     if (is_map && node->kernel->summary.has_loop && would_starve(last))
         return BR_STOP_FEW_THREADS;
@@ -150,8 +150,8 @@ static br_stop exceeded_limit(const br_limits *needs, const br_limits *limits) {
 static br_stop take_needs(br_graph *graph, group *candidate, int number, br_node *node) {
     node->is_in_segments = br_kind_of(candidate->last) == BR_GROUP_SEGMENTS;
     br_limits needs = br_group_needs(graph, &candidate->needs, candidate->first, number, node);
-    if (candidate->first && !br_is_within(&needs, &graph->fusion_limits))
-        return exceeded_limit(&needs, &graph->fusion_limits);
+    if (candidate->first && !br_is_within(&needs, &graph->here->fusion_limits))
+        return exceeded_limit(&needs, &graph->here->fusion_limits);
     candidate->needs = needs;
     return BR_STOP_NONE;
 }

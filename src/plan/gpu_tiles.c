@@ -20,7 +20,7 @@ static bool can_jam(const br_group *group) {
 /* A window that slides over a long buffer follows blocks in the order of their elements. */
 static bool needs_windows(const br_launcher *run) {
     const br_wiring *wiring = run->wiring;
-    int64_t most = run->graph->limits.buffer_bytes;
+    int64_t most = run->graph->here->limits.buffer_bytes;
     for (int wire = 0; wire < wiring->group.wire_count && most > 0; wire++) {
         br_wire_role role = wiring->wires[wire].role;
         if ((role == BR_WIRE_INPUT || role == BR_WIRE_OUTPUT) &&
@@ -32,7 +32,7 @@ static bool needs_windows(const br_launcher *run) {
 
 /* Limits count for all of a thread's elements together. */
 static int64_t most_elements(const br_launcher *run) {
-    const br_limits *limits = &run->graph->limits;
+    const br_limits *limits = &run->graph->here->limits;
     int64_t instructions = 1, registers = 1;
     for (int call = 0; call < run->wiring->group.call_count; call++) {
         const ir_demand *demand = &run->wiring->nodes[call]->kernel->demand;
@@ -114,15 +114,15 @@ static uint64_t hash_job(const br_wiring *wiring, const br_tile_job *job) {
 static br_gpu_tile choose(br_launcher *run, const br_tile_job *job) {
     br_graph *graph = run->graph;
     uint64_t hash = hash_job(run->wiring, job);
-    size_t slot = hash % BR_COUNTOF(graph->tile_choices);
-    if (graph->tile_choices[slot].job != hash)
-        graph->tile_choices[slot].form = BR_ANY_FORM;
-    graph->tile_choices[slot].job = hash;
-    return br_choose_gpu_tile(job, &graph->tile_choices[slot].form);
+    size_t slot = hash % BR_COUNTOF(graph->here->tile_choices);
+    if (graph->here->tile_choices[slot].job != hash)
+        graph->here->tile_choices[slot].form = BR_ANY_FORM;
+    graph->here->tile_choices[slot].job = hash;
+    return br_choose_gpu_tile(job, &graph->here->tile_choices[slot].form);
 }
 
 bool br_try_gpu_tiles(br_launcher *run, const br_box *box) {
-    const br_device *device = &run->graph->device;
+    const br_device *device = &run->graph->here->device;
     br_group *group = &run->wiring->group;
     /* A software renderer has no quicker memory to gain from. */
     if (device->is_emulated && !device->settings->debug.large)

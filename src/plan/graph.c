@@ -20,7 +20,7 @@ static void release_if_unused(br_graph *graph, br_value *value) {
     if (value->streams > 0 || value->readers > 0)
         return;
     br_value_settle(graph, value);
-    br_value_clear(graph, value);
+    br_value_clear(value);
     if (value->failure && value->failure != &no_memory && --value->failure->references == 0)
         free(value->failure);
     free(value);

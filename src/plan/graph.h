@@ -6,9 +6,7 @@
 #ifndef BR_PLAN_GRAPH_H
 #define BR_PLAN_GRAPH_H
 
-#include "device/pool.h"
-#include "plan/allocations.h"
-#include "plan/limits.h"
+#include "plan/station.h"
 #include "plan/stops.h"
 
 typedef struct br_value br_value;
@@ -17,13 +15,14 @@ typedef struct br_node br_node;
 /* The caller's memory under a wrapped stream. */
 typedef struct br_wrap {
     void *memory;
-    bool off_device;    /* host memory that the device cannot reach */
+    br_station *owner;  /* the GPU whose memory it is; NULL for the host's */
     br_value *occupant; /* the value whose elements are there, if that still lives */
 } br_wrap;
 
 /* One box of a value's elements, packed, in a pooled buffer or in wrapped memory. */
 typedef struct br_holding {
     br_box box;
+    br_station *station; /* whose pool the buffer is from */
     br_buffer *buffer;
     br_wrap *wrap;
     struct br_holding *next;
@@ -101,31 +100,22 @@ struct br_node {
 enum { BR_WINDOW = 128, BR_MAX_PENDING = 2 * BR_WINDOW + 1 };
 
 typedef struct br_graph {
-    br_device device;
-    br_pool pool;
+    const br_settings *settings;
+    /* A named device is the only station. "auto" has the CPU, and then a GPU once that is open. */
+    br_station stations[2];
+    int station_count;
+    br_station *here; /* where work runs, and where new holdings go */
     br_node *first, *last;
     int pending;
     uint64_t stamp, tallies, wirings;
     uint64_t anchor; /* the call before which the window was last emptied */
     int64_t calls, launches;
-    double yields[64]; /* what vouts have pushed lately */
-    bool fuses;        /* in this round of planning */
-    br_stop occasion;  /* what made this round's calls run */
-    struct {
-        uint64_t job;
-        int form;
-    } tile_choices[32]; /* what a GPU's maps took lately */
-    br_limits limits, fusion_limits;
-    bool has_limits; /* a single call may exceed them */
-    struct br_split *splits;
+    double yields[64];       /* what vouts have pushed lately */
+    bool fuses;              /* in this round of planning */
+    br_stop occasion;        /* what made this round's calls run */
+    struct br_split *splits; /* to the limits of the first station */
     struct br_stencil_forms *stencil_forms;
-    struct br_stencil_choices *stencil_choices;
-    struct br_admission *admission;
-    struct br_plans *plans;
     struct br_wiring *wiring;
-    br_allocations allocations;
-    struct br_resident *residents;
-    int64_t compile_nanoseconds; /* spent on block kernels */
 } br_graph;
 
 static inline int64_t br_value_bytes(const br_value *value) {
@@ -134,7 +124,7 @@ static inline int64_t br_value_bytes(const br_value *value) {
 
 /* The memory that deferring and fusing may cost, beyond what the streams themselves would take. */
 static inline int64_t br_memory_allowance(const br_graph *graph) {
-    int64_t limit = graph->device.settings->memory_limit, most = 32 << 20;
+    int64_t limit = graph->settings->memory_limit, most = 32 << 20;
     return limit ? br_min(limit / 16, most) : most;
 }
 

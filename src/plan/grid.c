@@ -62,9 +62,9 @@ br_status br_bind_value(br_graph *graph, br_value *value, const char *name, void
                                 .size = br_value_bytes(value),
                                 .kind = BR_ALLOCATION_STREAM,
                                 .name = name};
-    br_allocation *listed = br_allocation_near(&graph->allocations, allocation.start, 0);
+    br_allocation *listed = br_allocation_near(&graph->here->allocations, allocation.start, 0);
     if (!listed)
-        return br_allocations_add(&graph->allocations, &allocation);
+        return br_allocations_add(&graph->here->allocations, &allocation);
     if (listed->kind == BR_ALLOCATION_STREAM) /* wrapped memory may overlap */
         listed->size =
             br_max(listed->size, br_offset_in(listed, allocation.start) + allocation.size);
@@ -72,7 +72,7 @@ br_status br_bind_value(br_graph *graph, br_value *value, const char *name, void
 }
 
 void br_unbind_values(br_graph *graph) {
-    br_allocations *all = &graph->allocations;
+    br_allocations *all = &graph->here->allocations;
     for (size_t i = all->count; i-- > 0;)
         if (all->items[i].kind == BR_ALLOCATION_STREAM)
             br_allocations_remove(all, &all->items[i]);
@@ -95,7 +95,7 @@ static uint64_t scalar_value(br_device *device, const br_resident *resident,
 
 static br_status run_compiled(br_graph *graph, const br_resident *resident, br_grid_plan *plan,
                               const br_grid_call *call) {
-    br_device *device = &graph->device;
+    br_device *device = &graph->here->device;
     int64_t blocks = volume(call->dims.blocks);
     if (blocks > INT32_MAX && device->target.kind == BR_TARGET_CPU)
         return BR_FAIL(BR_ERROR_LIMIT, "the grid has %" PRId64 " blocks, but the limit on %s is %d",
@@ -109,18 +109,18 @@ static br_status run_compiled(br_graph *graph, const br_resident *resident, br_g
                       .dims = &call->dims,
                       .constants = resident->constants,
                       .queue = call->queue,
-                      .reachable = graph->allocations.items,
-                      .reachable_count = graph->allocations.count};
+                      .reachable = graph->here->allocations.items,
+                      .reachable_count = graph->here->allocations.count};
     return BR_TRACE_STEP(device, device->driver->launch(device, plan->code, &work));
 }
 
 static br_status launch(br_graph *graph, const br_grid_call *call, int *cuda_error) {
-    br_device *device = &graph->device;
+    br_device *device = &graph->here->device;
     br_resident *resident;
     br_grid_plan *plan;
     *cuda_error = 0;
-    if (graph->has_limits && !call->is_uncounted)
-        BR_TRY(br_check_block_kernel(&graph->limits, call->kernel));
+    if (graph->here->has_limits && !call->is_uncounted)
+        BR_TRY(br_check_block_kernel(&graph->here->limits, call->kernel));
     graph->calls += !call->is_uncounted;
     BR_TRY(br_resident_for(graph, call->kernel->module, &resident));
     BR_TRY(br_grid_plan_for(graph, resident, call->kernel, call->dims.threads, &plan));
@@ -131,8 +131,8 @@ static br_status launch(br_graph *graph, const br_grid_call *call, int *cuda_err
                           .dims = call->dims,
                           .arguments = call->arguments,
                           .symbols = resident->addresses,
-                          .allocations = graph->allocations.items,
-                          .allocation_count = graph->allocations.count,
+                          .allocations = graph->here->allocations.items,
+                          .allocation_count = graph->here->allocations.count,
                           .site = call->site};
     return BR_TRACE_STEP(device, device->driver->interpret_grid(device, &grid, cuda_error));
 }
@@ -140,7 +140,7 @@ static br_status launch(br_graph *graph, const br_grid_call *call, int *cuda_err
 br_status br_launch_grid(br_graph *graph, const br_grid_call *call, int *cuda_error) {
     if (call->is_uncounted)
         return launch(graph, call, cuda_error);
-    br_trace_begin_launch(&graph->device, call->kernel->source->name, call->queue);
+    br_trace_begin_launch(&graph->here->device, call->kernel->source->name, call->queue);
     br_status status = launch(graph, call, cuda_error);
     br_describe_grid(graph, call);
     return status;

@@ -86,14 +86,14 @@ static bool is_picked_from(const br_launcher *run, const br_wire *wire) {
     if (wire->role == BR_WIRE_RESULT)
         return kind == BR_GROUP_FILTER || kind == BR_GROUP_SEGMENTS;
     return kind == BR_GROUP_SEGMENTS && run->choices.method == BR_FOLD_STRIDED &&
-           run->graph->device.target.kind == BR_TARGET_CPU;
+           run->graph->here->device.target.kind == BR_TARGET_CPU;
 }
 
 /* Facts that the target does not use stay zero, so that they do not multiply the plans. */
 static br_shape_class classify(const br_launcher *run, const br_box *box, const br_box *touched) {
     const br_graph *graph = run->graph;
     const br_wiring *wiring = run->wiring;
-    const br_debug_settings *debug = &graph->device.settings->debug;
+    const br_debug_settings *debug = &graph->settings->debug;
     br_box whole = {.shape = *br_group_shape(wiring)};
     int64_t count = br_shape_count(&whole.shape), length = br_shape_count(&touched->shape),
             bytes = 0;
@@ -123,13 +123,13 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
     shapes.rank =
         (uint8_t)(wiring->uses_position || !shapes.dense ? br_shape_rank(&whole.shape) : 1);
     int64_t row = box->shape.extent[0];
-    if (graph->device.target.kind == BR_TARGET_GPU) {
+    if (graph->here->device.target.kind == BR_TARGET_GPU) {
         shapes.aligned = aligned && shapes.dense;
         shapes.large = debug->large || count >= GPU_LARGE_COUNT;
         shapes.row_multiple =
             (uint8_t)(shapes.rank > 1 && shapes.large ? br_min(row & -row, WIDEST_ACCESS) : 1);
     } else {
-        shapes.large = debug->large || bytes > graph->device.target.cache_bytes;
+        shapes.large = debug->large || bytes > graph->here->device.target.cache_bytes;
         shapes.short_rows =
             shapes.rank > 1 && (row < SHORT_ROW || shapes.short_rows) && shapes.dense;
     }
@@ -182,13 +182,13 @@ br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *t
 }
 
 br_status br_bind_scratch(br_launcher *run, int number, int64_t size, bool is_zeroed) {
-    br_device *device = &run->graph->device;
-    br_pool_give(&run->graph->pool, run->scratch[number]);
+    br_device *device = &run->graph->here->device;
+    br_pool_give(&run->graph->here->pool, run->scratch[number]);
     run->scratch[number] = NULL;
     run->extra[number] = (br_binding){0};
     if (size == 0)
         return BR_OK;
-    BR_TRY(br_pool_take(&run->graph->pool, size, &run->scratch[number]));
+    BR_TRY(br_pool_take(&run->graph->here->pool, size, &run->scratch[number]));
     run->extra[number] = (br_binding){run->scratch[number]->memory, size};
     return is_zeroed ? device->driver->zero(device, run->extra[number].memory, size) : BR_OK;
 }
@@ -240,7 +240,7 @@ br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
         .scalars = plan->scalars};
     if (work.blocks > INT32_MAX)
         return BR_FAIL(BR_ERROR_LIMIT, "the streams have too many elements for one launch");
-    br_device *device = &run->graph->device;
+    br_device *device = &run->graph->here->device;
     return BR_TRACE_STEP(device, device->driver->launch(device, plan->code, &work));
 }
 
@@ -265,7 +265,7 @@ static br_status run_maps(br_launcher *run) {
             break;
         BR_TRY(br_hold_inputs(run, &piece.box));
         if (run->pieces == 1)
-            br_wire_in_place(run->wiring, BR_WIRE_OUTPUT);
+            br_wire_in_place(run->graph, run->wiring, BR_WIRE_OUTPUT);
         BR_TRY(br_hold_outputs(run, &piece.box));
         BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
         piece.figures[BR_SCALAR_CHUNK] = br_chunk_for(&run->plan->tiling, BR_ENTRY_MAIN, count);
@@ -289,7 +289,7 @@ static br_status launch_group(br_launcher *run) {
     br_wiring *wiring = run->wiring;
     br_status status = runners[wiring->kind](run);
     for (size_t i = 0; i < BR_COUNTOF(run->scratch); i++)
-        br_pool_give(&run->graph->pool, run->scratch[i]);
+        br_pool_give(&run->graph->here->pool, run->scratch[i]);
     BR_TRY(status);
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (wiring->wires[i].role < BR_WIRE_OUTPUT || !wiring->wires[i].in_place)
@@ -303,7 +303,7 @@ static br_status launch_group(br_launcher *run) {
 }
 
 br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
-    br_launcher run = {graph, wiring, (int)br_max(graph->device.settings->debug.pieces, 1)};
+    br_launcher run = {graph, wiring, (int)br_max(graph->settings->debug.pieces, 1)};
     br_watch_calls(graph, wiring->nodes, wiring->group.call_count);
     br_status status = launch_group(&run);
     br_describe_calls(graph, wiring->nodes, wiring->group.call_count,

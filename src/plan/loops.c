@@ -22,8 +22,7 @@ static bool can_be_stored(const br_graph *graph, const br_node *node) {
     for (int i = 0; i < br_operand_count(node); i++)
         if (node->operands[i].written)
             bytes += br_value_bytes(node->operands[i].written);
-    return bytes <=
-           (graph->device.settings->memory_limit ? br_memory_allowance(graph) : MOST_STORED);
+    return bytes <= (graph->settings->memory_limit ? br_memory_allowance(graph) : MOST_STORED);
 }
 
 /* Whether it differs along one axis and is shared along another, as a product's operands are. */

@@ -56,15 +56,15 @@ static uint64_t make_key(br_plans *plans, const br_wiring *wiring) {
 static void remove_entry(br_graph *graph, entry **link) {
     entry *removed = *link;
     *link = removed->next;
-    graph->plans->count--;
-    graph->device.driver->unload(&graph->device, removed->plan.code);
+    graph->here->plans->count--;
+    graph->here->device.driver->unload(&graph->here->device, removed->plan.code);
     free(removed);
 }
 
 static void evict_oldest(br_graph *graph) {
     entry **oldest = NULL;
     for (int i = 0; i < BUCKETS; i++)
-        for (entry **link = &graph->plans->buckets[i]; *link; link = &(*link)->next)
+        for (entry **link = &graph->here->plans->buckets[i]; *link; link = &(*link)->next)
             if (!oldest || (*link)->last_use < (*oldest)->last_use)
                 oldest = link;
     if (oldest)
@@ -100,12 +100,12 @@ typedef struct request {
 
 static br_status compile(br_arena *arena, void *data) {
     request *job = data;
-    br_device *device = &job->graph->device;
+    br_device *device = &job->graph->here->device;
     br_schedule schedule;
     void *code;
     BR_TRY(br_lower(arena, &device->target, job->group, &schedule));
     BR_TRY(br_device_compile(device, arena, &schedule.program, &code));
-    job->made = create_entry(job->graph->plans, &schedule, code);
+    job->made = create_entry(job->graph->here->plans, &schedule, code);
     if (job->made)
         return BR_OK;
     device->driver->unload(device, code);
@@ -113,9 +113,9 @@ static br_status compile(br_arena *arena, void *data) {
 }
 
 br_status br_plan_for(br_graph *graph, const br_wiring *wiring, br_plan **plan) {
-    if (!graph->plans && !(graph->plans = calloc(1, sizeof(br_plans))))
+    if (!graph->here->plans && !(graph->here->plans = calloc(1, sizeof(br_plans))))
         return BR_FAIL_MEMORY();
-    br_plans *plans = graph->plans;
+    br_plans *plans = graph->here->plans;
     uint64_t hash = make_key(plans, wiring);
     entry *found = plans->buckets[hash % BUCKETS];
     while (found && (found->hash != hash || found->key_length != plans->key_length ||
@@ -141,9 +141,9 @@ br_status br_plan_for(br_graph *graph, const br_wiring *wiring, br_plan **plan) 
 }
 
 void br_plans_release(br_graph *graph) {
-    for (int i = 0; graph->plans && i < BUCKETS; i++)
-        while (graph->plans->buckets[i])
-            remove_entry(graph, &graph->plans->buckets[i]);
-    free(graph->plans);
-    graph->plans = NULL;
+    for (int i = 0; graph->here->plans && i < BUCKETS; i++)
+        while (graph->here->plans->buckets[i])
+            remove_entry(graph, &graph->here->plans->buckets[i]);
+    free(graph->here->plans);
+    graph->here->plans = NULL;
 }

@@ -25,7 +25,7 @@ static br_status build_tree(br_launcher *run, const br_piece *piece, int64_t blo
 
 static br_status launch_in_order(br_launcher *run, br_piece *piece) {
     const br_tiling *tiling = &run->plan->tiling;
-    bool can_wait = !run->graph->device.target.is_portable;
+    bool can_wait = !run->graph->here->device.target.is_portable;
     int64_t count = piece->figures[BR_SCALAR_END];
     piece->figures[BR_SCALAR_CHUNK] = br_chunk_for(tiling, BR_ENTRY_MAIN, count);
     int64_t blocks = br_ceil_div(count, piece->figures[BR_SCALAR_CHUNK]);
@@ -43,7 +43,7 @@ br_status br_run_scan(br_launcher *run) {
     int wire = wiring->results[0];
     br_box whole = br_whole_box(wiring->values[wire]);
     BR_TRY(br_hold_inputs(run, &piece.box));
-    br_wire_in_place(wiring, BR_WIRE_RESULT);
+    br_wire_in_place(run->graph, wiring, BR_WIRE_RESULT);
     BR_TRY(br_hold_outputs(run, &piece.box));
     if (wiring->wires[wire].in_place)
         wiring->holdings[wire] = wiring->holdings[wiring->donors[wire]];
@@ -92,7 +92,7 @@ static br_status make_room(br_launcher *run, int number, int64_t needed) {
     int wire = run->wiring->results[number];
     br_value *value = run->wiring->values[wire];
     br_holding **holding = &run->wiring->holdings[wire];
-    br_value_clear(run->graph, value);
+    br_value_clear(value);
     *holding = NULL;
     br_box box = {.shape = {{br_max(guess_capacity(run, number), needed), 1, 1, 1}}};
     if (box.shape.extent[0] > 0 &&
@@ -103,7 +103,7 @@ static br_status make_room(br_launcher *run, int number, int64_t needed) {
 }
 
 static br_status try_filter(br_launcher *run, br_push_report *reports) {
-    br_device *device = &run->graph->device;
+    br_device *device = &run->graph->here->device;
     br_piece piece = br_whole_piece(run->wiring);
     int64_t size = run->wiring->result_count * (int64_t)sizeof *reports;
     BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
@@ -130,16 +130,16 @@ static void trim(br_graph *graph, br_value *value, int64_t count) {
     bool is_wasteful = count <= capacity_of(holding) / 4;
     value->shape = (br_shape){{count, 1, 1, 1}};
     if (!holding || count == 0) {
-        br_value_clear(graph, value);
+        br_value_clear(value);
         return;
     }
     holding->box.shape = value->shape;
     br_value smaller = {.shape = value->shape, .element_size = value->element_size};
     if (is_wasteful && br_value_duplicate(graph, &smaller, value) == BR_OK) {
-        br_value_clear(graph, value);
+        br_value_clear(value);
         br_value_take_holding(value, &smaller, smaller.holdings);
     }
-    br_value_clear(graph, &smaller);
+    br_value_clear(&smaller);
 }
 
 br_status br_run_filter(br_launcher *run) {

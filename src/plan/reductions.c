@@ -22,7 +22,7 @@ static void adopt_partials(br_launcher *run, br_holding *const *made) {
     br_wiring *wiring = run->wiring;
     for (int i = 0; i < wiring->result_count; i++) {
         wiring->holdings[wiring->results[i]] = made[i];
-        br_value_keep_only(run->graph, wiring->values[wiring->results[i]], made[i]);
+        br_value_keep_only(wiring->values[wiring->results[i]], made[i]);
     }
 }
 
@@ -66,7 +66,7 @@ br_status br_run_reductions(br_launcher *run) {
     br_piece piece = br_whole_piece(run->wiring);
     int64_t *figures = piece.figures, count = figures[BR_SCALAR_END];
     br_tiling tiling =
-        br_reduction_tiling(&run->graph->device.target, ending_of(run->wiring)->kernel);
+        br_reduction_tiling(&run->graph->here->device.target, ending_of(run->wiring)->kernel);
     int64_t leaf = figures[BR_SCALAR_CHUNK] = br_chunk_for(&tiling, BR_ENTRY_MAIN, count);
     int64_t leaves = br_ceil_div(count, leaf), step = br_ceil_div(leaves, run->pieces) * leaf;
     BR_TRY(start_partials(run, leaves));
@@ -76,7 +76,7 @@ br_status br_run_reductions(br_launcher *run) {
         br_box slab = slab_around(&piece);
         BR_TRY(br_hold_inputs(run, &slab));
         if (run->pieces == 1)
-            br_wire_in_place(run->wiring, BR_WIRE_OUTPUT);
+            br_wire_in_place(run->graph, run->wiring, BR_WIRE_OUTPUT);
         if (begin == 0)
             BR_TRY(br_hold_outputs(run, &piece.box));
         run->result_offset = begin / leaf;
@@ -112,7 +112,7 @@ static br_piece folding_piece(const br_wiring *wiring, const br_segments *segmen
 
 br_status br_run_segments(br_launcher *run) {
     br_wiring *wiring = run->wiring;
-    const br_target *target = &run->graph->device.target;
+    const br_target *target = &run->graph->here->device.target;
     const br_group_call *ending = ending_of(wiring);
     const ir_layout *type = br_operand_type(ending->kernel);
     const br_shape *shape = br_group_shape(wiring);
@@ -144,7 +144,7 @@ br_status br_run_segments(br_launcher *run) {
 
 br_status br_run_scatter(br_launcher *run) {
     br_wiring *wiring = run->wiring;
-    const br_device *device = &run->graph->device;
+    const br_device *device = &run->graph->here->device;
     const br_value *target = wiring->values[wiring->results[0]];
     br_piece piece = br_whole_piece(wiring);
     int64_t count = piece.figures[BR_SCALAR_END], bins = br_max(br_shape_count(&target->shape), 1);

@@ -59,7 +59,7 @@ br_status br_interpret_node(br_graph *graph, br_node *node) {
                           .owner = &(handover){graph, node},
                           .take_pushed = take_pushed,
                           .refuse_push = refuse_push};
-    br_device *device = &graph->device;
+    br_device *device = &graph->here->device;
     node->stop = BR_STOP_REFERENCE;
     br_watch_calls(graph, &node, 1);
     br_status status = BR_TRACE_STEP(device, device->driver->interpret(device, &call));

@@ -26,19 +26,20 @@ static void release_plans(br_device *device, br_grid_plan *plan) {
 }
 
 static void release_symbol(br_graph *graph, br_resident *resident, int index) {
-    br_allocation *listed = br_allocation_near(&graph->allocations, resident->addresses[index], 0);
+    br_allocation *listed =
+        br_allocation_near(&graph->here->allocations, resident->addresses[index], 0);
     if (listed)
-        br_allocations_remove(&graph->allocations, listed);
+        br_allocations_remove(&graph->here->allocations, listed);
     if (resident->buffers[index])
-        br_pool_give(&graph->pool, resident->buffers[index]);
+        br_pool_give(&graph->here->pool, resident->buffers[index]);
     else
-        graph->device.driver->release(&graph->device, resident->addresses[index],
-                                      resident->module->symbols[index].size);
+        graph->here->device.driver->release(&graph->here->device, resident->addresses[index],
+                                            resident->module->symbols[index].size);
 }
 
 static void release_resident(br_graph *graph, br_resident *resident) {
     for (size_t i = 0; i < list_count(resident->module); i++)
-        release_plans(&graph->device, resident->plans[i]);
+        release_plans(&graph->here->device, resident->plans[i]);
     for (int i = 0; i < resident->module->symbol_count && resident->addresses[i]; i++)
         release_symbol(graph, resident, i);
     br_module_drop(resident->module);
@@ -47,7 +48,7 @@ static void release_resident(br_graph *graph, br_resident *resident) {
 
 /* Without `all`, only those whose module nobody else holds, and so nobody can launch. */
 static void release_residents(br_graph *graph, bool all) {
-    for (br_resident **link = &graph->residents; *link;) {
+    for (br_resident **link = &graph->here->residents; *link;) {
         br_resident *resident = *link;
         if (all || resident->module->references == 1) {
             *link = resident->next;
@@ -63,20 +64,20 @@ void br_residents_release(br_graph *graph) {
 }
 
 static br_status place_symbol(br_graph *graph, br_resident *resident, int index) {
-    br_device *device = &graph->device;
+    br_device *device = &graph->here->device;
     const ir_symbol *symbol = &resident->module->symbols[index];
     void *memory;
     if (symbol->is_managed && device->driver->allocate_managed) {
         BR_TRY(device->driver->allocate_managed(device, symbol->size, &memory));
     } else {
-        BR_TRY(br_pool_take(&graph->pool, symbol->size + 3 * GAP, &resident->buffers[index]));
+        BR_TRY(br_pool_take(&graph->here->pool, symbol->size + 3 * GAP, &resident->buffers[index]));
         char *start = resident->buffers[index]->memory;
         memory = start + GAP + -(uintptr_t)start % GAP;
     }
     resident->addresses[index] = memory;
     resident->constants[index].memory = memory;
     return br_allocations_add(
-        &graph->allocations,
+        &graph->here->allocations,
         &(br_allocation){.start = memory,
                          .size = symbol->size,
                          .kind = symbol->is_managed ? BR_ALLOCATION_MANAGED : BR_ALLOCATION_SYMBOL,
@@ -113,33 +114,33 @@ static br_status create_resident(br_graph *graph, br_module *module) {
     br_status status = BR_OK;
     for (int i = 0; i < module->symbol_count && status == BR_OK; i++)
         status = place_symbol(graph, made, i);
-    if (status != BR_OK || (status = initialise_symbols(&graph->device, made)) != BR_OK) {
+    if (status != BR_OK || (status = initialise_symbols(&graph->here->device, made)) != BR_OK) {
         release_resident(graph, made);
         return status;
     }
-    made->next = graph->residents;
-    graph->residents = made;
+    made->next = graph->here->residents;
+    graph->here->residents = made;
     return BR_OK;
 }
 
 br_status br_resident_for(br_graph *graph, br_module *module, br_resident **resident) {
-    for (*resident = graph->residents; *resident; *resident = (*resident)->next)
+    for (*resident = graph->here->residents; *resident; *resident = (*resident)->next)
         if ((*resident)->module == module)
             return BR_OK;
     release_residents(graph, false);
     BR_TRY(create_resident(graph, module));
-    *resident = graph->residents;
+    *resident = graph->here->residents;
     return BR_OK;
 }
 
 br_status br_residents_reset(br_graph *graph) {
-    for (br_resident *resident = graph->residents; resident; resident = resident->next)
-        BR_TRY(initialise_symbols(&graph->device, resident));
+    for (br_resident *resident = graph->here->residents; resident; resident = resident->next)
+        BR_TRY(initialise_symbols(&graph->here->device, resident));
     return BR_OK;
 }
 
 void br_symbol_changed(br_graph *graph, const void *address) {
-    for (br_resident *resident = graph->residents; resident; resident = resident->next)
+    for (br_resident *resident = graph->here->residents; resident; resident = resident->next)
         for (int i = 0; i < resident->module->symbol_count; i++)
             resident->constants[i].version += resident->addresses[i] == address;
 }
@@ -222,14 +223,14 @@ static br_grid_plan *take_plan(br_device *device, br_grid_plan **link, uint64_t 
 br_status br_grid_plan_for(br_graph *graph, br_resident *resident, const br_kernel *kernel,
                            const uint32_t threads[3], br_grid_plan **plan) {
     br_grid_plan **list = &resident->plans[kernel->id % list_count(resident->module)];
-    request job = {&graph->device, kernel, threads,
-                   take_plan(&graph->device, list, kernel->id, threads)};
+    request job = {&graph->here->device, kernel, threads,
+                   take_plan(&graph->here->device, list, kernel->id, threads)};
     if (!job.made) {
         int64_t start = br_clock_nanoseconds();
         fenv_t hosts = br_enter_ieee_mode();
         br_status status = br_with_arena(compile, &job);
         br_leave_ieee_mode(&hosts);
-        graph->compile_nanoseconds += br_clock_nanoseconds() - start;
+        graph->here->compile_nanoseconds += br_clock_nanoseconds() - start;
         if (!job.made)
             return status;
     }

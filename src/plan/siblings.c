@@ -65,6 +65,6 @@ void br_target_siblings(br_graph *graph) {
         br_value *result = br_accumulator_of(reductions[idle]);
         for (int i = 0; i < needed && !result->notes.is_target; i++)
             result->notes.is_target =
-                br_are_siblings(&graph->device.target, reductions[i], reductions[idle]);
+                br_are_siblings(&graph->here->device.target, reductions[i], reductions[idle]);
     }
 }

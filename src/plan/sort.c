@@ -22,7 +22,7 @@ static br_status place(br_graph *graph, const br_sort_operand *operand, br_sort_
     whole = br_whole_box(operand->output);
     if (can_overwrite(operand, holding)) {
         br_value_take_holding(operand->output, operand->input, holding);
-        br_value_clear(graph, operand->input);
+        br_value_clear(operand->input);
         holding->box = whole;
     } else {
         BR_TRY(br_value_allocate(graph, operand->output, &whole, &holding));
@@ -52,22 +52,22 @@ static br_status take_spare(br_pool *pool, int64_t count, br_sort_array *array,
 }
 
 static br_status sort_with_spares(br_graph *graph, br_sort_job *job) {
-    br_device *device = &graph->device;
+    br_device *device = &graph->here->device;
     br_buffer *keys = NULL, *values = NULL;
-    br_status status = take_spare(&graph->pool, job->count, &job->keys, &keys);
+    br_status status = take_spare(&graph->here->pool, job->count, &job->keys, &keys);
     if (status == BR_OK)
-        status = take_spare(&graph->pool, job->count, &job->values, &values);
+        status = take_spare(&graph->here->pool, job->count, &job->values, &values);
     if (status == BR_OK)
         status = device->target.kind == BR_TARGET_GPU
                      ? br_gpu_sort(graph, job)
                      : BR_TRACE_STEP(device, device->driver->sort(device, job));
-    br_pool_give(&graph->pool, keys);
-    br_pool_give(&graph->pool, values);
+    br_pool_give(&graph->here->pool, keys);
+    br_pool_give(&graph->here->pool, values);
     return status;
 }
 
 static br_status run(br_graph *graph, const br_sort_call *call) {
-    br_device *device = &graph->device;
+    br_device *device = &graph->here->device;
     br_sort_job job = {.count = br_shape_count(&call->keys.input->shape),
                        .key_type = call->key_type,
                        .greatest_key = call->greatest_key};
@@ -94,10 +94,10 @@ static br_status compute_inputs(br_graph *graph, const br_sort_call *call) {
     return call->values.input ? br_value_status(call->values.input) : BR_OK;
 }
 
-static void fail(br_graph *graph, br_value *output, br_status status) {
+static void fail(br_value *output, br_status status) {
     if (!output)
         return;
-    br_value_clear(graph, output);
+    br_value_clear(output);
     br_value_mark_failed(output, status);
 }
 
@@ -107,6 +107,6 @@ void br_sort_values(br_graph *graph, const br_sort_call *call) {
         br_blame_call(status, call->name, call->site);
     if (status == BR_OK)
         return;
-    fail(graph, call->keys.output, status);
-    fail(graph, call->values.output, status);
+    fail(call->keys.output, status);
+    fail(call->values.output, status);
 }

@@ -1,4 +1,5 @@
-/* storage.h: where a value's elements are, and moving them to where they are needed. */
+/* storage.h: where a value's elements are, and moving them to where they are needed.
+ * "The device" is that of the graph's current station. Copies on another stay valid. */
 #ifndef BR_PLAN_STORAGE_H
 #define BR_PLAN_STORAGE_H
 
@@ -6,6 +7,15 @@
 
 static inline void *br_holding_memory(const br_holding *holding) {
     return holding->wrap ? holding->wrap->memory : holding->buffer->memory;
+}
+
+static inline bool br_reaches_wrap(const br_station *station, const br_wrap *wrap) {
+    return wrap->owner ? wrap->owner == station : station->device.shares_host_memory;
+}
+
+/* Whether the station's kernels can use the holding where it is. */
+static inline bool br_reaches(const br_station *station, const br_holding *holding) {
+    return holding->wrap ? br_reaches_wrap(station, holding->wrap) : holding->station == station;
 }
 
 static inline br_box br_whole_box(const br_value *value) {
@@ -33,10 +43,10 @@ static inline bool br_can_take_over(const br_operand *operand) {
 void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding);
 
 /* Releases all of the value's holdings. */
-void br_value_clear(br_graph *graph, br_value *value);
+void br_value_clear(br_value *value);
 
 /* Releases all but one. */
-void br_value_keep_only(br_graph *graph, br_value *value, const br_holding *kept);
+void br_value_keep_only(br_value *value, const br_holding *kept);
 
 /* Gives `copy`, which has no holding yet, the elements of `original` on the device. */
 br_status br_value_duplicate(br_graph *graph, br_value *copy, const br_value *original);

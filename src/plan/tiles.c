@@ -10,8 +10,8 @@ static bool try_tiles(br_launcher *run, const br_box *box) {
         if (box->origin[axis] + box->shape.extent[axis] > LONGEST_AXIS)
             return false;
     run->tiled_box = *box;
-    return run->graph->device.target.kind == BR_TARGET_GPU ? br_try_gpu_tiles(run, box)
-                                                           : br_try_cpu_tiles(run, box);
+    return run->graph->here->device.target.kind == BR_TARGET_GPU ? br_try_gpu_tiles(run, box)
+                                                                 : br_try_cpu_tiles(run, box);
 }
 
 /* The length by which all calls that ask for their position divide it, or 0. */
@@ -57,7 +57,7 @@ static bool has_analysis(const br_group *group) {
 
 void br_offer_tiles(br_launcher *run, const br_box *box) {
     const br_group *group = &run->wiring->group;
-    if (!run->graph->device.settings->fuse || !has_analysis(group) || try_rows(run, box))
+    if (!run->graph->settings->fuse || !has_analysis(group) || try_rows(run, box))
         return;
     br_box seen = *box;
     if (group->shapes.rank == 1) /* the box is dense, and only its count matters */

@@ -37,12 +37,12 @@ static br_status begin(br_arena *arena, void *data) {
     br_text text = {.arena = arena};
     for (int i = 0; i < count; i++)
         br_text_printf(&text, "%s%s", i ? " + " : "", i < MOST_NAMES ? names[i] : "...");
-    br_trace_begin_launch(&l->graph->device, br_text_string(&text), NULL);
+    br_trace_begin_launch(&l->graph->here->device, br_text_string(&text), NULL);
     return BR_OK;
 }
 
 void br_watch_calls(br_graph *graph, br_node *const *nodes, int count) {
-    if (graph->device.trace)
+    if (graph->here->device.trace)
         br_with_arena(begin, &(launch){graph, nodes, count});
 }
 
@@ -123,7 +123,7 @@ static void end(const launch *l, br_text *calls, const char *schedule, const cha
     br_text_printf(calls, "\"bytes\":%.0f,\"operations\":%.0f,\"flops\":%.0f,\"guess\":%s,",
                    work.bytes, work.flops + work.other_operations, work.flops,
                    work.is_guess ? "true" : "false");
-    br_trace_end_launch(&l->graph->device, calls->data);
+    br_trace_end_launch(&l->graph->here->device, calls->data);
 }
 
 static br_status describe_calls(br_arena *arena, void *data) {
@@ -162,21 +162,21 @@ static br_status describe_sort(br_arena *arena, void *data) {
 static void describe(br_status (*work)(br_arena *, void *), launch *l) {
     fenv_t hosts = br_enter_ieee_mode();
     if (br_with_arena(work, l) != BR_OK)
-        br_trace_end_launch(&l->graph->device, NULL);
+        br_trace_end_launch(&l->graph->here->device, NULL);
     br_leave_ieee_mode(&hosts);
 }
 
 void br_describe_calls(br_graph *graph, br_node *const *nodes, int count, const char *schedule) {
-    if (graph->device.trace)
+    if (graph->here->device.trace)
         describe(describe_calls, &(launch){graph, nodes, count, schedule});
 }
 
 void br_describe_grid(br_graph *graph, const br_grid_call *call) {
-    if (graph->device.trace)
+    if (graph->here->device.trace)
         describe(describe_grid, &(launch){graph, .grid = call});
 }
 
 void br_describe_sort(br_graph *graph, const br_sort_call *call, const br_sort_job *job) {
-    if (graph->device.trace)
+    if (graph->here->device.trace)
         describe(describe_sort, &(launch){graph, .sort = call, .job = job});
 }

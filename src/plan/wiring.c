@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "ir/stencil.h"
+#include "plan/storage.h"
 
 static br_value_notes *wire_notes(const br_graph *graph, br_value *value) {
     br_value_notes *notes = br_notes(graph, value);
@@ -109,7 +110,8 @@ uint64_t br_hash_structure(const br_wiring *wiring) {
     return hash;
 }
 
-static bool can_overwrite(const br_wiring *wiring, int input, const br_value *output) {
+static bool can_overwrite(const br_graph *graph, const br_wiring *wiring, int input,
+                          const br_value *output) {
     const br_value *value = wiring->values[input];
     if (wiring->wires[input].role != BR_WIRE_INPUT || wiring->wires[input].in_place)
         return false;
@@ -118,19 +120,19 @@ static bool can_overwrite(const br_wiring *wiring, int input, const br_value *ou
     const br_wrap *wanted = output->destination;
     const br_holding *holding = wiring->holdings[input];
     /* An output that can go straight to its wrapped memory saves a copy by going there. */
-    bool is_reachable =
-        wanted && !wanted->off_device && (!wanted->occupant || wanted->occupant == value);
+    bool is_reachable = wanted && br_reaches_wrap(graph->here, wanted) &&
+                        (!wanted->occupant || wanted->occupant == value);
     return dies && value->notes.gather_wire == BR_NO_WIRE &&
            value->element_size == output->element_size &&
            holding->wrap == (is_reachable ? wanted : NULL);
 }
 
-void br_wire_in_place(br_wiring *wiring, br_wire_role role) {
+void br_wire_in_place(const br_graph *graph, br_wiring *wiring, br_wire_role role) {
     for (int output = 0; output < wiring->group.wire_count; output++) {
         if (wiring->wires[output].role != role)
             continue;
         for (int input = 0; input < wiring->group.wire_count; input++) {
-            if (can_overwrite(wiring, input, wiring->values[output])) {
+            if (can_overwrite(graph, wiring, input, wiring->values[output])) {
                 wiring->wires[input].in_place = wiring->wires[output].in_place = true;
                 wiring->donors[output] = input;
                 break;

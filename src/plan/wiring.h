@@ -41,6 +41,6 @@ uint64_t br_hash_structure(const br_wiring *wiring);
 
 /* Lets wires of this role overwrite inputs that die with the group and that it reads element by
  * element. The inputs' holdings must be set. */
-void br_wire_in_place(br_wiring *wiring, br_wire_role role);
+void br_wire_in_place(const br_graph *graph, br_wiring *wiring, br_wire_role role);
 
 #endif

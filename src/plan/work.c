@@ -70,7 +70,7 @@ br_work br_work_of_calls(br_arena *arena, br_node *const *nodes, int count) {
 
 /* Of the allocations that the arguments point into; without end if there are none. */
 static double bytes_in_reach(br_arena *arena, const br_graph *graph, const br_grid_call *call) {
-    const br_allocations *all = &graph->allocations;
+    const br_allocations *all = &graph->here->allocations;
     bool *is_counted = BR_NEW(arena, bool, all->count);
     double bytes = 0;
     for (size_t i = 0; i < call->kernel->used_pointers.count; i++) {

@@ -108,7 +108,8 @@ FOLD(widen, "Wide", wide, odd_words(random), widened(l, r));
 FOLD(append, "Digest", digest, ((digest){random, random >> 30}), appended(l, r));
 
 bool is_fast(void) {
-    return !device_is("check") && (!context->graph.device.is_emulated || getenv("TEST_FULL_SIZES"));
+    return !device_is("check") &&
+           (!context->graph.here->device.is_emulated || getenv("TEST_FULL_SIZES"));
 }
 
 uint32_t scramble(int64_t number) {

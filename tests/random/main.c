@@ -187,7 +187,7 @@ static bool is_missing(const variant *v) {
     br_context *context = NULL;
     br_status status = br_context_create(&v->desc, &context);
     if (context && strcmp(v->model, "gl") == 0)
-        gl_has_fma = context->graph.device.target.has_fma;
+        gl_has_fma = context->graph.here->device.target.has_fma;
     br_context_destroy(context);
     return status == BR_ERROR_UNAVAILABLE;
 }

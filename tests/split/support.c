@@ -75,7 +75,7 @@ int check_passes(const char *name) {
     int buffers[IR_MAX_PARAMS];
     for (int i = 0; i < IR_MAX_PARAMS; i++)
         buffers[i] = 1;
-    br_split_job job = {kernel_named(name), context->graph.limits, buffers};
+    br_split_job job = {kernel_named(name), context->graph.here->limits, buffers};
     br_module *home = br_module_create(false, module);
     br_passes passes;
     CHECK(home);

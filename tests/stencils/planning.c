@@ -63,7 +63,7 @@ TEST(large_local_arrays_keep_steps_apart) {
 /* A loop whose offsets are random would otherwise compile each of its passes. */
 TEST(only_the_first_few_passes_are_compiled_before_they_come_back) {
     enum { CALLS = 8, PASSES = 100 };
-    static br_graph graph;
+    static br_graph graph = {.here = graph.stations};
     static br_wiring wiring = {.kind = BR_GROUP_STENCILS, .group.call_count = CALLS};
     static br_kernel kernel;
     static br_node call = {.kernel = &kernel, .shape = {{1 << 15, 1 << 15, 1, 1}}};
@@ -78,7 +78,7 @@ TEST(only_the_first_few_passes_are_compiled_before_they_come_back) {
     }
     CHECK(admitted > 0 && admitted < PASSES / 4);
     CHECK(br_admit_group(&graph, &wiring));
-    free(graph.admission);
+    free(graph.here->admission);
 }
 
 /* One by one, `v` is updated in place. Together, the steps would need two of each field. */

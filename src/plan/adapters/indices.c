@@ -140,7 +140,7 @@ static bool is_sparse(const br_device *device, const br_value *target, const br_
 /* A first pass finds the last position that names each element, and only that one writes it. */
 br_status br_scatter_assign(br_steps *steps, const ir_layout *type, br_value **target,
                             const br_indices *indices, br_value *source) {
-    if (is_sparse(&steps->graph->device, *target, source))
+    if (is_sparse(&steps->graph->here->device, *target, source))
         return br_assign_by_sorting(steps, type, target, indices, source);
     br_blueprint assign = indexed(build_assign, "assign", type, indices);
     assign.is_wide = br_is_wide(&source->shape);

@@ -39,7 +39,7 @@ static void build_scatter_fold(br_draft *d) {
 
 br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, const br_value *target,
                               const br_value *indices, bool *can) {
-    const br_target *device = &steps->graph->device.target;
+    const br_target *device = &steps->graph->here->device.target;
     *can = device->kind != BR_TARGET_GPU;
     if (*can)
         return BR_OK;

@@ -21,7 +21,7 @@ enum { COUNT_DIGITS, MOVE_KEYS, FETCH_VALUES };
 
 static int64_t share_of(const br_sorter *s) {
     int64_t tiles = br_ceil_div(s->count, (int64_t)TILE * PLENTY_OF_BLOCKS);
-    return TILE * br_min(tiles + s->graph->device.settings->debug.large, MOST_TILES);
+    return TILE * br_min(tiles + s->graph->settings->debug.large, MOST_TILES);
 }
 
 static int64_t blocks_of(const br_sorter *s) {
@@ -58,7 +58,7 @@ static br_status run_pass(const br_sorter *s, const br_sort_pass *pass) {
 
 /* The table has a row for each block, and then for each pass a row for each group. */
 static br_status sort(br_sorter *s) {
-    br_device *device = &s->graph->device;
+    br_device *device = &s->graph->here->device;
     char sizes[BR_SORT_SIZES_BYTES];
     snprintf(sizes, sizeof sizes, "ROWS = %d, GROUP = %d", ROWS, GROUP);
     BR_TRY(br_sorter_compile(s, sizes));

@@ -73,7 +73,7 @@ br_status br_sorter_compile(br_sorter *s, const char *sizes) {
 
 /* Tells `check` that the kernels may reach it. */
 static br_status list_memory(const br_sorter *s, const void *memory, int64_t size) {
-    br_allocations *all = &s->graph->allocations;
+    br_allocations *all = &s->graph->here->allocations;
     if (!memory || br_allocation_near(all, memory, 0))
         return BR_OK;
     return br_allocations_add(all, &(br_allocation){(char *)memory, size, BR_ALLOCATION_STREAM});
@@ -86,14 +86,14 @@ static br_status list_array(const br_sorter *s, const br_sort_array *array) {
 }
 
 br_status br_sorter_scratch(br_sorter *s, int64_t size, void **memory) {
-    BR_TRY(br_pool_take(&s->graph->pool, size, &s->buffers[s->buffer_count]));
+    BR_TRY(br_pool_take(&s->graph->here->pool, size, &s->buffers[s->buffer_count]));
     *memory = s->buffers[s->buffer_count++]->memory;
     return list_memory(s, *memory, size);
 }
 
 /* For a step that cannot work in place. */
 static br_status step_aside(const br_sorter *s, br_sort_array *array) {
-    br_device *device = &s->graph->device;
+    br_device *device = &s->graph->here->device;
     if (!array->from || array->from != array->to)
         return BR_OK;
     array->from = array->spare;
@@ -111,9 +111,9 @@ br_status br_sorter_launch(const br_sorter *s, int kernel, int64_t blocks, int t
         .arguments = arguments,
         .is_uncounted = true};
     int cuda_error;
-    if (s->graph->device.target.is_portable)
+    if (s->graph->here->device.target.is_portable)
         BR_TRY(br_check_portable(&call.kernel->simplified.function, shared_bytes));
-    BR_TRY(br_check_resources(&s->graph->device, call.kernel->source, &call.dims));
+    BR_TRY(br_check_resources(&s->graph->here->device, call.kernel->source, &call.dims));
     return br_launch_grid(s->graph, &call, &cuda_error);
 }
 
@@ -159,8 +159,8 @@ static br_status sort(br_sorter *s) {
 
 br_status br_gpu_sort(br_graph *graph, const br_sort_job *job) {
     const br_sort_method *method =
-        graph->device.target.is_portable ? &br_sort_in_passes : &br_sort_in_sweeps;
-    bool is_wide = job->count > MOST_NARROW_COUNT || graph->device.settings->debug.wide_index ||
+        graph->here->device.target.is_portable ? &br_sort_in_passes : &br_sort_in_sweeps;
+    bool is_wide = job->count > MOST_NARROW_COUNT || graph->settings->debug.wide_index ||
                    (method->is_portable && job->count * job->values.size > INT32_MAX);
     br_sorter s = {graph,           method,        job->count,
                    is_wide ? 8 : 4, job->key_type, job->greatest_key,
@@ -168,6 +168,6 @@ br_status br_gpu_sort(br_graph *graph, const br_sort_job *job) {
     br_status status = sort(&s);
     br_unbind_values(graph);
     while (s.buffer_count > 0)
-        br_pool_give(&graph->pool, s.buffers[--s.buffer_count]);
+        br_pool_give(&graph->here->pool, s.buffers[--s.buffer_count]);
     return status;
 }

@@ -69,7 +69,7 @@ static br_status sweep(const br_sorter *s, const br_sort_pass *pass) {
 }
 
 static br_status sort_tiles(br_sorter *s, int copies) {
-    br_device *device = &s->graph->device;
+    br_device *device = &s->graph->here->device;
     int64_t size = (chain_row(s) + tiles_of(s)) * DIGITS * s->count_size;
     BR_TRY(br_sorter_scratch(s, size, &s->table));
     BR_TRY(device->driver->zero(device, s->table, size));
@@ -79,7 +79,7 @@ static br_status sort_tiles(br_sorter *s, int copies) {
 
 /* Sets the rows, and returns how many copies of each bin there are while counting. */
 static int choose_sizes(br_sorter *s) {
-    const br_device *device = &s->graph->device;
+    const br_device *device = &s->graph->here->device;
     bool is_large = s->count > FEW_KEYS || device->settings->debug.large;
     int64_t row_bytes = br_round_up(s->keys.size, 4) + br_round_up(s->values.size, 4);
     s->rows = (int)((is_large ? BYTES_IN_HAND : FEW_BYTES_IN_HAND) / row_bytes);

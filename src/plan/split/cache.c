@@ -78,25 +78,25 @@ static br_status find_or_split(br_graph *graph, const br_split_job *job, const b
 br_status br_find_passes(br_graph *graph, const br_kernel *kernel, const br_shape *shape,
                          const br_slot *slots, const br_passes **passes) {
     *passes = NULL;
-    if (!graph->has_limits || (kernel->is_derived && !kernel->parent))
+    if (!graph->stations->has_limits || (kernel->is_derived && !kernel->parent))
         return BR_OK;
     const ir_kernel *source = kernel->source;
     int buffers[IR_MAX_PARAMS] = {0};
     for (int i = 0; i < source->param_count; i++)
-        buffers[i] = br_buffers_for(&graph->limits, &source->params[i],
+        buffers[i] = br_buffers_for(&graph->stations->limits, &source->params[i],
                                     slots[i].read ? br_shape_count(&slots[i].read->shape) : 0,
                                     br_shape_count(shape));
     const br_kernel *own = kernel->parent ? kernel->parent : kernel;
     br_limits needs = own->source->is_reduction ? needs_of(own, own == kernel ? buffers : NULL)
                                                 : needs_of(kernel, buffers);
-    if (br_is_within(&needs, &graph->limits))
+    if (br_is_within(&needs, &graph->stations->limits))
         return BR_OK;
     if (own->source->is_reduction || source->group_size > 0)
-        return br_refuse_needs(&needs, &graph->limits, source->location,
+        return br_refuse_needs(&needs, &graph->stations->limits, source->location,
                                source->group_size > 0
                                    ? "a kernel with a GroupSize cannot be cut, and this one"
                                    : "a reduction's operator cannot be cut, and this one");
-    return find_or_split(graph, &(br_split_job){kernel, graph->limits, buffers}, passes);
+    return find_or_split(graph, &(br_split_job){kernel, graph->stations->limits, buffers}, passes);
 }
 
 void br_splits_release(br_graph *graph) {

@@ -3,7 +3,7 @@
 #include "plan/launcher.h"
 
 void br_cut_into_sweeps(const br_launcher *run, br_piece *piece) {
-    br_device *device = &run->graph->device;
+    br_device *device = &run->graph->here->device;
     const br_group *group = &run->wiring->group;
     br_pipeline pipeline;
     br_plan_pipeline(&device->target, group, group->shapes.rank, &pipeline);

@@ -97,7 +97,7 @@ static bool extend(chain *c) {
     if (c->size > MAX_SIZE || c->constants > MAX_CONSTANTS || c->params > BR_MAX_GROUP_PARAMS)
         return false;
     c->plain_time +=
-        br_map_time(&c->graph->device.target, br_shape_count(&c->nodes[0]->shape), effort);
+        br_map_time(&c->graph->here->device.target, br_shape_count(&c->nodes[0]->shape), effort);
     c->calls = end;
     c->depth++;
     return true;
@@ -114,12 +114,12 @@ static bool is_within_limits(const br_graph *graph, const br_wiring *wiring) {
         needs.inputs += wiring->wires[i].role == BR_WIRE_GATHER;
         needs.outputs += wiring->wires[i].role == BR_WIRE_OUTPUT;
         if (wiring->wires[i].role != BR_WIRE_FUSED)
-            needs.buffers += br_buffers_for(&graph->limits, &gathered,
+            needs.buffers += br_buffers_for(&graph->here->limits, &gathered,
                                             br_shape_count(&wiring->values[i]->shape), 0);
     }
     return wiring->group.wire_count <= BR_MAX_STENCIL_WIRES &&
            needs.inputs + needs.outputs <= MAX_STREAMS &&
-           br_is_within(&needs, &graph->fusion_limits);
+           br_is_within(&needs, &graph->here->fusion_limits);
 }
 
 /* A loop asks the same again and again. */
@@ -130,12 +130,12 @@ static br_stencil_choice choose_tile(br_graph *graph, const br_wiring *wiring) {
     for (int i = 0; i < group->wire_count; i++)
         structure = br_hash_word(structure, group->wires[i].role);
     size_t slot = structure % CHOICES;
-    if (graph->stencil_choices->known[slot].structure != structure) {
-        graph->stencil_choices->known[slot].structure = structure;
-        graph->stencil_choices->known[slot].choice = br_choose_stencil_tile(
-            &graph->device.target, group, shape, graph->device.settings->debug.large);
+    if (graph->here->stencil_choices->known[slot].structure != structure) {
+        graph->here->stencil_choices->known[slot].structure = structure;
+        graph->here->stencil_choices->known[slot].choice = br_choose_stencil_tile(
+            &graph->here->device.target, group, shape, graph->settings->debug.large);
     }
-    return graph->stencil_choices->known[slot].choice;
+    return graph->here->stencil_choices->known[slot].choice;
 }
 
 /* Returns the time that so many of the groups would take together. */
@@ -171,7 +171,7 @@ static bool is_worth_trying_alone(const chain *c) {
 }
 
 static bool is_promising(const br_graph *graph, br_node *const *nodes, int count) {
-    const br_device *device = &graph->device;
+    const br_device *device = &graph->here->device;
     int64_t elements = br_shape_count(&nodes[0]->shape);
     if (!graph->fuses || elements == 0 || br_shape_rank(&nodes[0]->shape) > IR_STENCIL_RANK ||
         !may_have_neighbours(nodes, count))
@@ -215,28 +215,23 @@ int br_join_stencils(br_graph *graph, const br_partition *partition, int first) 
     int start = first ? partition->ends[first - 1] : 0, available = partition->group_count - first;
     br_node *const *nodes = partition->nodes + start;
     if (!is_promising(graph, nodes, partition->ends[first + (available > 1)] - start) ||
-        (!graph->stencil_choices &&
-         !(graph->stencil_choices = calloc(1, sizeof(br_stencil_choices)))))
+        (!graph->here->stencil_choices &&
+         !(graph->here->stencil_choices = calloc(1, sizeof(br_stencil_choices)))))
         return 0;
-    bool is_forced = graph->device.settings->debug.large;
+    bool is_forced = graph->settings->debug.large;
     if (is_forced)
         available = (int)br_min(available, 2 + br_shape_count(&nodes[0]->shape) % 5);
     chain c = {graph, nodes, partition->ends + first, start, available};
     uint64_t head = br_hash_bytes(br_hash_word(graph->stamp, nodes[0]->kernel->id),
                                   &nodes[0]->shape, sizeof(br_shape));
-    bool was_refused = graph->stencil_choices->refused == head;
+    bool was_refused = graph->here->stencil_choices->refused == head;
     int depth = was_refused ? 0 : choose_depth(&c, is_forced);
     if (depth == 0 && c.depth > 2 && !is_forced)
-        graph->stencil_choices->refused = head;
+        graph->here->stencil_choices->refused = head;
     br_node *last = partition->nodes[c.ends[br_max(depth, 1) - 1] - 1];
     if (last->stop == BR_STOP_GATHER && (was_refused || c.depth > br_max(depth, 1)))
         last->stop = BR_STOP_DEPTH;
     if (depth > 0)
         wire(&c, depth);
     return depth;
-}
-
-void br_stencils_release(br_graph *graph) {
-    br_stencil_forms_release(graph);
-    free(graph->stencil_choices);
 }

@@ -8,6 +8,4 @@
  * the graph's wiring. Returns 0 if the first had better run as it is. */
 int br_join_stencils(br_graph *graph, const br_partition *partition, int first);
 
-void br_stencils_release(br_graph *graph);
-
 #endif

@@ -13,7 +13,7 @@ static bool is_intermediate(const br_wiring *wiring, int wire) {
 /* A recipe cannot run in place, so reading it takes room for its inputs besides all the streams. A
  * program whose streams nearly fill the memory does not have that. */
 static int64_t most_pinned(const br_graph *graph) {
-    int64_t limit = graph->device.settings->memory_limit;
+    int64_t limit = graph->settings->memory_limit;
     return limit ? limit / 16 : INT64_C(1) << 30;
 }
 
