@@ -19,8 +19,31 @@ static bool is_global(const ir_inst *place) {
     return place->type == IR_PTR && place->op != IR_ADDRESS;
 }
 
+void br_ir_add_effort(ir_effort *sum, const ir_effort *more, double times) {
+    for (int i = 0; i < IR_PRECISIONS; i++) {
+        sum->steps[i] += times * more->steps[i];
+        sum->divisions[i] += times * more->divisions[i];
+        sum->sines[i] += times * more->sines[i];
+    }
+}
+
+static void weigh(const ir_inst *inst, double times, ir_effort *sum) {
+    ir_op op = inst->op;
+    ir_type type = br_ir_ops[op].kind == IR_CLASS_COMPARE ? inst->args[0]->type : inst->type;
+    ir_precision precision = type == IR_F64 ? IR_DOUBLE : IR_SINGLE;
+    if (op == IR_SQRT || op == IR_RSQRT || (op == IR_DIV && ir_is_float(type)))
+        sum->divisions[precision] += times;
+    else if (br_ir_ops[op].kind == IR_CLASS_LIBRARY)
+        sum->sines[precision] += times * br_ir_ops[op].cost / br_ir_ops[IR_SIN].cost;
+    else if (ir_is_arithmetic(op))
+        sum->steps[precision] += times * br_ir_ops[op].cost;
+    else if (op == IR_GATHER || op == IR_SCATTER || op == IR_LOAD || op == IR_STORE)
+        sum->steps[IR_SINGLE] += times;
+}
+
 static void count_one(const ir_kernel *kernel, const ir_inst *inst, double times, ir_counts *sum) {
     ir_op op = inst->op;
+    weigh(inst, times, &sum->effort);
     if (br_ir_ops[op].kind <= IR_CLASS_LIBRARY && ir_is_float(inst->type)) {
         sum->flops += op == IR_FMA || op == IR_MULADD ? 2 * times : times;
     } else if (ir_is_arithmetic(op)) {
@@ -61,6 +84,7 @@ static const ir_inst *count_if(ir_foresight *sight, const ir_inst *inst, double 
     const ir_counts *costlier = &sides[operations(&sides[1]) > operations(&sides[0])];
     sum->flops += costlier->flops;
     sum->other_operations += costlier->other_operations;
+    br_ir_add_effort(&sum->effort, &costlier->effort, 1);
     sum->is_guess |=
         sides[0].flops != sides[1].flops || operations(&sides[0]) != operations(&sides[1]);
     return NULL;

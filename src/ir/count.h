@@ -13,10 +13,22 @@ typedef struct ir_call_facts {
     uint32_t blocks[3], threads[3]; /* of a block kernel */
 } ir_call_facts;
 
+typedef enum ir_precision { IR_SINGLE, IR_DOUBLE, IR_PRECISIONS } ir_precision;
+
+/* Operations by what they cost a device. Those on integers stand with single precision. */
+typedef struct ir_effort {
+    double steps[IR_PRECISIONS];     /* each as quick as a multiply-add */
+    double divisions[IR_PRECISIONS]; /* and square roots */
+    double sines[IR_PRECISIONS];     /* library functions, each weighed against a sine */
+} ir_effort;
+
+void br_ir_add_effort(ir_effort *sum, const ir_effort *more, double times);
+
 typedef struct ir_counts {
     /* A multiply-add is two flops, and a division or a library function one. The other operations
      * are those on integers, and comparisons, selections and conversions. */
     double flops, other_operations;
+    ir_effort effort;
     double loaded_bytes, stored_bytes; /* through a block kernel's pointers to global memory */
     double *indexed_bytes;             /* for each parameter: gathered from it or scattered to it */
     /* The counts depend on the data or the position. They then are those of the costlier branch, of

@@ -4,12 +4,7 @@
 #define BR_PLAN_WORK_H
 
 #include "plan/grid.h"
-
-/* Operations are counted as ir/count.h says. */
-typedef struct br_work {
-    double bytes, flops, other_operations;
-    bool is_guess;
-} br_work;
+#include "roofline/model.h"
 
 /* Of calls that have just run as one launch, and whose values have not yet settled. */
 br_work br_work_of_calls(br_arena *arena, br_node *const *nodes, int count);
