@@ -1,4 +1,4 @@
-set(library_folders base ir front lower emit device roofline plan api)
+set(library_folders base ir front lower emit device roofline plan api array)
 list(TRANSFORM library_folders APPEND "/*.c" OUTPUT_VARIABLE patterns)
 file(GLOB_RECURSE library_sources CONFIGURE_DEPENDS ${patterns})
 

@@ -55,7 +55,7 @@ static bool is_unshared(const br_value *value) {
 static bool can_overwrite(const br_stream *stream) {
     const br_value *value = stream->contents.value;
     for (const br_holding *holding = value->holdings; holding; holding = holding->next)
-        if (holding->wrap && holding->wrap != stream->contents.wrap)
+        if (holding->wrap ? holding->wrap != stream->contents.wrap : br_is_shared(holding))
             return false;
     return is_unshared(value) && value->holdings;
 }

@@ -40,7 +40,7 @@ static br_status hold_target(br_graph *graph, br_value *target, br_holding **hol
     if (previous->holdings && previous->streams == 0 && previous->readers == 1 &&
         !previous->notes.is_kept) {
         BR_TRY(br_value_on_device(graph, previous, &whole, holding));
-        if (!(*holding)->wrap || (*holding)->wrap == target->destination) {
+        if ((*holding)->wrap ? (*holding)->wrap == target->destination : !br_is_shared(*holding)) {
             br_value_take_holding(target, previous, *holding);
             return BR_OK;
         }

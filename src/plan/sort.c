@@ -10,7 +10,7 @@
 static bool can_overwrite(const br_sort_operand *operand, const br_holding *holding) {
     const br_value *input = operand->input;
     return !operand->keeps_input && input->streams == 1 && input->readers == 0 &&
-           (!holding->wrap || holding->wrap == operand->output->destination);
+           (holding->wrap ? holding->wrap == operand->output->destination : !br_is_shared(holding));
 }
 
 static br_status place(br_graph *graph, const br_sort_operand *operand, br_sort_array *array) {

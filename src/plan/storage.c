@@ -58,6 +58,20 @@ void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding
     link_holding(taker, holding);
 }
 
+bool br_value_share(br_value *alias, const br_value *value) {
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
+        bool is_whole = holding->buffer && br_shape_equal(&holding->box.shape, &value->shape);
+        br_holding *shared = is_whole ? malloc(sizeof *shared) : NULL;
+        if (!shared)
+            continue;
+        *shared = *holding;
+        shared->box = br_whole_box(alias);
+        shared->buffer->sharers++;
+        link_holding(alias, shared);
+    }
+    return alias->holdings || !value->holdings;
+}
+
 void br_value_clear(br_value *value) {
     while (value->holdings)
         release_holding(value, value->holdings);

@@ -18,6 +18,11 @@ static inline bool br_reaches(const br_station *station, const br_holding *holdi
     return holding->wrap ? br_reaches_wrap(station, holding->wrap) : holding->station == station;
 }
 
+/* Whether a value of another shape has the same buffer, which must then not be written. */
+static inline bool br_is_shared(const br_holding *holding) {
+    return holding->buffer && holding->buffer->sharers > 0;
+}
+
 static inline br_box br_whole_box(const br_value *value) {
     return (br_box){.shape = value->shape};
 }
@@ -36,11 +41,16 @@ static inline bool br_can_take_over(const br_operand *operand) {
     const br_value *read = operand->read;
     const br_holding *holding = read->holdings;
     return read->streams == operand->is_leaving && read->readers == 1 && holding &&
-           !holding->next && (!holding->wrap || holding->wrap == read->destination);
+           !holding->next && !br_is_shared(holding) &&
+           (!holding->wrap || holding->wrap == read->destination);
 }
 
 /* Moves a holding from one value to another. */
 void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding);
+
+/* Gives `alias`, which has no holding yet and as many elements, the buffers in which the stored
+ * `value` lies whole. Returns whether it now has the elements. */
+bool br_value_share(br_value *alias, const br_value *value);
 
 /* Releases all of the value's holdings. */
 void br_value_clear(br_value *value);

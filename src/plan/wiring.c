@@ -122,7 +122,7 @@ static bool can_overwrite(const br_graph *graph, const br_wiring *wiring, int in
     /* An output that can go straight to its wrapped memory saves a copy by going there. */
     bool is_reachable = wanted && br_reaches_wrap(graph->here, wanted) &&
                         (!wanted->occupant || wanted->occupant == value);
-    return dies && value->notes.gather_wire == BR_NO_WIRE &&
+    return dies && !br_is_shared(holding) && value->notes.gather_wire == BR_NO_WIRE &&
            value->element_size == output->element_size &&
            holding->wrap == (is_reachable ? wanted : NULL);
 }
