@@ -186,7 +186,22 @@ void br_context_destroy(br_context *context) {
         link = &(*link)->next;
     *link = context->next;
     pthread_mutex_unlock(&list_lock);
+    br_context_destroy_private(context);
+}
 
+br_status br_context_create_private(const br_settings *settings, br_context **context) {
+    if (!(*context = calloc(1, sizeof **context)))
+        return BR_FAIL_MEMORY();
+    (*context)->settings = *settings;
+    br_status status = br_graph_open(&(*context)->graph, &(*context)->settings);
+    if (status == BR_OK)
+        pthread_mutex_init(&(*context)->lock, NULL);
+    else
+        free(*context);
+    return status;
+}
+
+void br_context_destroy_private(br_context *context) {
     /* Wrapped streams go last, so that their syncs compute nothing for the others. */
     for (br_stream *stream = context->streams, *next; stream; stream = next) {
         next = stream->next;

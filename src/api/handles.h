@@ -20,6 +20,11 @@ struct br_context {
     br_context *next;
 };
 
+/* A context for Brook's own brief use, which forks and the exit know nothing of. So another
+ * context's lock may be held. The settings' strings must outlive it. */
+br_status br_context_create_private(const br_settings *settings, br_context **context);
+void br_context_destroy_private(br_context *context);
+
 /* What streamSwap exchanges. */
 typedef struct br_contents {
     br_value *value;

@@ -31,6 +31,14 @@ typedef struct br_link_item {
     bool is_file;
 } br_link_item;
 
+/* An option that only one subcommand has. */
+typedef struct br_own_option {
+    const char *spelling;
+    bool takes_value;
+} br_own_option;
+
+enum { BR_MOST_OWN_OPTIONS = 12 };
+
 typedef struct br_invocation {
     const struct br_subcommand *subcommand;
     br_words operands;
@@ -38,19 +46,21 @@ typedef struct br_invocation {
     BR_LIST(br_link_item) link_items;
     const char *output, *target;
     bool wants_help, is_brookgpu, fast_math, object_only, json, profile;
-    char **program_arguments; /* those after `--`, ending with NULL */
-    bool is_misused;          /* the failure is in the command line */
-    int exit_status;          /* if it does not fail */
+    const char *own_values[BR_MOST_OWN_OPTIONS]; /* NULL for those that were not given */
+    char **program_arguments;                    /* those after `--`, ending with NULL */
+    bool is_misused;                             /* the failure is in the command line */
+    int exit_status;                             /* if it does not fail */
 } br_invocation;
 
 typedef struct br_subcommand {
     const char *name, *summary, *help;
     unsigned takes;
+    br_own_option own_options[BR_MOST_OWN_OPTIONS];
     br_status (*run)(br_arena *arena, br_invocation *invocation);
 } br_subcommand;
 
-extern const br_subcommand br_cli_run, br_cli_explain, br_cli_build, br_cli_compile, br_cli_emit,
-    br_cli_devices, br_cli_cache;
+extern const br_subcommand br_cli_run, br_cli_explain, br_cli_roofline, br_cli_build,
+    br_cli_compile, br_cli_emit, br_cli_devices, br_cli_cache;
 
 #define BR_MISUSE(invocation, ...)                                                                 \
     ((invocation)->is_misused = true, BR_FAIL(BR_ERROR_ARGUMENT, __VA_ARGS__))
@@ -145,7 +155,7 @@ br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,
 br_status br_cli_spare_source(const br_translation *translation, const char *output);
 
 /* The same, and also fails if the file exists and does not begin with `mark`, as those do that
- * `command` writes. */
+ * `command` writes. `translation` may be NULL. */
 br_status br_cli_check_replaceable(br_arena *arena, const br_translation *translation,
                                    const char *path, const char *mark, const char *command);
 

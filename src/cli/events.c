@@ -51,7 +51,14 @@ static void set_member(br_event *event, const char *key, const char *text, doubl
                    {"busy", NULL, &event->busy},
                    {"bytes", NULL, &event->bytes},
                    {"operations", NULL, &event->operations},
-                   {"flops", NULL, &event->flops}};
+                   {"flops", NULL, &event->flops},
+                   {"elements", NULL, &event->elements},
+                   {"steps", NULL, &event->effort.steps[IR_SINGLE]},
+                   {"divisions", NULL, &event->effort.divisions[IR_SINGLE]},
+                   {"sines", NULL, &event->effort.sines[IR_SINGLE]},
+                   {"double_steps", NULL, &event->effort.steps[IR_DOUBLE]},
+                   {"double_divisions", NULL, &event->effort.divisions[IR_DOUBLE]},
+                   {"double_sines", NULL, &event->effort.sines[IR_DOUBLE]}};
     for (size_t i = 0; i < BR_COUNTOF(members); i++) {
         if (strcmp(key, members[i].key) != 0)
             continue;

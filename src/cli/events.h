@@ -2,7 +2,7 @@
 #ifndef BR_CLI_EVENTS_H
 #define BR_CLI_EVENTS_H
 
-#include "base/arena.h"
+#include "roofline/model.h"
 
 typedef struct br_traced_call {
     const char *kernel, *step, *file; /* the last two may be NULL */
@@ -12,7 +12,8 @@ typedef struct br_traced_call {
 /* The members that docs/explain.md lists. Missing text is "". */
 typedef struct br_event {
     const char *category, *name, *device, *cache, *schedule, *size, *stop;
-    double busy, bytes, operations, flops;
+    double busy, elements, bytes, operations, flops;
+    ir_effort effort;
     bool is_guess;
     BR_LIST(br_traced_call) calls;
 } br_event;

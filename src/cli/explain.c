@@ -1,89 +1,66 @@
-/* explain.c: `brook explain`. It runs the program with BROOK_TRACE set, and words the trace. */
+/* explain.c: `brook explain`, which words a program's account. */
 #include "cli/account.h"
-#include "cli/cli.h"
-#include "device/trace_file.h"
+#include "cli/figures.h"
 
-#include <errno.h>
-#include <signal.h>
-#include <stdlib.h>
-#include <string.h>
-#include <sys/resource.h>
-#include <sys/wait.h>
-#include <unistd.h>
+#include <inttypes.h>
 
-static br_status open_temporary(br_arena *arena, const char *folder, void *file) {
-    return br_trace_file_open(br_format(arena, "%s/trace.json", folder), file);
+static void print_speeds(const br_sums *total) {
+    double seconds = total->microseconds / 1e6;
+    if (seconds > 0)
+        printf(", at %s/s", br_word_bytes(total->bytes / seconds).text);
+    if (seconds > 0 && total->flops > 0)
+        printf(" and %s flops/s", br_word_count(total->flops / seconds).text);
+    printf("\n");
 }
 
-/* While it is open here, all of the program's processes add to it. They reach it through this
- * process, so a temporary one needs no name, and nothing is left of it however this command ends.
- */
-static br_status open_trace(br_arena *arena, FILE **trace) {
-    const char *wanted = getenv("BROOK_TRACE");
-    int file = -1;
-    BR_TRY(wanted && *wanted ? br_trace_file_open(wanted, &file)
-                             : br_with_temp_dir(arena, open_temporary, &file));
-    if (setenv("BROOK_TRACE", br_format(arena, "/proc/%d/fd/%d", getpid(), file), 1) != 0 ||
-        !(*trace = fdopen(file, "r")))
-        return BR_FAIL_MEMORY();
+static void print_work(const br_sums *total) {
+    double times = (double)total->count, seconds = total->microseconds / 1e6;
+    printf("    work: %s%s", total->is_guess ? "a guess: " : "",
+           br_word_bytes(total->bytes / times).text);
+    if (total->operations > 0)
+        printf(", %s operations, of which %s are flops",
+               br_word_count(total->operations / times).text,
+               br_word_count(total->flops / times).text);
+    printf("\n    time: %s", br_word_time(seconds / times).text);
+    if (total->count > 1)
+        printf(" each, %s in all", br_word_time(seconds).text);
+    print_speeds(total);
+}
+
+static void print_entry(size_t number, const br_entry *e) {
+    br_cli_print_heading(number, e);
+    printf("    fusion stopped: %s\n", e->stop);
+    print_work(&e->sums);
+    printf("\n");
+}
+
+static void print_total(const char *what, const char *which, const br_sums *total, bool moves) {
+    if (total->count == 0)
+        return;
+    printf("%s%s: %" PRId64, what, which, total->count);
+    if (moves)
+        printf(" with %s", br_word_bytes(total->bytes).text);
+    printf(" in %s", br_word_time(total->microseconds / 1e6).text);
+    if (moves)
+        print_speeds(total);
+    else
+        printf("\n");
+}
+
+static br_status print_account(br_arena *arena, const br_account *a, void *data) {
+    (void)arena, (void)data;
+    for (size_t i = 0; i < a->entries.count; i++)
+        print_entry(i + 1, a->entries.items[i]);
+    print_total("launches", "", &a->launches, false);
+    for (size_t i = 0; i < BR_COUNTOF(br_direction_names); i++)
+        print_total("transfers ", br_direction_names[i], &a->transfers[i], true);
+    print_total("compiles", "", &a->compiles, false);
+    print_total("loads from the kernel cache", "", &a->cache_loads, false);
     return BR_OK;
-}
-
-/* Signals that would end this command go to the program, unless the terminal has sent them to both.
- */
-static int await_program(pid_t program, const sigset_t *signals) {
-    int ending = 0;
-    for (siginfo_t about; waitpid(program, &ending, WNOHANG) == 0;)
-        if (sigwaitinfo(signals, &about) > 0 && about.si_signo != SIGCHLD &&
-            about.si_code != SI_KERNEL)
-            kill(program, about.si_signo);
-    return ending;
-}
-
-/* `ending` is as waitpid gives it. */
-static br_status run_program(br_arena *arena, br_invocation *invocation, int executable,
-                             int *ending) {
-    static const int numbers[] = {SIGCHLD, SIGHUP, SIGINT, SIGQUIT, SIGTERM};
-    sigset_t signals, before;
-    sigemptyset(&signals);
-    for (size_t i = 0; i < BR_COUNTOF(numbers); i++)
-        sigaddset(&signals, numbers[i]);
-    signal(SIGCHLD, SIG_DFL); /* if it were ignored, the exit status would be lost */
-    sigprocmask(SIG_BLOCK, &signals, &before);
-    pid_t program = fork();
-    br_status status = program < 0
-                           ? BR_FAIL(BR_ERROR_FILE, "cannot start the program: %s", strerror(errno))
-                           : BR_OK;
-    if (program > 0)
-        *ending = await_program(program, &signals);
-    sigprocmask(SIG_SETMASK, &before, NULL);
-    if (program == 0)
-        _exit(br_cli_finish("brook", br_cli_become_program(arena, invocation, executable),
-                            invocation));
-    return status;
-}
-
-/* Without a core file, which would replace the program's. */
-static void end_by_signal(int number) {
-    fflush(stdout);
-    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-    signal(number, SIG_DFL);
-    raise(number);
 }
 
 static br_status explain(br_arena *arena, br_invocation *invocation) {
-    int executable = -1, ending = 0;
-    FILE *trace;
-    BR_TRY(br_cli_build_to_run(arena, invocation, &executable));
-    BR_TRY(open_trace(arena, &trace));
-    BR_TRY(run_program(arena, invocation, executable, &ending));
-    rewind(trace);
-    br_cli_print_account(arena, trace);
-    fclose(trace);
-    if (WIFSIGNALED(ending))
-        end_by_signal(WTERMSIG(ending));
-    invocation->exit_status = WIFSIGNALED(ending) ? 128 + WTERMSIG(ending) : WEXITSTATUS(ending);
-    return BR_OK;
+    return br_cli_run_traced(arena, invocation, print_account, NULL);
 }
 
 const br_subcommand br_cli_explain = {

@@ -79,7 +79,7 @@ br_status br_cli_check_replaceable(br_arena *arena, const br_translation *transl
     struct stat status;
     if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
         return BR_OK;
-    BR_TRY(br_cli_spare_source(translation, path));
+    BR_TRY(translation ? br_cli_spare_source(translation, path) : BR_OK);
     br_bytes contents;
     BR_TRY(br_read_file(arena, path, (size_t)status.st_size, &contents));
     if (strncmp(contents.data, mark, strlen(mark)) == 0)

@@ -5,8 +5,8 @@
 #include <string.h>
 
 static const br_subcommand *const subcommands[] = {
-    &br_cli_run,  &br_cli_explain, &br_cli_build, &br_cli_compile,
-    &br_cli_emit, &br_cli_devices, &br_cli_cache};
+    &br_cli_run,     &br_cli_explain, &br_cli_roofline, &br_cli_build,
+    &br_cli_compile, &br_cli_emit,    &br_cli_devices,  &br_cli_cache};
 
 typedef struct command_line {
     char **words;
@@ -18,7 +18,7 @@ static void print_overview(FILE *to) {
           "Brook is C with streams and kernels, for GPUs and SIMD CPUs.\n\n",
           to);
     for (size_t i = 0; i < BR_COUNTOF(subcommands); i++)
-        fprintf(to, "  %-9s%s\n", subcommands[i]->name, subcommands[i]->summary);
+        fprintf(to, "  %-10s%s\n", subcommands[i]->name, subcommands[i]->summary);
     fputs("\n'brook COMMAND --help' describes a command, and 'brook --version' gives the version.\n"
           "BROOK_DEVICE chooses where programs run: auto, cpu, cuda, cuda:N or check.\n",
           to);
@@ -33,8 +33,6 @@ static br_status find_subcommand(br_invocation *invocation, const char *name) {
     }
     if (br_cli_is_brook_path(name) || br_is_cuda_path(name))
         return BR_MISUSE(invocation, "a command must come first, as in 'brook run %s'", name);
-    if (strcmp(name, "roofline") == 0)
-        return BR_MISUSE(invocation, "'%s' is not supported in this version of Brook", name);
     return BR_MISUSE(invocation, "unknown %s '%s'", name[0] == '-' ? "option" : "command", name);
 }
 

@@ -148,10 +148,35 @@ static bool names_dialect(const parser *p, const char *word) {
             (starts_with(word, "--std=") && !starts_with(word, "--std=c++")));
 }
 
+/* Its place among the subcommand's own, or -1. */
+static int own_index(const parser *p, const char *word) {
+    const br_own_option *own = p->invocation->subcommand->own_options;
+    for (int i = 0; i < BR_MOST_OWN_OPTIONS && own[i].spelling; i++) {
+        const char *rest =
+            starts_with(word, own[i].spelling) ? word + strlen(own[i].spelling) : "-";
+        if (!*rest || (*rest == '=' && own[i].takes_value))
+            return i;
+    }
+    return -1;
+}
+
+static br_status own_option(parser *p, int index, const char *word) {
+    const br_own_option *own = &p->invocation->subcommand->own_options[index];
+    const char **value = &p->invocation->own_values[index], *equals = strchr(word, '=');
+    if (*value)
+        return BR_MISUSE(p->invocation, "'%s' is given twice", own->spelling);
+    if (own->takes_value && !equals)
+        return take_value(p, word, value);
+    *value = equals ? equals + 1 : word;
+    return **value ? BR_OK : BR_MISUSE(p->invocation, "'%s' needs a value", own->spelling);
+}
+
 static br_status option(parser *p, const char *word) {
     br_invocation *invocation = p->invocation;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
         invocation->wants_help = true;
+    else if (own_index(p, word) >= 0)
+        return own_option(p, own_index(p, word), word);
     else if (is_flag(p, word, "--fast-math", TAKES_FAST_MATH))
         invocation->fast_math = true;
     else if (is_flag(p, word, "--profile", TAKES_PROFILE))

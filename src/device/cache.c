@@ -13,6 +13,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -20,6 +21,8 @@
 enum {
     DIGEST = sizeof(br_digest),
     NAME_LENGTH = 2 * DIGEST,
+    LOCK_TRIES = 1500,
+    LOCK_PAUSE_NANOSECONDS = 20000000,
     ABANDONED_SECONDS = 600, /* a temporary file this old has lost its writer */
     REFRESH_SECONDS = 600    /* how stale an entry's time of last use may be */
 };
@@ -181,6 +184,26 @@ void br_cache_store(br_arena *arena, const char *dir, br_bytes key, br_bytes cod
             unlinkat(folder, temporary, 0);
     }
     evict(arena, folder);
+}
+
+int br_cache_lock(br_arena *arena, const char *dir) {
+    if (dir)
+        make_dirs(arena, dir);
+    int folder = open_private_dir(dir);
+    for (int i = 0; folder >= 0 && i < LOCK_TRIES; i++) {
+        if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NANOSECONDS}, NULL);
+    }
+    return folder;
+}
+
+/* Closing is not enough if a fork has copied the descriptor. */
+void br_cache_unlock(int lock) {
+    if (lock < 0)
+        return;
+    flock(lock, LOCK_UN);
+    close(lock);
 }
 
 static const char *find_problem(br_arena *arena, const char *dir) {

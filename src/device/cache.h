@@ -15,6 +15,12 @@ enum { BR_CACHE_MAX_BYTES = 256 << 20, BR_CACHE_MAX_ENTRIES = 8192 };
 bool br_cache_load(br_arena *arena, const char *dir, br_bytes key, br_bytes *code);
 void br_cache_store(br_arena *arena, const char *dir, br_bytes key, br_bytes code);
 
+/* Waits until no other process holds the lock, so that those who would work out the same entry take
+ * turns. Loads and stores need none. After any trouble or half a minute, the caller goes on without
+ * it. */
+int br_cache_lock(br_arena *arena, const char *dir);
+void br_cache_unlock(int lock);
+
 typedef struct br_cache_summary {
     int64_t entries, bytes;
     const char *problem; /* why programs cannot use or fill the cache, or NULL */

@@ -27,23 +27,40 @@ void br_ir_add_effort(ir_effort *sum, const ir_effort *more, double times) {
     }
 }
 
-static void weigh(const ir_inst *inst, double times, ir_effort *sum) {
+/* The least of its operands'. */
+static ir_certainty certainty_of(const ir_foresight *sight, const ir_inst *inst) {
+    ir_certainty least = IR_CERTAIN;
+    for (int i = 0; i < inst->arg_count; i++)
+        least = (ir_certainty)br_min(least, sight->values[inst->args[i]->id].certainty);
+    return least;
+}
+
+/* What is the same for all elements is computed once. Counting, and accesses at places that follow
+ * from it, are shared among elements or run beside the arithmetic. */
+static bool is_free(const ir_foresight *sight, const ir_inst *inst) {
     ir_op op = inst->op;
+    bool is_counting = (op == IR_ADD || op == IR_SUB || br_ir_ops[op].kind == IR_CLASS_COMPARE) &&
+                       !ir_is_float(inst->args[0]->type);
+    return certainty_of(sight, inst) >= (is_counting || op == IR_GATHER ? IR_TYPICAL : IR_CERTAIN);
+}
+
+static void weigh(const ir_foresight *sight, const ir_inst *inst, double times, ir_effort *sum) {
+    ir_op op = inst->op;
+    bool is_access = op == IR_GATHER || op == IR_SCATTER || op == IR_LOAD || op == IR_STORE;
+    if (!(ir_is_arithmetic(op) || is_access) || is_free(sight, inst))
+        return;
     ir_type type = br_ir_ops[op].kind == IR_CLASS_COMPARE ? inst->args[0]->type : inst->type;
-    ir_precision precision = type == IR_F64 ? IR_DOUBLE : IR_SINGLE;
+    ir_precision precision = type == IR_F64 && !is_access ? IR_DOUBLE : IR_SINGLE;
     if (op == IR_SQRT || op == IR_RSQRT || (op == IR_DIV && ir_is_float(type)))
         sum->divisions[precision] += times;
     else if (br_ir_ops[op].kind == IR_CLASS_LIBRARY)
         sum->sines[precision] += times * br_ir_ops[op].cost / br_ir_ops[IR_SIN].cost;
-    else if (ir_is_arithmetic(op))
+    else
         sum->steps[precision] += times * br_ir_ops[op].cost;
-    else if (op == IR_GATHER || op == IR_SCATTER || op == IR_LOAD || op == IR_STORE)
-        sum->steps[IR_SINGLE] += times;
 }
 
 static void count_one(const ir_kernel *kernel, const ir_inst *inst, double times, ir_counts *sum) {
     ir_op op = inst->op;
-    weigh(inst, times, &sum->effort);
     if (br_ir_ops[op].kind <= IR_CLASS_LIBRARY && ir_is_float(inst->type)) {
         sum->flops += op == IR_FMA || op == IR_MULADD ? 2 * times : times;
     } else if (ir_is_arithmetic(op)) {
@@ -115,6 +132,7 @@ static const ir_inst *count_inst(ir_foresight *sight, const ir_inst *inst, doubl
     if (!ir_is_region(inst)) {
         br_ir_foresee(sight, inst);
         count_one(sight->kernel, inst, times, sum);
+        weigh(sight, inst, times, &sum->effort);
         return inst->op == IR_BREAK ? inst->ref : NULL;
     }
     const ir_inst *left = NULL;

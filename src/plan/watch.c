@@ -114,9 +114,28 @@ static const char *dimensions(br_arena *arena, const uint32_t dims[3]) {
     return text.data;
 }
 
+static double elements_of(const launch *l) {
+    if (!l->grid)
+        return (double)(l->job ? l->job->count : br_shape_count(&l->nodes[l->count - 1]->shape));
+    double threads = 1;
+    for (int axis = 0; axis < 3; axis++)
+        threads *= (double)l->grid->dims.blocks[axis] * l->grid->dims.threads[axis];
+    return threads;
+}
+
+static void add_effort(br_text *text, const ir_effort *effort) {
+    br_text_printf(text,
+                   "\"effort\":{\"steps\":%.0f,\"divisions\":%.0f,\"sines\":%.0f,"
+                   "\"double_steps\":%.0f,\"double_divisions\":%.0f,\"double_sines\":%.0f},",
+                   effort->steps[IR_SINGLE], effort->divisions[IR_SINGLE], effort->sines[IR_SINGLE],
+                   effort->steps[IR_DOUBLE], effort->divisions[IR_DOUBLE],
+                   effort->sines[IR_DOUBLE]);
+}
+
 static void end(const launch *l, br_text *calls, const char *schedule, const char *size,
                 br_stop stop, br_work work) {
-    br_text_add(calls, "],");
+    br_text_printf(calls, "],\"elements\":%.0f,", elements_of(l));
+    add_effort(calls, &work.effort);
     add_member(calls, "schedule", schedule);
     add_member(calls, "size", size);
     add_member(calls, "stop", br_stop_wording(stop));

@@ -1,9 +1,11 @@
 /* An entry of the cache holds the struct's figures, under a key of the device's identity. */
 #include "roofline/calibration.h"
 
+#include "base/float_mode.h"
 #include "base/text.h"
 #include "device/cache.h"
 #include "roofline/identity.h"
+#include "roofline/measure.h"
 
 #include <math.h>
 #include <string.h>
@@ -45,6 +47,7 @@ typedef struct entry {
     const br_settings *settings;
     const char *device;
     br_calibration calibration;
+    bool again;
 } entry;
 
 static br_bytes key_of(br_arena *arena, const entry *e) {
@@ -105,8 +108,31 @@ bool br_calibration_would_last(const br_settings *settings) {
     return br_with_arena(check_cache, &(entry){settings}) == BR_OK;
 }
 
+static br_status measure_in_turn(br_arena *arena, void *data) {
+    entry *e = data;
+    int lock = br_cache_lock(arena, e->settings->cache_dir);
+    e->calibration = br_calibration_find(e->settings, e->device);
+    br_status status = BR_OK;
+    if (e->again || !e->calibration.is_measured) {
+        status = br_measure_device(e->settings, e->device, &e->calibration);
+        if (status == BR_OK)
+            br_calibration_store(e->settings, e->device, &e->calibration);
+    }
+    br_cache_unlock(lock);
+    return status;
+}
+
 br_status br_calibrate(const br_settings *settings, const char *device, bool again,
                        br_calibration *calibration) {
-    *calibration = br_calibration_find(settings, device);
-    return calibration->is_measured && !again ? BR_OK : BR_ERROR_UNAVAILABLE;
+    if (br_calibration_supplier && br_calibration_supplier(device, calibration))
+        return BR_OK;
+    entry e = {settings, device, br_calibration_find(settings, device), again};
+    br_status status = BR_OK;
+    if (again || !e.calibration.is_measured) {
+        fenv_t hosts = br_enter_ieee_mode();
+        status = br_with_arena(measure_in_turn, &e);
+        br_leave_ieee_mode(&hosts);
+    }
+    *calibration = e.calibration;
+    return status;
 }

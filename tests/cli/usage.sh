@@ -4,7 +4,7 @@
 
 prints "brook $VERSION" "$brook" --version
 says 2 "usage: brook COMMAND" "$brook"
-for command in run explain build compile emit devices cache; do
+for command in run explain roofline build compile emit devices cache; do
     says 0 "  $command " "$brook" --help
     says 0 "usage: brook $command" "$brook" $command --help
     says 0 "usage: brook $command" "$brook" help $command

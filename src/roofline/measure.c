@@ -1,0 +1,241 @@
+/* Other work on the machine only ever adds time. So each figure is the best of many short runs, and
+ * the probes take turns, which spreads each one's runs over the whole measurement. */
+#include "roofline/measure.h"
+
+#include "api/handles.h"
+#include "device/clock.h"
+#include "roofline/identity.h"
+#include "roofline/model.h"
+#include "roofline/probes.h"
+
+#include <dlfcn.h>
+#include <math.h>
+#include <string.h>
+
+enum {
+    MIB = 1 << 20,
+    MOST_BYTES = 768 * MIB,
+    USUAL_BYTES = 192 * MIB, /* where neither the cache's nor the memory's size is known */
+    MOST_LINK_BYTES = 128 * MIB,
+    LEAST_THREAD_BYTES = 192 << 10, /* below this, waking the threads would be measured */
+    TINY_BYTES = 768,
+    GPU_ELEMENTS = 1 << 22,
+    THREAD_ELEMENTS = 1 << 14,
+    MOST_PASSES = 1 << 14, /* llvmpipe ends a loop at 65535 */
+    LAUNCHES = 60,
+    LEAST_TURNS = 3,
+    RUNGS = 8
+};
+
+static const double run_seconds = 2e-3, all_seconds = 0.6;
+
+/* Places in the list of probes. The rungs are saxpy on sizes that may fit a cache. */
+enum {
+    ONE_LAUNCH,
+    MANY_LAUNCHES,
+    SMALL_UP,
+    SMALL_DOWN,
+    UP,
+    DOWN,
+    MEMORY,
+    FIRST_RUNG,
+    FIRST_LOOP = FIRST_RUNG + RUNGS,
+    PROBES = FIRST_LOOP + IR_PRECISIONS * BR_PROBE_LOOPS
+};
+
+typedef struct measuring {
+    br_probe_kit kit;
+    br_device *device;
+    br_probe probes[PROBES]; /* those that the device has no use for have no `run` */
+    double compile;
+} measuring;
+
+static double seconds_since(int64_t start) {
+    return 1e-9 * (double)(br_clock_nanoseconds() - start);
+}
+
+static int64_t memory_of(br_arena *arena, br_device *device) {
+    br_properties all = {0};
+    device->driver->describe(device, arena, &all);
+    for (size_t i = 0; i < all.list.count; i++)
+        if (strcmp(all.list.items[i].key, "memory_bytes") == 0)
+            return all.list.items[i].number;
+    return 0;
+}
+
+/* Well past the cache, and a small part of the memory. */
+static int64_t streaming_bytes(br_arena *arena, br_device *device) {
+    int64_t cache = device->target.cache_bytes, memory = memory_of(arena, device);
+    int64_t bytes = cache ? br_max(6 * cache, USUAL_BYTES / 2) : memory ? MOST_BYTES : USUAL_BYTES;
+    return br_min(br_min(bytes, MOST_BYTES), memory ? memory / 16 : MOST_BYTES);
+}
+
+/* A kernel's first run compiles it. The quickest of these is nearest to the cost of that alone. */
+static br_status run_first(measuring *m, br_probe *probe) {
+    BR_TRY(br_probe_time(probe));
+    m->compile = m->compile > 0 ? fmin(m->compile, probe->seconds) : probe->seconds;
+    return BR_OK;
+}
+
+static br_status lengthen(br_probe *probe) {
+    for (;;) {
+        probe->seconds = 0;
+        BR_TRY(br_probe_time(probe));
+        BR_TRY(br_probe_time(probe));
+        if (probe->seconds >= run_seconds || probe->times >= MOST_PASSES)
+            return BR_OK;
+        probe->times *= probe->seconds < run_seconds / 4 && probe->times < MOST_PASSES / 4 ? 4 : 2;
+    }
+}
+
+static br_status prepare_launches(measuring *m) {
+    BR_TRY(br_probe_saxpy(&m->kit, TINY_BYTES, &m->probes[ONE_LAUNCH]));
+    BR_TRY(br_probe_saxpy(&m->kit, TINY_BYTES, &m->probes[MANY_LAUNCHES]));
+    m->probes[MANY_LAUNCHES].times = LAUNCHES;
+    return run_first(m, &m->probes[ONE_LAUNCH]);
+}
+
+static br_status prepare_loops(measuring *m) {
+    bool is_gpu = !m->device->shares_host_memory && !m->device->is_emulated;
+    int64_t elements =
+        is_gpu ? GPU_ELEMENTS : (int64_t)THREAD_ELEMENTS * m->device->settings->threads;
+    for (int i = 0; i < IR_PRECISIONS * BR_PROBE_LOOPS; i++) {
+        br_probe *probe = &m->probes[FIRST_LOOP + i];
+        BR_TRY(
+            br_probe_arithmetic(&m->kit, i / BR_PROBE_LOOPS, i % BR_PROBE_LOOPS, elements, probe));
+        if (i % BR_PROBE_LOOPS == 0)
+            BR_TRY(run_first(m, probe));
+        BR_TRY(lengthen(probe));
+    }
+    return BR_OK;
+}
+
+/* A rung is called often enough for its data to settle in the cache. */
+static br_status prepare_rungs(measuring *m, int64_t all_bytes) {
+    int64_t bytes = (int64_t)LEAST_THREAD_BYTES * m->device->settings->threads;
+    for (int i = 0; i < RUNGS && bytes <= all_bytes / 4; i++, bytes *= 3) {
+        br_probe *rung = &m->probes[FIRST_RUNG + i];
+        BR_TRY(br_probe_saxpy(&m->kit, bytes, rung));
+        rung->times = (int)br_max(3, br_min(all_bytes / 4 / bytes, LAUNCHES));
+    }
+    return BR_OK;
+}
+
+static br_status prepare_link(br_arena *arena, measuring *m, int64_t bytes) {
+    void *host = br_arena_alloc(arena, (size_t)bytes, 1);
+    memset(host, 1, (size_t)bytes); /* untouched pages would all be one */
+    BR_TRY(br_probe_link(&m->kit, host, TINY_BYTES, &m->probes[SMALL_UP], &m->probes[SMALL_DOWN]));
+    return br_probe_link(&m->kit, host, bytes, &m->probes[UP], &m->probes[DOWN]);
+}
+
+static br_status take_turns(br_arena *arena, void *data) {
+    measuring *m = data;
+    int64_t bytes = streaming_bytes(arena, m->device);
+    BR_TRY(br_probe_load(arena, &m->kit.module));
+    BR_TRY(prepare_launches(m));
+    BR_TRY(prepare_loops(m));
+    BR_TRY(br_probe_saxpy(&m->kit, bytes, &m->probes[MEMORY]));
+    BR_TRY(m->device->shares_host_memory
+               ? prepare_rungs(m, bytes)
+               : prepare_link(arena, m, br_min(bytes / 3, MOST_LINK_BYTES)));
+    /* Until each stream has been written, its pages may be one page of zeros. */
+    for (int i = 0; i < PROBES; i++)
+        for (int warming = 0; warming < 3 && m->probes[i].run; warming++)
+            BR_TRY(m->probes[i].run(&m->probes[i]));
+    int64_t start = br_clock_nanoseconds();
+    for (int turn = 0; turn < LEAST_TURNS || seconds_since(start) < all_seconds; turn++)
+        for (int i = 0; i < 2 * PROBES; i++) /* twice, as the one before has emptied the cache */
+            if (m->probes[i / 2].run)
+                BR_TRY(br_probe_time(&m->probes[i / 2]));
+    return BR_OK;
+}
+
+/* Noise in `overhead` must not make a figure absurd. */
+static double rate_of(const br_probe *probe, double overhead) {
+    return probe->amount * probe->times / fmax(probe->seconds - overhead, probe->seconds / 2);
+}
+
+/* The model has one cache, where a processor has several: it gets the size and speed of the rung
+ * that explains them all best. */
+static void fit_cache(const br_probe *rungs, br_calibration *c) {
+    br_calibration trial = *c;
+    double least_error = INFINITY;
+    for (int i = 0; i < RUNGS && rungs[i].run; i++) {
+        trial.cache_bandwidth =
+            fmax(trial.cache_bandwidth, rate_of(&rungs[i], rungs[i].times * c->launch));
+    }
+    for (int i = 0; i < RUNGS && rungs[i].run && trial.cache_bandwidth > c->bandwidth; i++) {
+        trial.cache_bytes = rungs[i].amount;
+        double error = 0;
+        for (int k = 0; k < RUNGS && rungs[k].run; k++) {
+            double predicted = br_predict_launch(&trial, &(br_work){.bytes = rungs[k].amount});
+            error += fabs(log(predicted * rungs[k].times / rungs[k].seconds));
+        }
+        if (error < least_error) {
+            least_error = error;
+            *c = trial;
+        }
+    }
+}
+
+static br_calibration conclude(const measuring *m) {
+    const br_probe *p = m->probes;
+    double one = p[ONE_LAUNCH].seconds;
+    br_calibration c = {.bandwidth = rate_of(&p[MEMORY], one),
+                        .launch = p[MANY_LAUNCHES].seconds / LAUNCHES,
+                        .compile = m->compile,
+                        .is_measured = true};
+    for (int i = 0; i < IR_PRECISIONS; i++) {
+        const br_probe *loops = &p[FIRST_LOOP + i * BR_PROBE_LOOPS];
+        c.peak[i] = 2 * rate_of(&loops[BR_LOOP_MULTIPLY_ADDS], one);
+        c.divisions[i] = rate_of(&loops[BR_LOOP_DIVISIONS], one);
+        c.sines[i] = rate_of(&loops[BR_LOOP_SINES], one);
+    }
+    fit_cache(&p[FIRST_RUNG], &c);
+    if (p[UP].run) {
+        c.latency = (p[SMALL_UP].seconds + p[SMALL_DOWN].seconds) / 2;
+        c.upload = rate_of(&p[UP], c.latency);
+        c.download = rate_of(&p[DOWN], c.latency);
+    }
+    return c;
+}
+
+static bool has_started(const char *device) {
+    if (br_device_is(device, "cpu"))
+        return false;
+    void *library = dlopen(br_device_is(device, "gl") ? "libEGL.so.1" : "libcuda.so.1",
+                           RTLD_LAZY | RTLD_NOLOAD);
+    if (library)
+        dlclose(library);
+    return library != NULL;
+}
+
+br_status br_measure_device(const br_settings *settings, const char *device,
+                            br_calibration *calibration) {
+    if (!br_device_is(device, "cpu") && !br_device_is(device, "cuda") &&
+        !br_device_is(device, "gl"))
+        return BR_FAIL(BR_ERROR_ARGUMENT, "'%s' cannot be measured; only cpu, cuda and gl can",
+                       device);
+    /* No cache, so that compiles are real, and none of the user's limits. */
+    br_settings plain = {
+        .device = device,
+        .compiler = settings->compiler,
+        .threads = settings->threads,
+        .debug = {.limits_simd = settings->debug.limits_simd, .simd = settings->debug.simd}};
+    measuring m = {0};
+    double least_startup = has_started(device) ? calibration->startup : 0;
+    int64_t start = br_clock_nanoseconds();
+    BR_TRY(br_context_create_private(&plain, &m.kit.context));
+    double startup = seconds_since(start);
+    m.device = &m.kit.context->graph.here->device;
+    br_status status = br_with_arena(take_turns, &m);
+    if (status == BR_OK) {
+        *calibration = conclude(&m);
+        calibration->startup = fmax(startup, least_startup);
+    } else {
+        br_set_error("cannot measure '%s': %s", device, br_error_message());
+    }
+    br_context_destroy_private(m.kit.context);
+    br_module_release(m.kit.module);
+    return status;
+}
