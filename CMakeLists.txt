@@ -32,6 +32,7 @@ endif()
 add_subdirectory(src)
 add_subdirectory(examples)
 add_subdirectory(bench)
+add_subdirectory(bindings/octave)
 
 include(CTest)
 if(BUILD_TESTING)

@@ -1,0 +1,3 @@
+function r = bsxfun (f, a, b)
+  r = feval (f, a, b);
+end

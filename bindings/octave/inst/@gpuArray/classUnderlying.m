@@ -1,0 +1,3 @@
+function type = classUnderlying (g)
+  type = g.type;
+end

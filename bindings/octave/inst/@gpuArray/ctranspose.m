@@ -1,0 +1,3 @@
+function g = ctranspose (g)
+  g = transpose (g);
+end

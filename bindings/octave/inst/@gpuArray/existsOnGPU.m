@@ -1,0 +1,3 @@
+function tf = existsOnGPU (g)
+  tf = __brook__ ('exists', g.ref);
+end

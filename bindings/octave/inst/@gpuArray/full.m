@@ -1,0 +1,2 @@
+function g = full (g)
+end

@@ -1,0 +1,3 @@
+function answer = ask_class (name, g)
+  answer = feval (name, sample (g.type));
+end

@@ -1,0 +1,9 @@
+% The dimension to work along: the one in the cell GIVEN, which Octave has checked, or else the
+% first that is not 1.  All dimensions after the last are alike.
+function dim = chosen_dim (g, given)
+  if (isempty (given))
+    dim = [find(g.dims != 1, 1), 1](1);
+  else
+    dim = min (double (given{1}), numel (g.dims) + 1);
+  end
+end

@@ -1,0 +1,3 @@
+function g = filled (value, type, dims)
+  g = device ('generate', 'fill', type, dims, operand (value));
+end

@@ -1,0 +1,3 @@
+function unsupported (name, what)
+  error ('brook:unsupported', '%s: %s is not supported for gpuArray', name, what);
+end

@@ -1,0 +1,3 @@
+function r = std (varargin)
+  r = sqrt (var (varargin{:}));
+end

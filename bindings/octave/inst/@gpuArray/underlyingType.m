@@ -1,0 +1,3 @@
+function type = underlyingType (g)
+  type = g.type;
+end

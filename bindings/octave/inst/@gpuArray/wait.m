@@ -1,0 +1,3 @@
+function wait (g)
+  __brook__ ('sync', g.ref);
+end
