@@ -18,3 +18,15 @@ target_link_libraries(bench_glsl PRIVATE bench_worker brook_internal)
 
 add_custom_target(bench_programs)
 add_dependencies(bench_programs bench_random bench_workloads bench_footprint bench_glsl)
+
+add_library(bench_placement_common OBJECT placement/main.c placement/programs.c)
+target_link_libraries(bench_placement_common PUBLIC brook_internal)
+target_compile_definitions(bench_placement_common PRIVATE
+                           KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/placement/kernels.br")
+add_executable(bench_placement placement/real.c)
+add_executable(bench_placement_simulated placement/simulated.c)
+target_link_libraries(bench_placement PRIVATE bench_placement_common)
+target_link_libraries(bench_placement_simulated PRIVATE bench_placement_common)
+foreach(name br_device_open br_device_open_gpu br_device_may_exist br_calibration_find)
+  target_link_options(bench_placement_simulated PRIVATE LINKER:--wrap=${name})
+endforeach()

@@ -55,7 +55,8 @@ BR_API void br_context_destroy(br_context *context);
 /* The context of .br programs, made from the environment on first use. It lasts until exit. */
 BR_API br_status br_context_shared(br_context **context);
 
-/* The device in use, as BROOK_DEVICE would name it: "cpu", "cuda:0" or "check". */
+/* The device in use, as BROOK_DEVICE would name it: "cpu", "cuda:0" or "check". Under "auto" it is
+ * where the latest work ran. */
 BR_API const char *br_context_device(const br_context *context);
 
 /* Computes every stream of the context, syncs the wrapped ones, and waits. */

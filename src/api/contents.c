@@ -1,6 +1,7 @@
 /* contents.c: what a stream holds: copying it in and out, syncing, swapping and assigning. */
 #include "api/operation.h"
 #include "plan/compute.h"
+#include "plan/placement/placer.h"
 #include "plan/stations.h"
 #include "plan/storage.h"
 
@@ -78,7 +79,7 @@ br_status br_stream_make_writable(br_stream *stream) {
 static br_status record_fill(br_operation *op, br_stream *view, const void *data) {
     br_value *part;
     BR_TRY(br_steps_value(&op->steps, br_stream_shape(view), view->type->size, &part));
-    BR_TRY(br_value_upload(op->steps.graph, part, data));
+    BR_TRY(br_receive(op->steps.graph, part, data));
     return br_operation_write(op, view, part);
 }
 
@@ -101,9 +102,9 @@ static br_status replace_with_data(br_stream *stream, const void *data) {
     if (stream->parent)
         return fill_view(stream, data);
     if (can_overwrite(stream))
-        return br_value_upload(graph, old, data);
+        return br_receive(graph, old, data);
     br_value *value = create_successor(stream);
-    return value ? adopt_if_filled(stream, value, br_value_upload(graph, value, data))
+    return value ? adopt_if_filled(stream, value, br_receive(graph, value, data))
                  : BR_FAIL_MEMORY();
 }
 

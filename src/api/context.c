@@ -89,6 +89,12 @@ static void wait_at_exit(void) {
     pthread_mutex_unlock(&list_lock);
 }
 
+/* Each time, to come before the handlers of this device's driver. */
+static void watch_device(const br_device *device) {
+    if (device->trace && device->driver->mark)
+        atexit(wait_at_exit);
+}
+
 static void install_printing_handler(void) {
     atexit(wait_at_exit);
 }
@@ -167,8 +173,8 @@ br_status br_context_create(const br_context_desc *desc, br_context **context) {
     }
     pthread_mutex_init(&made->lock, NULL);
     pthread_once(&handlers_once, install_handlers);
-    if (made->graph.here->device.trace && made->graph.here->device.driver->mark)
-        atexit(wait_at_exit); /* each time, to come before the handlers of this device's driver */
+    watch_device(&made->graph.here->device);
+    made->graph.opened = watch_device;
     pthread_mutex_lock(&list_lock);
     made->next = contexts;
     contexts = made;
@@ -234,7 +240,7 @@ br_status br_context_shared(br_context **context) {
 }
 
 const char *br_context_device(const br_context *context) {
-    return context ? context->graph.here->device.name : NULL;
+    return context ? context->graph.device_name : NULL;
 }
 
 static br_status sync_all(br_context *context) {

@@ -4,6 +4,7 @@
 #include "api/arguments.h"
 #include "api/operation.h"
 #include "plan/compute.h"
+#include "plan/placement/placer.h"
 #include "plan/storage.h"
 
 #include <stdlib.h>
@@ -66,7 +67,7 @@ static br_stream *stream_at(const launch *job, int index) {
 }
 
 /* All are computed before any is copied, since computing one may end the readers of another. */
-static br_status prepare_streams(const launch *job) {
+static br_status compute_streams(const launch *job) {
     for (int i = 0; i < job->count; i++)
         if (stream_at(job, i))
             BR_TRY(check_addressable(job->params[i].name, job->args[i].as.stream));
@@ -77,6 +78,10 @@ static br_status prepare_streams(const launch *job) {
             BR_TRY(br_value_status(stream->contents.value));
         }
     }
+    return BR_OK;
+}
+
+static br_status make_streams_writable(const launch *job) {
     for (int i = 0; i < job->count; i++) {
         br_stream *stream = stream_at(job, i);
         if (stream && !job->params[i].points_to_const)
@@ -118,11 +123,11 @@ static br_status bind_and_launch(launch *job, char *bytes) {
     return status;
 }
 
-static br_status run(launch *job) {
+static br_status run_here(launch *job) {
     br_context *context = job->context;
     const br_kernel *kernel = job->call.kernel;
-    BR_TRY(br_keep_site(context, &job->call.site));
-    BR_TRY(prepare_streams(job));
+    BR_TRY(br_check_resources(&context->graph.here->device, kernel->source, &job->call.dims));
+    BR_TRY(make_streams_writable(job));
     char *bytes = malloc((size_t)kernel->constant_bytes + 1);
     if (!bytes)
         return BR_FAIL_MEMORY();
@@ -134,6 +139,31 @@ static br_status run(launch *job) {
     return status;
 }
 
+/* A module's variables and the pointers inside constants belong to one device. What CUDA refuses
+ * is the caller's mistake, unless it is for want of memory. */
+static bool could_run_elsewhere(const launch *job, br_status failure) {
+    const br_kernel *kernel = job->call.kernel;
+    for (size_t i = 0; i < kernel->used_pointers.count; i++)
+        if (!is_pointer(&job->params[kernel->used_pointers.items[i].param]))
+            return false;
+    return kernel->module->symbol_count == 0 &&
+           (failure == BR_ERROR_MEMORY || job->context->graph.here->device.target.is_portable);
+}
+
+static br_status run(launch *job) {
+    br_graph *graph = &job->context->graph;
+    BR_TRY(br_keep_site(job->context, &job->call.site));
+    BR_TRY(compute_streams(job));
+    br_place_block_kernel(graph, job->call.kernel);
+    int64_t calls = graph->calls, launches = graph->launches;
+    br_status status = run_here(job);
+    if (status == BR_OK || !could_run_elsewhere(job, status) || !br_place_elsewhere(graph, status))
+        return status;
+    graph->calls = calls;
+    graph->launches = launches;
+    return run_here(job);
+}
+
 static br_status check_and_run(launch *job, size_t count) {
     const ir_kernel *source = job->call.kernel->source;
     if (!source->is_block)
@@ -142,7 +172,6 @@ static br_status check_and_run(launch *job, size_t count) {
     BR_TRY(br_check_count(job->call.kernel, count));
     BR_TRY(check_arguments(job));
     BR_TRY(br_check_dims(&job->call.dims));
-    BR_TRY(br_check_resources(&job->context->graph.here->device, source, &job->call.dims));
     BR_RETURN_LOCKED(job->context, run(job));
 }
 

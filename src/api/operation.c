@@ -82,7 +82,9 @@ br_status br_stream_hold_elements(br_stream *stream, const char *name, br_value 
 }
 
 br_status br_deliver(br_graph *graph, br_value *value, void *data) {
+    graph->delivered = value;
     br_compute(graph, value, BR_STOP_READ);
+    graph->delivered = NULL;
     br_status status = br_value_status(value);
     if (status == BR_OK)
         status = br_value_download(graph, value, data);

@@ -1,6 +1,7 @@
 /* stream.c: making and releasing streams, and asking about them. */
 #include "api/handles.h"
 #include "plan/compute.h"
+#include "plan/placement/placer.h"
 #include "plan/storage.h"
 
 #include <inttypes.h>
@@ -142,14 +143,14 @@ br_status br_stream_create(br_context *context, const br_stream_desc *desc, br_s
     BR_RETURN_LOCKED(context, br_stream_create_locked(context, desc, stream));
 }
 
-static br_status check_wrappable(br_stream *stream, br_memory kind, const void *memory) {
-    br_device *device = &stream->context->graph.here->device;
+static br_status check_wrappable(br_stream *stream, br_device *device, br_memory kind,
+                                 const void *memory) {
     int64_t size = br_value_bytes(stream->contents.value);
     uintptr_t start = (uintptr_t)memory;
     if (kind != BR_MEMORY_HOST && kind != BR_MEMORY_CUDA)
         return BR_FAIL(BR_ERROR_ARGUMENT,
                        "the kind of memory must be BR_MEMORY_HOST or BR_MEMORY_CUDA");
-    if (kind == BR_MEMORY_CUDA && !device->driver->check_foreign)
+    if (device && !device->driver->check_foreign)
         return BR_FAIL(BR_ERROR_ARGUMENT, "CUDA memory needs a cuda context, and this one is on %s",
                        device->name);
     if (size == 0)
@@ -168,19 +169,20 @@ static br_status check_wrappable(br_stream *stream, br_memory kind, const void *
                            "both input and output",
                            *other->label ? br_stream_phrase(other).text : "another wrapped stream");
     }
-    return kind == BR_MEMORY_CUDA ? device->driver->check_foreign(device, memory, size) : BR_OK;
+    return device ? device->driver->check_foreign(device, memory, size) : BR_OK;
 }
 
 static br_status attach(br_stream *stream, br_memory kind, void *memory) {
     br_graph *graph = &stream->context->graph;
     br_value *value = stream->contents.value;
-    BR_TRY(check_wrappable(stream, kind, memory));
+    br_station *owner = kind == BR_MEMORY_CUDA ? br_station_for_gpu_memory(graph) : NULL;
+    BR_TRY(check_wrappable(stream, owner ? &owner->device : NULL, kind, memory));
     if (br_value_bytes(value) == 0)
         return BR_OK;
     br_wrap *wrap = malloc(sizeof *wrap);
     if (!wrap)
         return BR_FAIL_MEMORY();
-    *wrap = (br_wrap){.memory = memory, .owner = kind == BR_MEMORY_CUDA ? graph->here : NULL};
+    *wrap = (br_wrap){.memory = memory, .owner = owner};
     br_box whole = br_whole_box(value);
     br_holding *holding;
     br_status status = br_value_add_holding(graph, value, &whole, wrap, &holding);

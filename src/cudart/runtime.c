@@ -119,8 +119,8 @@ cudaError_t br_cudart_from_status(br_status status) {
                                                                       : cudaErrorUnknown;
 }
 
-__attribute__((constructor(101))) static void keep_auto_off_gl(void) {
-    br_auto_skips_gl = true;
+__attribute__((constructor(101))) static void tie_auto_to_one_device(void) {
+    br_has_cuda_runtime = true;
 }
 
 /* Programs seldom check for errors, and would go on to crash. */

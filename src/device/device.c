@@ -22,7 +22,7 @@ static const struct {
 
 enum { CUDA, GL, CPU };
 
-bool br_auto_skips_gl;
+bool br_has_cuda_runtime;
 
 static br_status open_with(br_device *device, size_t which, int index,
                            const br_settings *settings) {
@@ -52,7 +52,7 @@ static int index_in(const char *given, size_t which) {
 
 /* Opens the first OpenGL device with a number from `first` to `last` that is real hardware. */
 static bool open_hardware_gl(br_device *device, int first, int last, const br_settings *settings) {
-    int count = br_auto_skips_gl ? 0 : br_gl_driver.count(true);
+    int count = br_has_cuda_runtime ? 0 : br_gl_driver.count(true);
     for (int index = first; index <= last && index < count; index++) {
         if (open_with(device, GL, index, settings) != BR_OK)
             continue;
@@ -63,13 +63,18 @@ static bool open_hardware_gl(br_device *device, int first, int last, const br_se
     return false;
 }
 
-static br_status open_auto(br_device *device, const br_settings *settings) {
+br_status br_device_open_gpu(br_device *device, const br_settings *settings) {
+    if (settings->debug.gpu)
+        return br_device_open(device, settings->debug.gpu, settings);
     br_status status = open_with(device, CUDA, 0, settings);
     if (status != BR_ERROR_UNAVAILABLE)
         return status;
-    if (open_hardware_gl(device, 0, BR_MAX_DEVICE_INDEX, settings))
-        return BR_OK;
-    return open_with(device, CPU, 0, settings);
+    return open_hardware_gl(device, 0, BR_MAX_DEVICE_INDEX, settings) ? BR_OK : status;
+}
+
+static br_status open_auto(br_device *device, const br_settings *settings) {
+    br_status status = br_device_open_gpu(device, settings);
+    return status == BR_ERROR_UNAVAILABLE ? open_with(device, CPU, 0, settings) : status;
 }
 
 /* The earlier Brooks' variables name an adapter, which may be CUDA's or OpenGL's, or missing. */

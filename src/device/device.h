@@ -191,11 +191,17 @@ void br_add_number(br_arena *arena, br_properties *properties, const char *key, 
 
 extern const br_driver br_cpu_driver, br_cuda_driver, br_gl_driver, br_check_driver;
 
-/* Set before main in a program that has the CUDA runtime, which cannot work on `gl`. */
-extern bool br_auto_skips_gl;
+/* Set before main in a program that has the CUDA runtime. Its pointers tie it to one device, which
+ * cannot be `gl`. */
+extern bool br_has_cuda_runtime;
 
-/* Opens the device that `name` stands for, "auto" too. The settings must outlive it. */
+/* Opens the device that `name` stands for; "auto" is the GPU below, or else the CPU. The settings
+ * must outlive it. */
 br_status br_device_open(br_device *device, const char *name, const br_settings *settings);
+
+/* The first CUDA device, or else the first OpenGL one that is real hardware. */
+br_status br_device_open_gpu(br_device *device, const br_settings *settings);
+
 void br_device_close(br_device *device);
 
 /* The driver's `compile`, as an event of the trace. */
@@ -208,7 +214,7 @@ br_status br_device_wait(br_device *device);
 typedef struct br_device_report {
     const char *name;
     const char *problem; /* why it is unavailable, or NULL */
-    bool is_auto;        /* the one that "auto" picks */
+    bool is_auto;        /* the GPU that "auto" may use, or else the CPU */
     br_properties properties;
 } br_device_report;
 

@@ -101,6 +101,14 @@ static bool read_debug_word(const char *word, br_debug_settings *debug) {
             debug->simd = simd;
             return debug->limits_simd = true;
         }
+    if (strcmp(word, "gpu=check") == 0 || strcmp(word, "gpu=gl") == 0 ||
+        strcmp(word, "gpu=cuda") == 0) {
+        debug->gpu = word + 4;
+        debug->gpu_schedule |= strcmp(debug->gpu, "check") == 0;
+        return true;
+    }
+    if (strncmp(word, "moves=", 6) == 0)
+        return (debug->moves = parse_count(word + 6, 1 << 30)) != 0;
     if (strncmp(word, "storage=", 8) == 0)
         return (debug->block_bytes = parse_count(word + 8, 1 << 30)) >= 1024;
     return strncmp(word, "pieces=", 7) == 0 && (debug->pieces = parse_count(word + 7, 64)) != 0;

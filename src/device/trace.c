@@ -246,18 +246,28 @@ void br_trace_end_transfer(br_device *device, br_span *span, int64_t bytes) {
     finish(device, span, details);
 }
 
-void br_trace_compile(br_device *device, const char *name, int64_t start, bool was_cached) {
-    br_trace *trace = device->trace;
-    if (!trace)
-        return;
-    br_span *span = create_span(device, "compile", trace->launch ? trace->launch->name : name);
+static void add_host_span(br_device *device, const char *category, const char *name, int64_t start,
+                          const char *details) {
+    br_span *span = create_span(device, category, name);
     if (!span)
         return;
     span->thread = gettid();
     if (begin_step(device, span))
         span->steps->start.time = start;
     end_step(device, span);
-    finish(device, span, was_cached ? "\"cache\":\"hit\"," : "\"cache\":\"miss\",");
+    finish(device, span, details);
+}
+
+void br_trace_note(br_device *device, const char *category, const char *name, int64_t start) {
+    add_host_span(device, category, name, start, "");
+}
+
+void br_trace_compile(br_device *device, const char *name, int64_t start, bool was_cached) {
+    br_trace *trace = device->trace;
+    if (!trace)
+        return;
+    add_host_span(device, "compile", trace->launch ? trace->launch->name : name, start,
+                  was_cached ? "\"cache\":\"hit\"," : "\"cache\":\"miss\",");
     if (trace->launch && trace->is_in_step) { /* the step's time starts afresh */
         moment *began = &trace->launch->steps[trace->launch->step_count - 1].start;
         settle(device, began, true);

@@ -36,4 +36,7 @@ void br_trace_end_transfer(br_device *device, br_span *span, int64_t bytes);
 /* A compile from `start` until now. Within a launch it has the name of that. */
 void br_trace_compile(br_device *device, const char *name, int64_t start, bool was_cached);
 
+/* Something else that the host did for the device from `start` until now. */
+void br_trace_note(br_device *device, const char *category, const char *name, int64_t start);
+
 #endif

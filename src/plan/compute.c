@@ -4,6 +4,7 @@
 #include "base/hash.h"
 #include "plan/admission.h"
 #include "plan/launch.h"
+#include "plan/placement/placer.h"
 #include "plan/stencils/join.h"
 #include "plan/storage.h"
 #include "plan/workgroup.h"
@@ -21,8 +22,19 @@ static void settle(br_graph *graph, br_value *const *values, int count, br_statu
         br_graph_spread_failures(graph);
 }
 
+static void clear_outputs(const br_wiring *wiring) {
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (wiring->wires[i].role >= BR_WIRE_OUTPUT)
+            br_value_clear(wiring->values[i]);
+}
+
 static bool finish_group(br_graph *graph, br_status status) {
     br_wiring *wiring = graph->wiring;
+    if (status != BR_OK && !wiring->culprit && !wiring->has_spent_inputs &&
+        br_place_elsewhere(graph, status)) {
+        clear_outputs(wiring);
+        return false;
+    }
     br_node *const *nodes = wiring->nodes;
     int count = wiring->group.call_count;
     graph->launches += status == BR_OK && br_count_calls(nodes, count) > 0;
@@ -51,9 +63,7 @@ static br_stop run_stencils(br_graph *graph, br_status *status) {
     *status = br_launch_group(graph, wiring);
     if (*status != BR_ERROR_MEMORY && *status != BR_ERROR_LIMIT)
         return BR_STOP_NONE;
-    for (int i = 0; i < wiring->group.wire_count; i++)
-        if (wiring->wires[i].role == BR_WIRE_OUTPUT)
-            br_value_clear(wiring->values[i]);
+    clear_outputs(wiring);
     return BR_STOP_DEPTH;
 }
 
@@ -88,15 +98,23 @@ static int run_groups(br_graph *graph, const br_partition *partition, int first)
 
 typedef void target_chooser(br_graph *graph, const void *data);
 
+static void plan(br_graph *graph, target_chooser *choose, const void *data,
+                 br_partition *partition) {
+    br_plan_begin(graph);
+    choose(graph, data);
+    br_partition_calls(graph, partition);
+}
+
 /* After a failure, or a group that is not worth compiling, the rest is planned afresh. */
 static void compute(br_graph *graph, br_stop occasion, target_chooser *choose, const void *data) {
     graph->occasion = occasion;
     graph->fuses = graph->settings->fuse;
-    for (bool is_done = false; !is_done && graph->first;) {
+    for (bool is_done = false, is_placed = !graph->placer; !is_done && graph->first;
+         is_placed = true) {
         br_partition partition;
-        br_plan_begin(graph);
-        choose(graph, data);
-        br_partition_calls(graph, &partition);
+        plan(graph, choose, data, &partition);
+        if (!is_placed && br_place_partition(graph, &partition))
+            plan(graph, choose, data, &partition);
         is_done = true;
         for (int i = 0, ran; i < partition.group_count && is_done; i += ran) {
             ran = run_groups(graph, &partition, i);
@@ -214,6 +232,26 @@ void br_make_room_for_call(br_graph *graph, const br_kernel *kernel, int line) {
         br_compute_all(graph, BR_STOP_WINDOW);
 }
 
+/* An output that took over its previous value's memory has not yet written to it. */
+static void undo_outputs(const br_node *node) {
+    for (int i = 0; i < br_operand_count(node); i++) {
+        br_value *read = node->operands[i].read, *written = node->operands[i].written;
+        if (written && read && written->holdings && !read->holdings)
+            br_value_take_holding(read, written, written->holdings);
+        if (written)
+            br_value_clear(written);
+    }
+}
+
+static br_status run_workgroups(br_graph *graph, br_node *node) {
+    br_place_call(graph, node);
+    br_status status = br_run_workgroups(graph, node);
+    if (status == BR_OK || !br_place_elsewhere(graph, status))
+        return status;
+    undo_outputs(node);
+    return br_run_workgroups(graph, node);
+}
+
 void br_record_call(br_graph *graph, br_node *node) {
     bool has_groups = node->kernel->source->group_size > 0;
     for (int i = 0; has_groups && i < br_operand_count(node); i++)
@@ -232,7 +270,7 @@ void br_record_call(br_graph *graph, br_node *node) {
         br_graph_spread_failures(graph);
     } else if (has_groups || graph->here->device.is_reference) {
         br_status status =
-            has_groups ? br_run_workgroups(graph, node) : br_interpret_node(graph, node);
+            has_groups ? run_workgroups(graph, node) : br_interpret_node(graph, node);
         graph->launches += status == BR_OK && !node->is_adapter;
         settle(graph, outputs, count, status);
     }

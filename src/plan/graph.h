@@ -53,6 +53,14 @@ typedef struct br_value_notes {
     int wire, gather_wire, group_reads;
 } br_value_notes;
 
+/* What "auto" keeps of a value from round to round. */
+typedef struct br_value_past {
+    float earned;  /* the share of a move's cost that work on it and its sources would have saved */
+    bool is_fresh; /* the host gave it, and no call has read it */
+    uint64_t tally;
+    br_value *next_in_round;
+} br_value_past;
+
 struct br_value {
     br_shape shape;
     int element_size;
@@ -62,6 +70,7 @@ struct br_value {
     br_failure *failure;
     br_wrap *destination; /* where its stream would like it to be computed */
     br_value_notes notes;
+    br_value_past past;
 };
 
 /* A parameter's values. `read` is an input, a gather, or the previous value of what is written.
@@ -104,7 +113,11 @@ typedef struct br_graph {
     /* A named device is the only station. "auto" has the CPU, and then a GPU once that is open. */
     br_station stations[2];
     int station_count;
-    br_station *here; /* where work runs, and where new holdings go */
+    br_station *here;                        /* where work runs, and where new holdings go */
+    const char *_Atomic device_name;         /* of the latest work's station; needs no lock */
+    struct br_placer *placer;                /* NULL for a named device */
+    void (*opened)(const br_device *device); /* told of each device, if set */
+    const br_value *delivered; /* what this round computes for the host to copy, or NULL */
     br_node *first, *last;
     int pending;
     uint64_t stamp, tallies, wirings;

@@ -30,24 +30,32 @@ br_status br_hold_inputs(br_launcher *run, const br_box *box) {
     return BR_OK;
 }
 
-/* A target takes over the memory of its previous value if that ends with this call. */
-static br_status hold_target(br_graph *graph, br_value *target, br_holding **holding) {
+static br_value *previous_of(const br_value *target) {
     const br_operand *operand = target->producer->operands;
     while (operand->written != target)
         operand++;
-    br_value *previous = operand->read;
+    return operand->read;
+}
+
+/* A target works in the memory of its previous value if that ends with this call, and takes that
+ * memory over once the group has run. */
+static br_status hold_target(br_graph *graph, br_value *target, br_holding **holding) {
+    br_value *previous = previous_of(target);
     br_box whole = br_whole_box(target);
     if (previous->holdings && previous->streams == 0 && previous->readers == 1 &&
         !previous->notes.is_kept) {
         BR_TRY(br_value_on_device(graph, previous, &whole, holding));
-        if ((*holding)->wrap ? (*holding)->wrap == target->destination : !br_is_shared(*holding)) {
-            br_value_take_holding(target, previous, *holding);
+        if ((*holding)->wrap ? (*holding)->wrap == target->destination : !br_is_shared(*holding))
             return BR_OK;
-        }
     }
     BR_TRY(br_value_duplicate(graph, target, previous));
     *holding = target->holdings;
     return BR_OK;
+}
+
+static bool is_borrowing_target(const br_wiring *wiring, int wire) {
+    return wiring->wires[wire].role == BR_WIRE_TARGET && wiring->holdings[wire] &&
+           !wiring->values[wire]->holdings;
 }
 
 br_status br_hold_outputs(br_launcher *run, const br_box *box) {
@@ -241,7 +249,10 @@ br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
     if (work.blocks > INT32_MAX)
         return BR_FAIL(BR_ERROR_LIMIT, "the streams have too many elements for one launch");
     br_device *device = &run->graph->here->device;
-    return BR_TRACE_STEP(device, device->driver->launch(device, plan->code, &work));
+    br_status status = BR_TRACE_STEP(device, device->driver->launch(device, plan->code, &work));
+    /* A software renderer tells only afterwards that it cut a loop short. */
+    run->has_launched |= status == BR_OK || device->is_emulated;
+    return status;
 }
 
 /* Cuts the longest axis, so that pieces are sometimes slabs and sometimes columns. */
@@ -290,8 +301,13 @@ static br_status launch_group(br_launcher *run) {
     br_status status = runners[wiring->kind](run);
     for (size_t i = 0; i < BR_COUNTOF(run->scratch); i++)
         br_pool_give(&run->graph->here->pool, run->scratch[i]);
+    for (int i = 0; i < wiring->group.wire_count && status != BR_OK && run->has_launched; i++)
+        wiring->has_spent_inputs |= wiring->wires[i].in_place || is_borrowing_target(wiring, i);
     BR_TRY(status);
     for (int i = 0; i < wiring->group.wire_count; i++) {
+        if (is_borrowing_target(wiring, i))
+            br_value_take_holding(wiring->values[i], previous_of(wiring->values[i]),
+                                  wiring->holdings[i]);
         if (wiring->wires[i].role < BR_WIRE_OUTPUT || !wiring->wires[i].in_place)
             continue;
         br_value_take_holding(wiring->values[i], wiring->values[wiring->donors[i]],

@@ -15,7 +15,8 @@ typedef struct br_launcher {
     br_binding *extra;     /* the plan's buffers after the wires' */
     int64_t result_offset; /* in elements: where index 0 of each RESULT lies */
     br_buffer *scratch[2]; /* given back when the group has run */
-    br_box tiled_box;      /* with tiles: the box as they see it */
+    bool has_launched;
+    br_box tiled_box; /* with tiles: the box as they see it */
 } br_launcher;
 
 /* What one launch runs. */

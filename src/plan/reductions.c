@@ -2,6 +2,8 @@
  * Partial results are kept as a holding of the result, which the last of them becomes. */
 #include "plan/launcher.h"
 
+#include "base/error.h"
+
 enum { MERGED_BINS = 4096 /* by one block */ };
 
 /* Gives each result room for `count` partial results, and leaves the holdings in `made`, in order.
@@ -148,6 +150,10 @@ br_status br_run_scatter(br_launcher *run) {
     const br_value *target = wiring->values[wiring->results[0]];
     br_piece piece = br_whole_piece(wiring);
     int64_t count = piece.figures[BR_SCALAR_END], bins = br_max(br_shape_count(&target->shape), 1);
+    /* The call may have been recorded for the CPU. */
+    if (run->graph->placer && device->target.kind == BR_TARGET_GPU &&
+        !br_gpu_can_scatter(&device->target, ending_of(wiring), count, bins))
+        return BR_FAIL(BR_ERROR_UNAVAILABLE, "%s has no schedule for this scatter", device->name);
     int64_t spare_bytes = br_memory_allowance(run->graph) +
                           (device->settings->memory_limit ? 0 : count * target->element_size / 16);
     br_binning binning = br_plan_binning(&device->target, ending_of(wiring), count, bins,

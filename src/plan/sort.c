@@ -4,6 +4,7 @@
 #include "device/sort.h"
 #include "plan/compute.h"
 #include "plan/gpu_sort.h"
+#include "plan/placement/placer.h"
 #include "plan/storage.h"
 #include "plan/watch.h"
 
@@ -85,6 +86,27 @@ static br_status run(br_graph *graph, const br_sort_call *call) {
     return BR_OK;
 }
 
+static void undo_place(const br_sort_operand *operand) {
+    br_holding *holding = operand->output ? operand->output->holdings : NULL;
+    if (holding && !operand->input->holdings) {
+        br_value_take_holding(operand->input, operand->output, holding);
+        holding->box = br_whole_box(operand->input);
+    } else if (holding) {
+        br_value_clear(operand->output);
+    }
+}
+
+/* A sort takes all of its memory before it moves a key. */
+static br_status place_and_run(br_graph *graph, const br_sort_call *call) {
+    br_place_sort(graph, call);
+    br_status status = run(graph, call);
+    if (status != BR_ERROR_MEMORY || !br_place_elsewhere(graph, status))
+        return status;
+    undo_place(&call->keys);
+    undo_place(&call->values);
+    return run(graph, call);
+}
+
 /* Both are computed before either is placed, since computing one may end a reader of the other. */
 static br_status compute_inputs(br_graph *graph, const br_sort_call *call) {
     br_compute(graph, call->keys.input, BR_STOP_SORT);
@@ -103,7 +125,7 @@ static void fail(br_value *output, br_status status) {
 
 void br_sort_values(br_graph *graph, const br_sort_call *call) {
     br_status status = compute_inputs(graph, call);
-    if (status == BR_OK && (status = run(graph, call)) != BR_OK)
+    if (status == BR_OK && (status = place_and_run(graph, call)) != BR_OK)
         br_blame_call(status, call->name, call->site);
     if (status == BR_OK)
         return;

@@ -3,12 +3,14 @@
 #include "base/error.h"
 #include "device/output.h"
 #include "device/trace.h"
+#include "plan/placement/placer.h"
 #include "plan/plans.h"
 #include "plan/resident.h"
 #include "plan/split/cache.h"
 #include "plan/stencils/forms.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* Takes on the device that has just been opened in the next station. */
 static br_status add_station(br_graph *graph) {
@@ -31,8 +33,22 @@ static br_status open_first_station(br_graph *graph) {
     graph->here = graph->stations;
     if (!(graph->wiring = malloc(sizeof(br_wiring))))
         return BR_FAIL_MEMORY();
-    BR_TRY(br_device_open(&graph->here->device, graph->settings->device, graph->settings));
+    const br_settings *settings = graph->settings;
+    bool is_placed = strcmp(settings->device, "auto") == 0 && !br_has_cuda_runtime;
+    if (is_placed && !(graph->placer = br_placer_create(settings)))
+        return BR_FAIL_MEMORY();
+    BR_TRY(br_device_open(&graph->here->device, is_placed ? "cpu" : settings->device, settings));
+    graph->device_name = graph->here->device.name;
     return add_station(graph);
+}
+
+br_status br_graph_open_gpu(br_graph *graph) {
+    br_device *device = &graph->stations[graph->station_count].device;
+    BR_TRY(br_device_open_gpu(device, graph->settings));
+    BR_TRY(add_station(graph));
+    if (graph->opened)
+        graph->opened(device);
+    return BR_OK;
 }
 
 br_status br_graph_open(br_graph *graph, const br_settings *settings) {
@@ -59,6 +75,7 @@ void br_graph_close(br_graph *graph) {
     br_stencil_forms_release(graph);
     while (graph->station_count > 0)
         close_station(graph, &graph->stations[--graph->station_count]);
+    free(graph->placer);
     free(graph->wiring);
 }
 
@@ -84,4 +101,5 @@ void br_graph_forked(br_graph *graph) {
         graph->stations[i].is_lost = i > 0;
     }
     graph->here = graph->stations;
+    graph->device_name = graph->here->device.name;
 }

@@ -7,6 +7,9 @@
 /* The settings must outlive the graph. */
 br_status br_graph_open(br_graph *graph, const br_settings *settings);
 
+/* Adds the second station of "auto". */
+br_status br_graph_open_gpu(br_graph *graph);
+
 /* Every value must have been dropped. */
 void br_graph_close(br_graph *graph);
 

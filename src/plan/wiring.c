@@ -70,6 +70,7 @@ static void wire_calls(br_graph *graph, br_node *const *nodes, int count, br_gro
     wiring->stencil_tile = (br_tile_class){0};
     wiring->result_count = 0;
     wiring->culprit = NULL;
+    wiring->has_spent_inputs = false;
     wiring->uses_position = wiring->fast_math = false;
     wiring->port_count = 0;
     for (int i = 0; i < count; i++) {

@@ -18,6 +18,7 @@ typedef struct br_wiring {
     bool uses_position, fast_math;
     br_tile_class stencil_tile;
     const br_node *culprit; /* set if a launch's failure is this call's alone */
+    bool has_spent_inputs;  /* a launch may have written over some */
 
     br_group_call calls[BR_MAX_PENDING];
     br_port ports[BR_MAX_GROUP_PARAMS];

@@ -26,10 +26,10 @@ static void add_reading(tally *t, const br_value *value, double bytes) {
     BR_PUSH(t->arena, &t->readings, (reading){value, bytes});
 }
 
-static ir_counts count_element(br_arena *arena, const br_node *node) {
+ir_counts br_count_element(br_arena *arena, const br_node *node, bool knows_constants) {
     const br_kernel *kernel = node->kernel;
     const void **constants = BR_NEW(arena, const void *, br_operand_count(node));
-    for (int i = 0; i < br_operand_count(node); i++)
+    for (int i = 0; i < br_operand_count(node) && knows_constants; i++)
         if (kernel->source->params[i].kind == IR_PARAM_CONSTANT)
             constants[i] = node->constants + kernel->constant_offsets[i];
     ir_call_facts facts = {constants, node->shape,
@@ -40,7 +40,7 @@ static ir_counts count_element(br_arena *arena, const br_node *node) {
 /* A value that the launch itself computes has a producer still, and holdings only if it is stored.
  */
 static void add_call(tally *t, const br_node *node) {
-    ir_counts counts = count_element(t->arena, node);
+    ir_counts counts = br_count_element(t->arena, node, true);
     double elements = (double)br_shape_count(&node->shape);
     t->work.flops += elements * counts.flops;
     t->work.other_operations += elements * counts.other_operations;

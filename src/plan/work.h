@@ -6,6 +6,9 @@
 #include "plan/grid.h"
 #include "roofline/model.h"
 
+/* Of one element of a call. The floating-point mode must be IEEE. */
+ir_counts br_count_element(br_arena *arena, const br_node *node, bool knows_constants);
+
 /* Of calls that have just run as one launch, and whose values have not yet settled. */
 br_work br_work_of_calls(br_arena *arena, br_node *const *nodes, int count);
 

@@ -41,10 +41,10 @@ TEST(a_missing_device_is_an_error_and_never_a_fallback) {
     CHECK_ERROR(try_desc((br_context_desc){.device = "cuda:99"}), BR_ERROR_UNAVAILABLE, "cuda");
 }
 
-TEST(auto_means_cuda_if_present) {
-    bool has_cuda = try_desc((br_context_desc){.device = "cuda"}) == BR_OK;
+TEST(auto_starts_on_the_cpu) {
     open_context((br_context_desc){.device = "auto"});
-    CHECK(has_cuda ? device_is("cuda:0") : device_is("cpu") || device_is("gl"));
+    check_context_works();
+    CHECK(device_is("cpu"));
 }
 
 TEST(the_descriptor_wins_over_the_environment) {

@@ -33,8 +33,16 @@ static void pretend(const char *name) {
     br_egl.device_string = no_extensions;
 }
 
+/* A block kernel goes to the GPU, if there is one. */
 static bool auto_picks(const char *name) {
+    static const char source[] = "__global__ void nothing() {}";
+    br_module *blocks;
+    br_kernel *nothing;
     open_context((br_context_desc){.device = "auto"});
+    CHECK_OK(br_module_load(&(br_module_desc){.source = source}, &blocks));
+    CHECK_OK(br_module_kernel(blocks, "nothing", &nothing));
+    CHECK_OK(br_call_grid(context, nothing, &(br_grid_desc){0}, NULL, 0));
+    br_module_release(blocks);
     return device_is(name);
 }
 
@@ -47,9 +55,9 @@ TEST(hardware_comes_before_the_cpu) {
     pretend("AMD Radeon RX 6600 (radeonsi, navi23, LLVM 15.0.6, DRM 3.49)");
     CHECK(auto_picks("gl:0"));
     check_context_works();
-    br_auto_skips_gl = true;
+    br_has_cuda_runtime = true;
     CHECK(auto_picks("cpu"));
-    br_auto_skips_gl = false;
+    br_has_cuda_runtime = false;
 }
 
 TEST(a_software_renderer_never_does) {

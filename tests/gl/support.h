@@ -7,7 +7,7 @@
 #include "fixture.h"
 
 static inline br_device *device(void) {
-    return &context->graph.device;
+    return &context->graph.here->device;
 }
 
 static inline br_gl_features *features(void) {

@@ -53,6 +53,11 @@ static const variant variants[] = {
      true},
     {"cpu-large-limits", "cpu", {.device = "cpu", .debug = "size=large"}, true},
     {"cpu-unfused-limits", "cpu", {.device = "cpu", .debug = PIECES, .fuse = BR_OFF}, true},
+    /* They draw their moves from the seed, and so have a model each. */
+    {"auto-schedule", "auto-schedule", {.device = "auto", .debug = "gpu=check"}},
+    {"auto-pieces", "auto-pieces", {.device = "auto", .debug = "gpu=check," PIECES}},
+    {"auto-limits", "auto-limits", {.device = "auto", .debug = "gpu=check"}, true},
+    {"auto-cuda", "auto-cuda", {.device = "auto", .debug = "gpu=cuda"}},
     {"cuda-limits", "cuda", {.device = "cuda", .debug = ""}, true},
     {"gl-limits", "gl", {.device = "gl", .debug = ""}, true},
     {"cuda", "cuda", {.device = "cuda", .debug = ""}},
@@ -92,6 +97,10 @@ static br_context_desc describe(const variant *v) {
     return desc;
 }
 
+static bool is_auto(const br_context_desc *desc) {
+    return strcmp(desc->device, "auto") == 0;
+}
+
 static bool gl_has_fma; /* which depends on the driver */
 
 /* Whether a*b + c is one operation on this variant. */
@@ -99,7 +108,7 @@ static bool has_fma(const variant *v) {
     if (strcmp(v->model, "gl") == 0)
         return gl_has_fma;
 #ifdef __x86_64__
-    if (strcmp(v->desc.device, "cpu") == 0)
+    if (strcmp(v->desc.device, "cpu") == 0 || is_auto(&v->desc))
         return strcmp(v->model, "sse2") != 0 && __builtin_cpu_supports("avx2") &&
                __builtin_cpu_supports("fma");
 #endif
@@ -111,6 +120,8 @@ static const char *run_variant(const trial *t, const program *p, br_module *modu
                                const variant *v, bool fma, transcript *seen) {
     br_context_desc reference = {.device = "check", .debug = fma ? "" : "simd=sse2", .limits = ""};
     br_context_desc desc = v ? describe(v) : reference;
+    if (is_auto(&desc))
+        desc.debug = br_format(p->arena, "%s,moves=%d", desc.debug, (int)(t->seed % 1000000) + 1);
     /* Random code divides by zero all the time, and the warnings would bury a failure. */
     FILE *loud = stderr,
          *quiet = strcmp(desc.device, "check") == 0 ? fopen("/dev/null", "w") : NULL;
@@ -185,7 +196,10 @@ static bool is_missing(const variant *v) {
     if (v->desc.compiler && br_with_arena(find_compiler, (void *)v->desc.compiler) != BR_OK)
         return true;
     br_context *context = NULL;
-    br_status status = br_context_create(&v->desc, &context);
+    br_context_desc desc = v->desc;
+    if (is_auto(&desc) && strstr(desc.debug, "gpu=cuda"))
+        desc.device = "cuda";
+    br_status status = br_context_create(&desc, &context);
     if (context && strcmp(v->model, "gl") == 0)
         gl_has_fma = context->graph.here->device.target.has_fma;
     br_context_destroy(context);
