@@ -69,6 +69,7 @@ bool br_value_share(br_value *alias, const br_value *value) {
         shared->buffer->sharers++;
         link_holding(alias, shared);
     }
+    alias->past = value->past;
     return alias->holdings || !value->holdings;
 }
 
