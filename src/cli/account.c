@@ -102,8 +102,26 @@ static void take_transfer(reader *r, size_t direction, const br_event *event) {
         add_to(&r->last->downloads, event);
 }
 
+static void take_move(reader *r, const br_event *event) {
+    br_account *account = r->account;
+    for (size_t i = 0; i < account->moves.count; i++) {
+        br_moves *known = &account->moves.items[i];
+        if (strcmp(known->device, event->device) == 0 && strcmp(known->reason, event->name) == 0) {
+            known->count++;
+            return;
+        }
+    }
+    BR_PUSH(r->arena, &account->moves,
+            (br_moves){br_format(r->arena, "%s", event->device),
+                       br_format(r->arena, "%s", event->name), account->entries.count, 1});
+}
+
 static void take_event(reader *r, const br_event *event) {
     br_account *account = r->account;
+    if (strcmp(event->category, "move") == 0)
+        take_move(r, event);
+    if (strcmp(event->category, "start") == 0)
+        add_to(&account->starts, event);
     if (strcmp(event->category, "launch") == 0)
         take_launch(r, event);
     if (strcmp(event->category, "compile") == 0)

@@ -24,9 +24,17 @@ typedef struct br_entry {
     br_sums uploads, downloads; /* those just before the launches, and those just after */
 } br_entry;
 
+/* Those of "auto" to one device for one reason. */
+typedef struct br_moves {
+    const char *device, *reason;
+    size_t next_entry; /* after the first of them */
+    int64_t count;
+} br_moves;
+
 typedef struct br_account {
+    BR_LIST(br_moves) moves;
     BR_LIST(br_entry *) entries;
-    br_sums launches, compiles, cache_loads;
+    br_sums launches, starts, compiles, cache_loads;
     br_sums transfers[3]; /* in the order of br_direction_names */
 } br_account;
 

@@ -47,13 +47,29 @@ static void print_total(const char *what, const char *which, const br_sums *tota
         printf("\n");
 }
 
+static void print_moves(const br_account *a, size_t next_entry) {
+    for (size_t i = 0; i < a->moves.count; i++) {
+        const br_moves *moves = &a->moves.items[i];
+        if (moves->next_entry != next_entry)
+            continue;
+        printf("Work moved to %s", moves->device);
+        if (moves->count > 1)
+            printf(", %" PRId64 " times", moves->count);
+        printf(": %s\n\n", moves->reason);
+    }
+}
+
 static br_status print_account(br_arena *arena, const br_account *a, void *data) {
     (void)arena, (void)data;
-    for (size_t i = 0; i < a->entries.count; i++)
+    for (size_t i = 0; i < a->entries.count; i++) {
+        print_moves(a, i);
         print_entry(i + 1, a->entries.items[i]);
+    }
+    print_moves(a, a->entries.count);
     print_total("launches", "", &a->launches, false);
     for (size_t i = 0; i < BR_COUNTOF(br_direction_names); i++)
         print_total("transfers ", br_direction_names[i], &a->transfers[i], true);
+    print_total("starts of the GPU's driver", "", &a->starts, false);
     print_total("compiles", "", &a->compiles, false);
     print_total("loads from the kernel cache", "", &a->cache_loads, false);
     return BR_OK;

@@ -34,9 +34,9 @@ static bool is_panel(const ir_read *read, const br_shape *shape) {
     return read->depends & IR_ON_TRIPS && differs && is_shared;
 }
 
-bool br_has_panels(const br_node *node) {
+bool br_needs_tiles(const br_graph *graph, const br_node *node) {
     const ir_loops *loops = node->kernel->summary.loops[false];
-    if (!loops || br_shape_count(&node->shape) < LEAST_COUNT)
+    if (!loops || br_shape_count(&node->shape) < LEAST_COUNT || !can_be_stored(graph, node))
         return false;
     ir_point point = br_node_point(node);
     for (size_t i = 0; i < loops->reads.count; i++) {
@@ -45,8 +45,4 @@ bool br_has_panels(const br_node *node) {
             return true;
     }
     return false;
-}
-
-bool br_needs_tiles(const br_graph *graph, const br_node *node) {
-    return br_has_panels(node) && can_be_stored(graph, node);
 }

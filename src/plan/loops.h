@@ -8,9 +8,6 @@
 /* The call's first position and trips, with its constants. */
 ir_point br_node_point(const br_node *node);
 
-/* Whether a large map has a long loop over operands that it shares as a matrix product does. */
-bool br_has_panels(const br_node *node);
-
 /* Whether a map gains so much from tiles that it should not give them up to save storing its
  * result.
  */

@@ -1,6 +1,5 @@
 #include "plan/placement/figures.h"
 
-#include "base/float_mode.h"
 #include "roofline/identity.h"
 
 #include <string.h>
@@ -13,10 +12,7 @@ static br_calibration figures_of(const br_figures *figures, const char *device) 
     /* Measuring in every run would be slow, and decide differently each time. */
     if (found.is_measured || !figures->are_own || !br_calibration_would_last(&settings))
         return found;
-    fenv_t hosts = br_enter_ieee_mode();
-    br_status status = br_calibrate(&settings, device, false, &measured);
-    br_leave_ieee_mode(&hosts);
-    return status == BR_OK ? measured : found;
+    return br_calibrate(&settings, device, false, &measured) == BR_OK ? measured : found;
 }
 
 static void look_up(br_figures *figures) {

@@ -2,7 +2,6 @@
 
 #include "base/float_mode.h"
 #include "base/hash.h"
-#include "plan/loops.h"
 #include "plan/work.h"
 
 typedef struct counting {
@@ -10,20 +9,10 @@ typedef struct counting {
     br_element_cost *cost;
 } counting;
 
-/* Tiles leave little of a product's loop but its arithmetic. */
-static void drop_indexing(ir_counts *counts) {
-    double *steps = counts->effort.steps;
-    if (counts->flops > 0)
-        steps[IR_SINGLE] = steps[IR_DOUBLE] > 0 ? 0 : counts->flops / 2;
-}
-
 static br_status count(br_arena *arena, void *data) {
     const counting *job = data;
     const br_node *node = job->node;
-    bool has_loop = node->kernel->summary.has_loop;
-    ir_counts counts = br_count_element(arena, node, has_loop);
-    if (has_loop && br_has_panels(node))
-        drop_indexing(&counts);
+    ir_counts counts = br_count_element(arena, node, node->kernel->summary.has_loop);
     job->cost->effort = counts.effort;
     for (int i = 0; i < br_operand_count(node); i++)
         job->cost->indexed_bytes += counts.indexed_bytes[i];
