@@ -48,6 +48,14 @@ says 143 "launches: 1020 in " env BROOK_TRACE=kept.json "$brook" explain -DSIZE=
 prints 1020 grep -c '"cat":"launch"' kept.json
 prints "" ls -A tmp
 
+cat >moves.br <<'END'
+__global__ void mark(float *x) { x[0] = 1; }
+int main(void) { float x<1>; mark<<<1, 1>>>(x); }
+END
+says 0 "Work moved to check: block kernels run on the GPU" \
+    env BROOK_DEVICE=auto BROOK_DEBUG=gpu=check "$brook" explain moves.br
+has "starts of the GPU's driver: 1 in "
+
 echo 'int main(void) { return 0; }' >idle.br
 says 0 "The program launched nothing." "$brook" explain idle.br
 says 1 "to 'idle.br': it exists, and is not a trace" env BROOK_TRACE=idle.br "$brook" explain idle.br
