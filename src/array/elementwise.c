@@ -66,7 +66,6 @@ static const char integer_power[] = "kernel T power(T a, T b) {\n"
     X(ceil, SAME, "ceil(a)", "a")                                                                  \
     X(trunc, SAME, "trunc(a)", "a")                                                                \
     X(round, SAME, "round(a)", "a")                                                                \
-    X(rint, SAME, "rint(a)", "a")                                                                  \
     X(not, LOGIC, "!a")                                                                            \
     X(isnan, TEST, "isnan(a)", "false")                                                            \
     X(isinf, TEST, "isinf(a)", "false")                                                            \
@@ -75,14 +74,17 @@ static const char integer_power[] = "kernel T power(T a, T b) {\n"
 /* clang-format off */
 #define LIBRARY(X)                                                                                 \
     X(sqrt) X(cbrt) X(exp) X(exp2) X(expm1) X(log) X(log2) X(log10) X(log1p) X(sin) X(cos) X(tan)  \
-    X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc)
+    X(asin) X(acos) X(atan) X(sinh) X(cosh) X(tanh) X(asinh) X(acosh) X(atanh) X(erf) X(erfc) \
+    X(rint)
 
 #define COMPARISONS(X) X(eq, ==) X(ne, !=) X(lt, <) X(le, <=) X(gt, >) X(ge, >=)
 /* clang-format on */
 
 static ir_type working_type(rule kind, br_array *a, br_array *b) {
     ir_type common = br_joint_type((br_array *[]){a, b}, 2);
-    if (kind == FLOATING && !ir_is_float(common))
+    if (kind == FLOATING && (a->is_weak || b->is_weak))
+        return br_promote(common, IR_F32);
+    if (kind == FLOATING)
         return br_joint_type((br_array *[]){a, b, &(br_array){.type = IR_F32}}, 3);
     if (kind == QUOTIENT && !ir_is_float(common))
         return IR_F64;
