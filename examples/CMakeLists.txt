@@ -5,6 +5,9 @@ brook_add_program(example_words SOURCES words.br)
 add_executable(example_saxpy saxpy.c)
 target_link_libraries(example_saxpy PRIVATE brook_static)
 
+add_executable(example_clusters clusters.c)
+target_link_libraries(example_clusters PRIVATE brook_static)
+
 add_custom_command(
   OUTPUT statistics.c statistics.h
   COMMAND brook compile ${CMAKE_CURRENT_SOURCE_DIR}/compiled/statistics.br -o statistics

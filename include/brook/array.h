@@ -80,7 +80,7 @@ BR_API br_array *br_array_random_integers(br_context *context, const char *type,
                                           const int64_t *shape, uint64_t seed, int64_t low,
                                           int64_t high);
 
-/* Streams and kernels. None of these computes or copies elements. */
+/* Streams and kernels. None of these copies elements. */
 
 /* What the stream holds now. Later writes to the stream do not show in the array. */
 BR_API br_array *br_array_of(br_stream *stream);
@@ -90,7 +90,7 @@ BR_API br_status br_array_store(br_array *a, br_stream *target);
 
 /* The array's own stream, to pass to kernels; what they write changes this array alone. It lasts
  * until the array is released or assigned to. Rank 0 has the shape <1>. NULL for a scalar or a
- * failed array, and br_last_error says why. */
+ * failed array, and br_last_error says why. For threads, this counts as changing the array. */
 BR_API br_stream *br_array_stream(br_array *a);
 
 /* Calls a kernel with an operand for each constant, input and gather, in order, each cast to its

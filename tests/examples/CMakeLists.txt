@@ -9,6 +9,9 @@ foreach(example compiled life pi saxpy words)
     COMMAND bash ${here}/output_test.sh ${here}/${example}.out ${programs}/example_${example}
     CONFIGS check schedule cpu cuda gl ENVIRONMENT ${tools})
 endforeach()
+brook_test(examples/clusters
+  COMMAND bash ${here}/output_test.sh ${here}/clusters.out ${programs}/example_clusters
+  CONFIGS check cpu cuda ENVIRONMENT ${tools})
 
 if(TARGET example_edges)
   find_package(PNG REQUIRED)
