@@ -74,8 +74,7 @@ void br_text_c_literal(br_text *text, const char *bytes, size_t length) {
     br_text_add(text, "\"");
 }
 
-/* The length of the UTF-8 sequence at `s`, or 0 if it is not a valid one. */
-static size_t utf8_length(const unsigned char *s) {
+size_t br_utf8_length(const unsigned char *s) {
     if (s[0] < 0x80)
         return 1;
     if (s[0] < 0xC2 || s[0] > 0xF4)
@@ -94,7 +93,7 @@ static size_t utf8_length(const unsigned char *s) {
 void br_text_json_literal(br_text *text, const char *string) {
     br_text_add(text, "\"");
     for (const unsigned char *s = (const unsigned char *)string; *s;) {
-        size_t length = utf8_length(s);
+        size_t length = br_utf8_length(s);
         if (*s == '"' || *s == '\\')
             br_text_printf(text, "\\%c", *s);
         else if (*s < ' ' || length == 0) /* JSON is UTF-8, so a stray byte is read as Latin-1 */

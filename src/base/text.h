@@ -21,6 +21,9 @@ void br_text_vprintf(br_text *text, const char *format, va_list args) BR_PRINTF(
 /* The terminated contents; "" while there are none. */
 const char *br_text_string(const br_text *text);
 
+/* The length of the UTF-8 sequence at `s`, or 0 if it is not a valid one. */
+size_t br_utf8_length(const unsigned char *s);
+
 /* Add a quoted literal that stands for exactly these bytes. */
 void br_text_c_literal(br_text *text, const char *bytes, size_t length);
 void br_text_json_literal(br_text *text, const char *string);

@@ -39,8 +39,9 @@ static ir_certainty certainty_of(const ir_foresight *sight, const ir_inst *inst)
  * from it, are shared among elements or run beside the arithmetic. */
 static bool is_free(const ir_foresight *sight, const ir_inst *inst) {
     ir_op op = inst->op;
-    bool is_counting = (op == IR_ADD || op == IR_SUB || br_ir_ops[op].kind == IR_CLASS_COMPARE) &&
-                       !ir_is_float(inst->args[0]->type);
+    bool is_counting = (op == IR_ADD || op == IR_SUB || op == IR_CONVERT ||
+                        br_ir_ops[op].kind == IR_CLASS_COMPARE) &&
+                       !ir_is_float(inst->type) && !ir_is_float(inst->args[0]->type);
     return certainty_of(sight, inst) >= (is_counting || op == IR_GATHER ? IR_TYPICAL : IR_CERTAIN);
 }
 

@@ -114,15 +114,6 @@ static const char *dimensions(br_arena *arena, const uint32_t dims[3]) {
     return text.data;
 }
 
-static double elements_of(const launch *l) {
-    if (!l->grid)
-        return (double)(l->job ? l->job->count : br_shape_count(&l->nodes[l->count - 1]->shape));
-    double threads = 1;
-    for (int axis = 0; axis < 3; axis++)
-        threads *= (double)l->grid->dims.blocks[axis] * l->grid->dims.threads[axis];
-    return threads;
-}
-
 static void add_effort(br_text *text, const ir_effort *effort) {
     br_text_printf(text,
                    "\"effort\":{\"steps\":%.0f,\"divisions\":%.0f,\"sines\":%.0f,"
@@ -134,7 +125,7 @@ static void add_effort(br_text *text, const ir_effort *effort) {
 
 static void end(const launch *l, br_text *calls, const char *schedule, const char *size,
                 br_stop stop, br_work work) {
-    br_text_printf(calls, "],\"elements\":%.0f,", elements_of(l));
+    br_text_printf(calls, "],\"elements\":%.0f,", work.elements);
     add_effort(calls, &work.effort);
     add_member(calls, "schedule", schedule);
     add_member(calls, "size", size);
@@ -174,7 +165,8 @@ static br_status describe_sort(br_arena *arena, void *data) {
     br_text text = {.arena = arena};
     add_call(&text, l->sort->name, l->sort->name, l->sort->site, 1);
     end(l, &text, "sort", br_format(arena, "%" PRId64 " elements", job->count), BR_STOP_NEVER_FUSES,
-        (br_work){.bytes = 2.0 * (double)job->count * (job->keys.size + job->values.size)});
+        (br_work){.bytes = 2.0 * (double)job->count * (job->keys.size + job->values.size),
+                  .elements = (double)job->count});
     return BR_OK;
 }
 

@@ -45,6 +45,7 @@ static void add_call(tally *t, const br_node *node) {
     t->work.flops += elements * counts.flops;
     t->work.other_operations += elements * counts.other_operations;
     br_ir_add_effort(&t->work.effort, &counts.effort, elements);
+    t->work.elements = fmax(t->work.elements, elements);
     t->work.is_guess |= counts.is_guess;
     for (int i = 0; i < br_operand_count(node); i++) {
         const ir_param *param = &node->kernel->source->params[i];
@@ -100,9 +101,9 @@ br_work br_work_of_grid(br_arena *arena, const br_graph *graph, const br_grid_ca
     }
     ir_counts counts = br_ir_count(arena, &call->kernel->simplified, &facts);
     /* Which threads share an address is not known, so the bytes are always a guess. */
-    br_work work = {fmin(threads * counts.loaded_bytes, reach) +
-                        fmin(threads * counts.stored_bytes, reach),
-                    threads * counts.flops, threads * counts.other_operations, true};
+    br_work work = {
+        fmin(threads * counts.loaded_bytes, reach) + fmin(threads * counts.stored_bytes, reach),
+        threads * counts.flops, threads * counts.other_operations, true, .elements = threads};
     br_ir_add_effort(&work.effort, &counts.effort, threads);
     return work;
 }

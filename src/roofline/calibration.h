@@ -12,7 +12,8 @@ typedef struct br_calibration {
     double peak[IR_PRECISIONS];      /* flops, in multiply-adds */
     double divisions[IR_PRECISIONS]; /* and square roots */
     double sines[IR_PRECISIONS];
-    double bandwidth;                    /* bytes read and written */
+    double width;     /* the fewest elements that keep all of it busy; may be 0 */
+    double bandwidth; /* bytes read and written */
     double cache_bandwidth, cache_bytes; /* the same for a launch of at most that size; may be 0 */
     double upload, download, latency;    /* its link; all 0 if it works in the host's memory */
     double launch;

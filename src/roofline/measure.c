@@ -23,11 +23,12 @@ enum {
     THREAD_ELEMENTS = 1 << 14,
     MOST_PASSES = 1 << 14, /* llvmpipe ends a loop at 65535 */
     LAUNCHES = 60,
-    LEAST_TURNS = 3,
+    CALM_TURNS = 3,
     RUNGS = 8
 };
 
-static const double run_seconds = 2e-3, all_seconds = 0.6;
+static const double run_seconds = 2e-3, least_seconds = 0.5, most_seconds = 2;
+static const double usual_gpu_hertz = 1.5e9;
 
 /* Places in the list of probes. The rungs are saxpy on sizes that may fit a cache. */
 enum {
@@ -52,6 +53,10 @@ typedef struct measuring {
 
 static double seconds_since(int64_t start) {
     return 1e-9 * (double)(br_clock_nanoseconds() - start);
+}
+
+static bool is_real_gpu(const br_device *device) {
+    return !device->shares_host_memory && !device->is_emulated;
 }
 
 static int64_t memory_of(br_arena *arena, br_device *device) {
@@ -96,9 +101,9 @@ static br_status prepare_launches(measuring *m) {
 }
 
 static br_status prepare_loops(measuring *m) {
-    bool is_gpu = !m->device->shares_host_memory && !m->device->is_emulated;
-    int64_t elements =
-        is_gpu ? GPU_ELEMENTS : (int64_t)THREAD_ELEMENTS * m->device->settings->threads;
+    int64_t elements = is_real_gpu(m->device)
+                           ? GPU_ELEMENTS
+                           : (int64_t)THREAD_ELEMENTS * m->device->settings->threads;
     for (int i = 0; i < IR_PRECISIONS * BR_PROBE_LOOPS; i++) {
         br_probe *probe = &m->probes[FIRST_LOOP + i];
         BR_TRY(
@@ -128,7 +133,32 @@ static br_status prepare_link(br_arena *arena, measuring *m, int64_t bytes) {
     return br_probe_link(&m->kit, host, bytes, &m->probes[UP], &m->probes[DOWN]);
 }
 
-static br_status take_turns(br_arena *arena, void *data) {
+/* `has_improved` is set if a probe was clearly quicker than ever before. */
+static br_status take_turn(measuring *m, bool *has_improved) {
+    for (br_probe *probe = m->probes; probe < m->probes + PROBES; probe++) {
+        double best = probe->seconds;
+        /* Twice, since the probe before it has emptied the cache. */
+        for (int i = 0; i < 2 && probe->run; i++)
+            BR_TRY(br_probe_time(probe));
+        *has_improved |= probe->seconds < 0.9 * best;
+    }
+    return BR_OK;
+}
+
+/* Until the figures have settled, which takes longer on a busy machine. */
+static br_status take_turns(measuring *m) {
+    int64_t start = br_clock_nanoseconds();
+    for (int turns = 1, calm = 0;; turns++) {
+        bool has_improved = turns == 1;
+        BR_TRY(take_turn(m, &has_improved));
+        calm = has_improved ? 0 : calm + 1;
+        double enough = calm >= CALM_TURNS ? least_seconds : most_seconds;
+        if (turns > 1 && seconds_since(start) >= enough)
+            return BR_OK;
+    }
+}
+
+static br_status run_probes(br_arena *arena, void *data) {
     measuring *m = data;
     int64_t bytes = streaming_bytes(arena, m->device);
     BR_TRY(br_probe_load(arena, &m->kit.module));
@@ -142,12 +172,7 @@ static br_status take_turns(br_arena *arena, void *data) {
     for (int i = 0; i < PROBES; i++)
         for (int warming = 0; warming < 3 && m->probes[i].run; warming++)
             BR_TRY(m->probes[i].run(&m->probes[i]));
-    int64_t start = br_clock_nanoseconds();
-    for (int turn = 0; turn < LEAST_TURNS || seconds_since(start) < all_seconds; turn++)
-        for (int i = 0; i < 2 * PROBES; i++) /* twice, as the one before has emptied the cache */
-            if (m->probes[i / 2].run)
-                BR_TRY(br_probe_time(&m->probes[i / 2]));
-    return BR_OK;
+    return take_turns(m);
 }
 
 /* Noise in `overhead` must not make a figure absurd. */
@@ -178,6 +203,14 @@ static void fit_cache(const br_probe *rungs, br_calibration *c) {
     }
 }
 
+/* OpenGL does not say how many lanes a GPU has, but its peak does. Each lane needs two threads to
+ * hide an instruction's latency. */
+static double width_of(const br_device *device, double peak) {
+    if (is_real_gpu(device))
+        return peak / usual_gpu_hertz;
+    return (double)device->settings->threads * br_simd_lanes(device->target.simd);
+}
+
 static br_calibration conclude(const measuring *m) {
     const br_probe *p = m->probes;
     double one = p[ONE_LAUNCH].seconds;
@@ -191,6 +224,7 @@ static br_calibration conclude(const measuring *m) {
         c.divisions[i] = rate_of(&loops[BR_LOOP_DIVISIONS], one);
         c.sines[i] = rate_of(&loops[BR_LOOP_SINES], one);
     }
+    c.width = width_of(m->device, c.peak[IR_SINGLE]);
     fit_cache(&p[FIRST_RUNG], &c);
     if (p[UP].run) {
         c.latency = (p[SMALL_UP].seconds + p[SMALL_DOWN].seconds) / 2;
@@ -228,7 +262,7 @@ br_status br_measure_device(const br_settings *settings, const char *device,
     BR_TRY(br_context_create_private(&plain, &m.kit.context));
     double startup = seconds_since(start);
     m.device = &m.kit.context->graph.here->device;
-    br_status status = br_with_arena(take_turns, &m);
+    br_status status = br_with_arena(run_probes, &m);
     if (status == BR_OK) {
         *calibration = conclude(&m);
         calibration->startup = fmax(startup, least_startup);

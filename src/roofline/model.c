@@ -18,18 +18,19 @@ static double time_for(double count, double rate) {
     return count > 0 && rate > 0 ? count / rate : 0;
 }
 
-double br_predict_arithmetic(const br_calibration *device, const ir_effort *effort) {
+double br_predict_arithmetic(const br_calibration *device, const br_work *work) {
+    const ir_effort *effort = &work->effort;
     double seconds = 0;
     for (int i = 0; i < IR_PRECISIONS; i++)
         seconds += time_for(2 * effort->steps[i], device->peak[i]) +
                    time_for(effort->divisions[i], device->divisions[i]) +
                    time_for(effort->sines[i], device->sines[i]);
-    return seconds;
+    return work->elements > 0 ? seconds * fmax(device->width / work->elements, 1) : seconds;
 }
 
 double br_predict_launch(const br_calibration *device, const br_work *work) {
-    return device->launch + fmax(br_predict_memory(device, work->bytes),
-                                 br_predict_arithmetic(device, &work->effort));
+    return device->launch +
+           fmax(br_predict_memory(device, work->bytes), br_predict_arithmetic(device, work));
 }
 
 double br_predict_upload(const br_calibration *device, double bytes) {

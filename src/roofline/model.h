@@ -9,10 +9,11 @@ typedef struct br_work {
     double bytes, flops, other_operations;
     bool is_guess;
     ir_effort effort;
+    double elements; /* or threads, that share the effort; 0 stands for plenty */
 } br_work;
 
 double br_predict_memory(const br_calibration *device, double bytes);
-double br_predict_arithmetic(const br_calibration *device, const ir_effort *effort);
+double br_predict_arithmetic(const br_calibration *device, const br_work *work);
 
 /* The longer of those two, and the cost of a launch. The data is on the device, and the kernel
  * compiled. */

@@ -8,6 +8,8 @@
 #   brook warning      a file example.br that succeeds on `check`, with that block as its standard error
 #   brook explain      a file example.br, for which `brook explain` prints that block on `cpu`, times
 #                      and the lines about compiles aside
+#   brook roofline     the same for `brook roofline` with the GPU that the page describes, figures aside
+#   sh run             commands, which print exactly that block
 #   brook check        kernels that compile
 #   brook error        a file example.br, whose diagnostics are the `output` block after it
 #   sh, text, cmake    commands and synopses, which are not run
@@ -83,6 +85,14 @@ explain_brook() {
     cp "$1" example.br && BROOK_DEVICE=cpu "$BROOK" explain example.br >seen &&
         sed -Ei '/^(compiles|loads from)/d; s/[0-9.e+-]+ [um]?s\b.*/TIME/' seen "$((${1%.txt} + 1)).txt"
 }
+roofline_brook() {
+    local options
+    read -ra options <<<"$(sed -n 's/^brook roofline \(.*\) example.br$/\1/p' "$page")"
+    cp "$1" example.br && BROOK_DEVICE=cpu "$BROOK" roofline "${options[@]}" example.br >seen &&
+        sed -Ei 's/no size/N elements/; /work:|^[0-9]/!s/ [0-9][0-9.e+-]*( [um]?s\b|[kMG])?/ N/g' \
+            seen "$((${1%.txt} + 1)).txt"
+}
+run_commands() { PATH=${BROOK%/*}:$PATH sh -e "$1" >seen; }
 check_brook() { cp "$1" example.br && "$BROOK" emit --target=ir example.br >seen; }
 refuse_brook() {
     cp "$1" example.br
@@ -100,10 +110,12 @@ try_block() {
     'brook warning') action=warn_brook ;;
     'brook error') action=refuse_brook ;;
     'brook explain') action=explain_brook ;;
+    'brook roofline') action=roofline_brook ;;
+    'sh run') action=run_commands ;;
     'brook check') action=check_brook ;;
     sh | text | cmake) return ;;
     output)
-        [[ ${infos[n - 1]:-} =~ \ (run|error|fault|warning|explain)$ ]] || problem "$line" "this output follows no program"
+        [[ ${infos[n - 1]:-} =~ \ (run|error|fault|warning|explain|roofline)$ ]] || problem "$line" "this output follows no program"
         return
         ;;
     *)

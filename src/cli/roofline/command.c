@@ -129,6 +129,7 @@ static br_roof described_gpu(const request *r) {
         gpu.divisions[i] = share * usual.divisions[IR_SINGLE];
         gpu.sines[i] = share * usual.sines[IR_SINGLE];
     }
+    gpu.width = share * usual.width;
     gpu.bandwidth = BR_GIGA * r->numbers[BANDWIDTH];
     gpu.upload = gpu.download = BR_GIGA * r->numbers[LINK];
     return (br_roof){"that GPU", gpu};

@@ -1,10 +1,6 @@
 /* imagined.c: answers about a machine that the command line describes. */
 #include "cli/roofline/roofs.h"
 
-static ir_effort effort_of(double flops) {
-    return (ir_effort){.steps = {flops / 2}};
-}
-
 void br_print_ridge(const br_calibration *machine) {
     printf("ridge: %g flops per byte\n", machine->peak[IR_SINGLE] / machine->bandwidth);
 }
@@ -26,9 +22,9 @@ void br_print_intensities(br_arena *arena, const br_calibration *machine,
 }
 
 void br_print_speedup(double cpu_peak, const br_calibration *gpu, double flops, double transfer) {
-    ir_effort effort = effort_of(flops);
-    double on_cpu = br_predict_arithmetic(&(br_calibration){.peak = {cpu_peak}}, &effort);
-    double computing = br_predict_arithmetic(gpu, &effort);
+    br_work work = {.effort.steps = {flops / 2}};
+    double on_cpu = br_predict_arithmetic(&(br_calibration){.peak = {cpu_peak}}, &work);
+    double computing = br_predict_arithmetic(gpu, &work);
     double copying = br_predict_upload(gpu, transfer);
     printf("CPU: %g ms\n", 1e3 * on_cpu);
     printf("GPU: %g ms (%g ms of transfer, %g ms of arithmetic), bound by %s\n",

@@ -34,8 +34,9 @@ static double copying(const br_calibration *c, const br_sums *copies, double sca
 /* At `scale` times the size, with the same work for each element. */
 static cost cost_of(const br_entry *e, const br_calibration *c, double scale) {
     double times = (double)e->sums.count;
+    br_work all = {.effort = e->sums.effort, .elements = scale * e->sums.elements / times};
     return (cost){times * br_predict_memory(c, scale * e->sums.bytes / times),
-                  scale * br_predict_arithmetic(c, &e->sums.effort), times * c->launch,
+                  scale * br_predict_arithmetic(c, &all), times * c->launch,
                   copying(c, &e->uploads, scale, true) + copying(c, &e->downloads, scale, false)};
 }
 

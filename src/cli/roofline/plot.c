@@ -8,7 +8,7 @@
 
 /* In pixels. The legend is below the axes. */
 enum { WIDTH = 760, LEFT = 70, RIGHT = 730, TOP = 20, BOTTOM = 420, LEGEND = 485, LINE = 18 };
-enum { MOST_TICKS = 12, LONGEST_LABEL = 100 };
+enum { MOST_TICKS = 12, LONGEST_LABEL = 90 };
 
 static const char *const colours[] = {"#0b62a4", "#c2500a", "#1b7f4b", "#8a3fa0"};
 
@@ -60,17 +60,19 @@ static void choose_ranges(plot *p, const br_roofs *roofs, const br_points *point
         include(&p->y, 1.3 * pow(10, p->x.low) * roofs->items[i].calibration.bandwidth);
 }
 
-/* Bytes past ASCII become characters of their own, so that the file is valid whatever they are. */
 static void add_escaped(br_text *out, const char *text) {
-    size_t i = 0;
-    for (; text[i] && i < LONGEST_LABEL; i++) {
-        unsigned char c = (unsigned char)text[i];
-        if (c == '<' || c == '>' || c == '&' || c > '~')
-            br_text_printf(out, "&#%d;", c);
+    const unsigned char *at = (const unsigned char *)text;
+    for (int count = 0; *at && count < LONGEST_LABEL; count++) {
+        size_t length = br_utf8_length(at);
+        if (*at < ' ' || length == 0)
+            br_text_add(out, "?");
+        else if (*at == '<' || *at == '>' || *at == '&')
+            br_text_printf(out, "&#%d;", *at);
         else
-            br_text_append(out, c < ' ' ? "?" : &text[i], 1);
+            br_text_append(out, (const char *)at, length);
+        at += length ? length : 1;
     }
-    br_text_add(out, text[i] ? "..." : "");
+    br_text_add(out, *at ? "..." : "");
 }
 
 static void add_text(plot *p, double x, double y, const char *anchor, const char *colour,

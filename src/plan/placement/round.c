@@ -101,6 +101,7 @@ static void add_call(br_round *round, const br_node *node, br_work *work) {
     double elements = (double)br_shape_count(&node->shape);
     double share = round->graph->fuses && continues_stencils(node) ? stencil_share : 1;
     br_ir_add_effort(&work->effort, &cost->effort, share * elements);
+    work->elements = fmax(work->elements, elements);
     for (int i = 0; i < br_operand_count(node); i++) {
         const ir_param *param = &node->kernel->source->params[i];
         br_value *read = node->operands[i].read, *written = node->operands[i].written;
