@@ -122,6 +122,7 @@ static br_array *compare(const char *plain, const char *mixed, br_array *a, br_a
                                   .expression = is_mixed ? mixed : plain, .type = IR_BOOL});
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define DEFINE_BINARY(name, ...)                                                                   \
     br_array *br_array_##name(br_array *a, br_array *b) {                                          \
         return BR_OPERATION(apply(&(definition){__VA_ARGS__}, 2, a, b));                           \
@@ -139,6 +140,7 @@ static br_array *compare(const char *plain, const char *mixed, br_array *a, br_a
         return BR_OPERATION(compare(                                                               \
             "a " #op " b", "(a < 0) != (b < 0) ? (b < 0) " #op " (a < 0) : a " #op " b", a, b));   \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 BINARY(DEFINE_BINARY)
 UNARY(DEFINE_UNARY)

@@ -208,10 +208,12 @@ static br_array *scan(const fold *op, br_array *a, int axis) {
     return br_array_relabel(scanned, &axes);
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
 #define DEFINE(name, result)                                                                       \
     br_array *br_array_##name(br_array *a, int axis) {                                             \
         return BR_OPERATION(result);                                                               \
     }
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 DEFINE(sum, reduce(&adding, widened(a), axis))
 DEFINE(prod, reduce(&multiplying, widened(a), axis))

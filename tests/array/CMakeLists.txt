@@ -21,6 +21,10 @@ array_program(large)
 brook_test(array/large COMMAND test_array_large CONFIGS cpu cuda-sized)
 brook_test(array/large SLOW COMMAND test_array_large CONFIGS schedule cpu-pieces gl-full)
 
+array_program(huge)
+brook_test(array/huge COMMAND test_array_huge CONFIGS cuda-sized)
+brook_test(array/huge SLOW COMMAND test_array_huge CONFIGS cpu)
+
 array_program(expressions plain_axes.c plain_elements.c steps.c)
 function(expression_test seeds more_seeds)
   brook_test(array/expressions COMMAND test_array_expressions CONFIGS ${ARGN}
@@ -28,7 +32,7 @@ function(expression_test seeds more_seeds)
   brook_test(array/expressions-more SLOW COMMAND test_array_expressions CONFIGS ${ARGN}
              ENVIRONMENT TEST_SEEDS=${more_seeds})
 endfunction()
-expression_test(1-200 201-3000 check)
+expression_test(1-400 401-5000 check)
 expression_test(3001-3020 3021-3300 schedule-mixed)
 expression_test(4001-4010 4011-4200 schedule-portable)
 expression_test(5001-5001 5002-5030 cpu cpu-unfused gl)

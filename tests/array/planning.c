@@ -49,7 +49,7 @@ TEST(broadcasts_and_reshapes_fuse_into_a_reduction) {
     FRESH_CONTEXT();
     br_array *table = br_array_mul(ramp(SHAPE(40, 1)), ramp(SHAPE(50)));
     br_array *flat = br_array_add(br_array_reshape(table, SHAPE(-1)), ramp(SHAPE(2000)));
-    CHECK_EQUAL(*elements(br_array_sum(flat, 0)), (39 * 40 / 2) * (49 * 50 / 2) + 1999 * 1000);
+    CHECK_EQUAL(*elements(br_array_sum(flat, 0)), (39 * 20) * (49 * 25) + 1999 * 1000);
     CHECK_EQUAL(stats().launches, fuses() ? 1 : 3);
 }
 
@@ -139,15 +139,16 @@ TEST(a_loop_of_updates_works_in_place) {
     enum { COUNT = 10000 };
     FRESH_CONTEXT();
     br_array *x = ramp(SHAPE(COUNT));
-    for (int i = 0; i < 300 && is_lazy(); i++) {
+    for (int i = 0; i < 300; i++) {
         br_scope_begin();
         CHECK_OK(br_array_assign(x, br_array_with_slice(x, SLICES({i, i + 1}), br_array_int(-i))));
         br_scope_end(NULL);
     }
     const double *got = elements(x);
     for (int i = 0; i < COUNT; i++)
-        CHECK_EQUAL(got[i], i < 300 && is_lazy() ? -i : i);
-    CHECK(stats().peak_bytes < 3 * br_array_bytes(x));
+        CHECK_EQUAL(got[i], i < 300 ? -i : i);
+    /* The reference runs each update at once, while the old array is still held. */
+    CHECK(stats().peak_bytes < (is_lazy() ? 2 : 3) * br_array_bytes(x));
 }
 
 TEST(random_numbers_are_the_same_as_the_interpreters) {
