@@ -100,8 +100,8 @@ static void measure(run *r, outcome best[SIDES]) {
     for (int round = 0; round < (least < short_run ? MOST_RUNS : 2); round++) {
         for (int side = 0; side < SIDES; side++) {
             double lost = lost_by * least, limit = side == CPU ? lost + compile_allowance : 0;
-            bool has_lost = best[side].seconds > lost + (round == 1 && side == CPU) * 0.5;
-            if (round > 0 && side != AUTO && has_lost)
+            double doubt = round == 1 && side == CPU ? compile_allowance : short_run;
+            if (round > 0 && side != AUTO && best[side].seconds > lost + doubt)
                 continue;
             r->device = devices[side];
             if (run_child(run_program, r, limit) && r->shared->seconds < best[side].seconds)

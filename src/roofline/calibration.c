@@ -89,7 +89,8 @@ br_calibration br_calibration_find(const br_settings *settings, const char *devi
     entry e = {settings, device};
     if (br_calibration_supplier && br_calibration_supplier(device, &e.calibration))
         return e.calibration;
-    br_with_arena(load, &e);
+    if (settings->cache_dir)
+        br_with_arena(load, &e);
     if (e.calibration.is_measured)
         return e.calibration;
     bool is_gpu = br_device_is(device, "cuda") || br_device_is(device, "gl");
