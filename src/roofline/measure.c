@@ -3,6 +3,7 @@
 #include "roofline/measure.h"
 
 #include "api/handles.h"
+#include "base/file.h"
 #include "device/clock.h"
 #include "roofline/identity.h"
 #include "roofline/model.h"
@@ -10,12 +11,14 @@
 
 #include <dlfcn.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum {
     MIB = 1 << 20,
     MOST_BYTES = 768 * MIB,
-    USUAL_BYTES = 192 * MIB, /* where neither the cache's nor the memory's size is known */
+    MOST_HELD_BYTES = 1536 * MIB, /* by all probes together */
+    USUAL_BYTES = 192 * MIB,      /* where neither the cache's nor the memory's size is known */
     MOST_LINK_BYTES = 128 * MIB,
     LEAST_THREAD_BYTES = 192 << 10, /* below this, waking the threads would be measured */
     TINY_BYTES = 768,
@@ -68,11 +71,20 @@ static int64_t memory_of(br_arena *arena, br_device *device) {
     return 0;
 }
 
+/* A container that passes its limit is ended, not refused. */
+static int64_t container_memory(br_arena *arena) {
+    br_bytes text;
+    bool is_known = br_read_file(arena, "/sys/fs/cgroup/memory.max", 64, &text) == BR_OK;
+    int64_t limit = is_known ? strtoll(text.data, NULL, 10) : 0;
+    return limit > 0 ? limit : INT64_MAX;
+}
+
 /* Well past the cache, and a small part of the memory. */
 static int64_t streaming_bytes(br_arena *arena, br_device *device) {
     int64_t cache = device->target.cache_bytes, memory = memory_of(arena, device);
     int64_t bytes = cache ? br_max(6 * cache, USUAL_BYTES / 2) : memory ? MOST_BYTES : USUAL_BYTES;
-    return br_min(br_min(bytes, MOST_BYTES), memory ? memory / 16 : MOST_BYTES);
+    bytes = br_min(br_min(bytes, MOST_BYTES), container_memory(arena) / 4);
+    return memory ? br_min(bytes, memory / 16) : bytes;
 }
 
 /* A kernel's first run compiles it. The quickest of these is nearest to the cost of that alone. */
@@ -250,7 +262,11 @@ br_status br_measure_device(const br_settings *settings, const char *device,
         !br_device_is(device, "gl"))
         return BR_FAIL(BR_ERROR_ARGUMENT, "'%s' cannot be measured; only cpu, cuda and gl can",
                        device);
-    /* No cache, so that compiles are real, and none of the user's limits. */
+    if (settings->memory_limit > 0 && settings->memory_limit < MOST_HELD_BYTES)
+        return BR_FAIL(BR_ERROR_MEMORY,
+                       "measuring '%s' may take %d MiB, which is more than BROOK_MEMORY allows",
+                       device, MOST_HELD_BYTES / MIB);
+    /* No cache, so that compiles are real, and no limits on a launch. */
     br_settings plain = {
         .device = device,
         .compiler = settings->compiler,

@@ -66,6 +66,7 @@ cuda:0
   link: 2 GB/s to it, 1 GB/s from it, and 5 us for each copy
   costs: 9 us to launch, 50 ms to compile, 300 ms to start" env BROOK_DEVICE=cuda "$brook" roofline
 says 0 '{"name": "cuda:0", "single_peak": 4e+11, ' env BROOK_DEVICE=cuda "$brook" roofline --json
+says 1 "more than BROOK_MEMORY allows" env BROOK_MEMORY=64M "$brook" roofline --measure
 says 1 "'fast' cannot be measured" env BROOK_DEVICE=fast "$brook" roofline
 
 cat >a.br <<'END'
@@ -126,8 +127,9 @@ cat >b.br <<'END'
 kernel void größe(float a<>, out float r<>) { r = a + 1; }
 int main(void) { float a<1000>; größe(a, a); streamSync(a); return 0; }
 END
-says 0 "% of that roof" env BROOK_DEVICE=cpu "$brook" roofline b.br --svg a.svg
+says 0 "To compare it with a GPU" roofline b.br
+# shellcheck disable=SC2086
+says 0 "% of that roof" env BROOK_DEVICE=cpu "$brook" roofline $gpu b.br --svg a.svg
 has "cpu: 1 us, bound by memory"
-has "To compare it with a GPU"
 says 0 "as it ran" cat a.svg
 has ">größe, 1000 elements<"

@@ -19,7 +19,7 @@ br_status br_roofs_add(br_arena *arena, const br_settings *settings, const char 
     return BR_OK;
 }
 
-/* A GPU that cannot be measured, because it is full for one, does not hide the other devices. */
+/* A GPU that cannot be measured, as when it is full, does not hide the devices before it. */
 static br_status add_numbered(br_arena *arena, const br_settings *settings, const char *driver,
                               int index, bool again, br_roofs *roofs) {
     br_status status =
@@ -33,13 +33,15 @@ br_status br_roofs_add_gpus(br_arena *arena, const br_settings *settings, bool a
                             br_roofs *roofs) {
     if (strcmp(settings->device, "check") == 0)
         return BR_OK;
-    if (strcmp(settings->device, "auto") != 0 && !settings->old_request)
+    if (strcmp(settings->device, "auto") != 0 && strcmp(settings->device, "cpu") != 0 &&
+        !settings->old_request)
         return br_roofs_add(arena, settings, settings->device, again, roofs);
     int index = 0;
-    while (index <= BR_MAX_DEVICE_INDEX &&
-           add_numbered(arena, settings, "cuda", index, again, roofs) != BR_ERROR_UNAVAILABLE)
-        index++;
-    int count = index == 0 && br_device_may_exist("gl") ? br_gl_driver.count(true) : 0;
+    br_status status = BR_OK;
+    while (index <= BR_MAX_DEVICE_INDEX && status == BR_OK)
+        status = add_numbered(arena, settings, "cuda", index++, again, roofs);
+    bool lacks_cuda = index == 1 && status == BR_ERROR_UNAVAILABLE;
+    int count = lacks_cuda && br_device_may_exist("gl") ? br_gl_driver.count(true) : 0;
     for (index = 0; index < count; index++)
         add_numbered(arena, settings, "gl", index, again, roofs);
     return BR_OK;

@@ -14,10 +14,9 @@ void br_print_intensities(br_arena *arena, const br_calibration *machine,
         double rate = waits_for_memory ? intensity * machine->bandwidth : peak;
         printf("%10g  %10g  %s\n", intensity, rate / BR_GIGA,
                waits_for_memory ? "memory" : "arithmetic");
-        BR_PUSH(
-            arena, points,
-            (br_point){br_format(arena, "%g flops per byte: %g GFLOP/s", intensity, rate / BR_GIGA),
-                       i + 1, 0, intensity, rate});
+        BR_PUSH(arena, points,
+                (br_point){br_format(arena, "intensity %g: %g GFLOP/s", intensity, rate / BR_GIGA),
+                           i + 1, 0, intensity, rate});
     }
 }
 
