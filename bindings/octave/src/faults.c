@@ -25,7 +25,7 @@ static void *allocate(size_t size) {
     return memory;
 }
 
-static const char *message_of(int64_t code) {
+const char *fault_message(int64_t code) {
     for (const known_message *m = messages; m; m = m->next)
         if (m->code == code)
             return m->text;
@@ -38,7 +38,7 @@ int fault_code(const char *message) {
     for (const char *c = message; *c; c++)
         hash = (hash ^ (unsigned char)*c) * 16777619u;
     int code = (int)(hash >> 2) + 1;
-    for (const char *taken; (taken = message_of(code)); code++)
+    for (const char *taken; (taken = fault_message(code)); code++)
         if (strcmp(taken, message) == 0)
             return code;
     size_t size = strlen(message) + 1;
@@ -106,7 +106,7 @@ void raise_faults(void) {
     int64_t code;
     must(br_array_to_int(collected->code, &code));
     if (code != 0) {
-        const char *message = message_of(code);
+        const char *message = fault_message(code);
         fail("brook:element", "%s", message ? message : "gpuArray: a kernel failed");
     }
     br_array_release(collected->code);

@@ -24,7 +24,7 @@ void release_kernels(void) {
         release_program(&programs[i]);
 }
 
-static br_module *module_of(const char *source) {
+br_module *module_of(const char *source) {
     size_t length = strlen(source);
     for (size_t i = 0; i < KEPT_MODULES; i++)
         if (programs[i].source && programs[i].length == length &&
@@ -39,7 +39,7 @@ static br_module *module_of(const char *source) {
     return p->module;
 }
 
-static value operand_argument(const request *r, int index) {
+value operand_argument(const request *r, int index) {
     const mxArray *given = argument(r, index);
     if (mxIsCell(given) || mxGetNumberOfElements(given) != 1)
         return value_argument(r, index);

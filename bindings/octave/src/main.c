@@ -11,6 +11,7 @@ static const struct {
 } commands[] = {
     {"release", release_command},
     {"call", call_command},
+    {"arrayfun", arrayfun_command},
     {"upload", upload_command},
     {"gather", gather_command},
     {"sync", sync_command},

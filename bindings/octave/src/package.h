@@ -97,6 +97,7 @@ typedef struct fault fault;
 
 /* A positive number that stands for the message, and is the same in every process. */
 int fault_code(const char *message);
+const char *fault_message(int64_t code);
 /* The running command's results depend on these codes, or on that fault, which may be NULL. */
 void add_fault_codes(br_array *codes);
 void inherit_fault(fault *earlier);
@@ -121,8 +122,15 @@ command upload_command, gather_command, sync_command, generate_command;
 
 /* kernels.c */
 
+br_module *module_of(const char *source);
+/* As value_argument, but an ordinary scalar becomes a constant. */
+value operand_argument(const request *r, int index);
 void release_kernels(void);
 command call_command;
+
+/* arrayfun/command.c */
+
+command arrayfun_command;
 
 /* axes.c */
 

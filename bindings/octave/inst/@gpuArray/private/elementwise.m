@@ -27,9 +27,3 @@ function [r, varargout] = elementwise (name, varargin)
   end
   r = device ('call', p.operation, p.source, p.kernel, p.has_fault, varargin{:});
 end
-
-% Octave multiplies for the first three, and no whole power is complex.
-function kind = kind_of_exponent (y)
-  kinds = {'square', 'cube', 'inverse', 'whole', ''};
-  kind = kinds{find ([y == 2, y == 3, y == -1, y == fix(y) && abs(y) < 2^31, true], 1)};
-end

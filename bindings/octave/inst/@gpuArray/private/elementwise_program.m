@@ -11,6 +11,7 @@ function p = elementwise_program (name, types, is_constant, exponent)
                   merge(is_constant(i), ', ', '<>, ')];
   end
   p.operation = operation_in_messages (name);
+  p.result = result;
   p.kernel = ['octave_', name];
   p.has_fault = double (! isempty (strfind (body, 'fault =')));
   p.source = sprintf ('kernel void %s(%sout %s r<>%s) {\n%s\n}\n', p.kernel, parameters, ...
