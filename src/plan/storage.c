@@ -66,7 +66,7 @@ bool br_value_share(br_value *alias, const br_value *value) {
             continue;
         *shared = *holding;
         shared->box = br_whole_box(alias);
-        shared->buffer->sharers++;
+        holding->buffer->sharers++;
         link_holding(alias, shared);
     }
     alias->past = value->past;
