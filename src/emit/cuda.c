@@ -99,6 +99,35 @@ static void print_effect(br_printer *p, const ir_inst *inst) {
         br_print_declaration(p, inst, &(const char *){call.data});
 }
 
+static bool steps_down(const ir_inst *inst) {
+    if (!ir_is_integer(inst->type) || (inst->op != IR_ADD && inst->op != IR_SUB))
+        return false;
+    const ir_inst *step = inst->args[inst->args[1]->op == IR_CONST];
+    if (step->op != IR_CONST)
+        return false;
+    bool is_negative = step->bits >> (8 * br_ir_type_size(step->type) - 1);
+    return is_negative == (inst->op == IR_ADD);
+}
+
+/* CUDA 13.0's ptxas loses the sign of the bound when it unrolls `for (j = r; j >= -r; j--)`. The
+ * compiler before it can make a negation of other bounds too. */
+static bool may_be_unrolled_wrongly(const ir_inst *loop) {
+    bool counts_down = false, has_variable_bound = false;
+    IR_EACH (inst, &loop->body) {
+        counts_down |= inst->op == IR_SET && steps_down(inst->args[0]);
+        has_variable_bound |= (inst->op == IR_LT || inst->op == IR_LE) &&
+                              ir_is_integer(inst->args[0]->type) && inst->args[0]->op != IR_CONST &&
+                              inst->args[1]->op != IR_CONST;
+    }
+    return counts_down && has_variable_bound;
+}
+
+static void print_unrolling(br_printer *p, const ir_inst *loop) {
+    int count = loop->unroll == 0 && may_be_unrolled_wrongly(loop) ? 1 : loop->unroll;
+    if (count != 0)
+        br_print_line(p, "#pragma unroll %.0d", (int)br_max(count, 0));
+}
+
 static const br_dialect dialect = {
     .thread_id = "(i32)threadIdx.x",
     .block_id = "(i32)blockIdx.x",
@@ -106,7 +135,7 @@ static const br_dialect dialect = {
                [IR_SCOPE_BLOCK] = "__threadfence_block();",
                [IR_SCOPE_SYSTEM] = "__threadfence_system();"},
     .table = "static __device__ const",
-    .unroll = "#pragma unroll",
+    .before_loop = print_unrolling,
     .before_aliased_store = "asm volatile(\"\" ::: \"memory\");",
     .open_entry = open_entry,
     .declare_array = declare_array,

@@ -13,8 +13,9 @@ typedef struct br_dialect {
     const char *thread_id, *block_id;
     const char *fences[3];            /* by ir_scope */
     const char *table;                /* how tables are declared */
-    const char *unroll;               /* the pragma, or NULL */
     const char *before_aliased_store; /* keeps earlier loads of any type before it, or NULL */
+    /* Prints what goes before a loop; may be NULL. */
+    void (*before_loop)(br_printer *p, const ir_inst *loop);
     /* Prints an entry up to its first statement. */
     void (*open_entry)(br_printer *p);
     void (*declare_array)(br_printer *p, const ir_inst *array);

@@ -98,8 +98,8 @@ static void print_region(br_printer *p, const ir_inst *region) {
     const ir_inst *outer = p->loop;
     if (region->op == IR_LOOP) {
         p->loop = region;
-        if (region->unroll && p->dialect->unroll)
-            br_print_line(p, "%s %.0d", p->dialect->unroll, (int)br_max(region->unroll, 0));
+        if (p->dialect->before_loop)
+            p->dialect->before_loop(p, region);
     }
     br_print_line(p, region->op == IR_LOOP ? "for (;;) {" : "{");
     br_print_nested(p, &region->body);

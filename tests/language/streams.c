@@ -124,3 +124,13 @@ TEST(min_skips_a_nan) {
          br_arg_result(&low, sizeof low));
     CHECK_EQUAL(low, 0.5);
 }
+
+/* NVIDIA's assembler miscounts this loop if it is left to unroll it. */
+TEST(a_loop_counts_down_to_a_negated_bound) {
+    int radii[] = {0, 1, 2, 3, 4}, got[5];
+    br_stream *digits = STREAM("int", NULL, 5);
+    CALL(kernels(), "digits_backwards", br_arg_stream(STREAM("int", radii, 5)),
+         br_arg_stream(digits));
+    download(digits, got);
+    CHECK(memcmp(got, (int[]){5, 654, 76543, 8765432, 987654321}, sizeof got) == 0);
+}
