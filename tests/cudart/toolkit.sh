@@ -35,8 +35,8 @@ diff "$work/ours.txt" "$work/theirs.txt"
     printf '#include <cuda.h>\n#include "device/cuda/api.h"\n'
     sed -n 's/^    CUDA_\([A-Z0-9_]*\) = .*/\1/p' "$api" | while read -r name; do
         case $name in
-        OUT_OF_MEMORY) theirs=CUDA_ERROR_$name ;;
-        EVENT_* | MEM*) theirs=CU_$name ;;
+        OUT_OF_MEMORY | NOT_READY) theirs=CUDA_ERROR_$name ;;
+        EVENT_* | MEM* | STREAM_*) theirs=CU_$name ;;
         FUNC_* | POINTER_*) theirs=CU_${name%%_*}_ATTRIBUTE_${name#*_} ;;
         *) theirs=CU_DEVICE_ATTRIBUTE_$name ;;
         esac
