@@ -51,6 +51,7 @@ list_missing() {
         $add clang has clang
         $add 'libegl1 libegl-mesa0 libopengl0 libgl1-mesa-dri' has_egl
         $add 'libegl-dev libgl-dev' compiles $'#include <EGL/egl.h>\n#include <GL/gl.h>'
+        $add libopenblas-pthread-dev compiles '#include <openblas_config.h>'
         $add glslang-tools has glslangValidator
         [[ $1 == test ]] || need pocl-opencl-icd grep -rqs pocl /etc/OpenCL/vendors
         ;;

@@ -291,6 +291,14 @@ BR_API br_array *br_array_nonzero(br_array *a);
 /* The matrix product, as NumPy's matmul. */
 BR_API br_array *br_array_matmul(br_array *a, br_array *b);
 
+typedef struct br_matmul_desc {
+    bool transpose_a, transpose_b; /* exchange its last two axes, without a copy */
+    uint64_t reserved[16];
+} br_matmul_desc;
+
+/* `desc` may be NULL. */
+BR_API br_array *br_array_matmul_with(br_array *a, br_array *b, const br_matmul_desc *desc);
+
 #ifdef __cplusplus
 }
 #endif

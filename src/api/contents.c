@@ -64,6 +64,7 @@ static bool can_overwrite(const br_stream *stream) {
 br_status br_stream_make_writable(br_stream *stream) {
     br_graph *graph = &stream->context->graph;
     br_value *old = stream->contents.value;
+    BR_TRY(br_check_writable(stream));
     if (can_overwrite(stream)) {
         br_box whole = br_whole_box(old);
         br_holding *holding;

@@ -215,7 +215,7 @@ void br_context_destroy_private(br_context *context) {
             br_stream_release_locked(stream);
     }
     while (context->streams)
-        br_stream_release_locked(context->streams);
+        br_stream_release(context->streams);
     if (context->has_printed)
         br_graph_wait(&context->graph);
     report(context);

@@ -2,6 +2,7 @@
 #ifndef BR_API_HANDLES_H
 #define BR_API_HANDLES_H
 
+#include "api/keeper.h"
 #include "base/error.h"
 #include "brook/brook.h"
 #include "plan/adapters/adapters.h"
@@ -30,6 +31,8 @@ typedef struct br_contents {
     br_value *value;
     int rank;
     br_wrap *wrap;
+    br_keeper *keeper;     /* of wrapped memory that is shared by DLPack */
+    const char *read_only; /* why, in words that follow the stream's name; or NULL */
 } br_contents;
 
 /* The value of a view or an iterator is never read or written, and only has its shape. Their
@@ -41,6 +44,8 @@ struct br_stream {
     br_module *module; /* owns the type, unless that is built in */
     br_contents contents;
     int references;              /* its handle and its views */
+    int extra_handles;           /* from importing its memory again; each needs a release */
+    bool may_overlap;            /* other wrapped streams: it only reads, and briefly */
     br_stream *parent;           /* of a view; never a view itself */
     int64_t origin[BR_MAX_RANK]; /* of a view, in its parent */
     bool is_iterator;
@@ -87,6 +92,12 @@ br_phrase br_extents_phrase(const br_shape *shape, int rank);
 br_status br_stream_add(const br_stream *model, const br_shape *shape, const char *label,
                         br_stream **stream);
 
+/* Has a new stream wrap the memory, as br_stream_wrap does. */
+br_status br_stream_attach(br_stream *stream, br_memory kind, void *memory);
+
+/* A stream that wraps any of these bytes, or NULL. */
+br_stream *br_find_wrapper(const br_context *context, const void *memory, int64_t size);
+
 bool br_same_layout(const ir_layout *a, const ir_layout *b);
 
 /* Whether it is a number or a vector of them; bool and the fixed types are not. */
@@ -107,7 +118,7 @@ br_status br_stream_create_locked(br_context *context, const br_stream_desc *des
                                   br_stream **stream);
 br_status br_stream_download_locked(br_stream *stream, void *data, int64_t size);
 br_status br_stream_sync_locked(br_stream *stream);
-br_status br_stream_release_locked(br_stream *stream);
+br_status br_stream_release_locked(br_stream *stream); /* of one that has no keeper */
 
 /* Refuses a descriptor from a later release that sets a field which this one lacks. */
 br_status br_check_reserved(const uint64_t *reserved, size_t count, const char *descriptor);

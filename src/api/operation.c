@@ -49,7 +49,7 @@ static br_status write_view(br_operation *op, br_stream *view, br_value *part) {
 }
 
 br_status br_operation_write(br_operation *op, br_stream *stream, br_value *value) {
-    if (br_stream_is_plain(stream)) {
+    if (br_stream_is_plain(stream) && !stream->contents.read_only) {
         op->writes[op->write_count++] = (br_write){stream, value};
         return BR_OK;
     }

@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "plan/compute.h"
 #include "plan/placement/placer.h"
+#include "plan/stations.h"
 #include "plan/storage.h"
 
 #include <inttypes.h>
@@ -143,6 +144,17 @@ br_status br_stream_create(br_context *context, const br_stream_desc *desc, br_s
     BR_RETURN_LOCKED(context, br_stream_create_locked(context, desc, stream));
 }
 
+br_stream *br_find_wrapper(const br_context *context, const void *memory, int64_t size) {
+    uintptr_t start = (uintptr_t)memory;
+    for (br_stream *other = context->streams; other; other = other->next) {
+        uintptr_t other_start = other->contents.wrap ? (uintptr_t)other->contents.wrap->memory : 0;
+        if (other_start && other_start < start + (uintptr_t)size &&
+            start < other_start + (uintptr_t)br_value_bytes(other->contents.value))
+            return other;
+    }
+    return NULL;
+}
+
 static br_status check_wrappable(br_stream *stream, br_device *device, br_memory kind,
                                  const void *memory) {
     int64_t size = br_value_bytes(stream->contents.value);
@@ -160,19 +172,16 @@ static br_status check_wrappable(br_stream *stream, br_device *device, br_memory
     if (start % (uintptr_t)stream->type->alignment != 0)
         return BR_FAIL(BR_ERROR_ARGUMENT, "the memory is not aligned to %d bytes, as '%s' needs",
                        stream->type->alignment, stream->type->name);
-    for (const br_stream *other = stream->next; other; other = other->next) {
-        uintptr_t other_start = other->contents.wrap ? (uintptr_t)other->contents.wrap->memory : 0;
-        if (other_start && other_start < start + (uintptr_t)size &&
-            start < other_start + (uintptr_t)br_value_bytes(other->contents.value))
-            return BR_FAIL(BR_ERROR_ARGUMENT,
-                           "the memory overlaps that of %s; release that one first, or use it as "
-                           "both input and output",
-                           *other->label ? br_stream_phrase(other).text : "another wrapped stream");
-    }
+    const br_stream *other = br_find_wrapper(stream->context, memory, size);
+    if (other && !stream->may_overlap)
+        return BR_FAIL(BR_ERROR_ARGUMENT,
+                       "the memory overlaps that of %s; release that one first, or use it as "
+                       "both input and output",
+                       *other->label ? br_stream_phrase(other).text : "another wrapped stream");
     return device ? device->driver->check_foreign(device, memory, size) : BR_OK;
 }
 
-static br_status attach(br_stream *stream, br_memory kind, void *memory) {
+br_status br_stream_attach(br_stream *stream, br_memory kind, void *memory) {
     br_graph *graph = &stream->context->graph;
     br_value *value = stream->contents.value;
     br_station *owner = kind == BR_MEMORY_CUDA ? br_station_for_gpu_memory(graph) : NULL;
@@ -196,7 +205,7 @@ static br_status attach(br_stream *stream, br_memory kind, void *memory) {
 static br_status wrap_memory(br_context *context, const br_stream_desc *desc, br_memory kind,
                              void *memory, br_stream **stream) {
     BR_TRY(br_stream_create_locked(context, desc, stream));
-    br_status status = attach(*stream, kind, memory);
+    br_status status = br_stream_attach(*stream, kind, memory);
     if (status != BR_OK) {
         br_set_error("cannot wrap memory as %s: %s",
                      *(*stream)->label ? br_stream_phrase(*stream).text : "a stream",
@@ -253,10 +262,30 @@ br_status br_stream_release_locked(br_stream *stream) {
     return status;
 }
 
+/* Views that live on are given a copy, which must be complete before the memory goes. */
+static br_status release_handle(br_stream *stream, br_keeper **keeper) {
+    if (stream->extra_handles > 0) {
+        stream->extra_handles--;
+        return br_stream_sync_locked(stream);
+    }
+    br_graph *graph = &stream->context->graph;
+    *keeper = stream->contents.keeper;
+    br_status status = br_stream_release_locked(stream);
+    if (*keeper)
+        BR_TRY(br_graph_wait(graph));
+    return status;
+}
+
 br_status br_stream_release(br_stream *stream) {
     if (!stream)
         return BR_OK;
-    BR_RETURN_LOCKED(stream->context, br_stream_release_locked(stream));
+    pthread_mutex_t *lock = &stream->context->lock;
+    br_keeper *keeper = NULL;
+    pthread_mutex_lock(lock);
+    br_status status = release_handle(stream, &keeper);
+    pthread_mutex_unlock(lock);
+    br_keeper_drop(keeper);
+    return status;
 }
 
 static br_contents snapshot(const br_stream *stream, br_shape *shape) {

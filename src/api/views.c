@@ -80,6 +80,10 @@ br_status br_check_writable(br_stream *stream) {
     if (br_stream_owner(stream)->is_iterator)
         return BR_FAIL(BR_ERROR_TYPE, "%s is an iterator, which cannot be written",
                        br_stream_phrase(br_stream_owner(stream)).text);
+    const char *read_only = br_stream_owner(stream)->contents.read_only;
+    if (read_only)
+        return BR_FAIL(BR_ERROR_TYPE, "%s cannot be written: it %s",
+                       br_stream_phrase(br_stream_owner(stream)).text, read_only);
     return br_check_readable(stream);
 }
 

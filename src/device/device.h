@@ -9,6 +9,7 @@
 typedef struct br_device br_device;
 typedef struct br_properties br_properties;
 typedef struct br_sort_job br_sort_job;
+typedef struct br_product_job br_product_job;
 typedef struct br_allocation br_allocation;
 
 /* Index 0 of a buffer slot lies at memory + offset, which may be outside the `size` bytes. */
@@ -154,6 +155,10 @@ typedef struct br_driver {
     br_status (*interpret_grid)(br_device *device, const br_plain_grid *grid, int *cuda_error);
     /* For a device that is not a GPU. Those sort with block kernels. */
     br_status (*sort)(br_device *device, const br_sort_job *job);
+    /* The name of a library that is present and worth using for the job, or NULL. It may load that,
+     * and `multiply` then calls it. */
+    const char *(*product_library)(br_device *device, const br_product_job *job);
+    br_status (*multiply)(br_device *device, const br_product_job *job);
     /* Prints what the device has gathered, when its context or the program ends. */
     void (*report)(br_device *device);
     /* Called in the child of a fork. */

@@ -43,7 +43,7 @@ static pthread_once_t load_once = PTHREAD_ONCE_INIT;
 static atomic_int preferred_major;
 static int loaded_version;
 
-static bool try_name(const char *file) {
+bool br_open_toolkit_library(const char *file, bool (*accept)(void *library)) {
     const char *roots[] = {"", secure_getenv("CUDA_HOME"), secure_getenv("CUDA_PATH"),
                            "/usr/local/cuda", "/opt/cuda"};
     for (size_t i = 0; i < BR_COUNTOF(roots); i++) {
@@ -52,24 +52,29 @@ static bool try_name(const char *file) {
                                   file) >= PATH_MAX)
             continue;
         void *library = dlopen(path, RTLD_LAZY | RTLD_LOCAL);
-        int major = 0, minor = 0;
-        if (library && !br_bind_symbols(library, symbols, BR_COUNTOF(symbols)) &&
-            nvrtc.version(&major, &minor) == 0) {
-            loaded_version = major * 1000 + minor * 10;
+        if (library && accept(library))
             return true;
-        }
     }
     return false;
+}
+
+static bool bind(void *library) {
+    int major = 0, minor = 0;
+    if (br_bind_symbols(library, symbols, BR_COUNTOF(symbols)) ||
+        nvrtc.version(&major, &minor) != 0)
+        return false;
+    loaded_version = major * 1000 + minor * 10;
+    return true;
 }
 
 static void load(void) {
     for (int major = preferred_major; major >= OLDEST_MAJOR; major--) {
         char file[32];
         snprintf(file, sizeof file, "libnvrtc.so.%d%s", major, major == 11 ? ".2" : "");
-        if (try_name(file))
+        if (br_open_toolkit_library(file, bind))
             return;
     }
-    try_name("libnvrtc.so");
+    br_open_toolkit_library("libnvrtc.so", bind);
 }
 
 br_status br_nvrtc_open(int driver_major) {

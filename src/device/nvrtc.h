@@ -16,4 +16,7 @@ br_status br_nvrtc_version(int *version);
 br_status br_nvrtc_build(br_arena *arena, const ir_program *program, int architecture,
                          const char *cache_dir, int64_t *compiles, br_bytes *image);
 
+/* Looks where the loader does and in the toolkit's usual folders, until `accept` takes one. */
+bool br_open_toolkit_library(const char *file, bool (*accept)(void *library));
+
 #endif

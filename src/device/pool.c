@@ -87,3 +87,9 @@ void br_pool_give(br_pool *pool, br_buffer *buffer) {
     *bucket = buffer;
     pool->used -= buffer->size;
 }
+
+void br_pool_disown(br_pool *pool, br_buffer *buffer) {
+    pool->used -= buffer->size;
+    pool->held -= buffer->size;
+    free(buffer);
+}

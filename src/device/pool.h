@@ -27,6 +27,9 @@ br_status br_pool_take(br_pool *pool, int64_t size, br_buffer **buffer);
 /* Accepts NULL. */
 void br_pool_give(br_pool *pool, br_buffer *buffer);
 
+/* The buffer's memory becomes the caller's to release, and no longer counts. */
+void br_pool_disown(br_pool *pool, br_buffer *buffer);
+
 /* Returns idle buffers to the device until at most `bytes` are held, or none is idle. */
 void br_pool_trim(br_pool *pool, int64_t bytes);
 

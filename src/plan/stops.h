@@ -13,6 +13,7 @@
     X(WRAPPED,      "it reads wrapped memory that the host is taking back") \
     X(LENGTH,       "later calls need the length of its vout") \
     X(SORT,         "a sort needs the result in memory") \
+    X(PRODUCT,      "a matrix product needs the result in memory") \
     X(BLOCK_KERNEL, "a block kernel needs the result in memory") \
     X(VIEW,         "it fills part of a stream in place") \
     /* It had to run before a later call: */ \
@@ -35,6 +36,7 @@
     X(NOT_YET,      "the fused calls are not yet worth compiling") \
     /* It was never a candidate: */ \
     X(NEVER_FUSES,  "block kernels, work groups and sorts never fuse") \
+    X(LIBRARY,      "a call of a library never fuses") \
     X(REFERENCE,    "this device runs each call at once")
 /* clang-format on */
 

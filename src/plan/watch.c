@@ -10,7 +10,7 @@
 
 enum { MOST_NAMES = 6 };
 
-/* One of `nodes`, `grid` and `sort` is set. */
+/* One of `nodes`, `grid`, `sort` and `product` is set. */
 typedef struct launch {
     br_graph *graph;
     br_node *const *nodes;
@@ -19,6 +19,7 @@ typedef struct launch {
     const br_grid_call *grid;
     const br_sort_call *sort;
     const br_sort_job *job;
+    const br_product_call *product;
 } launch;
 
 /* Brook's own steps are named only if there is nothing else. */
@@ -170,6 +171,17 @@ static br_status describe_sort(br_arena *arena, void *data) {
     return BR_OK;
 }
 
+static br_status describe_product(br_arena *arena, void *data) {
+    const launch *l = data;
+    const br_product_call *call = l->product;
+    br_text text = {.arena = arena};
+    add_call(&text, call->name, call->name, (ir_location){0}, 1);
+    end(l, &text, call->library,
+        br_format(arena, "%s elements", extents(arena, &call->result->shape)), BR_STOP_LIBRARY,
+        br_work_of_product(call));
+    return BR_OK;
+}
+
 static void describe(br_status (*work)(br_arena *, void *), launch *l) {
     fenv_t hosts = br_enter_ieee_mode();
     if (br_with_arena(work, l) != BR_OK)
@@ -190,4 +202,9 @@ void br_describe_grid(br_graph *graph, const br_grid_call *call) {
 void br_describe_sort(br_graph *graph, const br_sort_call *call, const br_sort_job *job) {
     if (graph->here->device.trace)
         describe(describe_sort, &(launch){graph, .sort = call, .job = job});
+}
+
+void br_describe_product(br_graph *graph, const br_product_call *call) {
+    if (graph->here->device.trace)
+        describe(describe_product, &(launch){graph, .product = call});
 }

@@ -6,6 +6,7 @@
 #include "device/sort.h"
 #include "device/trace.h"
 #include "plan/grid.h"
+#include "plan/product.h"
 #include "plan/sort.h"
 
 /* Begins a launch that is named after the calls. */
@@ -17,5 +18,6 @@ void br_describe_calls(br_graph *graph, br_node *const *nodes, int count, const 
 
 void br_describe_grid(br_graph *graph, const br_grid_call *call);
 void br_describe_sort(br_graph *graph, const br_sort_call *call, const br_sort_job *job);
+void br_describe_product(br_graph *graph, const br_product_call *call);
 
 #endif

@@ -5,6 +5,7 @@
 #include "base/library.h"
 #include "base/process.h"
 #include "base/threads.h"
+#include "device/cpu/blas.h"
 #include "device/cpu/compiler.h"
 #include "device/cpu/faults.h"
 #include "device/cpu/features.h"
@@ -242,6 +243,11 @@ static br_status sort(br_device *device, const br_sort_job *job) {
     return br_cpu_sort(device, ((cpu *)device->state)->threads, job);
 }
 
+static br_status multiply(br_device *device, const br_product_job *job) {
+    br_blas_multiply(((cpu *)device->state)->threads, job);
+    return BR_OK;
+}
+
 const br_driver br_cpu_driver = {
     .name = "cpu",
     .open = open_cpu,
@@ -255,5 +261,7 @@ const br_driver br_cpu_driver = {
     .unload = unload,
     .launch = launch,
     .sort = sort,
+    .product_library = br_blas_library,
+    .multiply = multiply,
     .forked = forked,
 };

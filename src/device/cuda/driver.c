@@ -72,6 +72,10 @@ int br_gpu_handle(const br_device *device) {
     return ((br_cuda_gpu *)device->state)->handle;
 }
 
+int br_gpu_ordinal(const br_device *device) {
+    return ((br_cuda_gpu *)device->state)->ordinal;
+}
+
 static int attribute(const br_cuda_gpu *state, int which) {
     int value = 0;
     br_cuda.device_attribute(&value, which, state->handle);
@@ -128,6 +132,7 @@ static void close_gpu(br_device *device) {
     bool has_entered = !br_cuda_is_forked() && br_gpu_enter(device) == BR_OK;
     br_staging_release(&state->staging);
     if (has_entered) {
+        br_gpu_end_blas(state);
         br_uploads_release(&state->uploads);
         if (state->last_mark)
             br_cuda.event_destroy(state->last_mark);
@@ -361,4 +366,6 @@ const br_driver br_cuda_driver = {
     .read_mark = br_gpu_read_mark,
     .allocate_managed = br_gpu_allocate_managed,
     .check_foreign = br_gpu_check_foreign,
+    .product_library = br_gpu_product_library,
+    .multiply = br_gpu_multiply,
 };

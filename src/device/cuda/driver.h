@@ -10,6 +10,18 @@ enum { BR_DEFAULT_SHARED_LIMIT = 48 << 10 };
 void *br_gpu_context(const br_device *device);
 br_staging *br_gpu_staging(const br_device *device);
 int br_gpu_handle(const br_device *device);
+int br_gpu_ordinal(const br_device *device);
+
+/* A hold on the GPU's context, for memory that others use and that may outlive the device. */
+typedef struct br_gpu_lease {
+    int handle;
+    void *context;
+} br_gpu_lease;
+
+br_status br_gpu_begin_lease(br_device *device, br_gpu_lease *lease);
+
+/* Frees the memory, if any, once all queues are done with it. Any thread may call it. */
+void br_gpu_end_lease(const br_gpu_lease *lease, void *memory);
 
 /* The function of a compiled block kernel, once it may be launched with that much dynamic shared
  * memory. The device's context must be current. Returns the driver's result. */

@@ -12,6 +12,8 @@ typedef struct br_cuda_gpu {
     br_uploads uploads;
     void *last_mark; /* the last that was read, against which the next is measured */
     int64_t last_mark_time;
+    struct cublasContext *blas;
+    bool has_tried_blas;
 } br_cuda_gpu;
 
 /* Every use of the driver lies between these two, which leave the caller's context as it was.
@@ -27,6 +29,11 @@ br_status br_gpu_zero(br_device *device, void *memory, int64_t size);
 br_status br_gpu_copy(br_device *device, br_direction direction, void *to, const void *from,
                       int64_t size);
 br_status br_gpu_check_foreign(br_device *device, const void *memory, int64_t size);
+
+/* blas.c. The last needs the GPU's context to be current. */
+const char *br_gpu_product_library(br_device *device, const br_product_job *job);
+br_status br_gpu_multiply(br_device *device, const br_product_job *job);
+void br_gpu_end_blas(br_cuda_gpu *gpu);
 
 /* marks.c */
 br_mark br_gpu_mark(br_device *device, void *queue);

@@ -1,6 +1,7 @@
 /* memory.c: the `cuda` device's memory, and copies of it. */
 #include "base/error.h"
 #include "device/cuda/api.h"
+#include "device/cuda/driver.h"
 #include "device/cuda/gpu.h"
 
 #include <inttypes.h>
@@ -84,4 +85,26 @@ br_status br_gpu_check_foreign(br_device *device, const void *memory, int64_t si
                        " bytes, but the CUDA allocation ends after %" PRId64,
                        size, room);
     return BR_OK;
+}
+
+br_status br_gpu_begin_lease(br_device *device, br_gpu_lease *lease) {
+    br_cuda_gpu *gpu = device->state;
+    void *context;
+    BR_TRY(br_cuda_start());
+    BR_TRY(br_cuda_status(br_cuda.context_retain(&context, gpu->handle), "hold on to the GPU"));
+    gpu->uploads.has_foreign_work = true;
+    *lease = (br_gpu_lease){gpu->handle, context};
+    return BR_OK;
+}
+
+void br_gpu_end_lease(const br_gpu_lease *lease, void *memory) {
+    void *context;
+    if (br_cuda_is_forked())
+        return;
+    if (memory && br_cuda.context_push(lease->context) == 0) {
+        br_cuda.context_wait();
+        br_cuda.release(memory);
+        br_cuda.context_pop(&context);
+    }
+    br_cuda.context_release(lease->handle);
 }

@@ -154,6 +154,16 @@ void br_place_sort(br_graph *graph, const br_sort_call *call) {
         place(graph, count_sort, call);
 }
 
+static void count_product(br_round *round, const void *call) {
+    br_round_add_product(round, call);
+}
+
+void br_place_product(br_graph *graph, const br_product_call *call) {
+    graph->occasion = BR_STOP_PRODUCT;
+    if (has_choice(graph))
+        place(graph, count_product, call);
+}
+
 /* After a fork the launch fails on the GPU, rather than run without the module's variables. */
 void br_place_block_kernel(br_graph *graph, const br_kernel *kernel) {
     if (!graph->placer)

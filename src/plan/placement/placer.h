@@ -5,6 +5,7 @@
 #define BR_PLAN_PLACEMENT_PLACER_H
 
 #include "plan/fuse.h"
+#include "plan/product.h"
 #include "plan/sort.h"
 
 /* The caller frees it. NULL if out of memory. */
@@ -16,6 +17,7 @@ bool br_place_partition(br_graph *graph, const br_partition *partition);
 /* For work that runs at once. Its inputs are not pending. */
 void br_place_call(br_graph *graph, br_node *node);
 void br_place_sort(br_graph *graph, const br_sort_call *call);
+void br_place_product(br_graph *graph, const br_product_call *call);
 
 /* On the GPU if there is one, unless that has refused the kernel. */
 void br_place_block_kernel(br_graph *graph, const br_kernel *kernel);

@@ -156,3 +156,14 @@ void br_round_add_sort(br_round *round, const br_sort_call *call) {
         round->run[side] = passes * (round->figures[side].launch +
                                      sort_sweeps[side] * bytes / round->figures[side].bandwidth);
 }
+
+void br_round_add_product(br_round *round, const br_product_call *call) {
+    br_work work = br_work_of_product(call);
+    add_input(round, call->left);
+    if (call->right != call->left)
+        add_input(round, call->right);
+    add_output(round, call->result);
+    round->signature = br_hash_word(3, (uint64_t)work.bytes);
+    for (br_side side = BR_CPU; side <= BR_GPU; side++)
+        round->run[side] = br_predict_launch(&round->figures[side], &work);
+}

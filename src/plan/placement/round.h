@@ -5,6 +5,7 @@
 
 #include "plan/fuse.h"
 #include "plan/placement/history.h"
+#include "plan/product.h"
 #include "plan/sort.h"
 
 typedef struct br_round {
@@ -34,6 +35,7 @@ void br_round_begin(br_round *round, br_graph *graph, br_history *history,
 void br_round_add_partition(br_round *round, const br_partition *partition);
 
 void br_round_add_sort(br_round *round, const br_sort_call *call);
+void br_round_add_product(br_round *round, const br_product_call *call);
 
 /* Whether the value's elements would have to be brought to that side. */
 bool br_side_lacks(const br_graph *graph, br_side side, const br_value *value);

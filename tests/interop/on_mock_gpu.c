@@ -1,0 +1,121 @@
+/* DLPack and cuBLAS on the second GPU of a mock driver. */
+#include "mock_gpu.h"
+#include "products.h"
+#include "tensors.h"
+
+#include <pthread.h>
+
+static foreign *on_gpu(int ordinal, float first, float second) {
+    float *memory = mock_gpu_allocate(ordinal, 2 * sizeof(float));
+    memory[0] = first;
+    memory[1] = second;
+    foreign *tensor = TENSOR(memory, 2);
+    tensor->managed.dl_tensor.device = (br_dl_device){DL_CUDA, ordinal};
+    return tensor;
+}
+
+static void *delete_tensor(void *tensor) {
+    ((br_dl_versioned *)tensor)->deleter(tensor);
+    return NULL;
+}
+
+TEST(an_export_copies_nothing_and_keeps_the_gpu_open) {
+    FRESH_CONTEXT();
+    int others = mock_gpu.retained - 1;
+    br_stream *x = FLOATS(1, 2);
+    size_t copied = mock_gpu.copied_bytes;
+    br_dl_versioned *tensor = export(x, (br_export_desc){0});
+    const br_dl_tensor *t = &tensor->dl_tensor;
+    CHECK(t->device.device_type == DL_CUDA && t->device.device_id == 1);
+    CHECK_EQUAL(mock_gpu.copied_bytes, copied);
+    CHECK_OK(br_stream_upload(x, (float[]){3, 4}, 8));
+    open_context((br_context_desc){.device = "check"});
+    CHECK_ARRAY(t->data, 3, 4);
+    CHECK(mock_gpu.retained == others + 1 && mock_gpu.allocations == 1);
+    int waits = mock_gpu.waits_for_all_queues;
+    pthread_t thread;
+    CHECK(pthread_create(&thread, NULL, delete_tensor, tensor) == 0);
+    pthread_join(thread, NULL);
+    CHECK(mock_gpu.retained == others && mock_gpu.allocations == 0);
+    CHECK_EQUAL(mock_gpu.waits_for_all_queues, waits + 1);
+}
+
+TEST(another_device_needs_a_copy) {
+    FRESH_CONTEXT();
+    br_dl_versioned *tensor;
+    br_stream *x = FLOATS(1, 2), *on_host = import(TENSOR(ramp(2), 2), BR_OFF);
+    CHECK_ERROR(try_export(x, (br_export_desc){BR_OFF, DL_CPU}, &tensor), BR_ERROR_ARGUMENT,
+                "another device");
+    tensor = export(x, (br_export_desc){.device_type = DL_CPU});
+    CHECK(tensor->flags == DL_IS_COPIED && tensor->dl_tensor.device.device_type == DL_CPU);
+    CHECK_ARRAY(tensor->dl_tensor.data, 1, 2);
+    tensor->deleter(tensor);
+    tensor = export(on_host, (br_export_desc){.device_type = DL_CUDA});
+    CHECK(tensor->flags == DL_IS_COPIED && tensor->dl_tensor.device.device_type == DL_CUDA);
+    CHECK_ARRAY(tensor->dl_tensor.data, 0, 1);
+    tensor->deleter(tensor);
+}
+
+TEST(imports_share_or_copy_the_memory_of_this_gpu_only) {
+    FRESH_CONTEXT();
+    foreign *ours = on_gpu(1, 1, 2), *others = on_gpu(0, 1, 2);
+    float *memory = ours->managed.dl_tensor.data;
+    br_stream *x = import(ours, BR_OFF), *copy = import(ours, BR_ON), *none;
+    CHECK_OK(br_stream_assign(x, FLOATS(3, 4)));
+    CHECK_OK(br_stream_release(x));
+    CHECK_ARRAY(memory, 3, 4);
+    CHECK_STREAM(copy, 1, 2);
+    CHECK_ERROR(try_import(others, BR_OFF, &none), BR_ERROR_ARGUMENT, "cuda:0, not of cuda:1");
+    CHECK_ERROR(try_import(others, BR_ON, &none), BR_ERROR_ARGUMENT, "cuda:0, not of cuda:1");
+    CHECK_ERROR(try_import(STRIDED(ours, 2), BR_ON, &none), BR_ERROR_ARGUMENT, "allocation ends");
+    mock_gpu_free(memory);
+    mock_gpu_free(others->managed.dl_tensor.data);
+}
+
+TEST(cublas_gets_each_form) {
+    begin_tracing((br_context_desc){0});
+    int before = mock_blas.products;
+    check_product("float", PLAIN(250, 260), PLAIN(260, 270));
+    check_product("double", TURNED(2, 2, 160, 150), PLAIN(2, 2, 160, 180));
+    check_product("float", PLAIN(4, 1, 150, 160), TURNED(180, 160));
+    CHECK_EQUAL(mock_blas.products - before, 3);
+    check_product("float", TURNED(2, 1, 140, 130), TURNED(3, 160, 140));
+    CHECK_EQUAL(mock_blas.products - before, 5);
+    CHECK(mock_blas.handles == 1 && stats().launches == 4);
+    CHECK_EQUAL(count_traced("cuBLAS"), 4);
+    CHECK_EQUAL(mock_blas.handles, 0);
+}
+
+/* Whether the product was left pending, for a kernel. */
+static bool is_left_to_kernel(const char *type, int64_t rows, int64_t depth) {
+    int before = mock_blas.products;
+    br_scope_begin();
+    br_array *a = br_array_zeros(context, type, 2, (int64_t[]){rows, depth});
+    CHECK_OK(br_array_status(br_array_matmul_with(a, a, &(br_matmul_desc){.transpose_b = true})));
+    br_scope_end(NULL);
+    return mock_blas.products == before;
+}
+
+TEST(what_cublas_does_not_get) {
+    FRESH_CONTEXT();
+    CHECK(is_left_to_kernel("float", 100, 100));
+    CHECK(is_left_to_kernel("int", 300, 300));
+    CHECK(is_left_to_kernel("float", 2, (int64_t)1 << 31));
+    CHECK_EQUAL(mock_blas.handles, 0);
+    mock_blas.create_status = 1;
+    CHECK(is_left_to_kernel("float", 300, 300));
+    mock_blas.create_status = 0;
+}
+
+TEST(a_failure_marks_the_result_alone) {
+    FRESH_CONTEXT();
+    br_scope_begin();
+    br_array *a = br_array_zeros(context, NULL, 2, (int64_t[]){256, 256});
+    mock_blas.gemm_status = 13;
+    br_array *failed = br_array_matmul(a, a);
+    mock_blas.gemm_status = 0;
+    CHECK_ERROR(br_array_sync(failed), BR_ERROR_DEVICE, "cuBLAS failed with the status 13");
+    CHECK_ERROR(br_array_sync(br_array_matmul(a, failed)), BR_ERROR_DEVICE, "status 13");
+    CHECK_LINE(br_array_stream(br_array_matmul(a, a)), 0, 0);
+    br_scope_end(NULL);
+}
