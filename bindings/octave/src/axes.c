@@ -3,8 +3,6 @@
 
 #include <string.h>
 
-#pragma weak br_array_matmul
-
 typedef br_array *axis_function(br_array *a, int axis);
 
 static br_array *sort_up(br_array *a, int axis) {

@@ -49,7 +49,12 @@ function functions_of_two (classes)
         same_as_octave (f{1}, {a, b});
       end
     end
-    for f = {@mod, @rem, @min, @max, @eq, @ne, @lt, @le, @gt, @ge, @and}
+    % Octave itself traps on the remainder of the least integer by -1.
+    traps = (isinteger (a) || isinteger (b)) & round (double (b)) == -1;
+    for f = {@mod, @rem}
+      same_as_octave (f{1}, {a(! traps), b(! traps)});
+    end
+    for f = {@min, @max, @eq, @ne, @lt, @le, @gt, @ge, @and}
       same_as_octave (f{1}, {a, b});
     end
     numbers = ! isnan (a) & ! isnan (b);

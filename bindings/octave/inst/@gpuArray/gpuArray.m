@@ -7,8 +7,14 @@
 % .linspace make an array on the device.
 %
 % See also: gather, arrayfun, gpuDevice, gputimeit.
-function g = gpuArray (x = [])
-  if (isa (x, 'gpuArray'))
+function g = gpuArray (x = [], fields)
+  if (nargin > 1)
+    % The private functions pass what __brook__ gave them, as Octave does not let them call class.
+    if (! strcmp (x, '__brook__'))
+      error ('Octave:invalid-fun-call', 'gpuArray: called with too many inputs');
+    end
+    g = class (guarded (fields), 'gpuArray');
+  elseif (isa (x, 'gpuArray'))
     g = x;
   elseif (ischar (x))
     unsupported ('gpuArray', 'the class ''char''');

@@ -1,4 +1,4 @@
 % Runs a command of __brook__ that makes one array.
 function g = device (varargin)
-  g = class (guarded (__brook__ (varargin{:})), 'gpuArray');
+  g = gpuArray ('__brook__', __brook__ (varargin{:}));
 end

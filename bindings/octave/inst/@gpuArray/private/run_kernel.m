@@ -11,6 +11,6 @@ function varargout = run_kernel (operation, source, kernel, has_fault, varargin)
   [varargout{1:max (nargout, 1)}] = __brook__ ('call', operation, source, kernel, ...
                                                double (has_fault), varargin{:});
   for i = 1:numel (varargout)
-    varargout{i} = class (guarded (varargout{i}), 'gpuArray');
+    varargout{i} = gpuArray ('__brook__', varargout{i});
   end
 end
