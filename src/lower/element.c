@@ -142,7 +142,7 @@ static ir_inst *parameter(const instance *at, ir_field field) {
     ir_param_kind kind = at->call->kernel->params[field.param].kind;
     if (kind == IR_PARAM_CONSTANT)
         return constant(at->l, at->call, field.param, field.scalar);
-    if (at->wires)
+    if (!at->result)
         return at->wires[at->call->ports[field.param].wire][field.scalar];
     return (kind == IR_PARAM_INPUT ? at->later : at->earlier)[field.scalar];
 }
@@ -159,7 +159,7 @@ static ir_inst *bind(ir_builder *b, const ir_inst *inst, void *data) {
     case IR_PREVIOUS: return at->wires[port->previous][inst->field.scalar];
     case IR_GATHER: return gather(at->l, port->wire, inst);
     case IR_RESULT:
-        if (!at->wires)
+        if (at->result)
             at->result[inst->field.scalar] = inst->args[0];
         else if (port->wire != BR_NO_WIRE)
             at->wires[port->wire][inst->field.scalar] = inst->args[0];

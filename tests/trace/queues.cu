@@ -1,7 +1,9 @@
 /* Copies in each direction, and kernels on two streams. */
 enum { N = 1024 };
 
-__global__ void twice(float *v) { v[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }
+__global__ void twice(float *v) {
+    v[blockIdx.x * blockDim.x + threadIdx.x] *= 2;
+}
 
 int main(void) {
     static float data[N], same[N];
