@@ -10,8 +10,9 @@ function(interop_test name)
   target_link_libraries(test_interop_${name} PRIVATE interop_fixture)
 endfunction()
 
-interop_test(import CONFIGS check schedule-mixed cpu cuda)
-interop_test(export CONFIGS check schedule-mixed cpu cuda gl)
+set(config_cpu-moving BROOK_DEVICE=auto BROOK_DEBUG=gpu=check,moves=7)
+interop_test(import CONFIGS check schedule-mixed cpu cpu-moving cuda)
+interop_test(export CONFIGS check schedule-mixed cpu cpu-moving cuda gl)
 interop_test(matmul CONFIGS check cuda)
 interop_test(large_products CONFIGS cpu cuda)
 brook_test(interop/import SLOW COMMAND test_interop_import CONFIGS cpu-pieces gl)
@@ -34,6 +35,8 @@ target_sources(interop_mock_cuda PRIVATE mock_cuda_rest.c)
 target_link_libraries(interop_mock_cublas PRIVATE interop_mock_cuda)
 interop_test(on_mock_gpu ENVIRONMENT BROOK_DEVICE=cuda:1)
 target_link_libraries(test_interop_on_mock_gpu PRIVATE interop_mock_cuda interop_mock_cublas)
+# This has the mocks found before a toolkit in LD_LIBRARY_PATH.
+target_link_options(test_interop_on_mock_gpu PRIVATE LINKER:--disable-new-dtags)
 
 foreach(header dlpack cblas cublas)
   brook_test(interop/declarations/${header}

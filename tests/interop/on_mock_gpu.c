@@ -72,6 +72,22 @@ TEST(imports_share_or_copy_the_memory_of_this_gpu_only) {
     mock_gpu_free(others->managed.dl_tensor.data);
 }
 
+TEST(auto_exports_to_the_host_unless_asked_and_takes_gpu_memory) {
+    open_context((br_context_desc){.device = "auto"});
+    br_stream *x = FLOATS(1, 2);
+    br_dl_versioned *tensor = export(x, (br_export_desc){.device_type = DL_CUDA});
+    CHECK(tensor->dl_tensor.device.device_type == DL_CUDA && tensor->flags == DL_IS_COPIED);
+    br_stream *back;
+    CHECK_OK(br_stream_from_dlpack(context, (struct DLManagedTensorVersioned *)tensor,
+                                   &(br_import_desc){BR_OFF}, &back));
+    CHECK_STREAM(back, 1, 2);
+    int32_t type, id;
+    CHECK_OK(br_stream_dlpack_device(back, &type, &id));
+    CHECK(type == DL_CUDA && id == 0);
+    CHECK_OK(br_stream_dlpack_device(x, &type, &id));
+    CHECK_EQUAL(type, DL_CPU);
+}
+
 TEST(cublas_gets_each_form) {
     begin_tracing((br_context_desc){0});
     int before = mock_blas.products;
@@ -84,6 +100,24 @@ TEST(cublas_gets_each_form) {
     CHECK(mock_blas.handles == 1 && stats().launches == 4);
     CHECK_EQUAL(count_traced("cuBLAS"), 4);
     CHECK_EQUAL(mock_blas.handles, 0);
+}
+
+TEST(auto_multiplies_gpu_memory_where_it_is) {
+    enum { N = 256 };
+    open_context((br_context_desc){.device = "auto"});
+    float *memory = mock_gpu_allocate(0, sizeof(float[N][N]));
+    for (int i = 0; i < N * N; i++)
+        memory[i] = 2;
+    foreign *tensor = TENSOR(memory, N, N);
+    tensor->managed.dl_tensor.device.device_type = DL_CUDA;
+    br_stream *x = import(tensor, BR_OFF);
+    int before = mock_blas.products;
+    br_scope_begin();
+    CHECK_LINE(br_array_stream(br_array_matmul(br_array_of(x), br_array_of(x))), 0, 4 * N);
+    br_scope_end(NULL);
+    CHECK_EQUAL(mock_blas.products, before + 1);
+    CHECK_OK(br_stream_release(x));
+    mock_gpu_free(memory);
 }
 
 /* Whether the product was left pending, for a kernel. */
