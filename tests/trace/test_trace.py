@@ -130,7 +130,7 @@ class Queues(Traced):
             [("to the device", 4096), ("within the device", 4096), ("to the host", 400)],
         )
         launches = self.events("launch")
-        self.assertEqual([calls[0]["line"] for calls in column(launches, "calls")], [16, 18])
+        self.assertEqual([calls[0]["line"] for calls in column(launches, "calls")], [18, 20])
         self.assertEqual(column(launches, "bytes"), [8192, 4096])
         self.assertEqual(len(set(column(launches, "tid"))), 2 if DEVICE == "cuda" else 1)
 
