@@ -5,6 +5,7 @@
 #   make test             ARGS go to ctest, as in ARGS='-R examples'
 #   make test-all         also the slow tests, and many more random programs
 #   make bench            ARGS go to bench/run.py, as in ARGS='--device cpu'
+#   make octave           the Octave package, build/brook-octave.tar.gz
 #   make install          into PREFIX=/usr/local, under DESTDIR
 #   make lint, make format, make clean
 #
@@ -22,7 +23,7 @@ override OUTPUT := $(value OUTPUT)
 export BUILD CMAKE_FLAGS IMAGE JOBS OUTPUT PREFIX PYTHON SETUP
 MAKEOVERRIDES :=
 
-.PHONY: all run test test-all bench install lint format clean
+.PHONY: all run test test-all bench octave install lint format clean
 .NOTPARALLEL:
 
 all:
@@ -46,6 +47,10 @@ bench:
 	@scripts/setup.sh bench
 	@scripts/build.sh bench_programs
 	@"$$PYTHON" -u bench/run.py --build "$$BUILD" $(ARGS)
+
+octave:
+	@scripts/setup.sh build
+	@scripts/build.sh octave_package
 
 install: all
 	@cmake --install "$$BUILD" --prefix "$$PREFIX"

@@ -8,7 +8,7 @@ tools=build-tools/bin
 # Versions differ in their verdicts, so prefer the one that CI has.
 llvm() { command -v "$1-14" || echo "$1"; }
 
-sources() { find src include tests examples bench -type f \( "$@" \) -print0 | sort -z; }
+sources() { find src include tests examples bench bindings -type f \( "$@" \) -print0 | sort -z; }
 
 format_c() {
     sources -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cl' -o -name '*.cpp' |
@@ -37,6 +37,6 @@ check clang-format format_c --dry-run --Werror
 check 'ruff format' $tools/ruff format --quiet --diff
 check 'ruff check' $tools/ruff check --quiet
 check mypy $tools/mypy --no-error-summary
-check shellcheck shellcheck -x .ci/run scripts/*.sh tests/{2003,cuda,docs,examples,gl,interop}/*.sh
+check shellcheck shellcheck -x .ci/run scripts/*.sh bindings/octave/tests/*.sh tests/{2003,cuda,docs,examples,gl,interop}/*.sh
 check clang-tidy tidy_c
 exit $status

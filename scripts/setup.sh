@@ -53,6 +53,7 @@ list_missing() {
         $add 'libegl-dev libgl-dev' compiles $'#include <EGL/egl.h>\n#include <GL/gl.h>'
         $add libopenblas-pthread-dev compiles '#include <openblas_config.h>'
         $add glslang-tools has glslangValidator
+        $add 'octave octave-dev' has mkoctfile
         [[ $1 == test ]] || need pocl-opencl-icd grep -rqs pocl /etc/OpenCL/vendors
         ;;
     bench)
@@ -62,6 +63,7 @@ list_missing() {
         need clang-format has clang-format
         need clang-tidy has clang-tidy
         need shellcheck has shellcheck
+        need octave-dev has mkoctfile
         need ocl-icd-opencl-dev compiles '#include <CL/cl.h>'
         need python3-venv has_venv
         ;;

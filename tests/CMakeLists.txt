@@ -72,6 +72,10 @@ function(brook_c_test name)
   brook_test(${name} COMMAND ${program} CONFIGS ${arg_CONFIGS} ENVIRONMENT ${arg_ENVIRONMENT})
 endfunction()
 
+if(TARGET octave_package)
+  add_subdirectory(${PROJECT_SOURCE_DIR}/bindings/octave/tests octave)
+endif()
+
 file(GLOB suites CONFIGURE_DEPENDS */CMakeLists.txt)
 foreach(suite ${suites})
   get_filename_component(folder ${suite} DIRECTORY)

@@ -1,7 +1,6 @@
 # The Octave package: build/octave/ for Octave's path, and build/brook-octave.tar.gz for
 # `pkg install`. Octave cannot load a library that has sanitizers.
 find_program(MKOCTFILE mkoctfile)
-find_program(OCTAVE octave-cli)
 if(BROOK_SANITIZE)
   return()
 endif()
@@ -18,7 +17,7 @@ add_custom_command(OUTPUT ${tarball}
           -DFUNCTIONS=${PROJECT_BINARY_DIR}/octave -DTARBALL=${tarball} -P ${here}/pack.cmake
   DEPENDS brook_static ${contents} methods.txt pack.cmake ${CMAKE_CURRENT_BINARY_DIR}/DESCRIPTION
   COMMENT "Packing the Octave package" VERBATIM)
-add_custom_target(octave_package DEPENDS ${tarball})
+add_custom_target(octave_package ALL DEPENDS ${tarball})
 
 if(MKOCTFILE)
   execute_process(COMMAND ${MKOCTFILE} -p OCTINCLUDEDIR OUTPUT_VARIABLE octave_headers

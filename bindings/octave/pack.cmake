@@ -19,6 +19,15 @@ foreach(line ${lines})
   endforeach()
 endforeach()
 
+# What gpuArrayAsClassName puts on the path. Octave dispatches on the class of the sizes.
+foreach(name zeros ones eye rand randn Inf inf NaN nan true false)
+  file(WRITE ${stage}/inst/class-name/@double/${name}.m
+       "function varargout = ${name} (varargin)\n"
+       "  if (strcmp (varargin{end}, 'gpuArray'))\n"
+       "    varargout = {gpuArray.${name}(varargin{1:end-1})};\n  else\n"
+       "    [varargout{1:nargout}] = builtin ('${name}', varargin{:});\n  end\nend\n")
+endforeach()
+
 file(COPY ${stage}/inst/ DESTINATION ${FUNCTIONS})
 execute_process(COMMAND ${CMAKE_COMMAND} -E tar czf ${TARBALL} brook RESULT_VARIABLE failed)
 if(failed)

@@ -13,6 +13,7 @@
 #   brook check        kernels that compile
 #   brook error        a file example.br, whose diagnostics are the `output` block after it
 #   python run         a program with an `output` block, which tests/interop runs
+#   octave run         Octave code, which bindings/octave/tests/test_manual.m runs
 #   sh, text, cmake    commands and synopses, which are not run
 set -uo pipefail
 # shellcheck source=tests/examples/common.sh
@@ -114,7 +115,7 @@ try_block() {
     'brook roofline') action=roofline_brook ;;
     'sh run') action=run_commands ;;
     'brook check') action=check_brook ;;
-    'python run' | sh | text | cmake) return ;;
+    'python run' | 'octave run' | sh | text | cmake) return ;;
     output)
         [[ ${infos[n - 1]:-} =~ \ (run|error|fault|warning|explain|roofline)$ ]] || problem "$line" "this output follows no program"
         return

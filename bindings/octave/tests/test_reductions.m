@@ -15,7 +15,9 @@ function test_reductions ()
     same_as_octave (@(x) sum (x, 2, 'double'), {x});
   end
   along_each_dimension ([NaN, 1, NaN, Inf, -0; 2, NaN, NaN, -Inf, -0; 2, 0, NaN, 1, -0], {{}});
-  along_each_dimension (1:3, {{0}, {-1}});
+  for f = {@sum, @any, @cumsum, @sort, @mean}
+    same_as_octave (f{1}, {1:3, -1}, 'host', 2);
+  end
   x = magic (4);
   tally (gather (sum (gpuArray (x), 'all') + max (gpuArray (x), [], 'all')) == 152, '''all''');
   norms ();

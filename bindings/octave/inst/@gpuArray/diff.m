@@ -1,6 +1,6 @@
 function g = diff (g, varargin)
   [g, args] = split_arguments (g, varargin);
-  type = class (diff (sample (g.type), args{:}));
+  type = class (diff (feval (g.type, zeros (0 * g.dims)), args{:}));
   order = [args{1:min (end, 1)}, 1](1);
   dim = chosen_dim (g, args(2:end));
   if (! all (g.dims) || order >= [g.dims, 1](dim))

@@ -16,7 +16,7 @@ function [i, j, v] = find (g, varargin)
   at = resized (at, merge (isrow (g), [1, count], [count, 1]));
   i = double (at) + 1;
   if (nargout > 2)
-    v = resized (indexed (g, {i}), i.dims);
+    v = indexed (g, {i});
   end
   if (nargout > 1)
     j = floor (double (at) ./ g.dims(1)) + 1;

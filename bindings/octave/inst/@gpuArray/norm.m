@@ -1,6 +1,10 @@
 function r = norm (g, varargin)
   [g, args] = split_arguments (g, varargin);
-  [~] = norm (sample (g.type)(merge (isvector (g), 1, [1 1; 1 1])), args{:});
+  if (isempty (g) || ! ismatrix (g))
+    r = on_host ('norm', g, args{:});
+    return;
+  end
+  [~] = norm (sample (g.type)(1), args{:});
   p = [args, {2}]{1};
   if (numel (args) > 1 || any (strcmpi (p, {'rows', 'columns', 'cols'})))
     unsupported ('norm', 'the norm of each row or column');
@@ -9,10 +13,7 @@ function r = norm (g, varargin)
   elseif (ischar (p))
     p = str2double (p);
   end
-  if (isempty (g) || ! ismatrix (g))
-    r = on_host ('norm', g, args{:});
-    return;
-  elseif (isvector (g) || any (strcmpi (args, 'fro')))
+  if (isvector (g) || any (strcmpi (args, 'fro')))
     r = vector_norm (abs (as_column (g)), p);
   elseif (p == 1 || p == Inf)
     r = vector_norm (as_column (sum (abs (g), 1 + (p == Inf))), Inf);

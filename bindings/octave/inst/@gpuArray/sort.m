@@ -1,11 +1,12 @@
 function [r, index] = sort (g, varargin)
   [g, args] = split_arguments (g, varargin);
-  if (! all (g.dims))
+  given = args(! cellfun ('isclass', args, 'char'));
+  if (! all (g.dims) || any ([given{:}] > numel (g.dims)))
     [r, index] = on_host ('sort', g, args{:});
     return;
   end
-  [~] = sort (0, args{:});
-  dim = chosen_dim (g, args(! cellfun ('isclass', args, 'char')));
+  [~] = sort (zeros (0 * g.dims), args{:});
+  dim = chosen_dim (g, given);
   order = merge (any (strcmpi (args, 'descend')), 'descend', 'ascend');
   r = device ('along', ['sort_', order], g.ref, dim);
   if (nargout > 1)

@@ -3,7 +3,7 @@ function g = subsasgn (g, s, values)
     error ('gpuArray: only g(...) = values can assign to a part');
   end
   indices = s.subs;
-  if (builtin ('numel', g) == 0)
+  if (isobject (g) && (isempty (struct (g)) || numfields (struct (g)) == 0))
     g = [];  % The variable was not defined.
   end
   g = gpuArray (g);

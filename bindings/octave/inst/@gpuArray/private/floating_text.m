@@ -48,7 +48,7 @@ function [value, complex_if] = formula (name, exponent)
     case 'gamma', value = 'x < 0 & x == floor(x) ? INFINITY : tgamma(x)';
     case {'lgamma', 'gammaln'}
       value = 'lgamma(x)';
-      complex_if = 'x != floor(x) & fmod(floor(x), 2) == -1';
+      complex_if = 'x == 0 ? signbit(x) : x != floor(x) & fmod(floor(x), 2) == -1';
     case {'bitand', 'bitor', 'bitxor'}
       unsupported (name, 'a result that is not of an integer class');
   end

@@ -2,5 +2,6 @@
 % last copy of the gpuArray.  That leaves gpuArray a value class, which `if (g)` and `x(g)` need.
 function fields = guarded (fields)
   ref = fields.ref;
+  fields.is_from_logical = false;
   fields.guard = onCleanup (@() __brook__ ('release', ref));
 end

@@ -8,12 +8,13 @@ function r = indexed (g, indices)
   extents = folded_size (g.dims, count);
   for i = 1:count
     s(i) = subscript (indices{i}, extents(i), i, count);
-    if (s(i).most > extents(i))
-      places = repmat ({'_'}, 1, count);
-      places{i} = sprintf ('%d', s(i).most);
-      error ('Octave:index-out-of-bounds', 'index (%s): out of bound %d (dimensions are %s)', ...
-             strjoin (places, ','), extents(i), size_text (g.dims));
-    end
+  end
+  i = find ([s.most] > extents, 1);
+  if (! isempty (i))
+    places = repmat ({'_'}, 1, count);
+    places{i} = sprintf ('%d', s(i).most);
+    error ('Octave:index-out-of-bounds', 'index (%s): out of bound %d (dimensions are %s)', ...
+           strjoin (places, ','), extents(i), size_text (g.dims));
   end
 
   dims = [s.count];

@@ -47,7 +47,7 @@ function s = of_mask (s, mask, extent)
   elseif (sum (s.dims != 1) == 1)
     s.dims(s.dims != 1) = s.count;
   else
-    s.dims = [s.count, any(s.dims)];
+    s.dims = [s.count, 1];
   end
 end
 

@@ -1,0 +1,27 @@
+# The tests use the package as `pkg install` leaves it, in a folder of the build.
+set(run bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh ${CMAKE_CURRENT_BINARY_DIR}/prefix)
+brook_test(octave/install COMMAND ${run} install ${PROJECT_BINARY_DIR}/brook-octave.tar.gz)
+set_tests_properties(octave/install PROPERTIES FIXTURES_SETUP octave_package)
+
+# octave_test(NAME [SLOW] CONFIGS config... [FUNCTION call]) runs test_NAME.m.
+function(octave_test name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "SLOW" "FUNCTION" "CONFIGS")
+  if(NOT arg_FUNCTION)
+    set(arg_FUNCTION test_${name})
+  endif()
+  set(slow "")
+  if(arg_SLOW)
+    set(slow SLOW)
+  endif()
+  brook_test(octave/${name} ${slow} COMMAND ${run} test ${arg_FUNCTION} CONFIGS ${arg_CONFIGS})
+  foreach(config ${arg_CONFIGS})
+    set_tests_properties(octave/${name}/${config} PROPERTIES FIXTURES_REQUIRED octave_package)
+  endforeach()
+endfunction()
+
+foreach(name operators reductions parts)
+  octave_test(${name} CONFIGS check cuda)
+  octave_test(${name} SLOW CONFIGS cpu)
+endforeach()
+octave_test(session CONFIGS cpu cuda)
+octave_test(manual CONFIGS cpu cuda)
