@@ -115,6 +115,11 @@ br_context *current_context(void);
 void close_device(void);
 command devices_command, device_command, select_command, wait_command;
 
+/* huge_pages.c */
+
+/* Call it just before Octave allocates that many bytes. */
+void expect_allocation(size_t size);
+
 /* transfers.c */
 
 value upload(const mxArray *host);

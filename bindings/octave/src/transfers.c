@@ -20,14 +20,17 @@ void upload_command(const request *r) {
 }
 
 /* Octave copies a result that mxCreateNumericMatrix made, but not one of its own. */
-static mxArray *new_column(const element_class *element, int64_t count) {
+static mxArray *new_column(br_array *array) {
     enum { CHEAPER_TO_COPY = 4096 };
+    const element_class *element = class_of_array(array);
+    int64_t count = br_array_count(array);
     bool logical = element->id == mxLOGICAL_CLASS;
     if (count <= CHEAPER_TO_COPY)
         return logical ? mxCreateLogicalMatrix(count, 1)
                        : mxCreateNumericMatrix(count, 1, element->id, mxREAL);
     mxArray *column, *args[] = {mxCreateString("zeros"), mxCreateDoubleScalar((double)count),
                                 mxCreateDoubleScalar(1), mxCreateString(element->name)};
+    expect_allocation(br_array_bytes(array));
     mexCallMATLAB(1, &column, 4, args, "builtin");
     return column;
 }
@@ -35,7 +38,7 @@ static mxArray *new_column(const element_class *element, int64_t count) {
 /* column = gather(ref) */
 void gather_command(const request *r) {
     value v = value_argument(r, 0);
-    mxArray *column = new_column(class_of_array(v.array), element_count(&v.size));
+    mxArray *column = new_column(v.array);
     if (element_count(&v.size) > 0)
         must(br_array_download(v.array, mxGetData(column), br_array_bytes(v.array)));
     raise_faults();

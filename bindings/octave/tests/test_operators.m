@@ -40,8 +40,9 @@ function functions_of_two (classes)
     [a, b] = ndgrid_of (edge_values (pair{1}), edge_values (pair{2}));
     for f = {@plus, @minus, @times, @rdivide, @ldivide}
       if (any (strfind ([pair{:}], '64')) && (isfloat (a) || isfloat (b)))
-        % Octave 7 is off by one when it adds a double that is beyond the range.
-        within = ! (isfloat (a) & abs (a) >= 2^63) & ! (isfloat (b) & abs (b) >= 2^63);
+        % Octave 7 is inexact when it adds a double beyond the range, or subtracts the least int64.
+        within = ! (isfloat (a) & abs (a) >= 2^63) & ! (isfloat (b) & abs (b) >= 2^63) ...
+                 & ! (isfloat (a) & b == intmin ('int64'));
         same_as_octave (f{1}, {a(within), b(within)}, 'may_lack', true);
         sure = (a == fix (a) & b == fix (b)) | (abs (a) < 8 & abs (b) < 8 & a != 0.1 & b != 0.1 ...
                                                 & a != 0.3 & b != 0.3);

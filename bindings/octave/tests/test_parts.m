@@ -56,7 +56,9 @@ function indexing (x)
     same_as_octave (@(x, varargin) x(varargin{:}), [{x}, s], 'host', 2:6);
     same_as_octave (@(x, varargin) x(varargin{:}), [{x}, s], 'host', ordinary);
     same_as_octave (@(x) assign (x, s, -1), {x});
-    same_as_octave (@(x) assign (x, s, [7, 8]), {x});
+    if (! isempty (x) || numel (s) < 3)  % Octave 7's own answer varies from run to run.
+      same_as_octave (@(x) assign (x, s, [7, 8]), {x});
+    end
     same_as_octave (@(x, varargin) replace (x, varargin), [{x}, s], 'host', ordinary);
     same_as_octave (@(x) remove (x, s), {x});
   end

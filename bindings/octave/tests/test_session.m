@@ -44,8 +44,8 @@ function creation ()
     x = cast (mod (1:5000, 3), type{1});
     same_as_octave (@(x) x, {x});
   end
-  x = 1:1e5 + 0;
-  x = x + zeros (size (x));
+  same_as_octave (@(x) x + 1, {rand(5e6, 1)});  % large enough for huge pages
+  x = cumsum (ones (1, 1e5));
   g = gpuArray (x);
   x(1) = 5;
   y = gather (g);
