@@ -4,6 +4,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "device/clock.h"
+#include "device/cuda/api.h"
 #include "device/output.h"
 #include "device/trace.h"
 
@@ -67,7 +68,8 @@ br_status br_device_open_gpu(br_device *device, const br_settings *settings) {
     if (settings->debug.gpu)
         return br_device_open(device, settings->debug.gpu, settings);
     br_status status = open_with(device, CUDA, 0, settings);
-    if (status != BR_ERROR_UNAVAILABLE)
+    /* The same GPU's OpenGL has parts of that driver, which stayed behind at the fork. */
+    if (status != BR_ERROR_UNAVAILABLE || br_cuda_is_forked())
         return status;
     return open_hardware_gl(device, 0, BR_MAX_DEVICE_INDEX, settings) ? BR_OK : status;
 }

@@ -78,10 +78,6 @@ br_status br_pool_take(br_pool *pool, int64_t size, br_buffer **buffer) {
 void br_pool_give(br_pool *pool, br_buffer *buffer) {
     if (!buffer)
         return;
-    if (buffer->sharers > 0) {
-        buffer->sharers--;
-        return;
-    }
     br_buffer **bucket = bucket_of(pool, buffer->size);
     buffer->next_idle = *bucket;
     *bucket = buffer;

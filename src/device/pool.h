@@ -8,7 +8,6 @@
 typedef struct br_buffer {
     void *memory;
     int64_t size;
-    int sharers; /* holders besides the first; each gives it back */
     struct br_buffer *next_idle;
 } br_buffer;
 

@@ -25,7 +25,9 @@ typedef struct br_holding {
     br_station *station; /* whose pool the buffer is from */
     br_buffer *buffer;
     br_wrap *wrap;
-    struct br_holding *next;
+    br_value *value;
+    struct br_holding *next;                          /* of that value */
+    struct br_holding *next_sharer, *previous_sharer; /* a ring of those with the same buffer */
 } br_holding;
 
 typedef struct br_failure {

@@ -7,6 +7,7 @@
 #include <string.h>
 
 static void link_holding(br_value *value, br_holding *holding) {
+    holding->value = value;
     holding->next = value->holdings;
     value->holdings = holding;
     if (holding->wrap)
@@ -24,7 +25,10 @@ static void unlink_holding(br_value *value, br_holding *holding) {
 
 static void release_holding(br_value *value, br_holding *holding) {
     unlink_holding(value, holding);
-    br_pool_give(&holding->station->pool, holding->buffer);
+    if (!br_is_shared(holding))
+        br_pool_give(&holding->station->pool, holding->buffer);
+    holding->previous_sharer->next_sharer = holding->next_sharer;
+    holding->next_sharer->previous_sharer = holding->previous_sharer;
     free(holding);
 }
 
@@ -40,6 +44,7 @@ br_status br_value_add_holding(br_graph *graph, br_value *value, const br_box *b
         return BR_FAIL_MEMORY();
     }
     *added = (br_holding){.box = *box, .station = graph->here, .buffer = buffer, .wrap = wrap};
+    added->next_sharer = added->previous_sharer = added;
     link_holding(value, added);
     *holding = added;
     return BR_OK;
@@ -58,19 +63,31 @@ void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding
     link_holding(taker, holding);
 }
 
+/* Does nothing if the holding is not a whole buffer, or if the host is out of memory. */
+static void share_holding(br_value *alias, br_holding *holding) {
+    bool is_whole = holding->buffer && br_shape_equal(&holding->box.shape, &holding->value->shape);
+    br_holding *shared = is_whole ? malloc(sizeof *shared) : NULL;
+    if (!shared)
+        return;
+    *shared = *holding;
+    shared->box = br_whole_box(alias);
+    shared->previous_sharer = holding;
+    holding->next_sharer = shared->next_sharer->previous_sharer = shared;
+    link_holding(alias, shared);
+}
+
 bool br_value_share(br_value *alias, const br_value *value) {
-    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
-        bool is_whole = holding->buffer && br_shape_equal(&holding->box.shape, &value->shape);
-        br_holding *shared = is_whole ? malloc(sizeof *shared) : NULL;
-        if (!shared)
-            continue;
-        *shared = *holding;
-        shared->box = br_whole_box(alias);
-        holding->buffer->sharers++;
-        link_holding(alias, shared);
-    }
+    for (br_holding *holding = value->holdings; holding; holding = holding->next)
+        share_holding(alias, holding);
     alias->past = value->past;
     return alias->holdings || !value->holdings;
+}
+
+void br_value_visit_aliases(const br_value *value, void (*visit)(br_value *alias, void *data),
+                            void *data) {
+    for (const br_holding *own = value->holdings; own; own = own->next)
+        for (br_holding *other = own->next_sharer; other != own; other = other->next_sharer)
+            visit(other->value, data);
 }
 
 void br_value_clear(br_value *value) {
@@ -195,6 +212,15 @@ static br_status add_copy(br_graph *graph, br_value *value, const br_box *box,
     return status;
 }
 
+/* A reshape often ends with the call that reads it, and the next would have to copy again. */
+static void offer_copy(br_value *alias, void *data) {
+    br_holding *copy = data;
+    for (const br_holding *own = alias->holdings; own; own = own->next)
+        if (br_reaches(copy->station, own) && br_shape_equal(&own->box.shape, &alias->shape))
+            return;
+    share_holding(alias, copy);
+}
+
 br_status br_value_on_device(br_graph *graph, br_value *value, const br_box *box,
                              br_holding **holding) {
     for (*holding = value->holdings; *holding; *holding = (*holding)->next)
@@ -202,7 +228,9 @@ br_status br_value_on_device(br_graph *graph, br_value *value, const br_box *box
             return BR_OK;
     /* Holdings must cover the value, so zeros are made whole. */
     br_box whole = br_whole_box(value);
-    return add_copy(graph, value, value->holdings ? box : &whole, holding);
+    BR_TRY(add_copy(graph, value, value->holdings ? box : &whole, holding));
+    br_value_visit_aliases(value, offer_copy, *holding);
+    return BR_OK;
 }
 
 br_status br_value_duplicate(br_graph *graph, br_value *copy, const br_value *original) {

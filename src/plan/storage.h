@@ -20,7 +20,7 @@ static inline bool br_reaches(const br_station *station, const br_holding *holdi
 
 /* Whether a value of another shape has the same buffer, which must then not be written. */
 static inline bool br_is_shared(const br_holding *holding) {
-    return holding->buffer && holding->buffer->sharers > 0;
+    return holding->next_sharer != holding;
 }
 
 static inline br_box br_whole_box(const br_value *value) {
@@ -52,6 +52,11 @@ void br_value_take_holding(br_value *taker, br_value *giver, br_holding *holding
  * `value` lies whole. Returns whether it now has the elements. */
 bool br_value_share(br_value *alias, const br_value *value);
 
+/* Calls `visit` for each other value that has a buffer of this one, and so the same elements. It
+ * may come to one several times. */
+void br_value_visit_aliases(const br_value *value, void (*visit)(br_value *alias, void *data),
+                            void *data);
+
 /* Releases all of the value's holdings. */
 void br_value_clear(br_value *value);
 
@@ -62,7 +67,8 @@ void br_value_keep_only(br_value *value, const br_holding *kept);
 br_status br_value_duplicate(br_graph *graph, br_value *copy, const br_value *original);
 
 /* A holding on the device that contains `box`. If there is none, one is put together from the
- * value's other holdings, or from zeros. The value must not be pending. */
+ * value's other holdings, or from zeros, and its aliases get it too if it is whole. The value must
+ * not be pending. */
 br_status br_value_on_device(br_graph *graph, br_value *value, const br_box *box,
                              br_holding **holding);
 

@@ -1,5 +1,6 @@
 /* decisions.c: where "auto" runs work, in cases that can be worked out by hand. With the figures of
  * support.h, a step over 1000 floats takes the CPU 8 ms. */
+#include "brook/array.h"
 #include "scratch.h"
 #include "support.h"
 
@@ -58,6 +59,35 @@ TEST(a_loop_that_swaps_streams_moves_at_the_same_step) {
     }
     CHECK(is_on_gpu());
     CHECK_LINE(x, 1, 13);
+}
+
+/* The reshape that this reads ends with it. */
+static void sum_rows(br_array *flat) {
+    br_scope_begin();
+    float sums[2];
+    br_array *rows = br_array_reshape(flat, 2, (int64_t[]){2, 500});
+    CHECK_OK(br_array_download(br_array_sum(rows, 1), sums, sizeof sums));
+    CHECK_ARRAY(sums, 124750, 374750);
+    br_scope_end(NULL);
+}
+
+TEST(a_loop_over_reshapes_moves_their_array_once) {
+    OPEN(slow_link);
+    br_array *flat = br_array_upload(context, "float", 1, (int64_t[]){1000}, ramp(1000));
+    for (int i = 0; i < MOST_STEPS; i++)
+        sum_rows(flat);
+    CHECK(is_on_gpu());
+    CHECK_EQUAL(context->graph.stations[1].pool.used, context->graph.stations[0].pool.used);
+
+    br_stream *x = br_array_stream(flat);
+    br_array *rows = br_array_reshape(flat, 2, (int64_t[]){2, 500});
+    br_stream *before = br_array_stream(rows);
+    step(x);
+    CHECK_LINE(x, 1, 1);
+    CHECK_LINE(before, 1, 0);
+    br_array_release(rows);
+    br_array_release(flat);
+    CHECK_EQUAL(context->graph.stations[0].pool.used + context->graph.stations[1].pool.used, 0);
 }
 
 static void slower_link(void) {

@@ -1,5 +1,7 @@
 #include "plan/placement/policy.h"
 
+#include "plan/storage.h"
+
 #include <math.h>
 
 /* A round of a loop counts for more, since another is likely. Below 2 that keeps the bound. */
@@ -65,6 +67,12 @@ static int size_class(int64_t bytes) {
     return 63 - __builtin_clzll((uint64_t)bytes | 1);
 }
 
+static void pass_on(br_value *alias, void *data) {
+    const br_value_past *past = data;
+    alias->past.earned = past->earned;
+    alias->past.is_fresh = past->is_fresh;
+}
+
 void br_note_round(br_policy *policy, const br_round *round, br_side side) {
     br_side other = !side;
     offer o = offer_of(round, other);
@@ -80,6 +88,7 @@ void br_note_round(br_policy *policy, const br_round *round, br_side side) {
             policy->upload_sides[size_class(br_value_bytes(value))] =
                 1 + (direct > 0 ? BR_GPU : BR_CPU);
         past->is_fresh = false;
+        br_value_visit_aliases(value, pass_on, past);
     }
     for (br_value *value = round->outputs; value; value = value->past.next_in_round)
         value->past.earned = (float)fmin(fmax(o.earned + step, 0), 1);
