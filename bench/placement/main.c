@@ -69,7 +69,7 @@ static bool run_child(void (*work)(void *), void *data, double limit) {
 
 typedef struct run {
     const whole_program *which;
-    job work;
+    trial work;
     const char *device;
     outcome *shared;
 } run;
@@ -144,10 +144,10 @@ static void report(tally *t) {
                100 * t->errors[t->error_count - 1]);
 }
 
-static job prepare(int64_t largest) {
+static trial prepare(int64_t largest) {
     int64_t room = br_max(largest, LEAST_ROOM);
     float *x = map((size_t)(3 * room) * sizeof *x, MAP_PRIVATE);
-    job work = {.x = x, .y = x + room, .result = x + 2 * room};
+    trial work = {.x = x, .y = x + room, .result = x + 2 * room};
     machine_fill(x, 2 * room);
     require(br_module_load(&(br_module_desc){.path = KERNELS_PATH}, &work.module));
     return work;

@@ -13,7 +13,7 @@ void require(br_status status) {
     _exit(1);
 }
 
-static void call(const job *work, const char *name, const br_arg *args, size_t count) {
+static void call(const trial *work, const char *name, const br_arg *args, size_t count) {
     br_kernel *kernel;
     require(br_module_kernel(work->module, name, &kernel));
     require(br_call(kernel, args, count));
@@ -27,12 +27,12 @@ static void give(br_stream *stream, const float *data) {
     require(br_stream_upload(stream, data, br_stream_bytes(stream)));
 }
 
-static void take(const job *work, br_stream *stream) {
+static void take(const trial *work, br_stream *stream) {
     require(br_stream_download(stream, work->result, br_stream_bytes(stream)));
 }
 
 /* `data` may be NULL. */
-static br_stream *create(const job *work, br_stream_desc desc, const float *data) {
+static br_stream *create(const trial *work, br_stream_desc desc, const float *data) {
     br_stream *stream;
     require(br_stream_create(work->context, &desc, &stream));
     if (data)
@@ -40,35 +40,35 @@ static br_stream *create(const job *work, br_stream_desc desc, const float *data
     return stream;
 }
 
-static br_stream *line(const job *work, const float *data) {
+static br_stream *line(const trial *work, const float *data) {
     return create(work, (br_stream_desc){.shape = {work->size}}, data);
 }
 
-static int64_t side_of(const job *work) {
+static int64_t side_of(const trial *work) {
     return (int64_t)sqrt((double)work->size);
 }
 
-static br_stream *square(const job *work, const float *data) {
+static br_stream *square(const trial *work, const float *data) {
     return create(work, (br_stream_desc){.shape = {side_of(work), side_of(work)}}, data);
 }
 
-static void run_saxpy(const job *work) {
+static void run_saxpy(const trial *work) {
     br_stream *x = line(work, work->x), *y = line(work, work->y);
     CALL("saxpy", br_arg_real(2), S(x), S(y), S(y));
     take(work, y);
 }
 
-static void run_chain(const job *work) {
+static void run_chain(const trial *work) {
     br_stream *x = line(work, work->x);
     CALL("chain", S(x), S(x));
     take(work, x);
 }
 
-static void run_sum(const job *work) {
+static void run_sum(const trial *work) {
     CALL("sum", S(line(work, work->x)), br_arg_result(work->result, sizeof(float)));
 }
 
-static void price_batches(const job *work, int batches) {
+static void price_batches(const trial *work, int batches) {
     br_stream *x = line(work, NULL), *y = line(work, NULL), *prices = line(work, NULL);
     for (int i = 0; i < batches; i++) {
         give(x, work->x);
@@ -78,16 +78,16 @@ static void price_batches(const job *work, int batches) {
     }
 }
 
-static void run_black_scholes(const job *work) {
+static void run_black_scholes(const trial *work) {
     price_batches(work, 1);
 }
 
-static void run_batches(const job *work) {
+static void run_batches(const trial *work) {
     price_batches(work, BATCHES);
 }
 
 /* The host needs a number at each step, so no round sees the next. */
-static void run_solver(const job *work) {
+static void run_solver(const trial *work) {
     br_stream *x = line(work, work->x), *y = line(work, work->y);
     float total = 0;
     for (int i = 0; i < SOLVER_STEPS; i++) {
@@ -97,21 +97,21 @@ static void run_solver(const job *work) {
     take(work, x);
 }
 
-static void run_heat(const job *work) {
+static void run_heat(const trial *work) {
     br_stream *u = square(work, work->x);
     for (int i = 0; i < HEAT_STEPS; i++)
         CALL("heat", S(u), S(u));
     take(work, u);
 }
 
-static void run_mandelbrot(const job *work) {
+static void run_mandelbrot(const trial *work) {
     br_stream *escape = square(work, NULL);
     CALL("mandelbrot", br_arg_real(1.0 / (double)side_of(work)), br_arg_int(ESCAPE_LIMIT),
          S(escape));
     take(work, escape);
 }
 
-static void run_n_body(const job *work) {
+static void run_n_body(const trial *work) {
     br_stream *bodies =
         create(work, (br_stream_desc){.type = "float4", .shape = {work->size}}, work->x);
     br_stream *pull = create(work, (br_stream_desc){.type = "float3", .shape = {work->size}}, NULL);
@@ -119,7 +119,7 @@ static void run_n_body(const job *work) {
     take(work, pull);
 }
 
-static void run_product(const job *work) {
+static void run_product(const trial *work) {
     br_stream *a = square(work, work->x), *b = square(work, work->y), *c = square(work, NULL);
     CALL("product", br_arg_int(side_of(work)), S(a), S(b), S(c));
     take(work, c);

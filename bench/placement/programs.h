@@ -5,17 +5,17 @@
 #include "brook/brook.h"
 
 /* The arrays have room for `size` floats, and for four times as many up to a million. */
-typedef struct job {
+typedef struct trial {
     br_context *context;
     br_module *module;
     int64_t size;
     const float *x, *y;
     float *result;
-} job;
+} trial;
 
 typedef struct whole_program {
     const char *name;
-    void (*run)(const job *work);
+    void (*run)(const trial *work);
     int64_t largest_size;
 } whole_program;
 
