@@ -8,6 +8,7 @@
 
 #include "plan/station.h"
 #include "plan/stops.h"
+#include "plan/store.h"
 
 typedef struct br_value br_value;
 typedef struct br_node br_node;
@@ -19,15 +20,18 @@ typedef struct br_wrap {
     br_value *occupant; /* the value whose elements are there, if that still lives */
 } br_wrap;
 
-/* One box of a value's elements, packed, in a pooled buffer or in wrapped memory. */
+/* One box of a value's elements, packed, in a pooled buffer, in wrapped memory or in a store. */
 typedef struct br_holding {
     br_box box;
-    br_station *station; /* whose pool the buffer is from */
+    br_station *station; /* whose pool the buffer is from; NULL with a store */
     br_buffer *buffer;
     br_wrap *wrap;
+    br_store *store;
     br_value *value;
     struct br_holding *next;                          /* of that value */
-    struct br_holding *next_sharer, *previous_sharer; /* a ring of those with the same buffer */
+    struct br_holding *next_sharer, *previous_sharer; /* a ring of those with the same memory */
+    struct br_holding *older, *newer;                 /* among the station's pooled ones */
+    uint64_t used;                                    /* the graph's `turn` at its latest use */
 } br_holding;
 
 typedef struct br_failure {
@@ -71,6 +75,9 @@ struct br_value {
     br_holding *holdings;
     br_failure *failure;
     br_wrap *destination; /* where its stream would like it to be computed */
+    /* Set by whoever is about to save the value there. If it is computed in pieces, they go
+     * straight to that store, which then is one of its holdings. */
+    br_store *sink;
     br_value_notes notes;
     br_value_past past;
 };
@@ -131,6 +138,8 @@ typedef struct br_graph {
     struct br_split *splits; /* to the limits of the first station */
     struct br_stencil_forms *stencil_forms;
     struct br_wiring *wiring;
+    uint64_t turn;          /* counts pieces of work; what the current one uses cannot be evicted */
+    struct br_spill *spill; /* made when something first does not fit */
 } br_graph;
 
 static inline int64_t br_value_bytes(const br_value *value) {

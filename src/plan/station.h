@@ -9,6 +9,7 @@
 typedef struct br_station {
     br_device device;
     br_pool pool;
+    struct br_holding *oldest, *newest; /* of those in the pool, by their latest use */
     br_limits limits, fusion_limits;
     bool has_limits; /* a single call may exceed them */
     bool is_lost;    /* its driver stayed behind at a fork */

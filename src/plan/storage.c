@@ -1,10 +1,9 @@
 #include "plan/storage.h"
 
 #include "base/error.h"
-#include "device/trace.h"
+#include "plan/spill/host.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void link_holding(br_value *value, br_holding *holding) {
     holding->value = value;
@@ -23,9 +22,10 @@ static void unlink_holding(br_value *value, br_holding *holding) {
         holding->wrap->occupant = NULL;
 }
 
-static void release_holding(br_value *value, br_holding *holding) {
-    unlink_holding(value, holding);
-    if (!br_is_shared(holding))
+void br_holding_release(br_holding *holding) {
+    unlink_holding(holding->value, holding);
+    br_store_drop(holding->store);
+    if (holding->buffer && !br_is_shared(holding))
         br_pool_give(&holding->station->pool, holding->buffer);
     holding->previous_sharer->next_sharer = holding->next_sharer;
     holding->next_sharer->previous_sharer = holding->previous_sharer;
@@ -48,6 +48,28 @@ br_status br_value_add_holding(br_graph *graph, br_value *value, const br_box *b
     link_holding(value, added);
     *holding = added;
     return BR_OK;
+}
+
+br_status br_value_add_store(br_value *value, const br_box *box, br_store *store,
+                             br_holding **holding) {
+    br_holding *added = malloc(sizeof *added);
+    if (!added)
+        return BR_FAIL_MEMORY();
+    *added = (br_holding){.box = *box, .store = store};
+    added->next_sharer = added->previous_sharer = added;
+    store->references++;
+    link_holding(value, added);
+    *holding = added;
+    return BR_OK;
+}
+
+br_status br_value_add_on_host(br_graph *graph, br_value *value, const br_box *box,
+                               br_holding **holding) {
+    br_store *store;
+    BR_TRY(br_host_store_create(graph, br_shape_count(&box->shape) * value->element_size, &store));
+    br_status status = br_value_add_store(value, box, store, holding);
+    br_store_drop(store);
+    return status;
 }
 
 br_status br_value_allocate(br_graph *graph, br_value *value, const br_box *box,
@@ -92,123 +114,24 @@ void br_value_visit_aliases(const br_value *value, void (*visit)(br_value *alias
 
 void br_value_clear(br_value *value) {
     while (value->holdings)
-        release_holding(value, value->holdings);
+        br_holding_release(value->holdings);
 }
 
 void br_value_keep_only(br_value *value, const br_holding *kept) {
     for (br_holding *holding = value->holdings, *next; holding; holding = next) {
         next = holding->next;
         if (holding != kept)
-            release_holding(value, holding);
+            br_holding_release(holding);
     }
-}
-
-/* A box of elements that is not necessarily a holding. */
-typedef struct place {
-    char *memory;
-    br_box box;
-    br_station *station; /* the one that works on it; NULL for host memory that none reaches */
-    bool is_hosts;       /* what the host gives or takes, even where a device can reach it */
-} place;
-
-static br_station *host_station(br_graph *graph) {
-    return graph->stations->device.shares_host_memory ? graph->stations : NULL;
-}
-
-static br_station *station_of_wrap(br_graph *graph, const br_wrap *wrap) {
-    return wrap->owner ? wrap->owner : host_station(graph);
-}
-
-static place place_of(br_graph *graph, const br_holding *holding) {
-    br_station *station = holding->wrap ? station_of_wrap(graph, holding->wrap) : holding->station;
-    return (place){br_holding_memory(holding), holding->box, station, !station};
-}
-
-/* Of two stations, the later is the GPU, whose driver copies between them. */
-static br_station *copier_for(const place *to, const place *from) {
-    return !to->station || (from->station && from->station > to->station) ? from->station
-                                                                          : to->station;
-}
-
-static br_status copy_run(const place *to, const place *from, int64_t to_offset,
-                          int64_t from_offset, int64_t size) {
-    char *target = to->memory + to_offset;
-    const char *source = from->memory + from_offset;
-    br_station *copier = copier_for(to, from);
-    if (!copier ||
-        (copier->device.shares_host_memory && llabs((intptr_t)target - (intptr_t)source) < size)) {
-        memmove(target, source, (size_t)size);
-        return BR_OK;
-    }
-    br_direction direction = to->station != copier     ? BR_TO_HOST
-                             : from->station != copier ? BR_TO_DEVICE
-                                                       : BR_WITHIN_DEVICE;
-    return copier->device.driver->copy(&copier->device, direction, target, source, size);
-}
-
-/* An upload may run beside earlier launches, so it has no place on the device's own line. */
-static br_span *begin_transfer(br_station *copier, const place *to, const place *from) {
-    if (!copier || (to->is_hosts && from->is_hosts))
-        return NULL;
-    br_direction direction = to->is_hosts || to->station != copier       ? BR_TO_HOST
-                             : from->is_hosts || from->station != copier ? BR_TO_DEVICE
-                                                                         : BR_WITHIN_DEVICE;
-    return br_trace_begin_transfer(&copier->device, direction, direction == BR_TO_DEVICE, NULL);
-}
-
-static br_status copy_overlap(const place *to, const place *from, int element_size) {
-    br_box common;
-    if (!br_box_intersect(&to->box, &from->box, &common))
-        return BR_OK;
-    int64_t run =
-        br_min(br_box_run_length(&to->box, &common), br_box_run_length(&from->box, &common));
-    br_station *copier = copier_for(to, from);
-    br_span *span = begin_transfer(copier, to, from);
-    br_status status = BR_OK;
-    int64_t count = br_shape_count(&common.shape);
-    for (int64_t index = 0; index < count && status == BR_OK; index += run) {
-        int64_t position[BR_MAX_RANK];
-        br_box_position(&common, index, position);
-        status = copy_run(to, from, br_box_index(&to->box, position) * element_size,
-                          br_box_index(&from->box, position) * element_size, run * element_size);
-    }
-    if (span)
-        br_trace_end_transfer(&copier->device, span, count * element_size);
-    return status;
-}
-
-/* Fills `to` from a list of holdings, which cover the value unless it is all zeros. */
-static br_status fill(br_graph *graph, const place *to, const br_holding *holdings,
-                      int element_size) {
-    int64_t size = br_shape_count(&to->box.shape) * element_size;
-    if (size == 0)
-        return BR_OK;
-    if (!holdings && to->station)
-        return to->station->device.driver->zero(&to->station->device, to->memory, size);
-    if (!holdings)
-        memset(to->memory, 0, (size_t)size);
-
-    const br_holding *best = NULL;
-    for (const br_holding *holding = holdings; holding; holding = holding->next)
-        if (br_box_contains(&holding->box, &to->box) &&
-            (!best || place_of(graph, holding).station == to->station))
-            best = holding;
-    for (const br_holding *holding = holdings; holding; holding = holding->next) {
-        place from = place_of(graph, holding);
-        if (!best || holding == best)
-            BR_TRY(copy_overlap(to, &from, element_size));
-    }
-    return BR_OK;
 }
 
 /* Adds a pooled copy of `box`. */
 static br_status add_copy(br_graph *graph, br_value *value, const br_box *box,
                           br_holding **holding) {
     BR_TRY(br_value_add_holding(graph, value, box, NULL, holding));
-    place to = place_of(graph, *holding);
-    br_status status = fill(graph, &to, (*holding)->next, value->element_size);
+    br_status status = br_holding_fill(graph, *holding, value);
     if (status != BR_OK)
-        release_holding(value, *holding);
+        br_holding_release(*holding);
     return status;
 }
 
@@ -237,35 +160,19 @@ br_status br_value_duplicate(br_graph *graph, br_value *copy, const br_value *or
     br_box whole = br_whole_box(copy);
     br_holding *holding;
     BR_TRY(br_value_allocate(graph, copy, &whole, &holding));
-    place to = place_of(graph, holding);
-    return fill(graph, &to, original->holdings, copy->element_size);
-}
-
-static place host_place(br_graph *graph, const br_value *value, const void *data) {
-    return (place){(char *)data, br_whole_box(value), host_station(graph), true};
-}
-
-br_status br_value_download(br_graph *graph, br_value *value, void *data) {
-    place to = host_place(graph, value, data);
-    return fill(graph, &to, value->holdings, value->element_size);
+    return br_holding_fill(graph, holding, original);
 }
 
 br_status br_value_upload(br_graph *graph, br_value *value, const void *data) {
-    place from = host_place(graph, value, data);
+    br_box box = br_whole_box(value);
     br_holding *whole = value->holdings;
-    while (whole && (!br_reaches(graph->here, whole) || !br_box_contains(&whole->box, &from.box)))
+    while (whole && (!br_reaches(graph->here, whole) || !br_box_contains(&whole->box, &box)))
         whole = whole->next;
     if (!whole)
-        BR_TRY(br_value_allocate(graph, value, &from.box, &whole));
-    place to = place_of(graph, whole);
-    br_status status = copy_overlap(&to, &from, value->element_size);
+        BR_TRY(br_value_allocate(graph, value, &box, &whole));
+    br_status status = br_holding_write_box(graph, whole, &box, data);
     br_value_keep_only(value, whole);
     return status;
-}
-
-br_status br_value_copy_to_wrap(br_graph *graph, br_value *value, br_wrap *wrap) {
-    place to = {wrap->memory, br_whole_box(value), station_of_wrap(graph, wrap), true};
-    return fill(graph, &to, value->holdings, value->element_size);
 }
 
 br_status br_wrap_vacate(br_graph *graph, br_wrap *wrap) {
@@ -286,6 +193,6 @@ br_status br_wrap_vacate(br_graph *graph, br_wrap *wrap) {
     graph->here = here;
     BR_TRY(status);
     if (wrapped)
-        release_holding(value, wrapped);
+        br_holding_release(wrapped);
     return BR_OK;
 }

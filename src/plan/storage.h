@@ -5,8 +5,11 @@
 
 #include "plan/graph.h"
 
+/* NULL for a file. */
 static inline void *br_holding_memory(const br_holding *holding) {
-    return holding->wrap ? holding->wrap->memory : holding->buffer->memory;
+    return holding->buffer ? holding->buffer->memory
+           : holding->wrap ? holding->wrap->memory
+                           : holding->store->memory;
 }
 
 static inline bool br_reaches_wrap(const br_station *station, const br_wrap *wrap) {
@@ -36,12 +39,23 @@ br_status br_value_add_holding(br_graph *graph, br_value *value, const br_box *b
 br_status br_value_allocate(br_graph *graph, br_value *value, const br_box *box,
                             br_holding **holding);
 
+/* Adds a holding in the store, which gains a reference. */
+br_status br_value_add_store(br_value *value, const br_box *box, br_store *store,
+                             br_holding **holding);
+
+/* Adds an unwritten holding in host memory, which counts against no limit. */
+br_status br_value_add_on_host(br_graph *graph, br_value *value, const br_box *box,
+                               br_holding **holding);
+
+/* Takes the holding from its value, whose others should still cover what will be read. */
+void br_holding_release(br_holding *holding);
+
 /* Whether the call may write where its previous value is, since nothing else can read that. */
 static inline bool br_can_take_over(const br_operand *operand) {
     const br_value *read = operand->read;
     const br_holding *holding = read->holdings;
     return read->streams == operand->is_leaving && read->readers == 1 && holding &&
-           !holding->next && !br_is_shared(holding) &&
+           !holding->next && !holding->store && !br_is_shared(holding) &&
            (!holding->wrap || holding->wrap == read->destination);
 }
 
@@ -75,6 +89,23 @@ br_status br_value_on_device(br_graph *graph, br_value *value, const br_box *box
 /* Copies the whole value to host memory, or fills it from there, replacing its holdings. */
 br_status br_value_download(br_graph *graph, br_value *value, void *data);
 br_status br_value_upload(br_graph *graph, br_value *value, const void *data);
+
+/* Copies the positions that two holdings have in common, wherever each lies. */
+br_status br_holding_copy(br_graph *graph, const br_holding *to, const br_holding *from);
+
+/* Fills the holding with the value's elements at its positions, from the value's other holdings. */
+br_status br_holding_fill(br_graph *graph, const br_holding *to, const br_value *value);
+
+/* Between a box's elements, packed in host memory, and a value that is not pending or a holding
+ * that contains the box. */
+br_status br_value_read_box(br_graph *graph, const br_value *value, const br_box *box, void *data);
+br_status br_holding_write_box(br_graph *graph, const br_holding *holding, const br_box *box,
+                               const void *data);
+
+/* Writes a box of the value to the store, a few megabytes at a time, unless that is where it lies.
+ * The store does not become a holding. */
+br_status br_value_copy_to_store(br_graph *graph, const br_value *value, const br_box *box,
+                                 br_store *store);
 
 /* Copies the whole value into `wrap`, which must be vacant, without making that a holding. */
 br_status br_value_copy_to_wrap(br_graph *graph, br_value *value, br_wrap *wrap);

@@ -24,7 +24,7 @@ static void end_loan(br_keeper *keeper) {
 
 static br_holding *find_buffer(const br_value *value, const br_station *gpu) {
     for (br_holding *holding = value->holdings; holding; holding = holding->next)
-        if (!holding->wrap && !br_is_shared(holding) &&
+        if (holding->buffer && !br_is_shared(holding) &&
             br_shape_equal(&holding->box.shape, &value->shape) &&
             (gpu ? holding->station == gpu : holding->station->device.shares_host_memory))
             return holding;
