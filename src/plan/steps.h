@@ -1,0 +1,93 @@
+/* steps.h: running a group a part of its positions at a time, with only that part of its inputs and
+ * outputs on the device. The results have the bits of a whole run there, wherever those are fixed.
+ *
+ *     br_course course = br_plan_steps(graph, wiring, &box, most);
+ *     br_begin_steps(graph, wiring, &course, &steps);
+ *     for each number below course.count, in order:
+ *         br_step step = br_step_at(&course, number);
+ *         bring step.positions of each INPUT; br_run_step; take away those of each OUTPUT, and
+ *         step.results of each RESULT
+ *     br_end_steps(steps, status);
+ *
+ * The caller finds the memory, and gives the outputs and results their holdings. */
+#ifndef BR_PLAN_STEPS_H
+#define BR_PLAN_STEPS_H
+
+#include "plan/part.h"
+#include "plan/wiring.h"
+
+typedef struct br_step {
+    br_part positions; /* a whole box, except in reductions and scans */
+    br_part results;   /* the elements of each RESULT that it completes, if any; none of a vout */
+} br_step;
+
+/* How a box of a group's positions is cut into steps. */
+typedef struct br_course {
+    int64_t count;
+    int64_t most_positions, most_results; /* of one step */
+    int64_t scratch_bytes;                /* that the steps take from the pool, besides targets */
+    br_box box, result_box;               /* all that the steps cover, and complete */
+
+    /* The rest is for the kinds of group. */
+    br_group_kind kind;
+    br_cutting bands;     /* of the box; reductions to a stream cut only its columns */
+    br_segments segments; /* of the box; a full reduction or a scan has one */
+    br_folding folding;   /* a scan's leaves are its blocks */
+    int64_t segments_each, leaves_each;
+} br_course;
+
+/* Steps have up to `most` positions, or more if one leaf of a reduction or a scan has, which is at
+ * most 2^17. This takes no memory and compiles nothing.
+ *
+ * `box` is not empty. It is the group's whole shape, or a slab of its slowest axis, which is then
+ * reduced or scanned as if there were nothing else. In a reduction to a stream, a slab holds whole
+ * segments or lies within one. */
+br_course br_plan_steps(const br_graph *graph, const br_wiring *wiring, const br_box *box,
+                        int64_t most);
+
+br_step br_step_at(const br_course *course, int64_t number);
+
+typedef struct br_steps br_steps;
+
+/* Takes the scratch, and holds each TARGET whole unless wiring->holdings has it already. Unless it
+ * fails, br_end_steps must follow. */
+br_status br_begin_steps(br_graph *graph, br_wiring *wiring, const br_course *course,
+                         br_steps **steps);
+
+/* Launches a step, and does not wait for it. The GATHER wires must be held for
+ * br_part_bounds(&step.positions). `parts` is by wire: for each INPUT, OUTPUT and RESULT, `memory`
+ * and `size` are a buffer on the device, in which the part's elements lie packed from `offset` on.
+ * A vout has room up to the buffer's end. */
+br_status br_run_step(br_steps *steps, int64_t number, const br_binding *parts);
+
+/* Waits for a filter's latest step, and tells how many elements it pushed to each of
+ * wiring->results. If one had too little room, run that step again with more. Fails, and sets
+ * wiring->culprit, if an element pushed more often than it may. */
+br_status br_count_pushed(br_steps *steps, int64_t *counts);
+
+/* Gives back the scratch, and gives the targets their holdings if `status` is BR_OK. Returns it. */
+br_status br_end_steps(br_steps *steps, br_status status);
+
+/* course.c: all of that, for data that fits the device. Outputs get holdings for the course's box,
+ * and results for its `result_box`, or for a vout's elements from 0 on. A single step may work in
+ * place, and several get buffers of their own. `seed` is as for br_seed_scan, or NULL. */
+br_status br_run_course(br_graph *graph, br_wiring *wiring, const br_course *course,
+                        const void *seed);
+
+/* Slabs that run side by side */
+
+/* For a scan: steps that only reduce the box, and leave one element as the RESULT. They store the
+ * OUTPUT wires too, so none may be in place. */
+br_course br_plan_total(const br_graph *graph, const br_wiring *wiring, const br_box *box,
+                        int64_t most);
+
+/* Folds the results of `count` slabs of a reduction, or the totals of a scan's, in order. Both
+ * arrays are by wiring->results, and point to host memory. A slab's result is `width` elements, and
+ * the next slab's follows it. No wire need be held, and no steps be under way. */
+br_status br_fold_slabs(br_graph *graph, br_wiring *wiring, const void *const *slabs, int64_t count,
+                        int64_t width, void *const *folded);
+
+/* Before a scan's first step: the fold of all that precedes its box, in host memory. */
+br_status br_seed_scan(br_steps *steps, const void *element);
+
+#endif
