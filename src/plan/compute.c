@@ -166,7 +166,7 @@ typedef struct sources {
 static bool is_source(const sources *wanted, const br_value *value) {
     if (wanted->wrap)
         return value == wanted->wrap->occupant;
-    return value->holdings && value->streams == (value == wanted->leaving);
+    return (value->holdings || value->is_cut) && value->streams == (value == wanted->leaving);
 }
 
 static void choose_dependants(br_graph *graph, const void *wanted) {
@@ -201,7 +201,7 @@ void br_compute_readers(br_graph *graph, const br_wrap *wrap) {
 void br_relieve_memory(br_graph *graph, br_value *leaving) {
     int64_t allowance = br_memory_allowance(graph);
     sources pinned = {.leaving = leaving};
-    if (graph->stations[0].pool.used + graph->stations[1].pool.used <= allowance)
+    if (!graph->ranks && graph->stations[0].pool.used + graph->stations[1].pool.used <= allowance)
         return;
     int64_t excess = 0;
     br_plan_begin(graph);

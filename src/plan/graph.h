@@ -73,6 +73,7 @@ struct br_value {
     int streams, readers;
     br_node *producer;
     br_holding *holdings;
+    bool is_cut; /* its holdings cover only this rank's slab, which may be empty */
     br_failure *failure;
     br_wrap *destination; /* where its stream would like it to be computed */
     /* Set by whoever is about to save the value there. If it is computed in pieces, they go
@@ -138,6 +139,7 @@ typedef struct br_graph {
     struct br_split *splits; /* to the limits of the first station */
     struct br_stencil_forms *stencil_forms;
     struct br_wiring *wiring;
+    struct br_ranks *ranks; /* NULL in a process that works alone */
     uint64_t turn;          /* counts pieces of work; what the current one uses cannot be evicted */
     struct br_spill *spill; /* made when something first does not fit */
 } br_graph;
