@@ -15,6 +15,7 @@ set(CMAKE_POSITION_INDEPENDENT_CODE ON)
 
 include(GNUInstallDirs)
 find_package(Threads REQUIRED)
+find_package(MPI QUIET COMPONENTS C)
 
 # The interpreter and the tests' references must round exactly as they are written.
 add_compile_options(-Wall -Wextra -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla

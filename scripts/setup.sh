@@ -25,6 +25,9 @@ has_library() { [[ $(PATH=$PATH:/sbin ldconfig -p 2>/dev/null) == *"$1"* ]]; }
 # Any vendor's driver will do. Mesa's has a software renderer, for a machine with no GPU.
 has_egl() { has_library libEGL.so.1 && has_library libEGL_; }
 
+# Debian's openmpi-bin has mpicc, but not the header.
+has_mpi() { has mpiexec && mpicc -x c -fsyntax-only - <<<'#include <mpi.h>' >/dev/null 2>&1; }
+
 has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
 # need 'PACKAGE...' PROBE... and want 'PACKAGE...' PROBE...: a goal can do without what it wants.
@@ -54,6 +57,7 @@ list_missing() {
         $add libopenblas-pthread-dev compiles '#include <openblas_config.h>'
         $add glslang-tools has glslangValidator
         $add 'octave octave-dev' has mkoctfile
+        $add 'libopenmpi-dev openmpi-bin' has_mpi
         [[ $1 == test ]] || need pocl-opencl-icd grep -rqs pocl /etc/OpenCL/vendors
         ;;
     bench)
@@ -64,6 +68,7 @@ list_missing() {
         need clang-tidy has clang-tidy
         need shellcheck has shellcheck
         need octave-dev has mkoctfile
+        need 'libopenmpi-dev openmpi-bin' has_mpi
         need ocl-icd-opencl-dev compiles '#include <CL/cl.h>'
         need python3-venv has_venv
         ;;

@@ -56,6 +56,9 @@ set_target_properties(brook_cudart PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT
 install(TARGETS brook_static brook_shared brook_cudart)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/brook TYPE INCLUDE)
 
+if(MPI_C_FOUND)
+  add_subdirectory(mpi)
+endif()
 if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
   add_subdirectory(cli)
 endif()

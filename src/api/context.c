@@ -134,6 +134,7 @@ static void install_handlers(void) {
 
 typedef struct opening {
     const br_context_desc *desc;
+    br_machine_share share;
     br_context *context;
 } opening;
 
@@ -149,6 +150,7 @@ static br_status open_context(br_arena *arena, void *data) {
                                       .trace = desc->trace,
                                       .memory_limit = desc->memory_limit,
                                       .threads = desc->threads,
+                                      .share = ((opening *)data)->share,
                                       .fuse = desc->fuse == BR_ON,
                                       .stats = desc->stats == BR_ON};
     BR_TRY(br_settings_resolve(arena, &context->settings, desc->fuse != BR_DEFAULT,
@@ -159,13 +161,18 @@ static br_status open_context(br_arena *arena, void *data) {
 
 br_status br_context_create(const br_context_desc *desc, br_context **context) {
     BR_REQUIRE(context);
+    return br_context_create_sharing(desc, (br_machine_share){0}, context);
+}
+
+br_status br_context_create_sharing(const br_context_desc *desc, br_machine_share share,
+                                    br_context **context) {
     *context = NULL;
     br_context *made = calloc(1, sizeof *made);
     if (!made)
         return BR_FAIL_MEMORY();
     static const br_context_desc defaults;
     br_status status =
-        br_arena_run(&made->arena, open_context, &(opening){desc ? desc : &defaults, made});
+        br_arena_run(&made->arena, open_context, &(opening){desc ? desc : &defaults, share, made});
     if (status != BR_OK) {
         br_arena_release(&made->arena);
         free(made);
@@ -226,13 +233,23 @@ void br_context_destroy_private(br_context *context) {
     free(context);
 }
 
+static br_status create_from_environment(br_context **context) {
+    return br_context_create(NULL, context);
+}
+
+static br_context_maker *make_shared = create_from_environment;
+
+void br_context_make_shared_by(br_context_maker *maker) {
+    make_shared = maker;
+}
+
 br_status br_context_shared(br_context **context) {
     BR_REQUIRE(context);
     br_status status = BR_OK;
     if (!(*context = shared_context)) {
         pthread_once(&handlers_once, install_handlers);
         pthread_mutex_lock(&shared_lock);
-        if (!(*context = shared_context) && (status = br_context_create(NULL, context)) == BR_OK)
+        if (!(*context = shared_context) && (status = make_shared(context)) == BR_OK)
             shared_context = *context;
         pthread_mutex_unlock(&shared_lock);
     }

@@ -26,6 +26,12 @@ struct br_context {
 br_status br_context_create_private(const br_settings *settings, br_context **context);
 void br_context_destroy_private(br_context *context);
 
+/* For a rank of a job; see api/job.h. */
+typedef br_status br_context_maker(br_context **context);
+br_status br_context_create_sharing(const br_context_desc *desc, br_machine_share share,
+                                    br_context **context);
+void br_context_make_shared_by(br_context_maker *maker);
+
 /* What streamSwap exchanges. */
 typedef struct br_contents {
     br_value *value;

@@ -28,6 +28,39 @@ target_compile_definitions(brook_commands PRIVATE
   "BR_LIBRARY_FROM_BIN=\"${library_from_bin}\""
   "BR_SANITIZER_FLAGS=\"${sanitizer_flags}\"")
 
+# What `--mpi` gives the C compiler, as lists of C strings.
+function(as_strings variable)
+  set(text "")
+  foreach(word ${ARGN})
+    string(REGEX REPLACE "([\\\"])" "\\\\\\1" word "${word}")
+    string(APPEND text "\"${word}\", ")
+  endforeach()
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+set(has_mpi 0)
+if(TARGET brook_mpi)
+  set(has_mpi 1)
+  list(TRANSFORM MPI_C_INCLUDE_DIRS PREPEND -isystem OUTPUT_VARIABLE mpi_folders)
+  list(REMOVE_ITEM mpi_folders -isystem/usr/include)
+  list(TRANSFORM MPI_C_COMPILE_DEFINITIONS PREPEND -D OUTPUT_VARIABLE mpi_definitions)
+  as_strings(mpi_compiler_words ${mpi_folders} ${mpi_definitions})
+  separate_arguments(mpi_link UNIX_COMMAND "${MPI_C_LINK_FLAGS}")
+  foreach(library ${MPI_C_LIBRARIES})
+    get_filename_component(folder ${library} DIRECTORY)
+    if(NOT folder IN_LIST CMAKE_C_IMPLICIT_LINK_DIRECTORIES)
+      list(APPEND mpi_link -Wl,-rpath,${folder})
+    endif()
+  endforeach()
+  as_strings(mpi_linker_words ${mpi_link} ${MPI_C_LIBRARIES})
+  add_dependencies(brook brook_mpi)
+endif()
+file(CONFIGURE OUTPUT generated/mpi_options.h CONTENT "#define BR_HAS_MPI @has_mpi@
+#define BR_MPI_COMPILER_WORDS @mpi_compiler_words@
+#define BR_MPI_LINKER_WORDS @mpi_linker_words@
+" @ONLY)
+set_source_files_properties(mpi.c PROPERTIES
+                            INCLUDE_DIRECTORIES ${CMAKE_CURRENT_BINARY_DIR}/generated)
+
 # With its own copy of the headers, a build folder works wherever it is moved.
 file(GLOB_RECURSE public_headers CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR}
      ${PROJECT_SOURCE_DIR}/include/brook/*.h ${PROJECT_SOURCE_DIR}/include/brook/*.hpp)
@@ -52,6 +85,9 @@ function(brook_add_program name)
   endif()
   list(APPEND words ${arg_OPTIONS})
   set(inputs brook brook_host brook_cudart brook_static)
+  if("--mpi" IN_LIST arg_OPTIONS)
+    list(APPEND inputs brook_mpi)
+  endif()
 
   foreach(source ${arg_SOURCES})
     get_filename_component(source ${source} ABSOLUTE)

@@ -32,8 +32,9 @@ const br_subcommand br_cli_build = {
             "Builds an executable from .br, .cu, .c, .o and .a files. Brook is linked into it,\n"
             "so it starts from any folder.\n\n"
             "  -o PROGRAM       the file to write\n"
-            "  -c               make an object file from one source file\n" BR_HELP_FAST_MATH
-                BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
-    .takes = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_OUTPUT | TAKES_OBJECT,
+            "  -c               make an object file from one source file\n" BR_HELP_MPI
+                BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
+    .takes = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_OUTPUT | TAKES_OBJECT |
+             TAKES_MPI,
     .run = build,
 };

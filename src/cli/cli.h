@@ -17,6 +17,7 @@ enum {
     TAKES_JSON = 1 << 6,
     TAKES_PROGRAM_ARGUMENTS = 1 << 7,
     TAKES_PROFILE = 1 << 8,
+    TAKES_MPI = 1 << 9,
     TAKES_AS_RUN = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_PROGRAM_ARGUMENTS |
                    TAKES_PROFILE
 };
@@ -45,7 +46,7 @@ typedef struct br_invocation {
     br_words preprocessor_options, compiler_options;
     BR_LIST(br_link_item) link_items;
     const char *output, *target;
-    bool wants_help, is_brookgpu, fast_math, object_only, json, profile;
+    bool wants_help, is_brookgpu, fast_math, object_only, json, profile, mpi;
     const char *own_values[BR_MOST_OWN_OPTIONS]; /* NULL for those that were not given */
     char **program_arguments;                    /* those after `--`, ending with NULL */
     bool is_misused;                             /* the failure is in the command line */
@@ -73,6 +74,7 @@ extern const br_subcommand br_cli_run, br_cli_explain, br_cli_roofline, br_cli_b
 #define BR_HELP_PROFILE                                                                            \
     "  --profile        run on 'check', and show for each line of the block kernels its\n"         \
     "                   memory transactions, bank conflicts and divergence\n"
+#define BR_HELP_MPI "  --mpi            spread the streams over the ranks that mpirun starts\n"
 #define BR_HELP_FAST_MATH "  --fast-math      let kernels trade exact results for speed\n"
 #define BR_HELP_COMPILER                                                                           \
     "  -L FOLDER        look for libraries there\n"                                                \
@@ -131,6 +133,15 @@ typedef struct br_installation {
 } br_installation;
 
 br_status br_cli_find_installation(br_arena *arena, br_installation *installation);
+
+/* mpi.c */
+
+/* Fails if `--mpi` cannot be had. Otherwise the invocation's sources can include <mpi.h>. */
+br_status br_cli_prepare_for_mpi(br_arena *arena, br_invocation *invocation,
+                                 const br_installation *installation);
+
+/* Adds what comes before libbrook. */
+void br_cli_link_mpi(br_command *command, const br_installation *installation);
 
 /* files.c */
 

@@ -181,6 +181,8 @@ static br_status option(parser *p, const char *word) {
         invocation->fast_math = true;
     else if (is_flag(p, word, "--profile", TAKES_PROFILE))
         invocation->profile = true;
+    else if (is_flag(p, word, "--mpi", TAKES_MPI))
+        invocation->mpi = true;
     else if (names_dialect(p, word))
         return br_cli_set_dialect(invocation, strchr(word, '=') + 1);
     else if (is_flag(p, word, "--json", TAKES_JSON))

@@ -133,6 +133,8 @@ static br_status add_inputs(br_arena *arena, const program *p, const char *folde
     }
     if (!invocation->object_only) {
         const char *libraries = p->installation.library_dir;
+        if (invocation->mpi)
+            br_cli_link_mpi(command, &p->installation);
         br_command_add(command, br_format(arena, "%s/libbrook_host.a", libraries));
         br_command_add(command, br_format(arena, "%s/libbrook_cudart.a", libraries));
         br_command_add(command, br_format(arena, "%s/libbrook.a", libraries));
@@ -209,6 +211,8 @@ br_status br_cli_make_program(br_arena *arena, br_invocation *invocation, const 
     for (size_t i = 0; i < invocation->operands.count; i++)
         BR_TRY(check_file(arena, &p, invocation->operands.items[i]));
     BR_TRY(br_cli_find_installation(arena, &p.installation));
+    if (invocation->mpi)
+        BR_TRY(br_cli_prepare_for_mpi(arena, invocation, &p.installation));
     BR_TRY(translate_files(arena, &p));
     BR_TRY(check_main(&p));
     BR_TRY(compile_and_clean_up(arena, &p));

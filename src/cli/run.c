@@ -53,7 +53,7 @@ const br_subcommand br_cli_run = {
         "usage: brook run [OPTION...] FILE... [-- ARGUMENT...]\n\n"
         "Builds a program from .br, .cu, .c, .o and .a files, and runs it with the arguments.\n"
         "The exit status is the program's. nvcc's common options are accepted.\n\n" BR_HELP_PROFILE
-            BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
-    .takes = TAKES_AS_RUN,
+            BR_HELP_MPI BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
+    .takes = TAKES_AS_RUN | TAKES_MPI,
     .run = run,
 };

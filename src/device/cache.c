@@ -158,6 +158,11 @@ static void make_dirs(br_arena *arena, const char *dir) {
     }
 }
 
+/* It is named as a temporary file, so that one which is left behind goes as those do. */
+static const char *lock_name(br_arena *arena, const char *entry) {
+    return br_format(arena, "%s%slock", entry, temporary_mark);
+}
+
 void br_cache_store(br_arena *arena, const char *dir, br_bytes key, br_bytes code) {
     if (!dir)
         return;
@@ -183,19 +188,38 @@ void br_cache_store(br_arena *arena, const char *dir, br_bytes key, br_bytes cod
         if (close(fd) != 0 || !written || renameat(folder, temporary, folder, name) != 0)
             unlinkat(folder, temporary, 0);
     }
+    unlinkat(folder, lock_name(arena, name), 0);
     evict(arena, folder);
+}
+
+static int await_lock(int fd) {
+    for (int i = 0; fd >= 0 && i < LOCK_TRIES; i++) {
+        if (flock(fd, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
+            break;
+        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NANOSECONDS}, NULL);
+    }
+    return fd;
 }
 
 int br_cache_lock(br_arena *arena, const char *dir) {
     if (dir)
         make_dirs(arena, dir);
+    return await_lock(open_private_dir(dir));
+}
+
+int br_cache_lock_entry(br_arena *arena, const char *dir, br_bytes key) {
+    if (dir)
+        make_dirs(arena, dir);
     int folder = open_private_dir(dir);
-    for (int i = 0; folder >= 0 && i < LOCK_TRIES; i++) {
-        if (flock(folder, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK)
-            break;
-        nanosleep(&(struct timespec){.tv_nsec = LOCK_PAUSE_NANOSECONDS}, NULL);
-    }
-    return folder;
+    if (folder < 0)
+        return -1;
+    br_digest digest = br_sha256(key.data, key.size);
+    char name[NAME_LENGTH + 1];
+    name_entry(&digest, name);
+    int fd = openat(folder, lock_name(arena, name), O_RDWR | O_CREAT | O_NOFOLLOW | O_CLOEXEC,
+                    S_IRUSR | S_IWUSR);
+    close(folder);
+    return await_lock(fd);
 }
 
 /* Closing is not enough if a fork has copied the descriptor. */

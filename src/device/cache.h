@@ -19,6 +19,8 @@ void br_cache_store(br_arena *arena, const char *dir, br_bytes key, br_bytes cod
  * turns. Loads and stores need none. After any trouble or half a minute, the caller goes on without
  * it. */
 int br_cache_lock(br_arena *arena, const char *dir);
+/* The same for one entry. */
+int br_cache_lock_entry(br_arena *arena, const char *dir, br_bytes key);
 void br_cache_unlock(int lock);
 
 typedef struct br_cache_summary {

@@ -36,14 +36,24 @@ static br_status open_with(br_device *device, size_t which, int index,
     return status;
 }
 
-/* The N of "name:N", 0 for "name", and otherwise -1. */
-static int index_in(const char *given, size_t which) {
+/* The GPU of one that names no number. The ranks on a machine take its GPUs in turn. */
+static int dealt_index(size_t which, const br_settings *settings) {
+    int place = settings->share.place, count = 0;
+    if (place > 0 && which == CUDA && br_cuda_start() == BR_OK)
+        br_cuda.device_count(&count);
+    else if (place > 0 && which == GL)
+        count = br_gl_driver.count(true);
+    return count > 0 ? place % count : 0;
+}
+
+/* The N of "name:N", the process's own for "name", and otherwise -1. */
+static int index_in(const char *given, size_t which, const br_settings *settings) {
     size_t length = strlen(drivers[which].driver->name);
     if (strncmp(given, drivers[which].driver->name, length) != 0)
         return -1;
     const char *rest = given + length;
     if (!*rest)
-        return 0;
+        return dealt_index(which, settings);
     if (!drivers[which].is_numbered || rest[0] != ':' || rest[1] < '0' || rest[1] > '9')
         return -1;
     char *end;
@@ -67,11 +77,12 @@ static bool open_hardware_gl(br_device *device, int first, int last, const br_se
 br_status br_device_open_gpu(br_device *device, const br_settings *settings) {
     if (settings->debug.gpu)
         return br_device_open(device, settings->debug.gpu, settings);
-    br_status status = open_with(device, CUDA, 0, settings);
+    br_status status = open_with(device, CUDA, dealt_index(CUDA, settings), settings);
     /* The same GPU's OpenGL has parts of that driver, which stayed behind at the fork. */
     if (status != BR_ERROR_UNAVAILABLE || br_cuda_is_forked())
         return status;
-    return open_hardware_gl(device, 0, BR_MAX_DEVICE_INDEX, settings) ? BR_OK : status;
+    int first = dealt_index(GL, settings);
+    return open_hardware_gl(device, first, BR_MAX_DEVICE_INDEX, settings) ? BR_OK : status;
 }
 
 static br_status open_auto(br_device *device, const br_settings *settings) {
@@ -95,7 +106,7 @@ br_status br_device_open(br_device *device, const char *name, const br_settings 
     if (strcmp(name, "auto") == 0)
         return open_auto(device, settings);
     for (size_t i = 0; i < BR_COUNTOF(drivers); i++) {
-        int index = index_in(name, i);
+        int index = index_in(name, i, settings);
         if (index < 0)
             continue;
         br_status status = open_with(device, i, index, settings);

@@ -37,13 +37,13 @@ static br_status read_switch(const char *name, bool fallback, bool *setting) {
     return BR_OK;
 }
 
-static br_status read_threads(int *threads) {
+static br_status read_threads(int share, int *threads) {
     const char *value = variable("BROOK_THREADS");
     if (*threads < 0 || *threads > BR_MAX_THREADS)
         return BR_FAIL(BR_ERROR_ARGUMENT, "threads is %d; it must be from 1 to %d", *threads,
                        BR_MAX_THREADS);
     if (*threads == 0)
-        *threads = value ? parse_count(value, BR_MAX_THREADS) : br_usable_cpus();
+        *threads = value ? parse_count(value, BR_MAX_THREADS) : share ? share : br_usable_cpus();
     if (*threads == 0)
         return BR_FAIL(BR_ERROR_ARGUMENT, "BROOK_THREADS is '%s'; it must be a number from 1 to %d",
                        value, BR_MAX_THREADS);
@@ -202,7 +202,7 @@ br_status br_settings_resolve(br_arena *arena, br_settings *settings, bool fuse_
     settings->compiler = choose(arena, settings->compiler, "BROOK_CC");
     settings->trace = choose(arena, settings->trace, "BROOK_TRACE");
     settings->cache_dir = find_cache_dir(arena, settings->cache_dir);
-    BR_TRY(read_threads(&settings->threads));
+    BR_TRY(read_threads(settings->share.threads, &settings->threads));
     BR_TRY(read_memory_limit(&settings->memory_limit));
     if (!fuse_given)
         BR_TRY(read_switch("BROOK_FUSE", true, &settings->fuse));

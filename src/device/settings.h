@@ -32,6 +32,12 @@ typedef struct br_limits {
     int64_t buffer_bytes;
 } br_limits;
 
+/* What falls to one rank of a job, of the machine that it runs on. All zero for a lone process. */
+typedef struct br_machine_share {
+    int place, ranks; /* among those on this machine */
+    int threads;
+} br_machine_share;
+
 typedef struct br_settings {
     const char *device;
     const char
@@ -42,6 +48,7 @@ typedef struct br_settings {
     int64_t memory_limit;
     int threads;
     bool fuse, stats;
+    br_machine_share share;
     br_limits limits;
     br_debug_settings debug;
 } br_settings;

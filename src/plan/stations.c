@@ -34,7 +34,9 @@ static br_status open_first_station(br_graph *graph) {
     if (!(graph->wiring = malloc(sizeof(br_wiring))))
         return BR_FAIL_MEMORY();
     const br_settings *settings = graph->settings;
-    bool is_placed = strcmp(settings->device, "auto") == 0 && !br_has_cuda_runtime;
+    /* A rank keeps to one device, since all must plan alike. */
+    bool is_placed =
+        strcmp(settings->device, "auto") == 0 && !br_has_cuda_runtime && !settings->share.ranks;
     if (is_placed && !(graph->placer = br_placer_create(settings)))
         return BR_FAIL_MEMORY();
     BR_TRY(br_device_open(&graph->here->device, is_placed ? "cpu" : settings->device, settings));

@@ -8,6 +8,7 @@ check() {
     for header in "$include"/brook/*.h "$include"/brook/cuda/*.h; do
         name=${header#"$include"/}
         case $2:$name in c++:brook/cuda* | *:brook/Stream.h) continue ;; esac # The last only refuses.
+        [ "$name" != brook/mpi.h ] || continue # tests/mpi has MPI's own header for it.
         printf '#include <%s>\n#include <%s>\nint main(void) { return 0; }\n' "$name" "$name" |
             "$1" -x "$2" -std="$3" -Wall -Wextra -pedantic -Werror -fsyntax-only -I"$include" -
     done

@@ -21,6 +21,8 @@ static const char common_flags[] =
 enum { HUGE_SOURCE = 200 << 10 };
 
 typedef struct build {
+    br_device *device;
+    br_bytes key;
     br_command command;
     br_bytes source, image;
     void *library;
@@ -96,9 +98,36 @@ static br_bytes cache_key(br_arena *arena, const build *job) {
     return (br_bytes){key.data, key.length};
 }
 
+/* An entry from a machine with a newer glibc may not load here, and is then made again. */
+static bool load_cached(br_arena *arena, build *job) {
+    return br_cache_load(arena, job->device->settings->cache_dir, job->key, &job->image) &&
+           load(arena, job) == BR_OK;
+}
+
+static br_status compile_anew(br_arena *arena, void *data) {
+    build *job = data;
+    BR_TRY(br_with_temp_dir(arena, compile_in, job));
+    job->device->compiles++;
+    br_cache_store(arena, job->device->settings->cache_dir, job->key, job->image);
+    return load(arena, job);
+}
+
+static br_status load_or_compile(br_arena *arena, void *job) {
+    return load_cached(arena, job) ? BR_OK : compile_anew(arena, job);
+}
+
+/* The ranks on a machine all miss the same entry at the same moment, and one compile will do. */
+static br_status compile_in_turn(br_arena *arena, void *data) {
+    build *job = data;
+    int lock = br_cache_lock_entry(arena, job->device->settings->cache_dir, job->key);
+    br_status status = br_arena_run(arena, load_or_compile, job);
+    br_cache_unlock(lock);
+    return status;
+}
+
 br_status br_cpu_build(br_device *device, br_arena *arena, br_bytes source, bool fast_math,
                        void **library) {
-    build job = {.source = source};
+    build job = {.device = device, .source = source};
     BR_TRY(br_compiler_command(arena, device->settings->compiler, &job.command));
     br_command_add(&job.command, source.size > HUGE_SOURCE ? "-O1" : "-O2");
     br_command_add_words(&job.command, common_flags);
@@ -106,15 +135,9 @@ br_status br_cpu_build(br_device *device, br_arena *arena, br_bytes source, bool
                          fast_math ? "-ffp-contract=fast -freciprocal-math" : "-ffp-contract=off");
     br_command_add_words(&job.command, br_cpu_flags(&device->target));
 
-    const char *cache = device->settings->cache_dir;
-    br_bytes key = cache_key(arena, &job);
-    /* An entry from a machine with a newer glibc may not load here, and is then made again. */
-    if (!br_cache_load(arena, cache, key, &job.image) || load(arena, &job) != BR_OK) {
-        BR_TRY(br_with_temp_dir(arena, compile_in, &job));
-        device->compiles++;
-        br_cache_store(arena, cache, key, job.image);
-        BR_TRY(load(arena, &job));
-    }
+    job.key = cache_key(arena, &job);
+    if (!load_cached(arena, &job))
+        BR_TRY((device->settings->share.ranks > 1 ? compile_in_turn : compile_anew)(arena, &job));
     *library = job.library;
     return BR_OK;
 }

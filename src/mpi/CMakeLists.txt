@@ -1,0 +1,6 @@
+file(GLOB mpi_sources CONFIGURE_DEPENDS *.c)
+add_library(brook_mpi STATIC ${mpi_sources})
+target_include_directories(brook_mpi PRIVATE ..)
+target_link_libraries(brook_mpi PUBLIC brook_static MPI::MPI_C)
+set_target_properties(brook_mpi PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+install(TARGETS brook_mpi)
