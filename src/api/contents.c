@@ -2,6 +2,7 @@
 #include "api/operation.h"
 #include "plan/compute.h"
 #include "plan/placement/placer.h"
+#include "plan/ranks/slabs.h"
 #include "plan/stations.h"
 #include "plan/storage.h"
 
@@ -36,6 +37,13 @@ static br_status adopt_if_filled(br_stream *stream, br_value *value, br_status f
     return filled;
 }
 
+static br_status check_data(const br_stream *stream, const void *data, int64_t size) {
+    if (!data && size > 0)
+        return BR_FAIL(BR_ERROR_ARGUMENT, "the host's data for %s is NULL",
+                       br_stream_phrase(stream).text);
+    return BR_OK;
+}
+
 static br_status check_size(const br_stream *stream, const void *data, int64_t size) {
     int64_t bytes = br_value_bytes(stream->contents.value);
     if (size != bytes)
@@ -43,10 +51,20 @@ static br_status check_size(const br_stream *stream, const void *data, int64_t s
                        "%s is %s%s, which is %" PRId64 " bytes, but the size given is %" PRId64,
                        br_stream_phrase(stream).text, stream->type->name,
                        br_shape_phrase(stream).text, bytes, size);
-    if (!data && size > 0)
-        return BR_FAIL(BR_ERROR_ARGUMENT, "the host's data for %s is NULL",
-                       br_stream_phrase(stream).text);
-    return BR_OK;
+    return check_data(stream, data, size);
+}
+
+static br_status check_part_size(const br_stream *stream, const void *data, int64_t size) {
+    const br_graph *graph = &stream->context->graph;
+    br_box part = br_own_part(graph, br_stream_shape(stream));
+    int64_t bytes = br_shape_count(&part.shape) * stream->type->size;
+    if (size != bytes)
+        return BR_FAIL(BR_ERROR_SHAPE,
+                       "this rank's part of %s is %s%s, which is %" PRId64
+                       " bytes, but the size given is %" PRId64,
+                       br_stream_phrase(stream).text, stream->type->name,
+                       br_extents_phrase(&part.shape, stream->contents.rank).text, bytes, size);
+    return check_data(stream, data, size);
 }
 
 static bool is_unshared(const br_value *value) {
@@ -77,10 +95,18 @@ br_status br_stream_make_writable(br_stream *stream) {
                  : BR_FAIL_MEMORY();
 }
 
+/* Here and below, `data` is the rank's slab, which is all in a process that works alone. */
+static br_status receive(br_graph *graph, br_value *value, const void *data) {
+    if (!graph->ranks)
+        return br_receive(graph, value, data);
+    br_ranks_begin(graph, "streamRead", (ir_location){0}, &value->shape);
+    return br_ranks_agree(graph, br_upload_slab(graph, value, data), NULL);
+}
+
 static br_status record_fill(br_operation *op, br_stream *view, const void *data) {
     br_value *part;
     BR_TRY(br_steps_value(&op->steps, br_stream_shape(view), view->type->size, &part));
-    BR_TRY(br_receive(op->steps.graph, part, data));
+    BR_TRY(receive(op->steps.graph, part, data));
     return br_operation_write(op, view, part);
 }
 
@@ -103,10 +129,9 @@ static br_status replace_with_data(br_stream *stream, const void *data) {
     if (stream->parent)
         return fill_view(stream, data);
     if (can_overwrite(stream))
-        return br_receive(graph, old, data);
+        return receive(graph, old, data);
     br_value *value = create_successor(stream);
-    return value ? adopt_if_filled(stream, value, br_receive(graph, value, data))
-                 : BR_FAIL_MEMORY();
+    return value ? adopt_if_filled(stream, value, receive(graph, value, data)) : BR_FAIL_MEMORY();
 }
 
 static br_status replace_with_nothing(br_stream *stream) {
@@ -114,13 +139,12 @@ static br_status replace_with_nothing(br_stream *stream) {
     return value ? adopt_if_filled(stream, value, BR_OK) : BR_FAIL_MEMORY();
 }
 
-static br_status upload(br_stream *stream, const void *data, int64_t size) {
+static br_status fill(br_stream *stream, const void *data) {
     br_graph *graph = &stream->context->graph;
-    BR_TRY(check_size(stream, data, size));
     BR_TRY(br_check_writable(stream));
-    if (size == 0)
+    if (br_value_bytes(stream->contents.value) == 0)
         return stream->contents.value->failure ? replace_with_nothing(stream) : BR_OK;
-    if (!can_overwrite(stream))
+    if (graph->ranks || !can_overwrite(stream))
         br_relieve_memory(graph, stream->contents.value);
     br_status status = replace_with_data(stream, data);
     if (status == BR_ERROR_MEMORY && graph->pending > 0) {
@@ -131,6 +155,25 @@ static br_status upload(br_stream *stream, const void *data, int64_t size) {
         return BR_FAIL(status, "cannot fill %s: %s", br_stream_phrase(stream).text,
                        br_error_message());
     return BR_OK;
+}
+
+static br_status upload(br_stream *stream, const char *data, int64_t size) {
+    const br_graph *graph = &stream->context->graph;
+    BR_TRY(check_size(stream, data, size));
+    if (graph->ranks && size > 0)
+        data += br_part_offset(graph, stream->contents.value, br_rank(graph));
+    return fill(stream, data);
+}
+
+static br_status upload_part(br_stream *stream, const void *data, int64_t size) {
+    BR_TRY(br_ranks_agree(&stream->context->graph, check_part_size(stream, data, size),
+                          "streamRead of a part"));
+    return fill(stream, data);
+}
+
+br_status br_stream_upload_part(br_stream *stream, const void *data, int64_t size) {
+    BR_REQUIRE(stream);
+    BR_RETURN_LOCKED(stream->context, upload_part(stream, data, size));
 }
 
 br_status br_stream_upload(br_stream *stream, const void *data, int64_t size) {
@@ -153,6 +196,28 @@ br_status br_stream_download(br_stream *stream, void *data, int64_t size) {
     BR_RETURN_LOCKED(stream->context, br_stream_download_locked(stream, data, size));
 }
 
+static br_status download_part(br_stream *stream, void *data, int64_t size) {
+    static const char name[] = "streamWrite of a part";
+    br_graph *graph = &stream->context->graph;
+    BR_TRY(br_stream_failure(stream));
+    BR_TRY(br_ranks_agree(graph, check_part_size(stream, data, size), name));
+    br_graph_flush_output(graph);
+    br_value *value;
+    BR_TRY(br_stream_hold_elements(stream, "streamWrite", &value));
+    br_compute(graph, value, BR_STOP_READ);
+    br_box part = br_own_part(graph, &value->shape);
+    br_status status = br_value_status(value);
+    if (status == BR_OK)
+        status = br_ranks_agree(graph, br_value_read_box(graph, value, &part, data), name);
+    br_value_drop(graph, value);
+    return status;
+}
+
+br_status br_stream_download_part(br_stream *stream, void *data, int64_t size) {
+    BR_REQUIRE(stream);
+    BR_RETURN_LOCKED(stream->context, download_part(stream, data, size));
+}
+
 /* Puts the stream's elements in its wrapped memory. The caller may then change them, so the
  * stream gets a value that nothing else refers to, and that has no copy elsewhere. */
 static br_status hand_back(br_stream *stream) {
@@ -163,6 +228,7 @@ static br_status hand_back(br_stream *stream) {
     if (is_there && is_unshared(value) && !value->holdings->next)
         return BR_OK;
 
+    BR_TRY(br_make_whole(graph, value));
     if (!is_there || !is_unshared(value))
         BR_TRY(br_wrap_vacate(graph, wrap));
     if (!is_there)
@@ -189,8 +255,10 @@ br_status br_stream_sync_locked(br_stream *stream) {
     if (wrap)
         br_compute_readers(graph, wrap);
     br_status status = br_value_status(value);
-    if (status == BR_OK && wrap)
-        status = hand_back(stream);
+    if (status == BR_OK && wrap) {
+        br_ranks_begin(graph, "streamSync", (ir_location){0}, &value->shape);
+        status = br_ranks_agree(graph, hand_back(stream), NULL);
+    }
     BR_TRY(br_graph_wait(graph));
     return status;
 }

@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "device/trace.h"
 #include "plan/compute.h"
+#include "plan/ranks/ranks.h"
 #include "plan/stations.h"
 
 #include <inttypes.h>
@@ -57,11 +58,16 @@ static void report(br_context *context) {
     if (!context->settings.stats)
         return;
     br_stats stats = stats_of(context);
+    const br_graph *graph = &context->graph;
+    char traffic[64] = "";
+    if (graph->ranks)
+        snprintf(traffic, sizeof traffic, " rank=%d/%d sent_bytes=%" PRId64, br_rank(graph),
+                 br_rank_count(graph), br_ranks_sent(graph));
     fprintf(stderr,
             "brook: device=%s calls=%" PRId64 " launches=%" PRId64 " compiles=%" PRId64
-            " peak_bytes=%" PRId64 "\n",
+            " peak_bytes=%" PRId64 "%s\n",
             context->graph.here->device.name, stats.calls, stats.launches, stats.compiles,
-            stats.peak_bytes);
+            stats.peak_bytes, traffic);
 }
 
 static void report_at_exit(void) {

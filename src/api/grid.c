@@ -5,6 +5,7 @@
 #include "api/operation.h"
 #include "plan/compute.h"
 #include "plan/placement/placer.h"
+#include "plan/ranks/slabs.h"
 #include "plan/storage.h"
 
 #include <stdlib.h>
@@ -150,10 +151,26 @@ static bool could_run_elsewhere(const launch *job, br_status failure) {
            (failure == BR_ERROR_MEMORY || job->context->graph.here->device.target.is_portable);
 }
 
+/* Each rank runs the whole grid. Its threads may race, so what rank 0 wrote is what counts. */
+static br_status run_on_all_ranks(launch *job) {
+    br_graph *graph = &job->context->graph;
+    br_ranks_begin(graph, job->call.kernel->source->name, job->call.site, NULL);
+    for (int i = 0; i < job->count; i++)
+        if (stream_at(job, i))
+            BR_TRY(br_make_whole(graph, stream_at(job, i)->contents.value));
+    BR_TRY(run_here(job));
+    for (int i = 0; i < job->count; i++)
+        if (stream_at(job, i) && !job->params[i].points_to_const)
+            BR_TRY(br_take_from_first(graph, stream_at(job, i)->contents.value));
+    return BR_OK;
+}
+
 static br_status run(launch *job) {
     br_graph *graph = &job->context->graph;
     BR_TRY(br_keep_site(job->context, &job->call.site));
     BR_TRY(compute_streams(job));
+    if (graph->ranks)
+        return br_ranks_agree(graph, run_on_all_ranks(job), NULL);
     br_place_block_kernel(graph, job->call.kernel);
     int64_t calls = graph->calls, launches = graph->launches;
     br_status status = run_here(job);

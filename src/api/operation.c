@@ -2,7 +2,7 @@
 
 #include "api/arguments.h"
 #include "plan/compute.h"
-#include "plan/storage.h"
+#include "plan/ranks/slabs.h"
 
 /* Field by field, since clearing the arrays would take longer than the rest of a call. */
 void br_operation_begin(br_operation *op, br_context *context, const char *name) {
@@ -87,7 +87,7 @@ br_status br_deliver(br_graph *graph, br_value *value, void *data) {
     graph->delivered = NULL;
     br_status status = br_value_status(value);
     if (status == BR_OK)
-        status = br_value_download(graph, value, data);
+        status = br_download_whole(graph, value, data);
     br_value_drop(graph, value);
     return status;
 }

@@ -24,13 +24,14 @@ br_array *br_array_relabel(br_array *a, const br_axes *axes) {
     return made;
 }
 
-/* Memory that is the caller's, or in pieces, cannot be shared, and is gathered from instead. */
+/* Memory that is the caller's, or in pieces, cannot be shared, and is gathered from instead. So is
+ * a rank's, whose slabs change with the shape. */
 static br_status give_shape(br_operation *op, br_stream *stream, const br_shape *shape) {
     br_value *value = stream->contents.value, *shaped;
     br_compute(op->steps.graph, value, BR_STOP_GATHER);
     BR_TRY(br_value_status(value));
     BR_TRY(br_steps_value(&op->steps, shape, value->element_size, &shaped));
-    if (br_value_bytes(value) == 0 || br_value_share(shaped, value))
+    if (br_value_bytes(value) == 0 || (!op->steps.graph->ranks && br_value_share(shaped, value)))
         return br_operation_write(op, stream, shaped);
     BR_TRY(br_reshape(&op->steps, stream->type, &value, shape));
     return br_operation_write(op, stream, value);

@@ -5,6 +5,8 @@
 #include "plan/admission.h"
 #include "plan/launch.h"
 #include "plan/placement/placer.h"
+#include "plan/ranks/groups.h"
+#include "plan/ranks/ranks.h"
 #include "plan/stencils/join.h"
 #include "plan/storage.h"
 #include "plan/workgroup.h"
@@ -54,13 +56,17 @@ static bool finish_group(br_graph *graph, br_status status) {
     return status == BR_OK;
 }
 
+static br_status launch(br_graph *graph, br_wiring *wiring) {
+    return graph->ranks ? br_run_on_ranks(graph, wiring) : br_launch_group(graph, wiring);
+}
+
 /* Returns why the stencils have to run one by one, if they do. Together they need room for all
  * their inputs and outputs at once. */
 static br_stop run_stencils(br_graph *graph, br_status *status) {
     br_wiring *wiring = graph->wiring;
     if (!br_admit_group(graph, wiring))
         return BR_STOP_NOT_YET;
-    *status = br_launch_group(graph, wiring);
+    *status = launch(graph, wiring);
     if (*status != BR_ERROR_MEMORY && *status != BR_ERROR_LIMIT)
         return BR_STOP_NONE;
     clear_outputs(wiring);
@@ -71,7 +77,7 @@ static bool run_group(br_graph *graph, const br_partition *partition, int number
     int start = number ? partition->ends[number - 1] : 0;
     br_wire_group(graph, partition->nodes + start, partition->ends[number] - start, graph->wiring);
     if (br_admit_group(graph, graph->wiring))
-        return finish_group(graph, br_launch_group(graph, graph->wiring));
+        return finish_group(graph, launch(graph, graph->wiring));
     graph->fuses = false;
     return false;
 }
@@ -121,6 +127,7 @@ static void compute(br_graph *graph, br_stop occasion, target_chooser *choose, c
             is_done = ran > 0;
         }
     }
+    br_ranks_end_round(graph);
 }
 
 static void target_held_outputs(br_graph *graph, const br_node *node) {
@@ -269,8 +276,8 @@ void br_record_call(br_graph *graph, br_node *node) {
     if (reads_failure) {
         br_graph_spread_failures(graph);
     } else if (has_groups || graph->here->device.is_reference) {
-        br_status status =
-            has_groups ? run_workgroups(graph, node) : br_interpret_node(graph, node);
+        br_status (*run)(br_graph *, br_node *) = has_groups ? run_workgroups : br_interpret_node;
+        br_status status = graph->ranks ? br_run_call_on_ranks(graph, node, run) : run(graph, node);
         graph->launches += status == BR_OK && !node->is_adapter;
         settle(graph, outputs, count, status);
     }

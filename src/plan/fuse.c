@@ -124,8 +124,8 @@ static br_stop obstacle(const br_graph *graph, const group *candidate, int numbe
     if (candidate->math && br_sets_math_mode(node) &&
         node->kernel->module->fast_math != candidate->math->kernel->module->fast_math)
         return BR_STOP_MATH_MODE;
-    if (!is_map && (candidate->reductions == BR_MAX_SIBLINGS ||
-                    !br_are_siblings(&graph->here->device.target, node, last)))
+    if (!is_map &&
+        (candidate->reductions == BR_MAX_SIBLINGS || !br_are_siblings(graph, node, last)))
         return BR_STOP_COMPLETE;
     if (is_map && node->kernel->summary.has_loop && would_starve(last))
         return BR_STOP_FEW_THREADS;
@@ -276,7 +276,7 @@ static void weigh_recipe(const br_graph *graph, br_node *node) {
                 br_min(node->recipe_pins + read->producer->recipe_pins, INT64_MAX / 4);
         } else if (read->streams == 0) {
             /* Wrapped memory that its stream has moved on from is wanted for the new value. */
-            node->can_be_recipe = !read->holdings || !read->holdings->wrap;
+            node->can_be_recipe = !br_is_in_wrap(read);
             node->recipe_pins = br_min(node->recipe_pins + br_value_bytes(read), INT64_MAX / 4);
         }
     }

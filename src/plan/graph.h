@@ -148,6 +148,13 @@ static inline int64_t br_value_bytes(const br_value *value) {
     return br_shape_count(&value->shape) * value->element_size;
 }
 
+static inline bool br_is_in_wrap(const br_value *value) {
+    const br_holding *holding = value->holdings;
+    while (holding && !holding->wrap)
+        holding = holding->next;
+    return holding != NULL;
+}
+
 /* The memory that deferring and fusing may cost, beyond what the streams themselves would take. */
 static inline int64_t br_memory_allowance(const br_graph *graph) {
     int64_t limit = graph->settings->memory_limit, most = 32 << 20;

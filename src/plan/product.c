@@ -2,6 +2,7 @@
 
 #include "plan/compute.h"
 #include "plan/placement/placer.h"
+#include "plan/ranks/slabs.h"
 #include "plan/storage.h"
 #include "plan/watch.h"
 
@@ -56,16 +57,26 @@ static br_status place_and_run(br_graph *graph, br_product_call *call) {
     return find_library(graph, call) ? run(graph, call) : BR_OK;
 }
 
+/* Each rank multiplies all, which keeps the library's bits, and keeps its slab. */
+static br_status run_on_all_ranks(br_graph *graph, br_product_call *call) {
+    br_ranks_begin(graph, call->name, (ir_location){0}, &call->result->shape);
+    BR_TRY(br_make_whole(graph, call->left));
+    BR_TRY(br_make_whole(graph, call->right));
+    BR_TRY(place_and_run(graph, call));
+    return br_keep_slab(graph, call->result);
+}
+
 /* "auto" knows the device only once the inputs lie somewhere. A failed input is left to the kernel,
  * which passes the failure on. */
 bool br_multiply_values(br_graph *graph, br_product_call *call) {
-    if (!br_suits_library(&call->job) || (!graph->placer && !find_library(graph, call)))
+    if (!br_suits_library(&call->job) || br_has_mixed_devices(graph) ||
+        (!graph->placer && !find_library(graph, call)))
         return false;
     br_compute(graph, call->left, BR_STOP_PRODUCT);
     br_compute(graph, call->right, BR_STOP_PRODUCT);
     if (call->left->failure || call->right->failure)
         return false;
-    br_status status = place_and_run(graph, call);
+    br_status status = br_ranks_agree(graph, run_on_all_ranks(graph, call), NULL);
     if (!call->library)
         return false;
     graph->calls++;

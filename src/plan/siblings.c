@@ -1,6 +1,7 @@
 #include "plan/siblings.h"
 
 #include "plan/fuse.h"
+#include "plan/ranks/ranks.h"
 
 /* Larger elements are bound by their arithmetic, and would crowd a block's memory. */
 enum { MAX_SCALARS = 8 };
@@ -17,8 +18,10 @@ static br_folding folding_of(const br_target *target, const br_node *node) {
                            node->kernel->summary.commutes, BR_ENTRY_MAIN, segments);
 }
 
-bool br_are_siblings(const br_target *target, const br_node *a, const br_node *b) {
-    if (!reduces(a) || !reduces(b) || !br_shape_equal(&a->shape, &b->shape) ||
+bool br_are_siblings(const br_graph *graph, const br_node *a, const br_node *b) {
+    const br_target *target = br_planning_target(graph);
+    if (!reduces(a) || !reduces(b) || br_has_mixed_devices(graph) ||
+        !br_shape_equal(&a->shape, &b->shape) ||
         !br_shape_equal(&br_accumulator_of(a)->shape, &br_accumulator_of(b)->shape))
         return false;
     const ir_layout *first = br_operand_type(a->kernel->source),
@@ -64,7 +67,6 @@ void br_target_siblings(br_graph *graph) {
     for (; idle < count; idle++) {
         br_value *result = br_accumulator_of(reductions[idle]);
         for (int i = 0; i < needed && !result->notes.is_target; i++)
-            result->notes.is_target =
-                br_are_siblings(&graph->here->device.target, reductions[i], reductions[idle]);
+            result->notes.is_target = br_are_siblings(graph, reductions[i], reductions[idle]);
     }
 }

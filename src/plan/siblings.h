@@ -4,7 +4,7 @@
 
 #include "plan/graph.h"
 
-bool br_are_siblings(const br_target *target, const br_node *a, const br_node *b);
+bool br_are_siblings(const br_graph *graph, const br_node *a, const br_node *b);
 
 /* Makes targets of the streams whose reductions could run with one that the targets need. They are
  * likely to be read next, and would then take a pass each. */

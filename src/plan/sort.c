@@ -5,6 +5,7 @@
 #include "plan/compute.h"
 #include "plan/gpu_sort.h"
 #include "plan/placement/placer.h"
+#include "plan/ranks/slabs.h"
 #include "plan/storage.h"
 #include "plan/watch.h"
 
@@ -107,6 +108,16 @@ static br_status place_and_run(br_graph *graph, const br_sort_call *call) {
     return run(graph, call);
 }
 
+/* Each rank sorts all, and keeps its slab. */
+static br_status run_on_all_ranks(br_graph *graph, const br_sort_call *call) {
+    br_ranks_begin(graph, call->name, call->site, &call->keys.input->shape);
+    BR_TRY(br_make_whole(graph, call->keys.input));
+    BR_TRY(br_make_whole(graph, call->values.input));
+    BR_TRY(place_and_run(graph, call));
+    BR_TRY(br_keep_slab(graph, call->keys.output));
+    return br_keep_slab(graph, call->values.output);
+}
+
 /* Both are computed before either is placed, since computing one may end a reader of the other. */
 static br_status compute_inputs(br_graph *graph, const br_sort_call *call) {
     br_compute(graph, call->keys.input, BR_STOP_SORT);
@@ -125,7 +136,8 @@ static void fail(br_value *output, br_status status) {
 
 void br_sort_values(br_graph *graph, const br_sort_call *call) {
     br_status status = compute_inputs(graph, call);
-    if (status == BR_OK && (status = place_and_run(graph, call)) != BR_OK)
+    if (status == BR_OK &&
+        (status = br_ranks_agree(graph, run_on_all_ranks(graph, call), NULL)) != BR_OK)
         br_blame_call(status, call->name, call->site);
     if (status == BR_OK)
         return;

@@ -5,6 +5,7 @@
 #include "device/trace.h"
 #include "plan/placement/placer.h"
 #include "plan/plans.h"
+#include "plan/ranks/ranks.h"
 #include "plan/resident.h"
 #include "plan/split/cache.h"
 #include "plan/stencils/forms.h"
@@ -73,6 +74,7 @@ static void close_station(br_graph *graph, br_station *station) {
 }
 
 void br_graph_close(br_graph *graph) {
+    br_ranks_release(graph);
     br_splits_release(graph);
     br_stencil_forms_release(graph);
     while (graph->station_count > 0)
@@ -102,6 +104,8 @@ void br_graph_forked(br_graph *graph) {
             device->driver->forked(device);
         graph->stations[i].is_lost = i > 0;
     }
+    if (graph->ranks)
+        br_ranks_forked(graph->ranks);
     graph->here = graph->stations;
     graph->device_name = graph->here->device.name;
 }

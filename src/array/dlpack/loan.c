@@ -48,7 +48,7 @@ static br_status allocate(loan *lent, br_station *gpu, int64_t size) {
 }
 
 static br_status place(loan *lent, br_value *value, br_wrap *wrap) {
-    br_holding *holding = find_buffer(value, wrap->owner);
+    br_holding *holding = value->is_cut ? NULL : find_buffer(value, wrap->owner);
     if (wrap->owner)
         BR_TRY(br_gpu_begin_lease(&wrap->owner->device, &lent->lease));
     if (!holding)

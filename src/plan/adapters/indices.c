@@ -1,5 +1,6 @@
 /* indices.c: gathering and scattering by a stream of indices. */
 #include "plan/adapters/draft.h"
+#include "plan/ranks/ranks.h"
 
 static br_blueprint indexed(void (*build)(br_draft *d), const char *label, const ir_layout *type,
                             const br_indices *indices) {
@@ -130,17 +131,17 @@ static void build_assign(br_draft *d) {
 
 /* Whether clearing a number for each of the target's elements would take a CPU longer than sorting.
  * A GPU clears quickly, and is slow to start a sort. */
-static bool is_sparse(const br_device *device, const br_value *target, const br_value *source) {
+static bool is_sparse(const br_graph *graph, const br_value *target, const br_value *source) {
     enum { LEAST_TARGET = 1 << 19, LEAST_RATIO = 256 };
     int64_t count = br_shape_count(&target->shape);
-    return device->target.kind == BR_TARGET_CPU && !device->is_reference && count >= LEAST_TARGET &&
-           count / LEAST_RATIO >= br_shape_count(&source->shape);
+    return br_planning_target(graph)->kind == BR_TARGET_CPU && !graph->here->device.is_reference &&
+           count >= LEAST_TARGET && count / LEAST_RATIO >= br_shape_count(&source->shape);
 }
 
 /* A first pass finds the last position that names each element, and only that one writes it. */
 br_status br_scatter_assign(br_steps *steps, const ir_layout *type, br_value **target,
                             const br_indices *indices, br_value *source) {
-    if (is_sparse(&steps->graph->here->device, *target, source))
+    if (is_sparse(steps->graph, *target, source))
         return br_assign_by_sorting(steps, type, target, indices, source);
     br_blueprint assign = indexed(build_assign, "assign", type, indices);
     assign.is_wide = br_is_wide(&source->shape);

@@ -2,6 +2,7 @@
 #include "plan/adapters/draft.h"
 
 #include "lower/lower.h"
+#include "plan/ranks/ranks.h"
 
 static void build_pattern(br_draft *d, ir_pattern pattern) {
     int input = br_draft_param(d, IR_PARAM_INPUT, "source", d->blueprint.type);
@@ -39,7 +40,7 @@ static void build_scatter_fold(br_draft *d) {
 
 br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, const br_value *target,
                               const br_value *indices, bool *can) {
-    const br_target *device = &steps->graph->here->device.target;
+    const br_target *device = br_planning_target(steps->graph);
     *can = device->kind != BR_TARGET_GPU;
     if (*can)
         return BR_OK;

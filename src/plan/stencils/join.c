@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "lower/stencil/cost.h"
+#include "plan/ranks/ranks.h"
 #include "plan/stencils/forms.h"
 #include "plan/stencils/stores.h"
 
@@ -97,7 +98,7 @@ static bool extend(chain *c) {
     if (c->size > MAX_SIZE || c->constants > MAX_CONSTANTS || c->params > BR_MAX_GROUP_PARAMS)
         return false;
     c->plain_time +=
-        br_map_time(&c->graph->here->device.target, br_shape_count(&c->nodes[0]->shape), effort);
+        br_map_time(br_planning_target(c->graph), br_shape_count(&c->nodes[0]->shape), effort);
     c->calls = end;
     c->depth++;
     return true;
@@ -133,7 +134,7 @@ static br_stencil_choice choose_tile(br_graph *graph, const br_wiring *wiring) {
     if (graph->here->stencil_choices->known[slot].structure != structure) {
         graph->here->stencil_choices->known[slot].structure = structure;
         graph->here->stencil_choices->known[slot].choice = br_choose_stencil_tile(
-            &graph->here->device.target, group, shape, graph->settings->debug.large);
+            br_planning_target(graph), group, shape, graph->settings->debug.large);
     }
     return graph->here->stencil_choices->known[slot].choice;
 }
@@ -174,7 +175,7 @@ static bool is_promising(const br_graph *graph, br_node *const *nodes, int count
     const br_device *device = &graph->here->device;
     int64_t elements = br_shape_count(&nodes[0]->shape);
     if (!graph->fuses || elements == 0 || br_shape_rank(&nodes[0]->shape) > IR_STENCIL_RANK ||
-        !may_have_neighbours(nodes, count))
+        !may_have_neighbours(nodes, count) || br_has_mixed_devices(graph))
         return false;
     return device->settings->debug.large ||
            (!device->is_emulated &&

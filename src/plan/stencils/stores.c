@@ -25,7 +25,7 @@ static int64_t pinned_bytes(const br_graph *graph, const br_wiring *wiring) {
         const br_value *value = wiring->values[i];
         if (wiring->wires[i].role != BR_WIRE_GATHER || value->streams > 0)
             continue;
-        if (value->holdings && value->holdings->wrap)
+        if (br_is_in_wrap(value))
             return INT64_MAX;
         bytes += br_value_bytes(value);
     }
