@@ -54,6 +54,9 @@ BR_API br_array *br_array_scalar(const char *type, const void *value);
 BR_API br_array *br_array_upload(br_context *context, const char *type, int rank,
                                  const int64_t *shape, const void *data);
 
+/* The type, shape and elements of a .npy file, on the terms of br_stream_load. */
+BR_API br_array *br_array_load(br_context *context, const char *path);
+
 BR_API br_array *br_array_zeros(br_context *context, const char *type, int rank,
                                 const int64_t *shape);
 
@@ -109,6 +112,9 @@ BR_API br_status br_array_sync(br_array *a);
 
 /* Copies all elements to packed host memory. `size` must equal br_array_bytes. */
 BR_API br_status br_array_download(br_array *a, void *data, int64_t size);
+
+/* Writes a .npy file, on the terms of br_stream_save. */
+BR_API br_status br_array_save(br_array *a, const char *path);
 
 /* The only element, converted. */
 BR_API br_status br_array_to_int(br_array *a, int64_t *value);

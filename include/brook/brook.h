@@ -154,6 +154,35 @@ BR_API int64_t br_stream_extent(const br_stream *stream, int axis);
 BR_API int64_t br_stream_count(const br_stream *stream);
 BR_API int64_t br_stream_bytes(const br_stream *stream);
 
+/* Files */
+
+typedef enum br_file_format {
+    BR_FILE_BY_NAME = 0, /* .npy if the path ends so, or a file to load starts as one; else raw */
+    BR_FILE_NPY = 1,
+    BR_FILE_RAW = 2 /* packed row-major elements, and nothing else */
+} br_file_format;
+
+typedef enum br_byte_order {
+    BR_HOST_ENDIAN = 0,
+    BR_LITTLE_ENDIAN = 1,
+    BR_BIG_ENDIAN = 2
+} br_byte_order;
+
+typedef struct br_file_desc {
+    br_file_format format;
+    br_byte_order byte_order; /* a .npy file that is loaded states its own */
+    int64_t offset;           /* for loading: the bytes to skip at the start of the file */
+    uint64_t reserved[16];
+} br_file_desc;
+
+/* Gives the stream the file's elements, which are read when they are needed. Type and shape must
+ * match, but a stream without elements takes the file's shape. The file may then be replaced or
+ * removed; changing it in place makes reading fail. `desc` may be NULL. */
+BR_API br_status br_stream_load(br_stream *stream, const char *path, const br_file_desc *desc);
+
+/* Computes the stream and writes it. An existing file is replaced only by a complete one. */
+BR_API br_status br_stream_save(br_stream *stream, const char *path, const br_file_desc *desc);
+
 /* Calls */
 
 /* One argument of a call. Make it with the br_arg_ functions; the fields are private. */

@@ -122,6 +122,9 @@ struct br_context *br_host_context(br_host_at);
 void br_host_read(br_host_at, br_host_stream, const void *, long);
 void br_host_write(br_host_at, br_host_stream, void *, long);
 
+void br_host_load(br_host_at, br_host_stream, const char *);
+void br_host_save(br_host_at, br_host_stream, const char *);
+
 /* br_host_new and then br_host_read, in place of the handle's earlier stream. */
 br_host_stream br_host_constant_array(br_host_at, br_host_stream *, int, long, long, long, long,
                                       const void *, long);

@@ -49,6 +49,33 @@ static const c_type *rewrite_copy(walker *w, const operation_call *call) {
     return &br_c_void;
 }
 
+static void check_path(walker *w, const operation_call *call) {
+    const c_value *path = &call->arguments.items[1];
+    const c_type *pointee = br_c_pointee(path->type);
+    bool is_text =
+        path->type->kind == C_UNKNOWN ||
+        (pointee &&
+         (pointee->kind == C_UNKNOWN || pointee->kind == C_VOID ||
+          (pointee->kind == C_NUMBER && (!pointee->layout || pointee->layout->size == 1))));
+    if (is_text)
+        return;
+    WALK_ERROR(w, path->span.first, "%s needs the path of a file, but '%s' is %s",
+               call->operation->name, br_span_written(&w->edits, path->span),
+               br_c_describe(w->arena, path->type));
+    br_hint(w->diagnostics, "streamRead and streamWrite copy from and to memory");
+}
+
+static const c_type *rewrite_save(walker *w, const operation_call *call) {
+    check_path(w, call);
+    br_walk_call_runtime(w, call, call->operation->function, 0);
+    return &br_c_void;
+}
+
+static const c_type *rewrite_load(walker *w, const operation_call *call) {
+    br_walk_lend(w, &call->arguments.items[0]);
+    return rewrite_save(w, call);
+}
+
 static const c_type *rewrite_create(walker *w, const operation_call *call) {
     const c_value *arguments = call->arguments.items;
     int rank = (int)call->arguments.count - 1;
@@ -154,6 +181,8 @@ static const c_type *rewrite_context(walker *w, const operation_call *call) {
 static const operation operations[] = {
     {"streamRead", rewrite_copy, "br_host_read", "s", 2, 2, "stream, pointer"},
     {"streamWrite", rewrite_copy, "br_host_write", "s", 2, 2, "stream, pointer"},
+    {"streamLoad", rewrite_load, "br_host_load", "s", 2, 2, "stream, path"},
+    {"streamSave", rewrite_save, "br_host_save", "s", 2, 2, "stream, path"},
     {"streamCreate", rewrite_create, "br_host_create", "s", 2, 5, "stream, 1 to 4 extents"},
     {"streamRelease", rewrite_release, NULL, "s", 1, 1, "stream"},
     {"streamAssign", rewrite_assign, "br_host_assign", "ss", 2, 2, "dst, src"},

@@ -263,6 +263,18 @@ void br_host_write(br_host_at site, br_host_stream stream, void *data, long avai
     br_host_require(site, br_stream_download(stream, data, bytes_to_copy(site, stream, available)));
 }
 
+void br_host_load(br_host_at site, br_host_stream stream, const char *path) {
+    require_changeable(site, stream);
+    br_host_require(site, br_stream_load(stream, path, NULL));
+}
+
+/* The path may be /dev/stdout, where earlier text must come first. */
+void br_host_save(br_host_at site, br_host_stream stream, const char *path) {
+    require_created(site, stream);
+    fflush(stdout);
+    br_host_require(site, br_stream_save(stream, path, NULL));
+}
+
 br_host_stream br_host_constant_array(br_host_at site, br_host_stream *handle, int rank, long a,
                                       long b, long c, long d, const void *data, long available) {
     br_host_leave(handle);
