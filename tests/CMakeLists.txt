@@ -1,6 +1,13 @@
+add_library(test_ranks STATIC support/ranks.c)
+target_link_libraries(test_ranks PRIVATE brook_internal)
+if(TARGET brook_mpi)
+  target_compile_definitions(test_ranks PRIVATE HAVE_MPI)
+  target_link_libraries(test_ranks PRIVATE brook_mpi)
+endif()
+
 add_library(test_support STATIC support/test.c)
 target_include_directories(test_support PUBLIC support)
-target_link_libraries(test_support PUBLIC brook_internal)
+target_link_libraries(test_support PUBLIC test_ranks brook_internal)
 
 # Where there is NVRTC, the interpreted GPU schedules are also compiled by it.
 option(BROOK_REQUIRE_NVRTC "Have tests use NVRTC even if CMake does not find it" OFF)

@@ -1,5 +1,7 @@
 #include "fixture.h"
 
+#include "ranks.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/wait.h>
@@ -36,7 +38,7 @@ static void close_all(void) {
 
 void open_context(br_context_desc desc) {
     close_context();
-    br_status status = br_context_create(&desc, &context);
+    br_status status = test_create_context(&desc, &context);
     if (status == BR_ERROR_UNAVAILABLE)
         test_skip("%s", br_last_error());
     CHECK_OK(status);

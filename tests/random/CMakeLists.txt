@@ -2,7 +2,7 @@ add_executable(test_random main.c blocks.c compare.c effects.c expression.c fold
                            limited.c loop_bodies.c loops.c operations.c print.c run.c script.c
                            sketch.c statement.c stencils.c taps.c types.c)
 target_include_directories(test_random PRIVATE ../support)
-target_link_libraries(test_random PRIVATE brook_internal)
+target_link_libraries(test_random PRIVATE test_ranks brook_internal)
 
 # random_test(NAME LABEL FIRST_SEED COUNT VARIANT...) in the current `mode`.
 # Compiling takes most of the time, so each entry has seeds of its own. A sanitized build tries the

@@ -3,6 +3,7 @@
 #include "api/handles.h"
 
 #include "limited.h"
+#include "ranks.h"
 #include "test.h"
 
 #include "base/process.h"
@@ -15,7 +16,7 @@ typedef struct variant {
     const char *name;
     const char *model; /* variants of one model agree in every bit, inexact results included */
     br_context_desc desc;
-    bool is_limited;
+    bool is_limited, is_on_ranks;
 } variant;
 
 #define PIECES "pieces=3,size=large,index=64"
@@ -84,7 +85,7 @@ enum { MAX_CHOSEN = BR_COUNTOF(variants) };
 typedef struct trial {
     program *(*generate)(br_arena *, uint64_t seed);
     uint64_t seed;
-    const variant *chosen[MAX_CHOSEN];
+    variant chosen[MAX_CHOSEN];
     int chosen_count;
     bool failed;
 } trial;
@@ -126,6 +127,7 @@ static const char *run_variant(const trial *t, const program *p, br_module *modu
     FILE *loud = stderr,
          *quiet = strcmp(desc.device, "check") == 0 ? fopen("/dev/null", "w") : NULL;
     stderr = quiet ? quiet : loud;
+    test_set_on_ranks(v && v->is_on_ranks);
     const char *problem = v && v->is_limited ? run_under_limits(p, t->seed, module, desc, seen)
                                              : run_program(p, module, &desc, !v, seen);
     stderr = loud;
@@ -145,7 +147,7 @@ static void try_variants(trial *t, const program *p, br_module *module) {
     transcript references[2] = {0}, seen[MAX_CHOSEN] = {0};
     bool have_reference[2] = {0}, passed[MAX_CHOSEN] = {0};
     for (int i = 0; i < t->chosen_count; i++) {
-        const variant *v = t->chosen[i];
+        const variant *v = &t->chosen[i];
         bool fma = has_fma(v);
         const char *problem =
             have_reference[fma] ? NULL : run_variant(t, p, module, NULL, fma, &references[fma]);
@@ -160,8 +162,8 @@ static void try_variants(trial *t, const program *p, br_module *module) {
         if (!problem)
             problem = compare_transcripts(p->arena, &seen[i], &references[fma], false);
         for (int k = 0; k < i && !problem; k++)
-            if (passed[k] && strcmp(t->chosen[k]->model, v->model) == 0) {
-                who = br_format(p->arena, "%s against %s", v->name, t->chosen[k]->name);
+            if (passed[k] && strcmp(t->chosen[k].model, v->model) == 0) {
+                who = br_format(p->arena, "%s against %s", v->name, t->chosen[k].name);
                 problem = compare_transcripts(p->arena, &seen[i], &seen[k], true);
             }
         passed[i] = !problem;
@@ -206,10 +208,25 @@ static bool is_missing(const variant *v) {
     return status == BR_ERROR_UNAVAILABLE;
 }
 
+static bool find_variant(const char *name, variant *found) {
+    for (size_t i = 0; i < BR_COUNTOF(variants); i++) {
+        size_t length = strlen(variants[i].name);
+        if (strncmp(name, variants[i].name, length) != 0 ||
+            (name[length] && strcmp(name + length, "-ranks") != 0))
+            continue;
+        *found = variants[i];
+        found->name = name;
+        found->is_on_ranks = name[length] != '\0';
+        return true;
+    }
+    return false;
+}
+
 static int usage(void) {
     printf("usage: test_random [operations|stencils|loops|blocks|warpless] FIRST_SEED COUNT "
            "[VARIANT...]\n"
-           "With no variant it prints the programs. The variants are:\n");
+           "With no variant it prints the programs. A variant with the suffix -ranks is\n"
+           "spread over the ranks of mpiexec. The variants are:\n");
     for (size_t i = 0; i < BR_COUNTOF(variants); i++)
         printf("  %s\n", variants[i].name);
     return 2;
@@ -233,15 +250,13 @@ int main(int argc, char **argv) {
         !parse_number(argv[2], &count) || count == 0)
         return usage();
     for (int a = 3; a < argc; a++) {
-        const variant *v = variants;
-        while (strcmp(v->name, argv[a]) != 0)
-            if (++v == variants + BR_COUNTOF(variants))
-                return usage();
+        variant *v = &t.chosen[t.chosen_count++];
+        if (!find_variant(argv[a], v))
+            return usage();
         if (is_missing(v)) {
             printf("SKIPPED: %s: %s\n", v->name, br_last_error());
             return TEST_SKIPPED;
         }
-        t.chosen[t.chosen_count++] = v;
     }
 
     for (t.seed = first; t.seed - first < count; t.seed++) {

@@ -1,5 +1,7 @@
 #include "run.h"
 
+#include "ranks.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -268,7 +270,7 @@ const char *run_program(const program *p, br_module *module, const br_context_de
                         bool is_reference, transcript *seen) {
     runner r = {p, p->arena, module, .is_reference = is_reference, .seen = seen};
     const char *problem = NULL;
-    if (br_context_create(desc, &r.context) != BR_OK)
+    if (test_create_context(desc, &r.context) != BR_OK)
         return br_format(p->arena, "no context: %s", br_last_error());
     if (perform_range(&r, 0, p->actions.count) != BR_OK)
         problem = br_format(p->arena, "action %zu failed: %s", r.action, br_last_error());

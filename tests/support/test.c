@@ -57,10 +57,10 @@ void test_check_status(const char *file, int line, const char *call, br_status g
 int main(int argc, char **argv) {
     int ran = 0;
     for (int i = 0; i < test_count; i++) {
-        bool chosen = argc == 1;
+        bool leaves_out = argc == 1 || strcmp(argv[1], "--except") == 0, is_named = false;
         for (int a = 1; a < argc; a++)
-            chosen |= strcmp(argv[a], tests[i].name) == 0;
-        if (!chosen)
+            is_named |= strcmp(argv[a], tests[i].name) == 0;
+        if (is_named == leaves_out)
             continue;
         current = tests[i].name;
         tests[i].run();

@@ -1,5 +1,5 @@
 /* test.h: a test program is a set of TEST functions. It runs them all, or those that its
- * arguments name, and a failed check ends it. */
+ * arguments name, or those not named after --except. A failed check ends it. */
 #ifndef TEST_H
 #define TEST_H
 

@@ -1,0 +1,49 @@
+#include "ranks.h"
+
+#include "base/error.h"
+
+#include <stdlib.h>
+
+static br_switch on_ranks;
+
+bool test_is_on_ranks(void) {
+    return on_ranks == BR_DEFAULT ? getenv("TEST_RANKS") != NULL : on_ranks == BR_ON;
+}
+
+void test_set_on_ranks(bool is_on_ranks) {
+    on_ranks = is_on_ranks ? BR_ON : BR_OFF;
+}
+
+#ifdef HAVE_MPI
+#include "brook/mpi.h"
+
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* MPI_Finalize unloads the modules by which MPI's own leaks are told from Brook's. Handlers run
+ * last to first, so this one comes before it. */
+static void check_leaks_early(void) {
+    static bool is_arranged;
+    if (!is_arranged)
+        atexit(__lsan_do_leak_check);
+    is_arranged = true;
+}
+#else
+static void check_leaks_early(void) {}
+#endif
+
+static br_status create_on_ranks(const br_context_desc *desc, br_context **context) {
+    br_status status = br_mpi_context_create(MPI_COMM_WORLD, desc, context);
+    check_leaks_early();
+    return status;
+}
+#else
+static br_status create_on_ranks(const br_context_desc *desc, br_context **context) {
+    (void)desc, (void)context;
+    return BR_FAIL(BR_ERROR_UNAVAILABLE, "Brook was built without MPI");
+}
+#endif
+
+br_status test_create_context(const br_context_desc *desc, br_context **context) {
+    return (test_is_on_ranks() ? create_on_ranks : br_context_create)(desc, context);
+}
