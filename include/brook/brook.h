@@ -43,7 +43,8 @@ typedef struct br_stats {
     int64_t compiles;   /* groups that were in neither the memory nor the disk cache */
     int64_t bytes;      /* device memory held now, idle buffers included */
     int64_t peak_bytes; /* the most that `bytes` has been */
-    uint64_t reserved[16];
+    int64_t sent_bytes; /* under MPI, the elements that this process has sent to others */
+    uint64_t reserved[15];
 } br_stats;
 
 /* `desc` may be NULL. */
@@ -182,6 +183,21 @@ BR_API br_status br_stream_load(br_stream *stream, const char *path, const br_fi
 
 /* Computes the stream and writes it. An existing file is replaced only by a complete one. */
 BR_API br_status br_stream_save(br_stream *stream, const char *path, const br_file_desc *desc);
+
+/* Processes. Under MPI (brook/mpi.h) each holds a part of every stream; one alone holds all. */
+
+/* This process's number from 0, and how many there are. They give 0 for NULL. */
+BR_API int br_context_process_rank(const br_context *context);
+BR_API int br_context_process_count(const br_context *context);
+
+/* This process's part is the `count` elements from `first` on, in row-major order. It is whole
+ * slices of the slowest axis whose extent is not 1, and may be empty. They give 0 for NULL. */
+BR_API int64_t br_stream_local_first(const br_stream *stream);
+BR_API int64_t br_stream_local_count(const br_stream *stream);
+
+/* Copy only that part, which has `size` bytes. All processes call them together. */
+BR_API br_status br_stream_upload_local(br_stream *stream, const void *data, int64_t size);
+BR_API br_status br_stream_download_local(br_stream *stream, void *data, int64_t size);
 
 /* Calls */
 

@@ -125,6 +125,14 @@ void br_host_write(br_host_at, br_host_stream, void *, long);
 void br_host_load(br_host_at, br_host_stream, const char *);
 void br_host_save(br_host_at, br_host_stream, const char *);
 
+/* A process's own part of a stream. */
+int br_host_process_rank(br_host_at);
+int br_host_process_count(br_host_at);
+long br_host_local_first(br_host_at, br_host_stream);
+long br_host_local_count(br_host_at, br_host_stream);
+void br_host_read_local(br_host_at, br_host_stream, const void *, long);
+void br_host_write_local(br_host_at, br_host_stream, void *, long);
+
 /* br_host_new and then br_host_read, in place of the handle's earlier stream. */
 br_host_stream br_host_constant_array(br_host_at, br_host_stream *, int, long, long, long, long,
                                       const void *, long);

@@ -171,7 +171,7 @@ static br_status upload_part(br_stream *stream, const void *data, int64_t size) 
     return fill(stream, data);
 }
 
-br_status br_stream_upload_part(br_stream *stream, const void *data, int64_t size) {
+br_status br_stream_upload_local(br_stream *stream, const void *data, int64_t size) {
     BR_REQUIRE(stream);
     BR_RETURN_LOCKED(stream->context, upload_part(stream, data, size));
 }
@@ -213,7 +213,7 @@ static br_status download_part(br_stream *stream, void *data, int64_t size) {
     return status;
 }
 
-br_status br_stream_download_part(br_stream *stream, void *data, int64_t size) {
+br_status br_stream_download_local(br_stream *stream, void *data, int64_t size) {
     BR_REQUIRE(stream);
     BR_RETURN_LOCKED(stream->context, download_part(stream, data, size));
 }

@@ -38,7 +38,8 @@ br_status br_check_reserved(const uint64_t *reserved, size_t count, const char *
 /* The memory limit holds for each device, so the bytes are those of the fuller. */
 static br_stats stats_of(const br_context *context) {
     const br_graph *graph = &context->graph;
-    br_stats stats = {.calls = graph->calls, .launches = graph->launches};
+    br_stats stats = {
+        .calls = graph->calls, .launches = graph->launches, .sent_bytes = br_ranks_sent(graph)};
     for (int i = 0; i < graph->station_count; i++) {
         const br_station *station = &graph->stations[i];
         stats.compiles += station->device.compiles;
@@ -62,7 +63,7 @@ static void report(br_context *context) {
     char traffic[64] = "";
     if (graph->ranks)
         snprintf(traffic, sizeof traffic, " rank=%d/%d sent_bytes=%" PRId64, br_rank(graph),
-                 br_rank_count(graph), br_ranks_sent(graph));
+                 br_rank_count(graph), stats.sent_bytes);
     fprintf(stderr,
             "brook: device=%s calls=%" PRId64 " launches=%" PRId64 " compiles=%" PRId64
             " peak_bytes=%" PRId64 "%s\n",

@@ -119,11 +119,6 @@ br_status br_stream_make_writable(br_stream *stream);
 /* Call under the lock after launching a kernel that prints, so that its text is out by the exit. */
 void br_context_note_printing(br_context *context);
 
-/* As br_stream_upload and br_stream_download, but the data is only the rank's slab of the stream.
- */
-br_status br_stream_upload_part(br_stream *stream, const void *data, int64_t size);
-br_status br_stream_download_part(br_stream *stream, void *data, int64_t size);
-
 /* The functions of brook.h, for a caller that holds the lock. */
 br_status br_stream_create_locked(br_context *context, const br_stream_desc *desc,
                                   br_stream **stream);

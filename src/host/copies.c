@@ -111,11 +111,10 @@ const char *br_walk_check_copy(walker *w, const char *operation, const c_value *
                 "%s copies bytes and does not convert; if that is what you mean, "
                 "cast to 'void *'",
                 operation);
-    } else if (pointee && br_c_innermost(pointee)->is_const &&
-               strcmp(operation, "streamWrite") == 0) {
-        WALK_ERROR(w, at, "streamWrite writes to '%s', which is const", name);
+    } else if (pointee && br_c_innermost(pointee)->is_const && strstr(operation, "Write")) {
+        WALK_ERROR(w, at, "%s writes to '%s', which is const", operation, name);
         br_hint(w->diagnostics, "streamRead copies into a stream, and streamWrite out of it");
-    } else if (element && memory->symbol && type->kind == C_ARRAY) {
+    } else if (element && memory->symbol && type->kind == C_ARRAY && !strstr(operation, "Local")) {
         note_if_short(w, stream, memory);
     }
     return br_walk_available_size(w, memory);

@@ -172,9 +172,18 @@ static const c_type *rewrite_handle(walker *w, const operation_call *call) {
     return pointer_to(w, "struct br_stream");
 }
 
-static const c_type *rewrite_context(walker *w, const operation_call *call) {
+static void call_with_site_alone(walker *w, const operation_call *call) {
     br_edit_replace(&w->edits, call->name, call->operation->function);
     br_edit_after(&w->edits, call->name + 1, br_walk_site(w, call->name, NULL, NULL));
+}
+
+static const c_type *rewrite_process(walker *w, const operation_call *call) {
+    call_with_site_alone(w, call);
+    return br_c_builtin(w->arena, "int");
+}
+
+static const c_type *rewrite_context(walker *w, const operation_call *call) {
+    call_with_site_alone(w, call);
     return pointer_to(w, "struct br_context");
 }
 
@@ -193,6 +202,12 @@ static const operation operations[] = {
     {"streamPrint", rewrite_print, "br_host_print", "s", 1, 2, "stream"},
     {"streamHandle", rewrite_handle, "br_host_handle", "s", 1, 1, "stream"},
     {"streamContext", rewrite_context, "br_host_context", "", 0, 0, ""},
+    {"streamProcessRank", rewrite_process, "br_host_process_rank", "", 0, 0, ""},
+    {"streamProcessCount", rewrite_process, "br_host_process_count", "", 0, 0, ""},
+    {"streamLocalFirst", rewrite_count, "br_host_local_first", "s", 1, 1, "stream"},
+    {"streamLocalCount", rewrite_count, "br_host_local_count", "s", 1, 1, "stream"},
+    {"streamReadLocal", rewrite_copy, "br_host_read_local", "s", 2, 2, "stream, pointer"},
+    {"streamWriteLocal", rewrite_copy, "br_host_write_local", "s", 2, 2, "stream, pointer"},
     {"streamScan", br_rewrite_scan, "br_host_scan", "ss", 3, 3, "dst, src, op"},
     {"streamScanExclusive", br_rewrite_scan, "br_host_scan_exclusive", "ss", 4, 4,
      "dst, src, op, first"},

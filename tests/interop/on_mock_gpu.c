@@ -3,6 +3,8 @@
 #include "products.h"
 #include "tensors.h"
 
+#include "api/handles.h"
+
 #include <pthread.h>
 
 static foreign *on_gpu(int ordinal, float first, float second) {
@@ -152,4 +154,21 @@ TEST(a_failure_marks_the_result_alone) {
     CHECK_ERROR(br_array_sync(br_array_matmul(a, failed)), BR_ERROR_DEVICE, "status 13");
     CHECK_LINE(br_array_stream(br_array_matmul(a, a)), 0, 0);
     br_scope_end(NULL);
+}
+
+static void check_dealt(const char *device, int place, const char *expected) {
+    br_context *of_rank;
+    br_machine_share share = {.place = place, .ranks = 4, .threads = 1};
+    CHECK_OK(br_context_create_sharing(&(br_context_desc){.device = device}, share, &of_rank));
+    CHECK_CONTAINS(br_context_device(of_rank), expected);
+    br_context_destroy(of_rank);
+}
+
+TEST(the_ranks_of_a_machine_take_its_gpus_in_turn) {
+    FRESH_CONTEXT();
+    for (int place = 0; place < 4; place++) {
+        check_dealt("cuda", place, place % 2 ? "cuda:1" : "cuda:0");
+        check_dealt("auto", place, place % 2 ? "cuda:1" : "cuda:0");
+        check_dealt("cuda:0", place, "cuda:0");
+    }
 }

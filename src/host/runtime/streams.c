@@ -275,6 +275,45 @@ void br_host_save(br_host_at site, br_host_stream stream, const char *path) {
     br_host_require(site, br_stream_save(stream, path, NULL));
 }
 
+int br_host_process_rank(br_host_at site) {
+    return br_context_process_rank(br_host_context(site));
+}
+
+int br_host_process_count(br_host_at site) {
+    return br_context_process_count(br_host_context(site));
+}
+
+long br_host_local_first(br_host_at site, br_host_stream stream) {
+    return br_host_count(site, stream) ? br_stream_local_first(stream) : 0;
+}
+
+long br_host_local_count(br_host_at site, br_host_stream stream) {
+    return br_host_count(site, stream) ? br_stream_local_count(stream) : 0;
+}
+
+static int64_t local_bytes_to_copy(br_host_at site, br_stream *stream, long available) {
+    require_created(site, stream);
+    int64_t count = br_stream_local_count(stream);
+    int64_t bytes = count ? br_stream_bytes(stream) / br_stream_count(stream) * count : 0;
+    if (available >= 0 && available < bytes)
+        br_host_fail(site,
+                     "the array is too small: it has %ld bytes, and rank %d's part of '%s' has "
+                     "%" PRId64,
+                     available, br_context_process_rank(br_stream_context(stream)), site->br_name,
+                     bytes);
+    return bytes;
+}
+
+void br_host_read_local(br_host_at site, br_host_stream stream, const void *data, long available) {
+    int64_t bytes = local_bytes_to_copy(site, stream, available);
+    br_host_require(site, br_stream_upload_local(stream, data, bytes));
+}
+
+void br_host_write_local(br_host_at site, br_host_stream stream, void *data, long available) {
+    int64_t bytes = local_bytes_to_copy(site, stream, available);
+    br_host_require(site, br_stream_download_local(stream, data, bytes));
+}
+
 br_host_stream br_host_constant_array(br_host_at site, br_host_stream *handle, int rank, long a,
                                       long b, long c, long d, const void *data, long available) {
     br_host_leave(handle);
