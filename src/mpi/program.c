@@ -12,9 +12,10 @@ static br_status create_shared_context(br_context **context) {
     return br_link_create_context(world, NULL, context);
 }
 
-void br_mpi_start_program(void);
+/* GCC heeds a priority only on the first declaration. */
+__attribute__((constructor(101))) void br_mpi_start_program(void);
 
-__attribute__((constructor(101))) void br_mpi_start_program(void) {
+void br_mpi_start_program(void) {
     if (br_mpi_start() != BR_OK)
         exit(1);
     world = br_link_open(MPI_COMM_WORLD);
