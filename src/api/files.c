@@ -1,14 +1,19 @@
-/* files.c: loading streams from raw and .npy files, and saving them. */
+/* files.c: loading streams from raw and .npy files, and saving them.
+ * On several ranks each opens the file itself, and reads or writes its own rows. */
 #include "api/files.h"
 
 #include "api/operation.h"
 #include "base/npy.h"
 #include "plan/backing.h"
 #include "plan/compute.h"
+#include "plan/ranks/slabs.h"
 #include "plan/stations.h"
 #include "plan/storage.h"
 
 #include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
+#include <stdlib.h>
 
 static br_status check_path(const char *path) {
     if (!path || !*path)
@@ -37,7 +42,46 @@ static br_status read_desc(const char *path, const br_file_desc *desc, br_backin
     return BR_OK;
 }
 
+/* br_ranks_agree alone lets a rank go on before all the others have come this far. */
+static br_status wait_for_all(br_graph *graph, br_status status) {
+    if (!graph->ranks)
+        return status;
+    char *arrivals = status == BR_OK ? calloc((size_t)br_rank_count(graph), 1) : NULL;
+    status = br_ranks_agree(graph, status != BR_OK || arrivals ? status : BR_FAIL_MEMORY(), NULL);
+    if (status == BR_OK)
+        status = br_ranks_gather_each(graph, arrivals, 1, br_rank_count(graph));
+    free(arrivals);
+    return status;
+}
+
 /* Loading */
+
+/* `stream` is NULL if it is yet to be made. */
+static br_status blame_loading(br_status status, const br_backing *file, const br_stream *stream) {
+    if (!stream)
+        return BR_FAIL(status, "cannot load '%s': %s", file->path, br_error_message());
+    if (status == BR_ERROR_SHAPE && file->rank != BR_ANY_RANK)
+        return BR_FAIL(status, "cannot load '%s' into %s, which is %s%s: %s", file->path,
+                       br_stream_phrase(stream).text, stream->type->name,
+                       br_shape_phrase(stream).text, br_error_message());
+    return BR_FAIL(status, "cannot load '%s' into %s: %s", file->path,
+                   br_stream_phrase(stream).text, br_error_message());
+}
+
+/* One rank may write the file just before, or replace it just after. */
+static br_status open_file(br_graph *graph, br_backing *file, const br_stream *stream,
+                           br_store **store) {
+    br_ranks_begin(graph, "streamLoad", (ir_location){0}, NULL);
+    BR_TRY(wait_for_all(graph, BR_OK));
+    file->is_shared = graph->ranks != NULL;
+    br_status status = br_backing_open(file, store);
+    if (status == BR_OK)
+        br_ranks_begin(graph, "streamLoad", (ir_location){0}, &file->shape);
+    status = wait_for_all(graph, status == BR_OK ? BR_OK : blame_loading(status, file, stream));
+    if (status != BR_OK)
+        br_store_drop(*store);
+    return status;
+}
 
 static br_status record_load(br_operation *op, br_stream *stream, const br_backing *file,
                              br_store *store) {
@@ -69,15 +113,8 @@ static br_status load(br_stream *stream, br_backing *file) {
     file->shape = *br_stream_shape(stream);
     file->rank = has_shape ? stream->contents.rank : BR_ANY_RANK;
     br_store *store;
-    br_status status = br_backing_open(file, &store);
-    if (status == BR_OK)
-        return give_file(stream, file, store);
-    if (status == BR_ERROR_SHAPE && has_shape)
-        return BR_FAIL(status, "cannot load '%s' into %s, which is %s%s: %s", file->path,
-                       br_stream_phrase(stream).text, stream->type->name,
-                       br_shape_phrase(stream).text, br_error_message());
-    return BR_FAIL(status, "cannot load '%s' into %s: %s", file->path,
-                   br_stream_phrase(stream).text, br_error_message());
+    BR_TRY(open_file(&stream->context->graph, file, stream, &store));
+    return give_file(stream, file, store);
 }
 
 br_status br_stream_load(br_stream *stream, const char *path, const br_file_desc *desc) {
@@ -90,12 +127,11 @@ br_status br_stream_load(br_stream *stream, const char *path, const br_file_desc
 static br_status load_new(br_context *context, const char *path, br_stream **stream, int *rank) {
     br_backing file = {.path = path, .format = BR_BACKING_NPY, .rank = BR_ANY_RANK};
     br_store *store;
-    br_status status = br_backing_open(&file, &store);
-    if (status != BR_OK)
-        return BR_FAIL(status, "cannot load '%s': %s", path, br_error_message());
+    BR_TRY(open_file(&context->graph, &file, NULL, &store));
     *rank = file.rank;
     br_stream model = {.context = context, .type = file.type};
-    if ((status = br_stream_add(&model, &file.shape, "", stream)) != BR_OK)
+    br_status status = br_stream_add(&model, &file.shape, "", stream);
+    if (status != BR_OK)
         br_store_drop(store);
     else if ((status = give_file(*stream, &file, store)) != BR_OK)
         br_stream_release_locked(*stream);
@@ -115,26 +151,55 @@ static br_status blame_saving(br_status status, const br_backing *file) {
                : BR_FAIL(status, "cannot save '%s': %s", file->path, br_error_message());
 }
 
+/* Rank 0 makes the temporary, and the others learn its path. */
+static br_status begin_file(br_graph *graph, const br_backing *file, const br_shape *shape,
+                            char temporary[PATH_MAX], br_store **store) {
+    bool is_first = br_rank(graph) == 0;
+    br_ranks_begin(graph, "streamSave", (ir_location){0}, shape);
+    BR_TRY(br_ranks_agree(graph, BR_OK, NULL));
+    br_status status = is_first ? br_backing_create(file, shape, store) : BR_OK;
+    BR_TRY(br_ranks_follow_first(graph, blame_saving(status, file), 1));
+    if (is_first)
+        snprintf(temporary, PATH_MAX, "%s", br_backing_temporary_path(*store));
+    BR_TRY(br_ranks_broadcast(graph, temporary, PATH_MAX));
+    status = is_first ? BR_OK : br_backing_join(file, shape, temporary, store);
+    return br_ranks_agree(graph, blame_saving(status, file), NULL);
+}
+
 /* A value that does not fit in memory is computed into the store, and then stays there. */
-static br_status fill_and_commit(br_graph *graph, br_value *value, const br_backing *file,
-                                 br_store *store) {
+static br_status write_own_rows(br_graph *graph, br_value *value, const br_backing *file,
+                                br_store *store) {
     value->sink = store;
     graph->delivered = value;
     br_compute(graph, value, BR_STOP_READ);
     graph->delivered = NULL;
     value->sink = NULL;
+    br_ranks_begin(graph, "streamSave", (ir_location){0}, NULL);
     BR_TRY(br_value_status(value));
-    br_box whole = br_whole_box(value);
-    BR_TRY(br_value_copy_to_store(graph, value, &whole, store));
-    BR_TRY(blame_saving(br_backing_commit(store), file));
-    return store->references > 1 ? blame_saving(br_backing_watch(store), file) : BR_OK;
+    br_box rows = br_own_part(graph, &value->shape);
+    BR_TRY(br_value_copy_to_store(graph, value, &rows, store));
+    return br_rank(graph) > 0 ? blame_saving(br_backing_sync(store), file) : BR_OK;
+}
+
+static br_status commit(br_graph *graph, const br_backing *file, br_store *store) {
+    br_status status = br_rank(graph) == 0 ? br_backing_commit(store) : BR_OK;
+    BR_TRY(br_ranks_follow_first(graph, blame_saving(status, file), 1));
+    /* The file is saved either way. */
+    if (store->references > 1)
+        br_backing_watch(store);
+    return wait_for_all(graph, BR_OK);
 }
 
 static br_status save_value(br_graph *graph, br_value *value, const br_backing *file) {
-    br_store *store;
-    BR_TRY(blame_saving(br_backing_create(file, &value->shape, false, &store), file));
-    br_status status = fill_and_commit(graph, value, file, store);
-    br_backing_end(store);
+    char temporary[PATH_MAX] = "";
+    br_store *store = NULL;
+    br_status status = begin_file(graph, file, &value->shape, temporary, &store);
+    if (status == BR_OK)
+        status = wait_for_all(graph, write_own_rows(graph, value, file, store));
+    if (status == BR_OK)
+        status = commit(graph, file, store);
+    if (store)
+        br_backing_end(store);
     br_store_drop(store);
     return status;
 }
@@ -143,6 +208,7 @@ static br_status save(br_stream *stream, br_backing *file) {
     br_graph *graph = &stream->context->graph;
     BR_TRY(br_stream_failure(stream));
     file->type = stream->type;
+    file->is_shared = graph->ranks != NULL;
     if (file->rank == BR_ANY_RANK) {
         file->rank = stream->contents.rank;
         file->shape = *br_stream_shape(stream);

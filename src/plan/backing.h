@@ -21,6 +21,7 @@ typedef struct br_backing {
     const ir_layout *type;
     int rank; /* 0 to 4 */
     br_shape shape;
+    bool is_shared; /* with other processes, which load it too or join in saving it */
 } br_backing;
 
 /* As the rank: the file decides, and so the shape too. */
@@ -31,10 +32,8 @@ enum { BR_ANY_RANK = -1 };
 br_status br_backing_open(br_backing *file, br_store **store);
 
 /* Saving. The store is a temporary file with room for a value of `shape`, which has as many
- * elements as the file's. It can be read too, for as long as it lives. With `is_shared`, other
- * processes may join. */
-br_status br_backing_create(const br_backing *file, const br_shape *shape, bool is_shared,
-                            br_store **store);
+ * elements as the file's. It can be read too, for as long as it lives. */
+br_status br_backing_create(const br_backing *file, const br_shape *shape, br_store **store);
 
 /* Of a shared store, until its commit. */
 const char *br_backing_temporary_path(const br_store *store);

@@ -50,10 +50,10 @@ TEST(a_full_disk_or_a_failed_stream_leaves_the_file_whole) {
 
 static br_store *begin_saving(const path *file, const char *temporary, bool is_shared) {
     br_backing backing = {file->text, .type = br_ir_builtin_layout("float"), .rank = 1,
-                          .shape = {{2, 1, 1, 1}}};
+                          .shape = {{2, 1, 1, 1}}, .is_shared = is_shared};
     br_store *store;
     CHECK_OK(temporary ? br_backing_join(&backing, &backing.shape, temporary, &store)
-                       : br_backing_create(&backing, &backing.shape, is_shared, &store));
+                       : br_backing_create(&backing, &backing.shape, &store));
     return store;
 }
 

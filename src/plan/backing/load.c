@@ -38,11 +38,14 @@ static br_status read_next(void *data, void *bytes, int64_t size, int64_t *got) 
 
 static br_status open_file(loading *l) {
     br_file_store *file = l->file;
-    file->fd = open(l->wanted->path, O_RDONLY | O_NOCTTY | O_CLOEXEC);
+    file->fd = open(l->wanted->path,
+                    O_RDONLY | O_NOCTTY | O_CLOEXEC | (l->wanted->is_shared ? O_NONBLOCK : 0));
     if (file->fd < 0 || fstat(file->fd, &file->seen) != 0)
         return br_fail_with_errno();
     if (S_ISDIR(file->seen.st_mode))
         return BR_FAIL(BR_ERROR_FILE, "it is a folder");
+    if (l->wanted->is_shared && !S_ISREG(file->seen.st_mode))
+        return BR_FAIL(BR_ERROR_FILE, "it is a pipe or a device, which several ranks cannot share");
     l->length = S_ISREG(file->seen.st_mode) ? file->seen.st_size : -1;
     file->is_watched = l->length >= 0;
     int64_t skipped = br_min(l->wanted->offset, l->length);

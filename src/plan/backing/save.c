@@ -13,7 +13,6 @@
 typedef struct saving {
     const br_backing *wanted;
     const br_shape *shape;
-    bool is_shared;
     const char *temporary; /* to join */
 } saving;
 
@@ -53,14 +52,14 @@ static br_status set_up(br_arena *arena, br_file_store *file, void *data) {
         return join(file, job->temporary);
     file->replacement = BR_NEW(arena, br_replacement, 1);
     int64_t size = file->start + br_shape_count(job->shape) * wanted->type->size;
-    br_status status = br_replacement_begin(file->replacement, wanted->path, size, job->is_shared);
+    br_status status =
+        br_replacement_begin(file->replacement, wanted->path, size, wanted->is_shared);
     file->fd = file->replacement->fd;
     return status == BR_OK ? br_write_at(file->fd, 0, header.data, file->start) : status;
 }
 
-br_status br_backing_create(const br_backing *file, const br_shape *shape, bool is_shared,
-                            br_store **store) {
-    return br_file_store_create(set_up, &(saving){file, shape, is_shared}, store);
+br_status br_backing_create(const br_backing *file, const br_shape *shape, br_store **store) {
+    return br_file_store_create(set_up, &(saving){file, shape}, store);
 }
 
 const char *br_backing_temporary_path(const br_store *store) {
@@ -69,7 +68,7 @@ const char *br_backing_temporary_path(const br_store *store) {
 
 br_status br_backing_join(const br_backing *file, const br_shape *shape, const char *temporary,
                           br_store **store) {
-    return br_file_store_create(set_up, &(saving){file, shape, true, temporary}, store);
+    return br_file_store_create(set_up, &(saving){file, shape, temporary}, store);
 }
 
 br_status br_backing_sync(br_store *store) {
