@@ -1,9 +1,12 @@
 cmake_minimum_required(VERSION 3.18)
-project(Brook VERSION 0.1.0 LANGUAGES C)
+project(Brook VERSION 1.0.0 LANGUAGES C
+        DESCRIPTION "A stream language for GPUs and SIMD CPUs")
+string(COMPARE EQUAL "${CMAKE_SOURCE_DIR}" "${PROJECT_SOURCE_DIR}" is_top_level)
 
 option(BROOK_WERROR "Treat warnings as errors" OFF)
 set(BROOK_SANITIZE "" CACHE STRING "Sanitizers, such as address,undefined")
-if(NOT CMAKE_BUILD_TYPE)
+option(BROOK_INSTALL "Add Brook's install rules" ${is_top_level})
+if(is_top_level AND NOT CMAKE_BUILD_TYPE)
   set(CMAKE_BUILD_TYPE RelWithDebInfo CACHE STRING "" FORCE)
 endif()
 
@@ -31,6 +34,16 @@ if(BROOK_SANITIZE)
 endif()
 
 add_subdirectory(src)
+include(cmake/BrookKernels.cmake)
+if(BROOK_INSTALL)
+  include(cmake/install.cmake)
+endif()
+if(NOT is_top_level)
+  return()
+endif()
+
+include(cmake/packages.cmake)
+include(cmake/programs.cmake)
 add_subdirectory(examples)
 add_subdirectory(bench)
 add_subdirectory(bindings/octave)

@@ -7,6 +7,7 @@
 #   make bench            ARGS go to bench/run.py, as in ARGS='--device cpu'
 #   make octave           the Octave package, build/brook-octave.tar.gz
 #   make install          into PREFIX=/usr/local, under DESTDIR
+#   make package          a .deb and a tarball, in build/
 #   make lint, make format, make clean
 #
 # BUILD names the build folder, CMAKE_FLAGS go to CMake, and SETUP=off forbids installing.
@@ -23,12 +24,12 @@ override OUTPUT := $(value OUTPUT)
 export BUILD CMAKE_FLAGS IMAGE JOBS OUTPUT PREFIX PYTHON SETUP
 MAKEOVERRIDES :=
 
-.PHONY: all run test test-all bench octave install lint format clean
+.PHONY: all run test test-all bench octave install package lint format clean
 .NOTPARALLEL:
 
 all:
 	@scripts/setup.sh build
-	@scripts/build.sh brook brcc brook_static brook_shared
+	@scripts/build.sh brook_product
 
 run:
 	@scripts/setup.sh run
@@ -54,6 +55,9 @@ octave:
 
 install: all
 	@cmake --install "$$BUILD" --prefix "$$PREFIX"
+
+package: all
+	@cd "$$BUILD" && cpack
 
 lint:
 	@scripts/setup.sh lint

@@ -8,14 +8,8 @@ target_link_libraries(example_saxpy PRIVATE brook_static)
 add_executable(example_clusters clusters.c)
 target_link_libraries(example_clusters PRIVATE brook_static)
 
-add_custom_command(
-  OUTPUT statistics.c statistics.h
-  COMMAND brook compile ${CMAKE_CURRENT_SOURCE_DIR}/compiled/statistics.br -o statistics
-  DEPENDS brook compiled/statistics.br
-  VERBATIM)
-add_executable(example_compiled compiled/main.c statistics.c)
-target_include_directories(example_compiled PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
-target_link_libraries(example_compiled PRIVATE brook_static)
+add_executable(example_compiled compiled/main.c)
+brook_add_kernels(example_compiled compiled/statistics.br STATIC)
 
 find_package(PNG QUIET)
 if(PNG_FOUND)

@@ -57,6 +57,11 @@ list_missing() {
         $add libopenblas-pthread-dev compiles '#include <openblas_config.h>'
         $add glslang-tools has glslangValidator
         $add 'octave octave-dev' has mkoctfile
+        $add pkgconf has pkg-config
+        $add groff-base has groff
+        $add git has git
+        $add dpkg-dev has dpkg-shlibdeps
+        $add file has file
         $add 'libopenmpi-dev openmpi-bin' has_mpi
         [[ $1 == test ]] || need pocl-opencl-icd grep -rqs pocl /etc/OpenCL/vendors
         ;;

@@ -30,14 +30,17 @@ set_target_properties(brook_objects PROPERTIES C_VISIBILITY_PRESET hidden)
 add_library(brook_static STATIC $<TARGET_OBJECTS:brook_objects>)
 add_library(brook_shared SHARED $<TARGET_OBJECTS:brook_objects>)
 foreach(library brook_static brook_shared)
-  target_include_directories(${library} PUBLIC ${PROJECT_SOURCE_DIR}/include)
+  target_include_directories(${library} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
   target_link_libraries(${library} PUBLIC Threads::Threads ${CMAKE_DL_LIBS} m)
   set_target_properties(${library} PROPERTIES
     OUTPUT_NAME brook
     ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}
     LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 endforeach()
-set_target_properties(brook_shared PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION 0)
+add_library(Brook::brook ALIAS brook_shared)
+add_library(Brook::static ALIAS brook_static)
+set_target_properties(brook_shared PROPERTIES
+                      VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 # Worker threads and the handlers for fork and exit outlive a dlclose.
 target_link_options(brook_shared PRIVATE LINKER:-z,nodelete)
 
@@ -53,12 +56,7 @@ target_link_libraries(brook_cudart PRIVATE brook_internal)
 target_include_directories(brook_cudart INTERFACE ${PROJECT_SOURCE_DIR}/include/brook/cuda)
 set_target_properties(brook_cudart PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-install(TARGETS brook_static brook_shared brook_cudart)
-install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/brook TYPE INCLUDE)
-
 if(MPI_C_FOUND)
   add_subdirectory(mpi)
 endif()
-if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/cli/CMakeLists.txt)
-  add_subdirectory(cli)
-endif()
+add_subdirectory(cli)

@@ -6,7 +6,7 @@
 #include <stddef.h>
 #include <stdint.h>
 
-#define BR_VERSION "0.1.0"
+#define BR_VERSION "1.0.0"
 #define BR_MAX_RANK 4
 
 #if defined(__GNUC__)

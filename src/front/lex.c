@@ -8,11 +8,6 @@
 
 enum { MOST_FILES_REMEMBERED = 4096 }; /* they are searched one by one */
 
-typedef struct source_file {
-    const char *name;
-    bool is_system;
-} source_file;
-
 typedef struct lexer {
     br_arena *arena;
     br_diagnostics *diagnostics;
@@ -20,7 +15,7 @@ typedef struct lexer {
     br_token place; /* the file, line and packing of the next token */
     int last_stray_line;
     BR_LIST(br_token) tokens;
-    BR_LIST(source_file) files;
+    BR_LIST(br_marked_file) files;
     BR_LIST(uint8_t) pushed_packs;
 } lexer;
 
@@ -91,7 +86,7 @@ static void enter_file(lexer *l, const br_token *literal, bool flagged) {
     if (i == 0) {
         if (l->files.count == MOST_FILES_REMEMBERED)
             l->files.count = 1;
-        BR_PUSH(l->arena, &l->files, (source_file){name, flagged});
+        BR_PUSH(l->arena, &l->files, (br_marked_file){name, flagged});
         i = l->files.count;
     }
     l->place.file = l->files.items[i - 1].name;
@@ -200,7 +195,7 @@ br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostic
                .at = text.data,
                .end = text.data + text.size,
                .place = {.file = path, .line = 1}};
-    BR_PUSH(arena, &l.files, (source_file){path, false});
+    BR_PUSH(arena, &l.files, (br_marked_file){path, false});
     bool starts_line = true, is_damaged = false;
     while (l.at < l.end) {
         br_piece piece = br_scan(l.at, l.end);
@@ -220,7 +215,8 @@ br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostic
     }
     br_token last = l.tokens.count ? l.tokens.items[l.tokens.count - 1] : l.place;
     BR_PUSH(arena, &l.tokens, (br_token){.text = l.end, .file = last.file, .line = last.line});
-    br_tokens tokens = {text, l.tokens.items, l.tokens.count - 1, is_damaged};
+    br_tokens tokens = {text,       l.tokens.items, l.tokens.count - 1,
+                        is_damaged, l.files.items,  l.files.count};
     br_diagnostics_use_tokens(diagnostics, tokens);
     return tokens;
 }

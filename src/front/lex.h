@@ -25,11 +25,19 @@ typedef struct br_token {
     int16_t unroll;        /* after `#pragma unroll`: its count, or -1 if it has none */
 } br_token;
 
+/* A name from a line marker. */
+typedef struct br_marked_file {
+    const char *name;
+    bool is_system;
+} br_marked_file;
+
 typedef struct br_tokens {
     br_bytes text;
     const br_token *items; /* items[count] is TOKEN_END */
     size_t count;
-    bool is_damaged; /* bad characters were skipped */
+    bool is_damaged;             /* bad characters were skipped */
+    const br_marked_file *files; /* also those that gave no token */
+    size_t file_count;
 } br_tokens;
 
 typedef struct br_diagnostics br_diagnostics;

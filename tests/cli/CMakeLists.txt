@@ -6,3 +6,4 @@ foreach(script ${scripts})
     BROOK_DEVICE=cpu BUILD=${PROJECT_BINARY_DIR} CMAKE=${CMAKE_COMMAND} VERSION=${PROJECT_VERSION}
     SANITIZE=${BROOK_SANITIZE})
 endforeach()
+set_tests_properties(cli/installed PROPERTIES RESOURCE_LOCK install)

@@ -2,7 +2,7 @@
 # An installed copy works after it is moved, and through a link.
 . "$(dirname "$0")/support.sh"
 
-says 0 "" "$CMAKE" --install "$BUILD/src" --prefix "$work/first"
+says 0 "" "$CMAKE" --install "$BUILD" --prefix "$work/first"
 mv first "moved 'here'"
 ln -s "moved 'here'/bin/brook" link
 prints 20 ./link run "$data/scale.br"

@@ -120,7 +120,7 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 def _open() -> ctypes.CDLL:
     """An installed library, or else that of the checkout which holds this file."""
-    name = "libbrook.so.0"
+    name = "libbrook.so.1"
     problems = []
     for path in name, Path(__file__).resolve().parent / "../../../build" / name:
         try:

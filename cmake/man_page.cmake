@@ -1,0 +1,48 @@
+# Writes the man page from the commands' own help and the manual's table of settings, so that it
+# cannot fall behind them.
+cmake_policy(VERSION 3.18)
+
+function(escape variable)
+  string(REPLACE "\\" "\\e" text "${${variable}}")
+  string(REPLACE "-" "\\-" text "${text}")
+  string(REPLACE "'" "\\(aq" text "${text}")
+  string(REPLACE "\n." "\n\\&." text "${text}")
+  set(${variable} "${text}" PARENT_SCOPE)
+endfunction()
+
+function(help_of variable)
+  execute_process(COMMAND ${ARGN} --help OUTPUT_VARIABLE help RESULT_VARIABLE status)
+  if(NOT status EQUAL 0)
+    message(FATAL_ERROR "${ARGN} --help failed: ${status}")
+  endif()
+  set(${variable} "${help}" PARENT_SCOPE)
+endfunction()
+
+function(add_command title)
+  help_of(help ${ARGN})
+  escape(help)
+  set(commands "${commands}.SS ${title}\n.nf\n${help}.fi\n" PARENT_SCOPE)
+endfunction()
+
+help_of(overview ${BROOK})
+string(REGEX MATCHALL "\n  [a-z]+" names "${overview}")
+foreach(name ${names})
+  string(STRIP "${name}" name)
+  add_command("brook ${name}" ${BROOK} ${name})
+endforeach()
+add_command(brcc ${BRCC})
+
+file(STRINGS ${SETTINGS} rows REGEX "^\\| `BR(OOK|T)_" ENCODING UTF-8)
+foreach(row IN LISTS rows)
+  string(REGEX REPLACE "\\[([^]]*)\\]\\([^)]*\\)" "\\1" row "${row}")
+  string(REPLACE "`" "" row "${row}")
+  escape(row)
+  string(REGEX MATCH "^\\| ([^|]*) \\| ?([^|]*) \\| (.*) \\|$" row "${row}")
+  string(APPEND settings ".TP\n.B ${CMAKE_MATCH_1}\n${CMAKE_MATCH_3}.\n")
+  if(NOT "${CMAKE_MATCH_2}" STREQUAL "")
+    string(APPEND settings "Default: ${CMAKE_MATCH_2}.\n")
+  endif()
+endforeach()
+
+configure_file(${CMAKE_CURRENT_LIST_DIR}/brook.1.in ${OUTPUT} @ONLY)
+file(TOUCH ${OUTPUT})
