@@ -1,7 +1,8 @@
 # Writes the package's Octave functions to FUNCTIONS, and the whole package to TARBALL.
 set(here ${CMAKE_CURRENT_LIST_DIR})
 set(stage ${CMAKE_CURRENT_BINARY_DIR}/brook)
-file(REMOVE_RECURSE ${stage} ${FUNCTIONS}/@gpuArray)
+file(GLOB stale ${FUNCTIONS}/*.m ${FUNCTIONS}/@* ${FUNCTIONS}/class-name)
+file(REMOVE_RECURSE ${stage} ${stale})
 file(COPY ${here}/inst ${here}/src ${CMAKE_CURRENT_BINARY_DIR}/DESCRIPTION DESTINATION ${stage})
 configure_file(${ROOT}/LICENSE ${stage}/COPYING COPYONLY)
 file(COPY ${LIBRARY} DESTINATION ${stage}/src)
@@ -20,7 +21,7 @@ foreach(line ${lines})
 endforeach()
 
 # What gpuArrayAsClassName puts on the path. Octave dispatches on the class of the sizes.
-foreach(name zeros ones eye rand randn Inf inf NaN nan true false)
+foreach(name zeros ones eye rand randn randi Inf inf NaN nan true false)
   file(WRITE ${stage}/inst/class-name/@double/${name}.m
        "function varargout = ${name} (varargin)\n"
        "  if (strcmp (varargin{end}, 'gpuArray'))\n"

@@ -1,7 +1,7 @@
 % gpuArrayAsClassName (ON)
 %
-% Lets zeros, ones, eye, rand, randn, Inf, NaN, true and false take 'gpuArray' as their last
-% argument.  It is off at first, because it makes their ordinary calls slower.
+% Whether zeros, ones, eye, rand, randn, randi, Inf, NaN, true and false take 'gpuArray' as their
+% last argument.  Loading the package turns it on.  Their ordinary calls are faster with it off.
 function gpuArrayAsClassName (on)
   folder = fullfile (fileparts (mfilename ('fullpath')), 'class-name');
   if (on)

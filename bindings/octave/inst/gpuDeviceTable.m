@@ -7,7 +7,8 @@
 % See also: gpuDevice, gpuDeviceCount.
 function t = gpuDeviceTable ()
   records = __brook__ ('devices');
-  devices = cellfun (@BrookDevice, records, num2cell (1:numel (records)), 'UniformOutput', false)';
+  % After a call through the handle @BrookDevice, Octave 7 denies the constructor its own properties.
+  devices = arrayfun (@(i) BrookDevice (records{i}, i), (1:numel (records))', 'UniformOutput', false);
   column = @(name) cellfun (@(d) d.(name), devices, 'UniformOutput', false);
   for name = {'Index', 'Device', 'Name', 'ComputeCapability', 'DeviceAvailable', 'DeviceSelected'}
     table.(name{1}) = column (name{1});

@@ -146,6 +146,7 @@ function devices ()
   holds (gpuDeviceCount () == numel (table.Index) && table.DeviceSelected(d.Index), 'the table');
   says_so = ! isempty (strfind (evalc ('gpuDeviceTable'), 'No GPU is in use'));
   holds (says_so == any (strcmp (d.Device, {'cpu', 'check'})), 'the table says if there is no GPU');
+  holds (strcmp (gpuDevice ().Name, d.Name), 'gpuDevice after the table');
   fails_with ('INDEX must be', @() gpuDevice (99));
   g = gpuArray (1:3) + 1;
   wait (d);

@@ -9,7 +9,7 @@ function r = mpower (a, b)
   end
   a = gpuArray (a);
   a = converted (a, class (sample (a.type) ^ b));
-  r = merge (b == 0, {eye(a.dims, 'like', a)}, {}); 
+  r = merge (b == 0, {eye(a.dims, 'like', a)}, {});
   for bit = dec2bin (b)(end:-1:1)
     if (bit == '1' && isempty (r))
       r = {a};

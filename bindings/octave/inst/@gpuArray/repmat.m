@@ -1,4 +1,8 @@
 function g = repmat (g, varargin)
+  if (! isa (g, 'gpuArray'))
+    g = with_gathered ('repmat', g, varargin{:});
+    return;
+  end
   [g, args] = split_arguments (g, varargin);
   copies = cellfun (@(n) double (n(:)'), args, 'UniformOutput', false);
   copies = [copies{:}];

@@ -5,6 +5,10 @@ function g = subsasgn (g, s, values)
   indices = s.subs;
   if (isobject (g) && (isempty (struct (g)) || numfields (struct (g)) == 0))
     g = [];  % The variable was not defined.
+  elseif (isobject (g) && numel (struct (g)) > 1)
+    % Octave's cellfun and arrayfun resize their first result as a struct, and then assign the rest.
+    results = struct (g);
+    g = repmat (device ('reshape', results(1).ref, [1, 1]), size (results));
   end
   g = gpuArray (g);
   if (isa (values, 'double') && isequal (size (values), [0, 0]))
@@ -21,16 +25,10 @@ function g = subsasgn (g, s, values)
   values = converted (values, g.type);
   if (isscalar (indices) && isscalar (values) && islogical (indices{1}) ...
       && size_equal (g, indices{1}))
-    g = masked (g, indices{1}, values);
+    g = selected (indices{1}, values, g);
   else
     g = assigned (g, indices, values);
   end
-end
-
-function g = masked (g, mask, value)
-  source = strrep ('kernel void put(T a<>, bool mask<>, T v<>, out T r<>) { r = mask ? v : a; }', ...
-                   'T', kernel_type (g.type));
-  g = run_kernel ('=', source, 'put', false, g, gpuArray (mask), value);
 end
 
 function g = assigned (g, indices, values)

@@ -3,12 +3,13 @@
 #include "compiler.h"
 
 static const char of_one[] =
+    " signbit arg angle"
     " uminus uplus not abs sign floor ceil round fix real imag conj isnan isinf isfinite sqrt cbrt"
     " exp expm1 log log2 log10 log1p erf erfc gamma lgamma gammaln sin cos tan asin acos atan sinh"
     " cosh tanh asinh acosh atanh double single logical int8 uint8 int16 uint16 int32 uint32 int64"
     " uint64 ";
 static const char of_two[] = " plus minus times rdivide ldivide power mod rem atan2 hypot eq ne lt"
-                             " le gt ge and or xor bitand bitor bitxor min max ";
+                             " le gt ge and or xor bitand bitor bitxor bitshift min max ";
 static const char of_many[] = " plus times and or xor hypot ";
 static const char constants[] =
     " pi e Inf inf NaN nan eps realmax realmin flintmax intmax intmin true false zeros ones ";

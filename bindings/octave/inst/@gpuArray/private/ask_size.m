@@ -7,7 +7,7 @@ function varargout = ask_size (name, g, varargin)
   flat = numel (dims) == 2;
   switch (name)
     case 'size', answer = dims;
-    case 'numel', answer = prod (dims);
+    case {'numel', 'nzmax'}, answer = prod (dims);
     case 'ndims', answer = numel (dims);
     case 'length', answer = max (dims) * all (dims);
     case 'rows', answer = dims(1);

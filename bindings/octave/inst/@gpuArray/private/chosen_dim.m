@@ -3,6 +3,8 @@
 function dim = chosen_dim (g, given)
   if (isempty (given))
     dim = [find(g.dims != 1, 1), 1](1);
+  elseif (numel (given{1}) > 1)
+    unsupported ('gpuArray', 'a vector of dimensions');
   elseif (given{1} < 1)
     error ('gpuArray: DIM must be a valid dimension');
   else

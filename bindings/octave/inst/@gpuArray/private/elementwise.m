@@ -9,7 +9,7 @@ function [r, varargout] = elementwise (name, varargin)
   end
 
   types = varargin;
-  is_constant = false (size (types));
+  is_constant = false;
   for i = 1:numel (types)
     [varargin{i}, types{i}] = operand (varargin{i});
     is_constant(i) = ! iscell (varargin{i}) && isscalar (varargin{i});

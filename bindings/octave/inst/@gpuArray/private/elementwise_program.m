@@ -38,6 +38,8 @@ function text = statements (name, types, result, exponent)
     text = ['r = ', logic.(name), ';', refuse_nan(types)];
   elseif (strcmp (name, result))
     text = ['r = ', conversion_text('a', types{1}, result), ';'];
+  elseif (strncmp (name, 'bit', 3))
+    text = bits_text (name, types, result);
   elseif (isinteger (sample (result)))
     text = integer_text (name, types, result);
   else

@@ -49,8 +49,7 @@ function [value, complex_if] = formula (name, exponent)
     case {'lgamma', 'gammaln'}
       value = 'lgamma(x)';
       complex_if = 'x == 0 ? signbit(x) : x != floor(x) & fmod(floor(x), 2) == -1';
-    case {'bitand', 'bitor', 'bitxor'}
-      unsupported (name, 'a result that is not of an integer class');
+    case {'arg', 'angle'}, value = 'isnan(x) ? 0 : atan2((REAL)0, x)';
   end
 end
 

@@ -17,9 +17,6 @@ function text = integer_text (name, types, result)
     case {'min', 'max'}, value = [name, '(x, y)'];
     case 'rem', value = 'x % (y == 0 ? 1 : y)';
     case 'mod', value = 'y == 0 ? x : x % y + (x % y != 0 & (x < 0) != (y < 0) ? y : 0)';
-    case 'bitand', value = 'x & y';
-    case 'bitor', value = 'x | y';
-    case 'bitxor', value = 'x ^ y';
     otherwise, unsupported (name, ['the class ', result]);
   end
   text = '';

@@ -1,0 +1,3 @@
+function tf = isaUnderlying (g, name)
+  tf = isa (sample (g.type), name);
+end

@@ -1,0 +1,3 @@
+function bytes = sizeof (g)
+  bytes = prod (g.dims) * sizeof (cast (0, g.type));
+end
