@@ -1,5 +1,5 @@
-# The Octave package: build/octave/ for Octave's path, and build/brook-octave.tar.gz for
-# `pkg install`. Octave cannot load a library that has sanitizers.
+# The Octave package: build/brook-octave.tar.gz for `pkg install`, and with the target octave_mex
+# also build/octave/ for Octave's path. Octave cannot load a library that has sanitizers.
 find_program(MKOCTFILE mkoctfile)
 if(BROOK_SANITIZE)
   return()
@@ -24,7 +24,7 @@ if(MKOCTFILE)
                   OUTPUT_STRIP_TRAILING_WHITESPACE)
 endif()
 if(EXISTS ${octave_headers}/mex.h)
-  add_library(octave_mex MODULE ${sources})
+  add_library(octave_mex MODULE EXCLUDE_FROM_ALL ${sources})
   target_include_directories(octave_mex SYSTEM PRIVATE ${octave_headers})
   target_include_directories(octave_mex PRIVATE src)
   target_compile_options(octave_mex PRIVATE -fexceptions)

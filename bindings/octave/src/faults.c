@@ -62,9 +62,10 @@ void release_fault(fault *f) {
     }
 }
 
-void forget_faults(void) {
-    release_fault(collected);
-    collected = NULL;
+fault *exchange_faults(fault *replacement) {
+    fault *before = collected;
+    collected = replacement;
+    return before;
 }
 
 fault *share_fault(void) {
@@ -111,5 +112,5 @@ void raise_faults(void) {
     }
     br_array_release(collected->code);
     collected->code = NULL;
-    forget_faults();
+    release_fault(exchange_faults(NULL));
 }

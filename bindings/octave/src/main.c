@@ -23,14 +23,17 @@ static const struct {
     {"select", select_command},     {"wait", wait_command},
 };
 
-static bool in_command;
+static void end_command(fault **outer) {
+    release_fault(exchange_faults(*outer));
+    br_scope_end(NULL);
+}
 
-static void end_command(void) {
-    if (in_command) {
-        forget_faults();
-        br_scope_end(NULL);
-    }
-    in_command = false;
+/* Commands nest, since one may call Octave code. Octave's errors are C++ exceptions, for which
+ * -fexceptions runs the cleanup too. */
+static void run_command(command *run, const request *r) {
+    br_scope_begin();
+    __attribute__((cleanup(end_command), unused)) fault *outer = exchange_faults(NULL);
+    run(r);
 }
 
 void fail(const char *id, const char *format, ...) {
@@ -39,7 +42,6 @@ void fail(const char *id, const char *format, ...) {
     va_start(args, format);
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
-    end_command();
 
     /* mexErrMsgIdAndTxt would put this function's name before the message. */
     mxArray *error = mxCreateStructMatrix(1, 1, 2, (const char *[]){"message", "identifier"});
@@ -57,7 +59,6 @@ void must(br_status status) {
 }
 
 static void shut_down(void) {
-    end_command();
     close_device();
     release_kernels();
 }
@@ -68,14 +69,10 @@ void mexFunction(int nlhs, mxArray *plhs[], int nrhs, const mxArray *prhs[]) {
         mexLock();
         mexAtExit(shut_down);
     }
-    end_command(); /* The last one is still open if Octave itself raised an error in it. */
     const char *name = text_argument(&(request){.count = nrhs, .args = prhs}, 0);
     for (size_t i = 0; i < sizeof commands / sizeof *commands; i++) {
         if (strcmp(name, commands[i].name) == 0) {
-            br_scope_begin();
-            in_command = true;
-            commands[i].run(&(request){nrhs - 1, nlhs, prhs + 1, plhs});
-            end_command();
+            run_command(commands[i].run, &(request){nrhs - 1, nlhs, prhs + 1, plhs});
             return;
         }
     }

@@ -104,7 +104,8 @@ void inherit_fault(fault *earlier);
 /* A new reference to what the running command has collected, or NULL. */
 fault *share_fault(void);
 void release_fault(fault *f);
-void forget_faults(void);
+/* Replaces what the running command has collected, and gives that to the caller. */
+fault *exchange_faults(fault *replacement);
 /* Computes the running command's faults, and fails if there is one. */
 void raise_faults(void);
 command fault_code_command;

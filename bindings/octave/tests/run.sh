@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # run.sh PREFIX install TARBALL: installs the package into an empty PREFIX.
-# run.sh PREFIX test FUNCTION:   runs a test function of this folder with that installation.
+# run.sh PREFIX test CALL:       calls a test function of this folder with that installation.
 set -euo pipefail
 
 if ! command -v octave-cli >/dev/null || ! command -v mkoctfile >/dev/null; then
@@ -30,7 +30,7 @@ else
           disp (failure.message);
           exit (merge (strncmp (getenv ('BROOK_DEVICE'), 'cuda', 4), 77, 1));
         end
-        feval (getenv ('SUBJECT'));
+        eval ([getenv('SUBJECT'), ';']);
         [checks, failures] = tally ();
         printf ('%d checks, %d failures\n', checks, failures);
         left_at_exit = sqrt (gpuArray (1:3));

@@ -1,11 +1,19 @@
 % arrayfun with anonymous functions and handles.
 function test_arrayfun ()
+  first_uses ();
   operators ();
   constants ();
   library ();
   captures ();
   inputs ();
   refusals ();
+end
+
+% The first use of an operation that can fail calls __brook__ from within __brook__.
+function first_uses ()
+  got = gather (arrayfun (@(x, a, b) log2 (x) * a + b, gpuArray (1), 3, [4, 5]));
+  tally (isequal (got, [4, 5]), 'ordinary inputs of a new operation');
+  fails_with ('sqrt: the result', @() arrayfun (@log10, abs (sqrt (gpuArray ([4, -1])))));
 end
 
 function operators ()
@@ -45,6 +53,7 @@ end
 function library ()
   x = [0.125, 0.5, 0.75];
   for f = {'sin', @exp, @log1p, @erf, @gamma, @sec, @coth, @deg2rad, @acot, @sind, @pow2, ...
+           @realsqrt, @reallog, @cosd, @(x) any(x(:) > 0.2) + all(x), ...
            @(x) atan2 (x, 2) * hypot (x, 3), @(x) x ^ 3 + 2 ^ x}
     same_arrayfun (f{1}, {x}, 'ulps', 8);
   end

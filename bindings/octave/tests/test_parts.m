@@ -1,6 +1,10 @@
 % Sizes, rearranging, joining, indexing and indexed assignment.
-function test_parts ()
-  sizes = {[1, 1], [1, 5], [5, 1], [3, 4], [3, 2, 2], [1, 1, 4], [2, 2, 2, 2, 2], [0, 0], [0, 3]};
+function test_parts (is_thorough = false)
+  warning ('off', 'Octave:logical-conversion', 'local');
+  sizes = {[1, 5], [3, 4]};
+  if (is_thorough)
+    sizes = [sizes, {[1, 1], [5, 1], [3, 2, 2], [1, 1, 4], [2, 2, 2, 2, 2], [0, 0], [0, 3]}];
+  end
   for dims = sizes
     x = reshape (1:prod (dims{1}), dims{1});
     sizes_and_shapes (x);

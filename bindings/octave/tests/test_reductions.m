@@ -1,7 +1,9 @@
 % What works along a dimension, and the matrix product.
-function test_reductions ()
-  sizes = {[1, 1], [1, 5], [4, 1], [3, 4], [2, 3, 2], [1, 1, 3], [2, 2, 1, 2, 2, 2], [0, 0], ...
-           [0, 3], [1, 0]};
+function test_reductions (is_thorough = false)
+  sizes = {[1, 5], [2, 3, 2], [0, 3]};
+  if (is_thorough)
+    sizes = [sizes, {[1, 1], [4, 1], [3, 4], [1, 1, 3], [2, 2, 1, 2, 2, 2], [0, 0], [1, 0]}];
+  end
   for dims = sizes
     x = reshape (mod ((1:prod (dims{1})) * 5, 7) - 2, dims{1});
     along_each_dimension (x, {{}, {1}, {2}, {3}, {7}});

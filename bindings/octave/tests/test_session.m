@@ -72,6 +72,9 @@ function lifetime ()
   fails_with ('complex', @() sqrt (gpuArray (-1)) + 1);
   holds (live () == before, 'temporaries go, after errors too');
 
+  with_files (@nested_functions);
+  holds (live () == before, 'a function with a nested one releases its arrays');
+
   x = zeros (1, 1e4);
   for i = 1:60
     wait (sqrt (gpuArray (x) + i));
@@ -84,6 +87,12 @@ function lifetime ()
   clear functions;
   holds (gather (kept_by_test + 1) == 8, 'clearing functions keeps arrays');
   clear -global kept_by_test;
+end
+
+function nested_functions ()
+  f = write_function ('parent', 'function y = parent (g)', 'function r = child (), r = g + 1; end', ...
+                      'h = @child; y = gather (h ());', 'end');
+  holds (f (gpuArray (2)) == 3, 'a handle to a nested function');
 end
 
 function fusion ()

@@ -135,6 +135,13 @@ static void run_error(af_compiler *c, const af_call *call) {
     c->frame->flow = NULL;
 }
 
+static void run_any(af_compiler *c, const af_call *call) {
+    if (call->count != 1)
+        AF_REFUSE(call->place, "'any' and 'all' are supported only for one scalar");
+    af_value pair[] = {call->args[0], af_number("double", 0)};
+    call->results[0] = af_operate(c, "ne", pair, 2, call->place);
+}
+
 static void run_nargin(af_compiler *c, const af_call *call) {
     need_arguments("nargin", call, 0, 0);
     call->results[0] = af_number("double", c->frame->given);
@@ -158,7 +165,8 @@ static special_form *find_special(const char *name) {
     } specials[] = {
         {"cast", run_cast},     {"deal", run_deal},       {"merge", run_merge},
         {"ifelse", run_merge},  {"feval", run_feval},     {"error", run_error},
-        {"nargin", run_nargin}, {"nargout", run_nargout}, {"print_usage", run_print_usage}};
+        {"nargin", run_nargin}, {"nargout", run_nargout}, {"print_usage", run_print_usage},
+        {"any", run_any},       {"all", run_any}};
     for (size_t i = 0; i < sizeof specials / sizeof *specials; i++)
         if (af_is(name, specials[i].name))
             return specials[i].run;

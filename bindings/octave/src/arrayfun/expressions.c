@@ -114,6 +114,7 @@ static af_value single_value(af_compiler *c, const af_node *node) {
     case AF_UNARY: return unary(c, node);
     case AF_BINARY: return binary(c, node);
     case AF_RANGE: AF_REFUSE(node->place, "a range is supported only in 'for'");
+    case AF_COLON: AF_REFUSE(node->place, "':' as an index of an array is not supported");
     case AF_CELL: AF_REFUSE(node->place, "a cell array is supported only in 'case'");
     case AF_MATRIX: AF_REFUSE(node->place, "building an array with [ ] is not supported");
     default: AF_REFUSE(node->place, "%s is not supported", node->text);

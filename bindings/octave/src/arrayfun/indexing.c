@@ -32,6 +32,8 @@ af_value af_index(af_compiler *c, af_value array, const af_node *apply) {
     af_value offset = af_temporary(c, "int64", "0");
     int dim = 0;
     for (const af_node *node = apply->list; node; node = node->next, dim++) {
+        if (node->kind == AF_COLON && array.kind == AF_SCALAR)
+            continue;
         /* The last subscript runs through all the dimensions that are left. */
         af_value at =
             subscript(c, node, extents(array, dim, node->next ? dim + 1 : array.rank), name);

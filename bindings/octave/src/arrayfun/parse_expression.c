@@ -78,8 +78,7 @@ static af_node *parse_elements(af_parser *p, const char *closer) {
     for (af_node **link = &first; !af_accept(p, closer);) {
         if (af_accept(p, ",") || af_accept(p, ";") || af_accept(p, "\n"))
             continue;
-        *link = af_at(p, ":") ? unsupported(take(p, AF_NAME), "':' as an index")
-                              : af_parse_expression(p);
+        *link = af_at(p, ":") ? take(p, AF_COLON) : af_parse_expression(p);
         link = &(*link)->next;
         if (!af_at(p, closer) && !af_at(p, ",") && !af_at(p, ";") && !af_at(p, "\n"))
             af_unexpected(p);

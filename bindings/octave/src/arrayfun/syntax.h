@@ -58,6 +58,7 @@ typedef enum {
     AF_BINARY,      /* a text b */
     AF_RANGE,       /* a : b : c, where b may be absent */
     AF_APPLY,       /* a(list) */
+    AF_COLON,       /* alone, as an index */
     AF_CELL,        /* {list} */
     AF_MATRIX,      /* [list] */
     AF_UNSUPPORTED, /* text says what it is: an error only if it is reached */

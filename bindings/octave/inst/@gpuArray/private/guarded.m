@@ -3,5 +3,8 @@
 function fields = guarded (fields)
   ref = fields.ref;
   fields.is_from_logical = false;
-  fields.guard = onCleanup (@() __brook__ ('release', ref));
+  cleanup = onCleanup (@() __brook__ ('release', ref));
+  % When a function with nested ones returns, Octave copies the fields of its variables, and aborts
+  % at an onCleanup.  It does not look into a handle.
+  fields.guard = @() cleanup;
 end
