@@ -1,7 +1,8 @@
 set(runner bash ${CMAKE_CURRENT_SOURCE_DIR}/run.sh)
 set(tools "BROOK=$<TARGET_FILE:brook>" "LIBRARY=$<TARGET_FILE:brook_static>"
           "INCLUDE=${PROJECT_SOURCE_DIR}/include" "CC=${CMAKE_C_COMPILER}"
-          "SANITIZE=${BROOK_SANITIZE}" "PROBE=$<TARGET_FILE:device_probe>")
+          "SANITIZE=${BROOK_SANITIZE}" "PROBE=$<TARGET_FILE:device_probe>"
+          "MPICC=$<$<TARGET_EXISTS:brook_mpi>:${MPI_C_COMPILER}>" "MPIEXEC=${MPIEXEC_EXECUTABLE}")
 
 file(GLOB pages CONFIGURE_DEPENDS RELATIVE ${PROJECT_SOURCE_DIR} ${PROJECT_SOURCE_DIR}/README.md
      ${PROJECT_SOURCE_DIR}/docs/*.md ${PROJECT_SOURCE_DIR}/bench/*.md

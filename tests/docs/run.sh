@@ -9,6 +9,7 @@
 #   brook explain      a file example.br, for which `brook explain` prints that block on `cpu`, times
 #                      and the lines about compiles aside
 #   brook roofline     the same for `brook roofline` with the GPU that the page describes, figures aside
+#   c ranks, brook ranks   a program for three MPI ranks, whose sorted lines are that block
 #   sh run             commands, which print exactly that block
 #   brook check        kernels that compile
 #   brook error        a file example.br, whose diagnostics are the `output` block after it
@@ -20,7 +21,7 @@ set -uo pipefail
 source "$(dirname "$0")/../examples/common.sh"
 skip_without_device
 
-page=$(realpath "$1")
+page=$(realpath "$1") tests=$(realpath "$(dirname "$0")/..")
 enter_scratch_folder
 problems=0 examples=0
 
@@ -74,6 +75,17 @@ run_c() {
         "$LIBRARY" -pthread -ldl -lm -o example && ./example >seen
 }
 run_brook() { cp "$1" example.br && "$BROOK" run example.br >seen; }
+run_on_ranks() { "$tests/mpi/on.sh" 3 ./example | sort >seen; }
+ranks_c() {
+    [[ -n $MPICC ]] || skip 'MPI was not found'
+    cp "$1" example.c
+    "$MPICC" -Wall -Wextra -Werror ${SANITIZE:+"-fsanitize=$SANITIZE"} -I"$INCLUDE" example.c \
+        -L"${LIBRARY%/*}" -Wl,-rpath,"${LIBRARY%/*}" -lbrook_mpi -lbrook -o example && run_on_ranks
+}
+ranks_brook() {
+    [[ -n $MPICC ]] || skip 'MPI was not found'
+    cp "$1" example.br && "$BROOK" build --mpi example.br -o example && run_on_ranks
+}
 run_cuda() { # gl refuses them
     cp "$1" example.cu && BROOK_DEVICE=${BROOK_DEVICE/#gl/cpu} "$BROOK" run example.cu >seen
 }
@@ -107,6 +119,8 @@ try_block() {
     case $info in
     'c run') action=run_c ;;
     'brook run') action=run_brook ;;
+    'c ranks') action=ranks_c ;;
+    'brook ranks') action=ranks_brook ;;
     'cuda run') action=run_cuda ;;
     'cuda fault') action=fault_cuda ;;
     'brook warning') action=warn_brook ;;
@@ -117,7 +131,7 @@ try_block() {
     'brook check') action=check_brook ;;
     'python run' | 'octave run' | sh | text | cmake) return ;;
     output)
-        [[ ${infos[n - 1]:-} =~ \ (run|error|fault|warning|explain|roofline)$ ]] || problem "$line" "this output follows no program"
+        [[ ${infos[n - 1]:-} =~ \ (run|ranks|error|fault|warning|explain|roofline)$ ]] || problem "$line" "this output follows no program"
         return
         ;;
     *)
