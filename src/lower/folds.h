@@ -73,6 +73,12 @@ br_element br_identity(br_lowering *l, const br_combiner *op);
 
 int64_t br_status_bytes(const br_target *target, const ir_layout *type);
 
+/* Where the block would come if all the steps were one launch. */
+ir_inst *br_block_number(br_lowering *l);
+
+/* Where a node of this number lies in its level. In a step that is a ring of `nodes`. */
+ir_inst *br_place_in_level(br_lowering *l, ir_inst *number, ir_inst *nodes);
+
 /* The way from a block's leaf up the tree. */
 typedef struct br_climb {
     br_lowering *l;
@@ -96,6 +102,9 @@ void br_end_climb(const br_climb *c);
 void br_cpu_look_back(br_lowering *l, const br_combiner *op, br_element total, br_partial before);
 void br_gpu_look_back(br_lowering *l, const br_combiner *op, int threads, br_element total,
                       br_partial before);
+
+/* Prepends a scan's seed, if it has one. */
+void br_prepend_seed(br_lowering *l, const br_combiner *op, br_partial before);
 
 /* The most threads that leave br_gpu_look_back enough shared memory. */
 int br_look_back_threads(const br_target *target, const ir_layout *type);

@@ -3,7 +3,10 @@
  * Blocks' totals are the leaves of a tree. A node is published by the last block under it, and a
  * block's prefix is made of the earlier siblings of its ancestors. So no result depends on which
  * block was quicker, and no block waits at the end of a chain. Each word of a node stands beside
- * its own flag in 64 bits, which needs no fence. */
+ * its own flag in 64 bits, which needs no fence.
+ *
+ * A scan that runs in steps has the same tree, but keeps only the nodes that later blocks can need.
+ * Its steps are equal powers of two, so each level can be a ring that is emptied as it wraps. */
 #include "lower/gpu/tile.h"
 
 enum {
@@ -65,17 +68,34 @@ static void await(br_lowering *l, br_cells vars, ir_inst *node) {
     br_ir_end(&l->b);
 }
 
+ir_inst *br_block_number(br_lowering *l) {
+    if (!l->group->shapes.is_step)
+        return block_id(l);
+    ir_inst *earlier = unsigned_op(l, IR_DIV, launch_scalar(l, BR_SCALAR_BEGIN),
+                                   launch_scalar(l, BR_SCALAR_CHUNK));
+    return op2(l, IR_ADD, earlier, block_id(l));
+}
+
+ir_inst *br_place_in_level(br_lowering *l, ir_inst *number, ir_inst *nodes) {
+    return l->group->shapes.is_step ? op2(l, IR_AND, number, op_int(l, IR_SUB, nodes, 1)) : number;
+}
+
 br_climb br_start_climb(br_lowering *l, int bits, bool publishes) {
-    ir_inst *last = unsigned_op(l, IR_DIV, op_int(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), 1),
-                                launch_scalar(l, BR_SCALAR_CHUNK));
-    /* Nobody reads what the last block would publish, and its total may be of too few elements. */
+    bool is_step = l->group->shapes.is_step;
+    /* Nobody reads what the last block would publish, and its total may be of too few elements.
+     * A step's last block does publish if it is full, for the next step. */
+    ir_inst *last =
+        unsigned_op(l, IR_DIV, op_int(l, IR_SUB, launch_scalar(l, BR_SCALAR_END), !is_step),
+                    launch_scalar(l, BR_SCALAR_CHUNK));
     br_climb c = {
         l, bits,
-        .vars = {br_ir_var(&l->b, "ancestor", block_id(l)),
-                 br_ir_var(&l->b, "first", index_of(l, 0)),
-                 br_ir_var(&l->b, "nodes", op_int(l, IR_ADD, last, 1)),
-                 br_ir_var(&l->b, "closes",
-                           publishes ? op2(l, IR_LT, block_id(l), last) : truth(l, false))}};
+        .vars = {
+            br_ir_var(&l->b, "ancestor", br_block_number(l)),
+            br_ir_var(&l->b, "first", index_of(l, 0)),
+            br_ir_var(&l->b, "nodes",
+                      is_step ? launch_scalar(l, BR_SCALAR_LEAVES) : op_int(l, IR_ADD, last, 1)),
+            br_ir_var(&l->b, "closes",
+                      publishes ? op2(l, IR_LT, br_block_number(l), last) : truth(l, false))}};
     c.loop = br_ir_loop(&l->b);
     c.loop->unroll = 1;
     c.ancestor = br_ir_get(&l->b, c.vars[0]);
@@ -88,7 +108,7 @@ br_climb br_start_climb(br_lowering *l, int bits, bool publishes) {
         c.loop);
     c.siblings = named(
         "siblings", br_ir_convert(&l->b, IR_I32, op_int(l, IR_AND, c.ancestor, (1 << bits) - 1)));
-    c.node = named("node", op2(l, IR_ADD, c.first, c.ancestor));
+    c.node = named("node", op2(l, IR_ADD, c.first, br_place_in_level(l, c.ancestor, c.nodes)));
     return c;
 }
 
@@ -101,7 +121,8 @@ void br_end_climb(const br_climb *c) {
     ir_inst *parents = op_int(l, IR_SHR, op_int(l, IR_ADD, c->nodes, (1 << c->bits) - 1), c->bits);
     br_ir_set(&l->b, c->vars[0], op_int(l, IR_SHR, c->ancestor, c->bits));
     br_ir_set(&l->b, c->vars[1], op2(l, IR_ADD, c->first, op_int(l, IR_SHL, parents, c->bits)));
-    br_ir_set(&l->b, c->vars[2], parents);
+    br_ir_set(&l->b, c->vars[2],
+              l->group->shapes.is_step ? op_int(l, IR_MAX, parents, 1 << c->bits) : parents);
     br_ir_set(&l->b, c->vars[3], closes_parent(c));
     br_ir_end(&l->b);
 }
@@ -128,6 +149,13 @@ void br_cpu_look_back(br_lowering *l, const br_combiner *op, br_element total, b
     extend_total(&c, op, own, br_cells_get(l, sibling, NULL));
     br_ir_end(&l->b);
     br_end_climb(&c);
+}
+
+void br_prepend_seed(br_lowering *l, const br_combiner *op, br_partial before) {
+    if (!l->group->shapes.is_seeded)
+        return;
+    br_run seed = {extra_buffer(l, 1), index_of(l, 0), op->type, 1};
+    br_prepend(l, op, before, br_load_element(l, &seed, 0));
 }
 
 int br_look_back_threads(const br_target *target, const ir_layout *type) {
@@ -207,7 +235,9 @@ void br_gpu_look_back(br_lowering *l, const br_combiner *op, int threads, br_ele
     visit_levels(l, op, warps, sum, found);
     effect(l, IR_BARRIER);
 
-    ir_inst *ancestors = br_ir_var(&l->b, "ancestor", br_ir_leaf(&l->b, IR_BLOCK_ID, IR_I32, 0));
+    ir_inst *ancestors = br_ir_var(
+        &l->b, "ancestor",
+        l->group->shapes.is_step ? br_block_number(l) : br_ir_leaf(&l->b, IR_BLOCK_ID, IR_I32, 0));
     ir_for level = br_ir_for(&l->b, "level", i32(l, 0), i32(l, (int)levels));
     level.loop->unroll = 1;
     ir_inst *ancestor = br_ir_get(&l->b, ancestors);

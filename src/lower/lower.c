@@ -27,6 +27,12 @@ br_tiling br_reduction_tiling(const br_target *target, const ir_kernel *reductio
                                          : br_cpu_reduction_tiling(target, type);
 }
 
+br_tiling br_scan_tiling(const br_target *target, const ir_kernel *reduction) {
+    const ir_layout *type = br_operand_type(reduction);
+    return target->kind == BR_TARGET_GPU ? br_gpu_scan_tiling(target, type)
+                                         : br_cpu_scan_tiling(target, type);
+}
+
 br_binning br_plan_binning(const br_target *target, const br_group_call *scatter, int64_t count,
                            int64_t bins, int threads, int64_t spare_bytes) {
     return target->kind == BR_TARGET_GPU
@@ -97,6 +103,8 @@ static void add_buffers(br_lowering *l) {
     for (int i = 0; i < br_max(l->operator_count, 1); i++)
         for (const char *const *name = extras; *name; name++)
             add_buffer(l, *name, true, false);
+    if (l->group->shapes.is_seeded)
+        add_buffer(l, "seed", false, false);
 }
 
 /* Named after a kernel, so that profilers show something that the user knows. */

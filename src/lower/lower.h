@@ -93,6 +93,8 @@ typedef struct br_shape_class {
     uint8_t depth;     /* segments: if not 0, the most that a thread or a lane folds by itself */
     bool private_bins; /* scatter: blocks fold into copies of the target */
     bool spare_bin;    /* scatter, CPU: a block has whole copies, each with a bin to spare */
+    bool is_step;      /* a scan or segments: other launches have the rest of the positions */
+    bool is_seeded;    /* scan: an element in a buffer comes before the box */
     bool long_axis;    /* it indexes a stream, and an axis is longer than IR_SHORT_AXIS */
     br_tile_class stencil_tile;
     bool in_rows; /* tiles: the box is a shape of rank 1, cut into its calls' rows */
@@ -166,6 +168,8 @@ typedef struct br_tiling {
  *   buffer. The second folds those into the extra one, and is repeated with that as the RESULT's.
  * - Scans and filters: the status, zeroed, with br_status_nodes nodes. Blocks start in order.
  *   On a portable GPU the second entry folds one level of those, BR_FAMILIES times 32 in a block.
+ *   In a step the status outlasts the launch, and each level is a ring: see br_ring_above. The
+ *   lowest has LEAVES nodes. A scan's seed comes after the status.
  * - Filters: then a zeroed br_push_report for each vout. What does not fit a vout is only counted.
  * - Scatters: marks and copies, as br_binning says. On a CPU the second entry, over the target's
  *   elements, folds the copies into it. */
@@ -174,6 +178,16 @@ enum { BR_FAMILIES = 64 };
 
 static inline int64_t br_status_nodes(int64_t blocks) {
     return 2 * blocks + 256;
+}
+
+/* A node of the status has 2 to this power children. */
+static inline int br_family_bits(const br_target *target) {
+    return target->kind == BR_TARGET_GPU ? 5 : 1;
+}
+
+/* The nodes of the next level's ring. It holds those of one step, or one family if that is more. */
+static inline int64_t br_ring_above(int64_t nodes, int family_bits) {
+    return br_max(nodes >> family_bits, (int64_t)1 << family_bits);
 }
 
 typedef struct br_push_report {
@@ -204,6 +218,9 @@ const ir_layout *br_operand_type(const ir_kernel *reduction);
 /* A reduction's tiling does not depend on what is fused into it, and so neither does its tree. */
 br_tiling br_reduction_tiling(const br_target *target, const ir_kernel *reduction);
 
+/* The same holds for a scan. */
+br_tiling br_scan_tiling(const br_target *target, const ir_kernel *reduction);
+
 /* The chunk for an entry that runs over `count` elements in all. */
 int64_t br_chunk_for(const br_tiling *tiling, int entry, int64_t count);
 
@@ -214,6 +231,7 @@ typedef struct br_folding {
     br_fold_method method;
     int64_t leaf, leaves, members;
     int64_t items, items_per_block; /* in the method's own units */
+    int64_t item_width;             /* how many of a leaf's members times columns are in an item */
     int depth;
     br_segments rest;
 } br_folding;

@@ -15,6 +15,7 @@ int br_lower_gpu_filter(br_lowering *l);
 int br_lower_gpu_scatter(br_lowering *l);
 int br_lower_gpu_stencils(br_lowering *l);
 br_tiling br_gpu_reduction_tiling(const br_target *target, const ir_layout *type);
+br_tiling br_gpu_scan_tiling(const br_target *target, const ir_layout *type);
 br_binning br_gpu_binning(const br_target *target, const br_group_call *scatter, int64_t count,
                           int64_t bins);
 
@@ -27,6 +28,7 @@ int br_lower_cpu_filter(br_lowering *l);
 int br_lower_cpu_scatter(br_lowering *l);
 int br_lower_cpu_stencils(br_lowering *l);
 br_tiling br_cpu_reduction_tiling(const br_target *target, const ir_layout *type);
+br_tiling br_cpu_scan_tiling(const br_target *target, const ir_layout *type);
 br_folding br_cpu_folding(const br_target *target, const ir_layout *type, bool commutes,
                           br_segments segments);
 br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t bins, int threads,

@@ -20,6 +20,7 @@ br_folding br_cut_segments(br_segments segments, int64_t leaf, int64_t members) 
                         .leaves = leaves,
                         .members = members,
                         .items = segments.outer * leaves * members * segments.inner,
+                        .item_width = 1,
                         .rest = {segments.inner, leaves * members, segments.outer}};
 }
 

@@ -4,6 +4,7 @@
 #include "ir/whole_indices.h"
 #include "lower/jam.h"
 #include "plan/launcher.h"
+#include "plan/steps.h"
 #include "plan/watch.h"
 
 /* 32-bit indices need room for a block or two past the end. */
@@ -55,7 +56,17 @@ static br_status hold_target(br_graph *graph, br_value *target, br_holding **hol
 
 static bool is_borrowing_target(const br_wiring *wiring, int wire) {
     return wiring->wires[wire].role == BR_WIRE_TARGET && wiring->holdings[wire] &&
-           !wiring->values[wire]->holdings;
+           !wiring->values[wire]->holdings &&
+           wiring->holdings[wire]->value == previous_of(wiring->values[wire]);
+}
+
+br_status br_hold_targets(br_launcher *run) {
+    br_wiring *wiring = run->wiring;
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (wiring->wires[i].role == BR_WIRE_TARGET && !wiring->holdings[i] &&
+            br_value_bytes(wiring->values[i]) > 0)
+            BR_TRY(hold_target(run->graph, wiring->values[i], &wiring->holdings[i]));
+    return BR_OK;
 }
 
 br_status br_hold_outputs(br_launcher *run, const br_box *box) {
@@ -67,10 +78,8 @@ br_status br_hold_outputs(br_launcher *run, const br_box *box) {
             *holding = wiring->holdings[wiring->donors[i]];
         else if (wire->role == BR_WIRE_OUTPUT)
             BR_TRY(br_value_allocate(run->graph, wiring->values[i], box, holding));
-        else if (wire->role == BR_WIRE_TARGET && !*holding && br_value_bytes(wiring->values[i]) > 0)
-            BR_TRY(hold_target(run->graph, wiring->values[i], holding));
     }
-    return BR_OK;
+    return br_hold_targets(run);
 }
 
 static br_binding bind_wire(const br_launcher *run, int wire, const br_box *box) {
@@ -78,10 +87,11 @@ static br_binding bind_wire(const br_launcher *run, int wire, const br_box *box)
     const br_holding *holding = wiring->holdings[wire];
     if (!holding)
         return (br_binding){0};
+    if (run->stand_ins && holding == &run->stand_ins[wire].holding)
+        return run->stand_ins[wire].binding;
     int size = wiring->values[wire]->element_size;
-    int64_t start = is_elementwise(&wiring->wires[wire]) ? br_box_index(&holding->box, box->origin)
-                    : wiring->wires[wire].role == BR_WIRE_RESULT ? run->result_offset
-                                                                 : 0;
+    int64_t start =
+        is_elementwise(&wiring->wires[wire]) ? br_box_index(&holding->box, box->origin) : 0;
     return (br_binding){br_holding_memory(holding), br_shape_count(&holding->box.shape) * size,
                         start * size};
 }
@@ -268,37 +278,34 @@ static br_box cut_box(const br_shape *shape, int index, int pieces) {
     return box;
 }
 
+br_status br_launch_maps(br_launcher *run, const br_box *box) {
+    int64_t count = br_shape_count(&box->shape);
+    br_piece piece = {*box, {[BR_SCALAR_END] = count}};
+    BR_TRY(br_prepare_launch(run, box, box));
+    piece.figures[BR_SCALAR_CHUNK] = br_chunk_for(&run->plan->tiling, BR_ENTRY_MAIN, count);
+    if (run->wiring->kind == BR_GROUP_STENCILS)
+        br_cut_into_sweeps(run, &piece);
+    br_cut_cpu_tiles(run, &piece);
+    br_cut_gpu_tiles(run, &piece);
+    return br_launch_piece(run, BR_ENTRY_MAIN, &piece);
+}
+
 static br_status run_maps(br_launcher *run) {
     for (int i = 0; i < run->pieces; i++) {
-        br_piece piece = {.box = cut_box(br_group_shape(run->wiring), i, run->pieces)};
-        int64_t count = piece.figures[BR_SCALAR_END] = br_shape_count(&piece.box.shape);
-        if (count <= 0)
+        br_box box = cut_box(br_group_shape(run->wiring), i, run->pieces);
+        if (br_shape_count(&box.shape) <= 0)
             break;
-        BR_TRY(br_hold_inputs(run, &piece.box));
+        BR_TRY(br_hold_inputs(run, &box));
         if (run->pieces == 1)
             br_wire_in_place(run->graph, run->wiring, BR_WIRE_OUTPUT);
-        BR_TRY(br_hold_outputs(run, &piece.box));
-        BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
-        piece.figures[BR_SCALAR_CHUNK] = br_chunk_for(&run->plan->tiling, BR_ENTRY_MAIN, count);
-        if (run->wiring->kind == BR_GROUP_STENCILS)
-            br_cut_into_sweeps(run, &piece);
-        br_cut_cpu_tiles(run, &piece);
-        br_cut_gpu_tiles(run, &piece);
-        BR_TRY(br_launch_piece(run, BR_ENTRY_MAIN, &piece));
+        BR_TRY(br_hold_outputs(run, &box));
+        BR_TRY(br_launch_maps(run, &box));
     }
     return BR_OK;
 }
 
-static br_status launch_group(br_launcher *run) {
-    static br_status (*const runners[])(br_launcher *) = {[BR_GROUP_MAP] = run_maps,
-                                                          [BR_GROUP_STENCILS] = run_maps,
-                                                          [BR_GROUP_REDUCE] = br_run_reductions,
-                                                          [BR_GROUP_SEGMENTS] = br_run_segments,
-                                                          [BR_GROUP_SCAN] = br_run_scan,
-                                                          [BR_GROUP_FILTER] = br_run_filter,
-                                                          [BR_GROUP_SCATTER] = br_run_scatter};
+br_status br_close_launcher(br_launcher *run, br_status status) {
     br_wiring *wiring = run->wiring;
-    br_status status = runners[wiring->kind](run);
     for (size_t i = 0; i < BR_COUNTOF(run->scratch); i++)
         br_pool_give(&run->graph->here->pool, run->scratch[i]);
     for (int i = 0; i < wiring->group.wire_count && status != BR_OK && run->has_launched; i++)
@@ -312,16 +319,25 @@ static br_status launch_group(br_launcher *run) {
             continue;
         br_value_take_holding(wiring->values[i], wiring->values[wiring->donors[i]],
                               wiring->holdings[i]);
-        wiring->holdings[i]->box =
-            br_whole_box(wiring->values[i]); /* a scan may change the shape */
+        if (!br_shape_equal(&wiring->values[i]->shape, br_group_shape(wiring))) /* a scan's */
+            wiring->holdings[i]->box = br_whole_box(wiring->values[i]);
     }
     return BR_OK;
 }
 
 br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
+    static br_status (*const runners[])(br_launcher *) = {[BR_GROUP_MAP] = run_maps,
+                                                          [BR_GROUP_STENCILS] = run_maps,
+                                                          [BR_GROUP_REDUCE] = br_run_reductions,
+                                                          [BR_GROUP_SEGMENTS] = br_run_segments,
+                                                          [BR_GROUP_SCAN] = br_run_scan,
+                                                          [BR_GROUP_FILTER] = br_run_filter,
+                                                          [BR_GROUP_SCATTER] = br_run_scatter};
     br_launcher run = {graph, wiring, (int)br_max(graph->settings->debug.pieces, 1)};
+    if (run.pieces > 1 && runners[wiring->kind] != run_maps)
+        return br_run_in_pieces(graph, wiring, run.pieces);
     br_watch_calls(graph, wiring->nodes, wiring->group.call_count);
-    br_status status = launch_group(&run);
+    br_status status = br_close_launcher(&run, runners[wiring->kind](&run));
     br_describe_calls(graph, wiring->nodes, wiring->group.call_count,
                       status == BR_OK && run.plan ? run.plan->description : NULL);
     return status;

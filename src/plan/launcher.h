@@ -6,6 +6,12 @@
 #include "plan/plans.h"
 #include "plan/storage.h"
 
+/* What a step's launch sees in place of a wire's holding: a box, of which only a run is bound. */
+typedef struct br_stand_in {
+    br_holding holding;
+    br_binding binding;
+} br_stand_in;
+
 typedef struct br_launcher {
     br_graph *graph;
     br_wiring *wiring;
@@ -13,10 +19,10 @@ typedef struct br_launcher {
     br_shape_class choices; /* what the group's kind has decided; the rest is zero */
     br_plan *plan;
     br_binding *extra;     /* the plan's buffers after the wires' */
-    int64_t result_offset; /* in elements: where index 0 of each RESULT lies */
     br_buffer *scratch[2]; /* given back when the group has run */
     bool has_launched;
-    br_box tiled_box; /* with tiles: the box as they see it */
+    br_stand_in *stand_ins; /* by wire, or NULL; one counts while the wiring has its holding */
+    br_box tiled_box;       /* with tiles: the box as they see it */
 } br_launcher;
 
 /* What one launch runs. */
@@ -41,10 +47,17 @@ static inline ir_point br_call_point(const br_wiring *wiring, int call) {
     return br_node_point(wiring->nodes[call]);
 }
 
+static inline const br_group_call *br_ending_of(const br_wiring *wiring) {
+    return &wiring->calls[wiring->ending];
+}
+
 /* Finds the inputs for the positions in `box` on the device. */
 br_status br_hold_inputs(br_launcher *run, const br_box *box);
 
-/* Gives outputs room for `box`, and targets their previous elements unless they have them. */
+/* Gives targets their previous elements unless they have them. */
+br_status br_hold_targets(br_launcher *run);
+
+/* The same, and gives outputs room for `box`. */
 br_status br_hold_outputs(br_launcher *run, const br_box *box);
 
 /* Finds the plan for the wires' holdings. `touched` is the part of `box` that the launch reads. */
@@ -54,6 +67,13 @@ br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *t
 br_status br_bind_scratch(br_launcher *run, int number, int64_t size, bool is_zeroed);
 
 br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece);
+
+/* Prepares and launches a group of maps or stencils whose wires are held. */
+br_status br_launch_maps(br_launcher *run, const br_box *box);
+
+/* Gives back the scratch, and hands what was written in place to its new values. Returns `status`.
+ */
+br_status br_close_launcher(br_launcher *run, br_status status);
 
 /* tiles.c: completes the wiring's class for a map. */
 void br_offer_tiles(br_launcher *run, const br_box *box);
@@ -69,6 +89,12 @@ void br_cut_gpu_tiles(const br_launcher *run, br_piece *piece);
 br_status br_run_reductions(br_launcher *run);
 br_status br_run_segments(br_launcher *run);
 br_status br_run_scatter(br_launcher *run);
+void br_choose_folding(br_launcher *run, const br_segments *segments, const br_folding *folding);
+br_piece br_folding_piece(const br_box *box, const br_segments *segments,
+                          const br_folding *folding);
+br_binning br_choose_binning(const br_graph *graph, const br_wiring *wiring, int64_t count);
+br_status br_admit_scatter(const br_launcher *run);
+br_status br_launch_scatter(br_launcher *run, const br_box *box);
 
 /* stencils/blocks.c: gives a piece of a stencil group its blocks. The plan must be prepared. */
 void br_cut_into_sweeps(const br_launcher *run, br_piece *piece);
@@ -76,5 +102,13 @@ void br_cut_into_sweeps(const br_launcher *run, br_piece *piece);
 /* prefixes.c */
 br_status br_run_scan(br_launcher *run);
 br_status br_run_filter(br_launcher *run);
+br_status br_launch_in_order(br_launcher *run, br_piece *piece); /* with a status of its own */
+br_status br_launch_filter(br_launcher *run, const br_box *box);
+
+/* Waits for that, and gives a report for each vout. */
+br_status br_read_pushes(br_launcher *run, const br_box *box, br_push_report *reports);
+
+/* Fails, and names the culprit, if the reports have an element that pushed too often. */
+br_status br_check_pushes(br_wiring *wiring, const br_box *box, const br_push_report *reports);
 
 #endif

@@ -58,6 +58,8 @@ bool br_bind_part(const br_holding *holding, const br_part *part, br_binding *bi
 br_cutting br_cut_into_runs(const br_box *box, int axes, int64_t most) {
     br_cutting cutting = {*box, .axes = axes, .width = br_max(most, 1)};
     const int64_t *extent = box->shape.extent;
+    if (axes == 0)
+        return (br_cutting){*box, .count = 1};
     while (cutting.axis < axes - 1 && cutting.width >= extent[cutting.axis])
         cutting.width /= extent[cutting.axis++];
     if (cutting.width >= extent[cutting.axis])

@@ -3,6 +3,7 @@
 
 #include "base/hash.h"
 #include "plan/overflow.h"
+#include "plan/steps.h"
 
 /* Where blocks cannot wait for each other, they first leave their totals in the tree. */
 static br_status build_tree(br_launcher *run, const br_piece *piece, int64_t blocks) {
@@ -23,7 +24,7 @@ static br_status build_tree(br_launcher *run, const br_piece *piece, int64_t blo
     return BR_OK;
 }
 
-static br_status launch_in_order(br_launcher *run, br_piece *piece) {
+br_status br_launch_in_order(br_launcher *run, br_piece *piece) {
     const br_tiling *tiling = &run->plan->tiling;
     bool can_wait = !run->graph->here->device.target.is_portable;
     int64_t count = piece->figures[BR_SCALAR_END];
@@ -51,7 +52,7 @@ br_status br_run_scan(br_launcher *run) {
         BR_TRY(
             br_value_allocate(run->graph, wiring->values[wire], &whole, &wiring->holdings[wire]));
     BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
-    return launch_in_order(run, &piece);
+    return br_launch_in_order(run, &piece);
 }
 
 /* A vout's size is known only afterwards, and room for the most that it could take would often be
@@ -59,16 +60,14 @@ br_status br_run_scan(br_launcher *run) {
  * that was too little. */
 
 /* Pushes for each element. Vouts that share an entry only guess worse. */
-static double *yield_of(const br_launcher *run, int number) {
-    uint64_t kernel = run->wiring->nodes[run->wiring->ending]->kernel->id;
-    return &run->graph
-                ->yields[br_hash_word(kernel, (uint64_t)number) % BR_COUNTOF(run->graph->yields)];
+static double *yield_of(br_graph *graph, const br_wiring *wiring, int number) {
+    uint64_t kernel = wiring->nodes[wiring->ending]->kernel->id;
+    return &graph->yields[br_hash_word(kernel, (uint64_t)number) % BR_COUNTOF(graph->yields)];
 }
 
-static int64_t guess_capacity(const br_launcher *run, int number) {
-    const br_wiring *wiring = run->wiring;
+int64_t br_guess_pushes(br_graph *graph, const br_wiring *wiring, int number, int64_t count) {
     const ir_param *vout = wiring->wires[wiring->results[number]].param;
-    int64_t count = br_shape_count(br_group_shape(wiring)), most = INT64_MAX / 4 / vout->type->size;
+    int64_t most = INT64_MAX / 4 / vout->type->size;
     int64_t each = wiring->calls[wiring->ending].summary->pushes_once ? 1 : vout->most_pushes;
     if (each > 0)
         most = br_min(most / count, each) * count;
@@ -76,10 +75,9 @@ static int64_t guess_capacity(const br_launcher *run, int number) {
     for (int i = 0; i < wiring->group.call_count && each == 1; i++)
         if (wiring->calls[i].summary->has_loop)
             return most;
-    double expected = *yield_of(run, number) * (double)count;
+    double expected = *yield_of(graph, wiring, number) * (double)count;
     int64_t guess = expected < (double)most ? (int64_t)expected : most;
-    guess +=
-        guess / 32 + br_min(br_memory_allowance(run->graph) / 4 / vout->type->size, 16 * count);
+    guess += guess / 32 + br_min(br_memory_allowance(graph) / 4 / vout->type->size, 16 * count);
     /* Rounded, so that the pool has a buffer of that size next time. */
     return br_min(br_round_up(guess, br_power_at_most(guess / 32)), most);
 }
@@ -94,7 +92,9 @@ static br_status make_room(br_launcher *run, int number, int64_t needed) {
     br_holding **holding = &run->wiring->holdings[wire];
     br_value_clear(value);
     *holding = NULL;
-    br_box box = {.shape = {{br_max(guess_capacity(run, number), needed), 1, 1, 1}}};
+    int64_t guess = br_guess_pushes(run->graph, run->wiring, number,
+                                    br_shape_count(br_group_shape(run->wiring)));
+    br_box box = {.shape = {{br_max(guess, needed), 1, 1, 1}}};
     if (box.shape.extent[0] > 0 &&
         br_value_add_holding(run->graph, value, &box, NULL, holding) == BR_OK)
         return BR_OK;
@@ -102,27 +102,44 @@ static br_status make_room(br_launcher *run, int number, int64_t needed) {
     return needed > 0 ? br_value_add_holding(run->graph, value, &box, NULL, holding) : BR_OK;
 }
 
-static br_status try_filter(br_launcher *run, br_push_report *reports) {
+br_status br_launch_filter(br_launcher *run, const br_box *box) {
+    br_piece piece = {*box, {[BR_SCALAR_END] = br_shape_count(&box->shape)}};
+    BR_TRY(br_prepare_launch(run, box, box));
+    BR_TRY(
+        br_bind_scratch(run, 1, run->wiring->result_count * (int64_t)sizeof(br_push_report), true));
+    return br_launch_in_order(run, &piece);
+}
+
+br_status br_read_pushes(br_launcher *run, const br_box *box, br_push_report *reports) {
     br_device *device = &run->graph->here->device;
-    br_piece piece = br_whole_piece(run->wiring);
-    int64_t size = run->wiring->result_count * (int64_t)sizeof *reports;
-    BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
-    BR_TRY(br_bind_scratch(run, 1, size, true));
-    BR_TRY(launch_in_order(run, &piece));
-    return device->driver->copy(device, BR_TO_HOST, reports, run->extra[1].memory, size);
+    int count = run->wiring->result_count;
+    BR_TRY(device->driver->copy(device, BR_TO_HOST, reports, run->scratch[1]->memory,
+                                count * (int64_t)sizeof *reports));
+    for (int i = 0; i < count; i++)
+        if (reports[i].excess == 0)
+            *yield_of(run->graph, run->wiring, i) =
+                (double)reports[i].count / (double)br_shape_count(&box->shape);
+    return BR_OK;
+}
+
+static br_status try_filter(br_launcher *run, br_push_report *reports) {
+    br_box whole = {.shape = *br_group_shape(run->wiring)};
+    BR_TRY(br_launch_filter(run, &whole));
+    return br_read_pushes(run, &whole, reports);
 }
 
 /* Of several, the one that the reference would meet first. */
-static br_status check_bounds(br_wiring *wiring, const br_push_report *reports) {
+br_status br_check_pushes(br_wiring *wiring, const br_box *box, const br_push_report *reports) {
     int worst = 0;
     for (int i = 1; i < wiring->result_count; i++)
         worst = reports[i].excess > reports[worst].excess ? i : worst;
     if (reports[worst].excess == 0)
         return BR_OK;
     wiring->culprit = wiring->nodes[wiring->ending];
-    const br_shape *shape = br_group_shape(wiring);
-    return br_fail_overflow(wiring->wires[wiring->results[worst]].param, shape,
-                            br_shape_count(shape) - reports[worst].excess);
+    br_box whole = {.shape = *br_group_shape(wiring)};
+    int64_t end = br_box_index(&whole, box->origin) + br_shape_count(&box->shape);
+    return br_fail_overflow(wiring->wires[wiring->results[worst]].param, &whole.shape,
+                            end - reports[worst].excess);
 }
 
 static void trim(br_graph *graph, br_value *value, int64_t count) {
@@ -151,10 +168,9 @@ br_status br_run_filter(br_launcher *run) {
     for (int i = 0; i < wiring->result_count; i++)
         BR_TRY(make_room(run, i, 0));
     BR_TRY(try_filter(run, reports));
-    BR_TRY(check_bounds(wiring, reports));
+    BR_TRY(br_check_pushes(wiring, &whole, reports));
     bool fits = true;
     for (int i = 0; i < wiring->result_count; i++) {
-        *yield_of(run, i) = (double)reports[i].count / (double)br_shape_count(&whole.shape);
         if (reports[i].count > capacity_of(wiring->holdings[wiring->results[i]])) {
             fits = false;
             BR_TRY(make_room(run, i, reports[i].count));

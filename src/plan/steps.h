@@ -33,7 +33,8 @@ typedef struct br_course {
     br_cutting bands;     /* of the box; reductions to a stream cut only its columns */
     br_segments segments; /* of the box; a full reduction or a scan has one */
     br_folding folding;   /* a scan's leaves are its blocks */
-    int64_t segments_each, leaves_each;
+    int64_t segments_each,
+        leaves_each; /* in a step: whole segments, or a power of two of one's leaves */
 } br_course;
 
 /* Steps have up to `most` positions, or more if one leaf of a reduction or a scan has, which is at
@@ -41,38 +42,51 @@ typedef struct br_course {
  *
  * `box` is not empty. It is the group's whole shape, or a slab of its slowest axis, which is then
  * reduced or scanned as if there were nothing else. In a reduction to a stream, a slab holds whole
- * segments or lies within one. */
+ * segments or lies within one. In a scan, it needs the result to have the group's shape. */
 br_course br_plan_steps(const br_graph *graph, const br_wiring *wiring, const br_box *box,
                         int64_t most);
 
+/* The same work in steps of another size. */
+br_course br_recut_course(const br_graph *graph, const br_wiring *wiring, const br_course *course,
+                          int64_t most);
+
 br_step br_step_at(const br_course *course, int64_t number);
 
-typedef struct br_steps br_steps;
+typedef struct br_stepper br_stepper;
 
-/* Takes the scratch, and holds each TARGET whole unless wiring->holdings has it already. Unless it
- * fails, br_end_steps must follow. */
+/* Takes the scratch, and holds each TARGET whole unless wiring->holdings has it already. Such a
+ * holding stays the caller's, who may change it between steps. Unless this fails, br_end_steps must
+ * follow. */
 br_status br_begin_steps(br_graph *graph, br_wiring *wiring, const br_course *course,
-                         br_steps **steps);
+                         br_stepper **steps);
 
 /* Launches a step, and does not wait for it. The GATHER wires must be held for
  * br_part_bounds(&step.positions). `parts` is by wire: for each INPUT, OUTPUT and RESULT, `memory`
  * and `size` are a buffer on the device, in which the part's elements lie packed from `offset` on.
  * A vout has room up to the buffer's end. */
-br_status br_run_step(br_steps *steps, int64_t number, const br_binding *parts);
+br_status br_run_step(br_stepper *steps, int64_t number, const br_binding *parts);
+
+/* The room worth giving the vout wiring->results[number], for `count` positions. */
+int64_t br_guess_pushes(br_graph *graph, const br_wiring *wiring, int number, int64_t count);
 
 /* Waits for a filter's latest step, and tells how many elements it pushed to each of
- * wiring->results. If one had too little room, run that step again with more. Fails, and sets
- * wiring->culprit, if an element pushed more often than it may. */
-br_status br_count_pushed(br_steps *steps, int64_t *counts);
+ * wiring->results. If one had too little room, run that step again with more. Once an element has
+ * pushed more often than it may, the counts are 0. The other steps should still run, for the
+ * outputs of the calls that are not to blame, and br_end_steps then fails. */
+br_status br_count_pushed(br_stepper *steps, int64_t *counts);
 
-/* Gives back the scratch, and gives the targets their holdings if `status` is BR_OK. Returns it. */
-br_status br_end_steps(br_steps *steps, br_status status);
+/* Gives back the scratch, and gives targets and outputs in place their holdings. Returns `status`
+ * if that is a failure. */
+br_status br_end_steps(br_stepper *steps, br_status status);
 
-/* course.c: all of that, for data that fits the device. Outputs get holdings for the course's box,
+/* All of that, for data that fits the device. Outputs get holdings for the course's box,
  * and results for its `result_box`, or for a vout's elements from 0 on. A single step may work in
  * place, and several get buffers of their own. `seed` is as for br_seed_scan, or NULL. */
 br_status br_run_course(br_graph *graph, br_wiring *wiring, const br_course *course,
                         const void *seed);
+
+/* The whole group, in about this many steps. */
+br_status br_run_in_pieces(br_graph *graph, br_wiring *wiring, int pieces);
 
 /* Slabs that run side by side */
 
@@ -88,6 +102,6 @@ br_status br_fold_slabs(br_graph *graph, br_wiring *wiring, const void *const *s
                         int64_t width, void *const *folded);
 
 /* Before a scan's first step: the fold of all that precedes its box, in host memory. */
-br_status br_seed_scan(br_steps *steps, const void *element);
+br_status br_seed_scan(br_stepper *steps, const void *element);
 
 #endif

@@ -124,11 +124,16 @@ static void store_tile(const scan *s, br_partial before, ir_inst *first, ir_inst
     br_ir_end_for(&l->b, stretch, STRETCH);
 }
 
+br_tiling br_cpu_scan_tiling(const br_target *target, const ir_layout *type) {
+    int64_t size = br_max(br_power_at_most(TILE_BYTES / br_cell_bytes(type)), LEAST_TILE);
+    return (br_tiling){size, size, size, br_status_bytes(target, type)};
+}
+
 int br_lower_cpu_scan(br_lowering *l) {
     const br_combiner *op = l->operators;
     int lanes = br_simd_lanes(l->target->simd);
-    int64_t size = br_max(br_power_at_most(TILE_BYTES / br_cell_bytes(op->type)), LEAST_TILE);
-    l->schedule->tiling = (br_tiling){size, size, size, br_status_bytes(l->target, op->type)};
+    l->schedule->tiling = br_cpu_scan_tiling(l->target, op->type);
+    int64_t size = l->schedule->tiling.most_chunk;
     scan s = {l, op, lanes, br_cell_arrays(l, op->type, "tile", lanes + size)};
     if (op->type->scalar_count <= BR_MANY_SCALARS)
         s.totals = br_cell_arrays(l, op->type, "totals", size / STRETCH);
@@ -151,6 +156,7 @@ int br_lower_cpu_scan(br_lowering *l) {
                      s.totals.at ? br_cells_get(l, s.totals, i32(l, (int)(size / STRETCH - 1)))
                                  : br_cells_get(l, s.tile, i32(l, (int)(lanes + size - 1))),
                      before);
+    br_prepend_seed(l, op, before);
     if (is_exclusive_scan(op))
         br_prepend(l, op, before, br_constant_element(l, op->call, BR_THIRD_PARAM));
     else if (br_has_identity(op->call)) /* so that every element has a prefix */

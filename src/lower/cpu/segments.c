@@ -23,6 +23,7 @@ static br_folding rows(int lanes, br_segments segments) {
                                   : br_cut_segments(segments, DEPTH * lanes, lanes);
     folding.method = is_short ? BR_FOLD_SHORT_ROWS : BR_FOLD_LONG_ROWS;
     folding.items = segments.outer * folding.leaves;
+    folding.item_width = folding.members;
     folding.items_per_block =
         is_short
             ? br_max(br_power_at_most(TILE / segments.length), lanes)
@@ -47,8 +48,9 @@ br_folding br_cpu_folding(const br_target *target, const ir_layout *type, bool c
         return (br_folding){0};
     br_folding folding = br_cut_segments(segments, members * DEPTH, members);
     folding.method = BR_FOLD_COLUMNS;
+    folding.item_width = strip_length(type);
     folding.items =
-        segments.outer * folding.leaves * br_ceil_div(members * segments.inner, strip_length(type));
+        segments.outer * folding.leaves * br_ceil_div(members * segments.inner, folding.item_width);
     folding.items_per_block = 1;
     return folding;
 }
@@ -99,10 +101,11 @@ static void lower_columns(br_lowering *l) {
     ir_inst *inner = launch_scalar(l, BR_SCALAR_INNER);
     ir_inst *width = named("width", op2(l, IR_MUL, inner, launch_scalar(l, BR_SCALAR_MEMBERS)));
     ir_inst *strips = op_int(l, IR_SHR, op_int(l, IR_ADD, width, length - 1), log2_of(length));
-    ir_inst *number = unsigned_op(l, IR_DIV, block_id(l), strips);
-    ir_inst *column = named(
-        "column",
-        op_int(l, IR_MUL, op2(l, IR_SUB, block_id(l), op2(l, IR_MUL, number, strips)), length));
+    ir_inst *number = unsigned_op(l, IR_DIV, br_block_number(l), strips);
+    ir_inst *column =
+        named("column",
+              op_int(l, IR_MUL, op2(l, IR_SUB, br_block_number(l), op2(l, IR_MUL, number, strips)),
+                     length));
     ir_inst *count = op_int(l, IR_MIN, op2(l, IR_SUB, width, column), length);
     br_leaf leaf = br_find_leaf(l, number, launch_scalar(l, BR_SCALAR_LEAVES), inner);
 

@@ -70,21 +70,26 @@ static br_partial find_prefix(br_lowering *l, const scan *s) {
     br_cells_set(l, prefix.value, NULL, br_shuffle(l, op->type, total, IR_FROM_BELOW, i32(l, 1)));
     br_ir_set(&l->b, prefix.exists, op_int(l, IR_NE, lane_id(l), 0));
     br_gpu_look_back(l, op, s->tile.threads, total, prefix);
+    br_prepend_seed(l, op, prefix);
     if (is_exclusive_scan(op))
         br_prepend(l, op, prefix, br_constant_element(l, op->call, BR_THIRD_PARAM));
     return prefix;
+}
+
+br_tiling br_gpu_scan_tiling(const br_target *target, const ir_layout *type) {
+    int bytes = THREAD_BYTES >> target->is_portable;
+    int64_t items = br_min(br_power_at_most(bytes / br_cell_bytes(type)), MAX_ITEMS);
+    int64_t size = br_look_back_threads(target, type) * items;
+    return (br_tiling){size, size, .status_bytes = br_status_bytes(target, type)};
 }
 
 int br_lower_gpu_scan(br_lowering *l) {
     const br_combiner *op = l->operators;
     if (l->entry == BR_ENTRY_FOLD)
         return br_lower_totals(l, op);
-    int threads = br_look_back_threads(l->target, op->type),
-        bytes = THREAD_BYTES >> l->target->is_portable;
-    int items = (int)br_min(br_power_at_most(bytes / br_cell_bytes(op->type)), MAX_ITEMS);
-    int size = threads * items;
-    l->schedule->tiling =
-        (br_tiling){size, size, .status_bytes = br_status_bytes(l->target, op->type)};
+    l->schedule->tiling = br_gpu_scan_tiling(l->target, op->type);
+    int threads = br_look_back_threads(l->target, op->type);
+    int size = (int)l->schedule->tiling.most_chunk, items = size / threads;
     scan s = {op,
               {threads, items, chunk_start(l), launch_scalar(l, BR_SCALAR_END), stage, &s,
                op->type->scalar_count},
