@@ -1,5 +1,17 @@
 #include "base/cyclic.h"
 
+bool br_box_covers(const br_box *outer, const br_box *inner, const br_shape *shape) {
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        int64_t extent = shape->extent[axis], held = outer->shape.extent[axis];
+        if (held >= extent)
+            continue;
+        int64_t start = (inner->origin[axis] - outer->origin[axis] + 2 * extent) % extent;
+        if (start + inner->shape.extent[axis] > held)
+            return false;
+    }
+    return true;
+}
+
 static void clip(br_box_run *run, const br_shape *shape, int axis) {
     const br_box *frame = &run->frame;
     int64_t end = br_min(frame->origin[axis] + frame->shape.extent[axis], shape->extent[axis]);

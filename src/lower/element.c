@@ -1,5 +1,6 @@
 /* element.c: a group's calls for one element. Fusion happens here: a wire is just the values that
  * one inlined kernel leaves and the next one takes. */
+#include "lower/cuts.h"
 #include "lower/outputs.h"
 
 #include "base/text.h"
@@ -28,6 +29,7 @@ ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int ite
         [BR_SCALAR_BOX_ORIGIN] = "box_origin", [BR_SCALAR_BOX_EXTENT] = "box_extent",
         [BR_SCALAR_WHOLE_EXTENT] = "extent",   [BR_SCALAR_WIRE_EXTENT] = "extent",
         [BR_SCALAR_WIRE_PITCH] = "pitch",      [BR_SCALAR_WIRE_COUNT] = "count",
+        [BR_SCALAR_WIRE_FIRST] = "first",      [BR_SCALAR_WIRE_HELD] = "held",
         [BR_SCALAR_COUNTING] = "counting",     [BR_SCALAR_INNER] = "inner",
         [BR_SCALAR_LENGTH] = "length",         [BR_SCALAR_LEAF] = "leaf",
         [BR_SCALAR_LEAVES] = "leaves",         [BR_SCALAR_MEMBERS] = "members",
@@ -101,8 +103,7 @@ static br_run elementwise_run(br_lowering *l, int wire, const br_place *first, i
 ir_inst *br_gather_index(br_lowering *l, int wire, ir_inst *const *indices, int rank) {
     ir_inst *coordinates[BR_MAX_RANK] = {0};
     for (int axis = 0; axis < rank; axis++)
-        coordinates[axis] = br_ir_clamp_index(
-            &l->b, indices[axis], br_shape_scalar(l, BR_SCALAR_WIRE_EXTENT, wire, axis));
+        coordinates[axis] = br_held_coordinate(l, wire, axis, indices[axis]);
     return index_in_buffer(l, wire, coordinates, rank);
 }
 

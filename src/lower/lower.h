@@ -20,6 +20,9 @@ typedef struct br_wire {
     br_wire_role role;
     const ir_param *param; /* the first that it is connected to */
     bool in_place;         /* an input and an output that share their memory */
+    /* Of a gather or a target, a bit for each axis of which its buffer holds only a part, and for
+     * each on which that part passes an end (base/cyclic.h). */
+    uint8_t cut_axes, cyclic_axes;
 } br_wire;
 
 enum { BR_NO_WIRE = -1, BR_MAX_SIBLINGS = 8 /* reductions in one group */ };
@@ -137,9 +140,11 @@ typedef enum br_scalar_kind {
     BR_SCALAR_WHOLE_EXTENT, /* on axis `item` */
     BR_SCALAR_WIRE_EXTENT,  /* of wire `owner` on axis `item` */
     BR_SCALAR_WIRE_PITCH,   /* elements between neighbours on axis `item` in `owner`'s buffer */
-    BR_SCALAR_WIRE_COUNT,   /* the elements in `owner`'s buffer */
-    BR_SCALAR_CONSTANT,     /* of call `owner`: `scalar` of parameter `item` */
-    BR_SCALAR_TRIPS,        /* of call `owner`: of its counted loop `item` */
+    BR_SCALAR_WIRE_FIRST, /* on a cut axis `item`: the place in the stream of the buffer's first */
+    BR_SCALAR_WIRE_HELD,  /* the extent of the buffer there */
+    BR_SCALAR_WIRE_COUNT, /* the elements in `owner`'s buffer */
+    BR_SCALAR_CONSTANT,   /* of call `owner`: `scalar` of parameter `item` */
+    BR_SCALAR_TRIPS,      /* of call `owner`: of its counted loop `item` */
     /* A block kernel has only constants, and these: */
     BR_SCALAR_SYMBOL,      /* the address of symbol `item` */
     BR_SCALAR_GRID_BLOCKS, /* CPU: gridDim on axis `item` */
@@ -197,7 +202,7 @@ typedef struct br_push_report {
 
 typedef struct br_schedule {
     ir_program program; /* a buffer for each wire that is not fused, in order; index 0 is at the
-                           box's origin for an input or output, else at the stream's */
+                           box's origin for an input or output, else at its buffer's */
     BR_LIST(br_scalar_source) sources; /* one for each of the program's scalars */
     br_tiling tiling;
     const char *description; /* for users, where the group's kind does not say it all; or NULL */

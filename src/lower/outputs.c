@@ -1,5 +1,7 @@
 #include "lower/outputs.h"
 
+#include "lower/cuts.h"
+
 enum { MAX_STAGED_BYTES = 128 };
 
 static const ir_layout *type_on(const br_lowering *l, int wire) {
@@ -24,6 +26,11 @@ static ir_inst *locate(br_lowering *l, int wire, const ir_inst *inst) {
         ir_inst *extent = br_shape_scalar(l, BR_SCALAR_WIRE_EXTENT, wire, axis),
                 *index = inst->args[axis];
         inside = op2(l, IR_AND, inside, test_axis(l, &index, extent));
+        if (br_is_cut(l, wire, axis)) {
+            extent = br_shape_scalar(l, BR_SCALAR_WIRE_HELD, wire, axis);
+            index = op2(l, IR_SUB, index, br_held_origin(l, wire, axis, index));
+            inside = op2(l, IR_AND, inside, unsigned_op(l, IR_LT, index, extent));
+        }
         place = op2(l, IR_ADD, op2(l, IR_MUL, place, extent), index);
     }
     return choose(l, inside, br_ir_convert(&l->b, IR_I64, place), br_ir_int(&l->b, IR_I64, -1));

@@ -83,6 +83,7 @@ static bool is_wide(const br_launcher *run, const br_box *box, const br_tile_job
     int width = br_read_width(job->group, call, read);
     int64_t extent = wiring->values[wire]->shape.extent[0], counts[IR_DIRECTIONS];
     if (along < 0 || width == 1 || extent % width != 0 || !wiring->holdings[wire] ||
+        wiring->wires[wire].cut_axes & 1 ||
         (uintptr_t)br_holding_memory(wiring->holdings[wire]) % WIDEST_ACCESS != 0)
         return false;
     ir_point origin = br_call_point(wiring, call);

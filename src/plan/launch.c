@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "ir/whole_indices.h"
 #include "lower/jam.h"
+#include "plan/cuts.h"
 #include "plan/launcher.h"
 #include "plan/steps.h"
 #include "plan/watch.h"
@@ -21,14 +22,10 @@ static bool is_elementwise(const br_wire *wire) {
 
 br_status br_hold_inputs(br_launcher *run, const br_box *box) {
     br_wiring *wiring = run->wiring;
-    for (int i = 0; i < wiring->group.wire_count; i++) {
-        br_wire_role role = wiring->wires[i].role;
-        br_box needed = role == BR_WIRE_GATHER ? br_whole_box(wiring->values[i]) : *box;
-        if (role == BR_WIRE_INPUT || role == BR_WIRE_GATHER)
-            BR_TRY(
-                br_value_on_device(run->graph, wiring->values[i], &needed, &wiring->holdings[i]));
-    }
-    return BR_OK;
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (wiring->wires[i].role == BR_WIRE_INPUT)
+            BR_TRY(br_value_on_device(run->graph, wiring->values[i], box, &wiring->holdings[i]));
+    return br_hold_gathers(run->graph, wiring, box);
 }
 
 static br_value *previous_of(const br_value *target) {
@@ -178,6 +175,8 @@ static int64_t shape_value(const br_wiring *wiring, const br_piece *piece,
     case BR_SCALAR_BOX_EXTENT: return piece->box.shape.extent[source->item];
     case BR_SCALAR_WHOLE_EXTENT: return br_group_shape(wiring)->extent[source->item];
     case BR_SCALAR_WIRE_EXTENT: return wiring->values[source->owner]->shape.extent[source->item];
+    case BR_SCALAR_WIRE_FIRST:
+    case BR_SCALAR_WIRE_HELD: return br_cut_scalar(wiring, source);
     case BR_SCALAR_WIRE_COUNT: return holding ? br_shape_count(&holding->box.shape) : 0;
     case BR_SCALAR_WIRE_PITCH:
         for (int axis = 0; axis < source->item; axis++)
@@ -190,6 +189,7 @@ static int64_t shape_value(const br_wiring *wiring, const br_piece *piece,
 br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *touched) {
     br_wiring *wiring = run->wiring;
     wiring->group.shapes = classify(run, box, touched);
+    wiring->group.shapes.wide_index |= br_note_cuts(wiring) > MAX_NARROW;
     if (wiring->kind == BR_GROUP_MAP)
         br_offer_tiles(run, box);
     BR_TRY(br_plan_for(run->graph, wiring, &run->plan));
@@ -290,6 +290,10 @@ br_status br_launch_maps(br_launcher *run, const br_box *box) {
     return br_launch_piece(run, BR_ENTRY_MAIN, &piece);
 }
 
+static br_status launch_maps(void *run, const br_box *box) {
+    return br_launch_maps(run, box);
+}
+
 static br_status run_maps(br_launcher *run) {
     for (int i = 0; i < run->pieces; i++) {
         br_box box = cut_box(br_group_shape(run->wiring), i, run->pieces);
@@ -299,7 +303,7 @@ static br_status run_maps(br_launcher *run) {
         if (run->pieces == 1)
             br_wire_in_place(run->graph, run->wiring, BR_WIRE_OUTPUT);
         BR_TRY(br_hold_outputs(run, &box));
-        BR_TRY(br_launch_maps(run, &box));
+        BR_TRY(br_launch_on_reach(run->graph, run->wiring, &box, launch_maps, run));
     }
     return BR_OK;
 }

@@ -48,7 +48,9 @@ static uint64_t make_key(br_plans *plans, const br_wiring *wiring) {
         *word++ =
             (uint64_t)(uint32_t)wiring->ports[i].wire << 32 | (uint32_t)wiring->ports[i].previous;
     for (int i = 0; i < group->wire_count; i++)
-        *word++ = (uint64_t)group->wires[i].role << 1 | group->wires[i].in_place;
+        *word++ = (uint64_t)group->wires[i].cyclic_axes << 16 |
+                  (uint64_t)group->wires[i].cut_axes << 8 | (uint64_t)group->wires[i].role << 1 |
+                  group->wires[i].in_place;
     plans->key_length = (size_t)(word - plans->key);
     return br_hash_bytes(0, plans->key, plans->key_length * sizeof *word);
 }

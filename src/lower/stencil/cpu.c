@@ -108,7 +108,7 @@ static void look_ahead(const row *at) {
 static void load_row(row *at, int wire) {
     const br_sweep *s = at->s;
     ir_for gangs = open_gangs(at);
-    br_run run = br_wire_run(s->l, wire, br_input_index(s, at->positions), 1);
+    br_run run = br_wire_run(s->l, wire, br_input_index(s, wire, at->positions), 1);
     run.speculable = true;
     br_cells_set(s->l, at->rings[wire], lane_cell(at, wire, here), br_load_element(s->l, &run, 0));
     br_ir_end_for(&s->l->b, gangs, s->g.threads);

@@ -38,7 +38,7 @@ static void load_slice(const block *at, int wire, int ahead) {
         ir_inst *positions[IR_STENCIL_RANK];
         find_cell(at, br_is_staged(&s->g, wire), i, s->pipeline.fields[wire].timing.lead + ahead,
                   positions);
-        br_run run = br_wire_run(s->l, wire, br_input_index(s, positions), 1);
+        br_run run = br_wire_run(s->l, wire, br_input_index(s, wire, positions), 1);
         br_cells_set(s->l, at->loaded[wire][i], NULL, br_load_element(s->l, &run, 0));
     }
 }

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "ir/eval.h"
+#include "lower/cuts.h"
 #include "lower/jam.h"
 
 static const char *describe(const br_sweep *s) {
@@ -63,7 +64,13 @@ ir_inst *br_element_at(const br_sweep *s, int axis, ir_inst *position) {
     return br_ir_clamp_index(&l->b, position, extent);
 }
 
-ir_inst *br_input_index(const br_sweep *s, ir_inst *const *positions) {
+ir_inst *br_input_index(const br_sweep *s, int wire, ir_inst *const *positions) {
+    if (s->l->group->wires[wire].cut_axes) {
+        ir_inst *elements[IR_STENCIL_RANK];
+        for (int axis = 0; axis < s->pipeline.rank; axis++)
+            elements[axis] = br_element_at(s, axis, positions[axis]);
+        return br_gather_index(s->l, wire, elements, s->pipeline.rank);
+    }
     ir_inst *index = index_of(s->l, 0);
     for (int axis = s->pipeline.rank - 1; axis >= 0; axis--)
         index = op2(s->l, IR_ADD, op2(s->l, IR_MUL, index, s->extent[axis]),
@@ -72,7 +79,7 @@ ir_inst *br_input_index(const br_sweep *s, ir_inst *const *positions) {
 }
 
 void br_prefetch_input(const br_sweep *s, int wire, ir_inst *const *positions) {
-    br_run run = br_wire_run(s->l, wire, br_input_index(s, positions), 1);
+    br_run run = br_wire_run(s->l, wire, br_input_index(s, wire, positions), 1);
     br_ir_emit(&s->l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {run.index},
                                     .ref = run.buffer, .access.stride = run.type->size});
 }

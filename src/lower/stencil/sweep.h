@@ -25,7 +25,7 @@ br_sweep *br_open_sweep(br_lowering *l);
 ir_inst *br_element_at(const br_sweep *s, int axis, ir_inst *position);
 
 /* Where the element at these positions lies in the buffer of an input, or of an output. */
-ir_inst *br_input_index(const br_sweep *s, ir_inst *const *positions);
+ir_inst *br_input_index(const br_sweep *s, int wire, ir_inst *const *positions);
 ir_inst *br_output_index(const br_sweep *s, ir_inst *const *positions);
 
 void br_prefetch_input(const br_sweep *s, int wire, ir_inst *const *positions);

@@ -4,6 +4,7 @@
 #include "plan/steps/stepper.h"
 
 #include "base/error.h"
+#include "plan/cuts.h"
 
 #include <stdlib.h>
 
@@ -156,6 +157,19 @@ static br_status run_filter_step(passage *p, int64_t number, int64_t positions) 
     return BR_OK;
 }
 
+typedef struct turn {
+    passage *p;
+    int64_t number;
+} turn;
+
+static br_status launch_step(void *data, const br_box *bounds) {
+    const turn *own = data;
+    passage *p = own->p;
+    return p->wiring->kind == BR_GROUP_FILTER
+               ? run_filter_step(p, own->number, br_shape_count(&bounds->shape))
+               : br_run_step(p->steps, own->number, p->parts);
+}
+
 static br_status run_step(passage *p, int64_t number) {
     br_wiring *wiring = p->wiring;
     br_step step = br_step_at(p->course, number);
@@ -166,9 +180,8 @@ static br_status run_step(passage *p, int64_t number) {
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (part_of(wiring, i, &step))
             BR_TRY(provide_part(p, i, part_of(wiring, i, &step)));
-    BR_TRY(wiring->kind == BR_GROUP_FILTER
-               ? run_filter_step(p, number, br_part_count(&step.positions))
-               : br_run_step(p->steps, number, p->parts));
+    turn own = {p, number};
+    BR_TRY(br_launch_on_reach(p->graph, wiring, &bounds, launch_step, &own));
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (p->buffers[i] && wiring->wires[i].role != BR_WIRE_INPUT)
             BR_TRY(copy_part(p, i, part_of(wiring, i, &step)));

@@ -1,6 +1,8 @@
 /* unclamped.c: reads whose indices move steadily need no clamps if their corners are inside. */
 #include "lower/cpu/tiles/tiles.h"
 
+#include "lower/cuts.h"
+
 /* Fewer than 2^30 steps of a slope below this cannot overflow an i64, in all directions together.
  */
 enum { STEEPEST = 1 << 29 };
@@ -65,7 +67,7 @@ static ir_inst *index_is_inside(br_tiles *t, br_tile_read *from, int index) {
     ir_inst *most = least, *end = wide(l, br_shape_scalar(l, BR_SCALAR_WIRE_EXTENT, wire, index));
     end = op_int(l, IR_MIN, end, INT32_MAX);
     ir_inst *pitch = index ? br_shape_scalar(l, BR_SCALAR_WIRE_PITCH, wire, index) : i32(l, 1);
-    ir_inst *holds = is_below(l, least, end);
+    ir_inst *holds = is_below(l, least, end), *start = least;
     for (int direction = 0; direction < IR_DIRECTIONS; direction++) {
         if (!reaches[direction])
             continue;
@@ -79,6 +81,12 @@ static ir_inst *index_is_inside(br_tiles *t, br_tile_read *from, int index) {
             ir_inst **step = &from->steps[direction - IR_AXES];
             *step = op2(l, IR_ADD, *step, op2(l, IR_MUL, slope, pitch));
         }
+    }
+    if (br_is_cut(l, wire, index)) {
+        ir_inst *origin = br_held_origin(l, wire, index, start);
+        ir_inst *held = br_shape_scalar(l, BR_SCALAR_WIRE_HELD, wire, index);
+        holds = op2(l, IR_AND, holds, is_below(l, op2(l, IR_SUB, least, origin), held));
+        holds = op2(l, IR_AND, holds, is_below(l, op2(l, IR_SUB, most, origin), held));
     }
     return op2(l, IR_AND, holds, op2(l, IR_AND, is_below(l, least, end), is_below(l, most, end)));
 }
