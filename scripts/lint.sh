@@ -37,6 +37,6 @@ check clang-format format_c --dry-run --Werror
 check 'ruff format' $tools/ruff format --quiet --diff
 check 'ruff check' $tools/ruff check --quiet
 check mypy $tools/mypy --no-error-summary
-check shellcheck shellcheck -x .ci/run scripts/*.sh bindings/octave/tests/*.sh tests/{2003,cuda,docs,examples,gl,interop,packages}/*.sh
+check shellcheck shellcheck -x .ci/run scripts/*.sh bindings/octave/tests/*.sh tests/{2003,cuda,docs,examples,gl,interop,mpi,packages}/*.sh
 check clang-tidy tidy_c
 exit $status

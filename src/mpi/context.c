@@ -60,7 +60,7 @@ br_link *br_link_open(MPI_Comm ranks) {
 
 void br_link_close(br_link *link) {
     link->context = NULL;
-    if (link->ranks != MPI_COMM_NULL) {
+    if (link->ranks != MPI_COMM_NULL && getpid() == link->process) {
         br_link_check_caller(link);
         MPI_Comm_delete_attr(MPI_COMM_SELF, link->finaliser);
         MPI_Comm_free_keyval(&link->finaliser);

@@ -4,6 +4,10 @@
 
 #include <stdlib.h>
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+#endif
+
 static br_switch on_ranks;
 
 bool test_is_on_ranks(void) {
@@ -14,27 +18,21 @@ void test_set_on_ranks(bool is_on_ranks) {
     on_ranks = is_on_ranks ? BR_ON : BR_OFF;
 }
 
+void test_check_leaks(void) {
+#ifdef __SANITIZE_ADDRESS__
+    __lsan_do_leak_check();
+#endif
+}
+
 #ifdef HAVE_MPI
 #include "brook/mpi.h"
 
-#ifdef __SANITIZE_ADDRESS__
-#include <sanitizer/lsan_interface.h>
-
-/* MPI_Finalize unloads the modules by which MPI's own leaks are told from Brook's. Handlers run
- * last to first, so this one comes before it. */
-static void check_leaks_early(void) {
-    static bool is_arranged;
-    if (!is_arranged)
-        atexit(__lsan_do_leak_check);
-    is_arranged = true;
-}
-#else
-static void check_leaks_early(void) {}
-#endif
-
 static br_status create_on_ranks(const br_context_desc *desc, br_context **context) {
     br_status status = br_mpi_context_create(MPI_COMM_WORLD, desc, context);
-    check_leaks_early();
+    static bool is_arranged;
+    if (!is_arranged)
+        atexit(test_check_leaks); /* which then runs before the handler that ends MPI */
+    is_arranged = true;
     return status;
 }
 #else
