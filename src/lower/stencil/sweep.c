@@ -65,16 +65,16 @@ ir_inst *br_element_at(const br_sweep *s, int axis, ir_inst *position) {
 }
 
 ir_inst *br_input_index(const br_sweep *s, int wire, ir_inst *const *positions) {
-    if (s->l->group->wires[wire].cut_axes) {
-        ir_inst *elements[IR_STENCIL_RANK];
-        for (int axis = 0; axis < s->pipeline.rank; axis++)
-            elements[axis] = br_element_at(s, axis, positions[axis]);
-        return br_gather_index(s->l, wire, elements, s->pipeline.rank);
+    br_lowering *l = s->l;
+    ir_inst *index = index_of(l, 0);
+    for (int axis = s->pipeline.rank - 1; axis >= 0; axis--) {
+        ir_inst *at = br_element_at(s, axis, positions[axis]), *extent = s->extent[axis];
+        if (br_is_cut(l, wire, axis)) {
+            at = br_held_coordinate(l, wire, axis, at);
+            extent = br_shape_scalar(l, BR_SCALAR_WIRE_HELD, wire, axis);
+        }
+        index = op2(l, IR_ADD, op2(l, IR_MUL, index, extent), at);
     }
-    ir_inst *index = index_of(s->l, 0);
-    for (int axis = s->pipeline.rank - 1; axis >= 0; axis--)
-        index = op2(s->l, IR_ADD, op2(s->l, IR_MUL, index, s->extent[axis]),
-                    br_element_at(s, axis, positions[axis]));
     return index;
 }
 
