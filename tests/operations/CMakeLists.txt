@@ -13,7 +13,8 @@ endfunction()
 # Compiling takes most of the time, so the other configurations are left to the random programs.
 foreach(name reductions scans filters scatters promises)
   operations_test(${name} check schedule-mixed schedule-portable cpu cuda cuda-unfused cuda-pieces)
-  brook_test(operations/${name} SLOW COMMAND test_operations_${name} CONFIGS gl-full)
+  brook_test(operations/${name} SLOW COMMAND test_operations_${name}
+             CONFIGS gl-full cpu-pieces gl-pieces)
 endforeach()
 foreach(name scans filters promises)
   brook_test(operations/${name} COMMAND test_operations_${name} CONFIGS gl)
@@ -30,6 +31,13 @@ brook_test(operations/scatters CONFIGS gl COMMAND test_operations_scatters
   a_scatter_reads_its_inputs_before_it_writes a_write_to_one_component_keeps_the_others
   a_scatter_output_keeps_what_is_not_written_and_drops_what_is_outside
   an_element_may_scatter_often_and_its_last_write_stays)
+operations_test(steps cuda)
+brook_test(operations/steps CONFIGS schedule-mixed cpu
+           COMMAND test_operations_steps --except tall_trees_keep_their_shape)
+brook_test(operations/steps CONFIGS schedule-portable
+           COMMAND test_operations_steps scans_keep_their_tree)
+brook_test(operations/all_steps SLOW COMMAND test_operations_steps
+           CONFIGS schedule schedule-portable cpu sse2 gl gl-banks)
 operations_test(fusion schedule-mixed cuda)
 operations_test(huge cpu cuda)
 operations_test(warnings check)
