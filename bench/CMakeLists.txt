@@ -3,6 +3,9 @@ add_executable(bench_random random.c)
 add_executable(bench_arrays arrays.c)
 target_link_libraries(bench_arrays PRIVATE brook_internal)
 
+add_executable(bench_spill spill.c)
+target_link_libraries(bench_spill PRIVATE brook_internal)
+
 add_executable(bench_split split.c)
 target_link_libraries(bench_split PRIVATE brook_internal)
 

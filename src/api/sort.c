@@ -53,8 +53,8 @@ static br_status check_and_sort(br_operation *op, br_stream *keys, br_stream *va
     BR_TRY(prepare(op, keys, has_view, &call.keys));
     if (values)
         BR_TRY(prepare(op, values, has_view, &call.values));
+    BR_TRY(br_try_to_sort(&op->context->graph, &call));
     op->context->graph.calls++;
-    br_sort_values(&op->context->graph, &call);
     BR_TRY(br_operation_write(op, keys, call.keys.output));
     return values ? br_operation_write(op, values, call.values.output) : BR_OK;
 }

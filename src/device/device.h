@@ -144,6 +144,16 @@ typedef struct br_driver {
     bool (*read_mark)(br_device *device, br_mark mark, bool waits, int64_t *time);
     /* Memory that the host can reach too, on a device whose own it cannot. `release` frees it. */
     br_status (*allocate_managed)(br_device *device, int64_t size, void **memory);
+    /* How much more it could allocate now, or -1 if it cannot tell. It may be slow. */
+    int64_t (*free_bytes)(br_device *device);
+    /* These four go together. `copy_beside` is between the device and host memory that is pinned.
+     * It starts after all earlier work, and runs beside what follows until `join_copies`. Work
+     * after that comes after the copies, and so does the host if it `waits`. */
+    bool (*pin)(br_device *device, void *memory, int64_t size);
+    void (*unpin)(br_device *device, void *memory);
+    br_status (*copy_beside)(br_device *device, br_direction direction, void *to, const void *from,
+                             int64_t size);
+    br_status (*join_copies)(br_device *device, bool waits);
     /* Whether the caller's memory is this device's, and holds `size` bytes. */
     br_status (*check_foreign)(br_device *device, const void *memory, int64_t size);
     /* Runs a call at once from its unoptimised IR, when the device `is_reference`. */

@@ -8,6 +8,7 @@
 typedef struct br_buffer {
     void *memory;
     int64_t size;
+    bool is_extra; /* taken past the limit, so it is not counted and not kept for reuse */
     struct br_buffer *next_idle;
 } br_buffer;
 
@@ -19,9 +20,24 @@ typedef struct br_pool {
     br_buffer *idle[BR_POOL_BUCKETS]; /* by a hash of the size */
     int64_t used, peak_used;
     int64_t held, peak_held; /* used and idle */
+    /* If set: the bytes in use that `evict` could have given back, and having at least `bytes` of
+     * them given back, or all. */
+    int64_t (*evictable)(void *owner, const struct br_pool *pool);
+    br_status (*evict)(void *owner, struct br_pool *pool, int64_t bytes);
+    void *owner;
+    bool overdraws; /* what the limit would refuse is taken from the host's memory all the same */
+    int64_t wanted; /* at once by the work at hand, if that is known; for the message */
 } br_pool;
 
 br_status br_pool_take(br_pool *pool, int64_t size, br_buffer **buffer);
+
+/* BR_ERROR_MEMORY, with the message for work that needs this much at once. */
+br_status br_pool_refuse(const br_pool *pool, int64_t needed, int64_t available);
+
+/* What a buffer of this size counts as. */
+static inline int64_t br_pooled_size(int64_t size) {
+    return br_round_up(size, 64);
+}
 
 /* Accepts NULL. */
 void br_pool_give(br_pool *pool, br_buffer *buffer);

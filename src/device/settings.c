@@ -109,6 +109,8 @@ static bool read_debug_word(const char *word, br_debug_settings *debug) {
     }
     if (strncmp(word, "moves=", 6) == 0)
         return (debug->moves = parse_count(word + 6, 1 << 30)) != 0;
+    if (strncmp(word, "host=", 5) == 0)
+        return (debug->host_bytes = parse_size(word + 5)) != 0;
     if (strncmp(word, "storage=", 8) == 0)
         return (debug->block_bytes = parse_count(word + 8, 1 << 30)) >= 1024;
     return strncmp(word, "pieces=", 7) == 0 && (debug->pieces = parse_count(word + 7, 64)) != 0;

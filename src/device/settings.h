@@ -17,10 +17,11 @@ typedef struct br_debug_settings {
     bool large;        /* size=large: the variants meant for large streams, at any size */
     bool limits_simd;  /* simd=portable|sse2|avx2|avx512; with sse2, `check` has no FMA either */
     br_simd simd;
-    int block_bytes; /* storage=N: `gl` takes that as the size of a storage block */
-    const char *gpu; /* gpu=check|gl|cuda: the GPU of "auto"; the first sets schedule=gpu */
-    int moves;       /* moves=N: "auto" places each round by dice with this seed */
-    bool profile;    /* profile=1: what `brook run --profile` sets */
+    int block_bytes;    /* storage=N: `gl` takes that as the size of a storage block */
+    int64_t host_bytes; /* host=N: the host has that much memory for streams */
+    const char *gpu;    /* gpu=check|gl|cuda: the GPU of "auto"; the first sets schedule=gpu */
+    int moves;          /* moves=N: "auto" places each round by dice with this seed */
+    bool profile;       /* profile=1: what `brook run --profile` sets */
 } br_debug_settings;
 
 /* The most that one launch may use, counted as docs/limits.md says. 0 is no limit. */

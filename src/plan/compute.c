@@ -7,6 +7,9 @@
 #include "plan/placement/placer.h"
 #include "plan/ranks/groups.h"
 #include "plan/ranks/ranks.h"
+#include "plan/spill/evict.h"
+#include "plan/spill/fit.h"
+#include "plan/spill/host.h"
 #include "plan/stencils/join.h"
 #include "plan/storage.h"
 #include "plan/workgroup.h"
@@ -57,11 +60,13 @@ static bool finish_group(br_graph *graph, br_status status) {
 }
 
 static br_status launch(br_graph *graph, br_wiring *wiring) {
-    return graph->ranks ? br_run_on_ranks(graph, wiring) : br_launch_group(graph, wiring);
+    br_begin_turn(graph);
+    return graph->ranks ? br_run_on_ranks(graph, wiring)
+                        : br_run_within_memory(graph, wiring, NULL, NULL);
 }
 
 /* Returns why the stencils have to run one by one, if they do. Together they need room for all
- * their inputs and outputs at once. */
+ * their inputs and outputs at once, or for deep halos. */
 static br_stop run_stencils(br_graph *graph, br_status *status) {
     br_wiring *wiring = graph->wiring;
     if (!br_admit_group(graph, wiring))
@@ -168,12 +173,21 @@ static void choose_all_but_recipes(br_graph *graph, const void *data) {
 typedef struct sources {
     const br_wrap *wrap;
     const br_value *leaving;
+    bool counts_files; /* as ranks must, to decide alike whatever each has read of one */
 } sources;
+
+static bool takes_memory(const br_value *value) {
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next)
+        if (br_holding_memory(holding))
+            return true;
+    return false;
+}
 
 static bool is_source(const sources *wanted, const br_value *value) {
     if (wanted->wrap)
         return value == wanted->wrap->occupant;
-    return (value->holdings || value->is_cut) && value->streams == (value == wanted->leaving);
+    return value->streams == (value == wanted->leaving) &&
+           (wanted->counts_files ? value->holdings || value->is_cut : takes_memory(value));
 }
 
 static void choose_dependants(br_graph *graph, const void *wanted) {
@@ -207,8 +221,10 @@ void br_compute_readers(br_graph *graph, const br_wrap *wrap) {
 
 void br_relieve_memory(br_graph *graph, br_value *leaving) {
     int64_t allowance = br_memory_allowance(graph);
-    sources pinned = {.leaving = leaving};
-    if (!graph->ranks && graph->stations[0].pool.used + graph->stations[1].pool.used <= allowance)
+    sources pinned = {.leaving = leaving, .counts_files = graph->ranks != NULL};
+    if (!graph->ranks &&
+        graph->stations[0].pool.used + graph->stations[1].pool.used + br_spilled_bytes(graph) <=
+            allowance)
         return;
     int64_t excess = 0;
     br_plan_begin(graph);
@@ -259,6 +275,15 @@ static br_status run_workgroups(br_graph *graph, br_node *node) {
     return br_run_workgroups(graph, node);
 }
 
+/* The reference has no pieces, so it works in the host's memory past the limit. */
+static br_status interpret(br_graph *graph, br_node *node) {
+    br_begin_turn(graph);
+    graph->here->pool.overdraws = true;
+    br_status status = br_interpret_node(graph, node);
+    graph->here->pool.overdraws = false;
+    return status;
+}
+
 void br_record_call(br_graph *graph, br_node *node) {
     bool has_groups = node->kernel->source->group_size > 0;
     for (int i = 0; has_groups && i < br_operand_count(node); i++)
@@ -276,7 +301,7 @@ void br_record_call(br_graph *graph, br_node *node) {
     if (reads_failure) {
         br_graph_spread_failures(graph);
     } else if (has_groups || graph->here->device.is_reference) {
-        br_status (*run)(br_graph *, br_node *) = has_groups ? run_workgroups : br_interpret_node;
+        br_status (*run)(br_graph *, br_node *) = has_groups ? run_workgroups : interpret;
         br_status status = graph->ranks ? br_run_call_on_ranks(graph, node, run) : run(graph, node);
         graph->launches += status == BR_OK && !node->is_adapter;
         settle(graph, outputs, count, status);

@@ -1,13 +1,15 @@
 /* copies.c: copying boxes of elements between devices, host memory and files. */
 #include "plan/storage.h"
 
+#include "base/cyclic.h"
 #include "base/error.h"
 #include "device/trace.h"
 
 #include <stdlib.h>
 #include <string.h>
 
-enum { BOUNCE_BYTES = 8 << 20 };
+/* A call of a GPU's driver takes as long as copying SHORT_RUN bytes on the host. */
+enum { BOUNCE_BYTES = 8 << 20, SHORT_RUN = 64 << 10 };
 
 /* A box of elements that is not necessarily a holding. */
 typedef struct place {
@@ -16,6 +18,8 @@ typedef struct place {
     br_station *station; /* the one that works on it; NULL for host memory that none reaches */
     bool is_hosts;       /* what the host gives or takes, even where a device can reach it */
     br_store *file;      /* in place of memory */
+    bool is_pinned;
+    bool may_overlap; /* of a copy's target: the copy may run beside later work */
 } place;
 
 static br_station *host_station(br_graph *graph) {
@@ -28,8 +32,12 @@ static br_station *station_of_wrap(br_graph *graph, const br_wrap *wrap) {
 
 static place place_of(br_graph *graph, const br_holding *holding) {
     if (holding->store)
-        return (place){holding->store->memory, holding->box, host_station(graph), true,
-                       holding->store->memory ? NULL : holding->store};
+        return (place){holding->store->memory,
+                       holding->box,
+                       host_station(graph),
+                       true,
+                       holding->store->memory ? NULL : holding->store,
+                       holding->store->is_pinned};
     br_station *station = holding->wrap ? station_of_wrap(graph, holding->wrap) : holding->station;
     return (place){br_holding_memory(holding), holding->box, station, !station};
 }
@@ -38,6 +46,12 @@ static place place_of(br_graph *graph, const br_holding *holding) {
 static br_station *copier_for(const place *to, const place *from) {
     return !to->station || (from->station && from->station > to->station) ? from->station
                                                                           : to->station;
+}
+
+static bool runs_beside(const place *to, const place *from) {
+    const br_station *copier = copier_for(to, from);
+    return to->may_overlap && (to->is_pinned || from->is_pinned) && copier &&
+           copier->device.driver->copy_beside;
 }
 
 static br_status copy_run(const place *to, const place *from, int64_t to_offset,
@@ -53,12 +67,15 @@ static br_status copy_run(const place *to, const place *from, int64_t to_offset,
     br_direction direction = to->station != copier     ? BR_TO_HOST
                              : from->station != copier ? BR_TO_DEVICE
                                                        : BR_WITHIN_DEVICE;
-    return copier->device.driver->copy(&copier->device, direction, target, source, size);
+    const br_driver *driver = copier->device.driver;
+    return (runs_beside(to, from) ? driver->copy_beside : driver->copy)(&copier->device, direction,
+                                                                        target, source, size);
 }
 
-/* An upload may run beside earlier launches, so it has no place on the device's own line. */
+/* An upload may run beside earlier launches, so it has no place on the device's own line. The
+ * driver traces the copies on its other queues. */
 static br_span *begin_transfer(br_station *copier, const place *to, const place *from) {
-    if (!copier || (to->is_hosts && from->is_hosts))
+    if (!copier || (to->is_hosts && from->is_hosts) || runs_beside(to, from))
         return NULL;
     br_direction direction = to->is_hosts || to->station != copier       ? BR_TO_HOST
                              : from->is_hosts || from->station != copier ? BR_TO_DEVICE
@@ -85,9 +102,13 @@ static br_status copy_memory(const place *to, const place *from, const br_box *c
     return status;
 }
 
+static bool is_on_gpu(const place *within) {
+    return within->station && !within->station->device.shares_host_memory;
+}
+
 /* Where the box lies packed in memory that the host can use, or NULL. */
 static char *packed_on_host(const place *within, const br_box *box, int element_size) {
-    if (within->file || (within->station && !within->station->device.shares_host_memory) ||
+    if (within->file || is_on_gpu(within) ||
         br_box_run_length(&within->box, box) < br_shape_count(&box->shape))
         return NULL;
     return within->memory + br_box_index(&within->box, box->origin) * element_size;
@@ -129,10 +150,22 @@ static br_status copy_through_host(br_graph *graph, const place *to, const place
     return status;
 }
 
+/* Whether the box is scattered on the host, like a band of columns, and packed on a GPU. */
+static bool is_worth_packing(const place *to, const place *from, const br_box *box,
+                             int element_size) {
+    if (is_on_gpu(to) == is_on_gpu(from))
+        return false;
+    int64_t on_host = br_box_run_length(is_on_gpu(to) ? &from->box : &to->box, box);
+    int64_t on_gpu = br_box_run_length(is_on_gpu(to) ? &to->box : &from->box, box);
+    return on_host * element_size < SHORT_RUN && on_gpu >= 4 * on_host;
+}
+
 static br_status copy_box(br_graph *graph, const place *to, const place *from, const br_box *box,
                           int element_size) {
     if (!to->file && !from->file)
-        return copy_memory(to, from, box, element_size);
+        return is_worth_packing(to, from, box, element_size)
+                   ? copy_through_host(graph, to, from, box, element_size)
+                   : copy_memory(to, from, box, element_size);
     char *data = packed_on_host(to->file ? from : to, box, element_size);
     if (!data)
         return copy_through_host(graph, to, from, box, element_size);
@@ -140,10 +173,11 @@ static br_status copy_box(br_graph *graph, const place *to, const place *from, c
                     : from->file->kind->read(from->file, box, data);
 }
 
+/* Copies what `from` has of `wanted`, which `to` contains. */
 static br_status copy_overlap(br_graph *graph, const place *to, const place *from,
-                              int element_size) {
+                              const br_box *wanted, int element_size) {
     br_box common;
-    if (!br_box_intersect(&to->box, &from->box, &common) || (to->file && to->file == from->file))
+    if (!br_box_intersect(wanted, &from->box, &common) || (to->file && to->file == from->file))
         return BR_OK;
     return copy_box(graph, to, from, &common, element_size);
 }
@@ -161,8 +195,31 @@ static br_status fill_with_zeros(br_graph *graph, const place *to, int element_s
 /* Higher is quicker. A file that is the target already has the elements. */
 static int nearness(const place *to, const place *from) {
     if (from->file)
-        return from->file == to->file ? 3 : 0;
-    return from->station == to->station ? 2 : 1;
+        return from->file == to->file ? 4 : 0;
+    return from->station == to->station ? 3 : 1 + from->is_pinned;
+}
+
+static br_status fill_box(br_graph *graph, const place *to, const br_box *wanted,
+                          const br_value *value, const br_holding *except) {
+    place best = {0};
+    int best_nearness = -1;
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
+        if (holding == except || !br_box_contains(&holding->box, wanted))
+            continue;
+        place from = place_of(graph, holding);
+        if (nearness(to, &from) > best_nearness) {
+            best = from;
+            best_nearness = nearness(to, &from);
+        }
+    }
+    if (best_nearness >= 0)
+        return copy_overlap(graph, to, &best, wanted, value->element_size);
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
+        place from = place_of(graph, holding);
+        if (holding != except)
+            BR_TRY(copy_overlap(graph, to, &from, wanted, value->element_size));
+    }
+    return BR_OK;
 }
 
 /* Fills `to` from the value's holdings but `except`, which cover it unless it is all zeros. */
@@ -172,24 +229,11 @@ static br_status fill(br_graph *graph, const place *to, const br_value *value,
         return BR_OK;
     if (!value->holdings || (value->holdings == except && !except->next))
         return fill_with_zeros(graph, to, value->element_size);
-
-    place best = {0};
-    int best_nearness = -1;
-    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
-        if (holding == except || !br_box_contains(&holding->box, &to->box))
-            continue;
-        place from = place_of(graph, holding);
-        if (nearness(to, &from) > best_nearness) {
-            best = from;
-            best_nearness = nearness(to, &from);
-        }
-    }
-    if (best_nearness >= 0)
-        return copy_overlap(graph, to, &best, value->element_size);
-    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
-        place from = place_of(graph, holding);
-        if (holding != except)
-            BR_TRY(copy_overlap(graph, to, &from, value->element_size));
+    br_box_run runs[BR_MAX_RUNS];
+    place turned = *to;
+    for (int i = 0, count = br_box_runs(&to->box, &value->shape, runs); i < count; i++) {
+        turned.box = runs[i].frame;
+        BR_TRY(fill_box(graph, &turned, &runs[i].elements, value, except));
     }
     return BR_OK;
 }
@@ -198,9 +242,29 @@ static place host_place(br_graph *graph, const br_box *box, const void *data) {
     return (place){(char *)data, *box, host_station(graph), true};
 }
 
-br_status br_holding_copy(br_graph *graph, const br_holding *to, const br_holding *from) {
+static br_status copy_holding(br_graph *graph, const br_holding *to, const br_holding *from,
+                              bool may_overlap) {
+    const br_value *value = to->value;
     place target = place_of(graph, to), source = place_of(graph, from);
-    return copy_overlap(graph, &target, &source, to->value->element_size);
+    target.may_overlap = may_overlap;
+    br_box_run targets[BR_MAX_RUNS], sources[BR_MAX_RUNS];
+    int target_count = br_box_runs(&to->box, &value->shape, targets);
+    int source_count = br_box_runs(&from->box, &value->shape, sources);
+    for (int i = 0; i < target_count * source_count; i++) {
+        target.box = targets[i / source_count].frame;
+        source.box = sources[i % source_count].frame;
+        BR_TRY(copy_overlap(graph, &target, &source, &targets[i / source_count].elements,
+                            value->element_size));
+    }
+    return BR_OK;
+}
+
+br_status br_holding_copy(br_graph *graph, const br_holding *to, const br_holding *from) {
+    return copy_holding(graph, to, from, false);
+}
+
+br_status br_holding_start_copy(br_graph *graph, const br_holding *to, const br_holding *from) {
+    return copy_holding(graph, to, from, true);
 }
 
 br_status br_holding_fill(br_graph *graph, const br_holding *to, const br_value *value) {
@@ -208,10 +272,16 @@ br_status br_holding_fill(br_graph *graph, const br_holding *to, const br_value 
     return fill(graph, &target, value, to);
 }
 
+br_status br_holding_start_fill(br_graph *graph, const br_holding *to, const br_value *value) {
+    place target = place_of(graph, to);
+    target.may_overlap = true;
+    return fill(graph, &target, value, to);
+}
+
 br_status br_holding_write_box(br_graph *graph, const br_holding *holding, const br_box *box,
                                const void *data) {
     place to = place_of(graph, holding), from = host_place(graph, box, data);
-    return copy_overlap(graph, &to, &from, holding->value->element_size);
+    return copy_overlap(graph, &to, &from, box, holding->value->element_size);
 }
 
 br_status br_value_read_box(br_graph *graph, const br_value *value, const br_box *box, void *data) {

@@ -100,12 +100,14 @@ static void undo_place(const br_sort_operand *operand) {
 /* A sort takes all of its memory before it moves a key. */
 static br_status place_and_run(br_graph *graph, const br_sort_call *call) {
     br_place_sort(graph, call);
-    br_status status = run(graph, call);
-    if (status != BR_ERROR_MEMORY || !br_place_elsewhere(graph, status))
-        return status;
-    undo_place(&call->keys);
-    undo_place(&call->values);
-    return run(graph, call);
+    br_status status;
+    do {
+        if ((status = run(graph, call)) != BR_ERROR_MEMORY)
+            return status;
+        undo_place(&call->keys);
+        undo_place(&call->values);
+    } while (br_place_elsewhere(graph, status));
+    return status;
 }
 
 /* Each rank sorts all, and keeps its slab. */
@@ -134,13 +136,26 @@ static void fail(br_value *output, br_status status) {
     br_value_mark_failed(output, status);
 }
 
-void br_sort_values(br_graph *graph, const br_sort_call *call) {
-    br_status status = compute_inputs(graph, call);
-    if (status == BR_OK &&
-        (status = br_ranks_agree(graph, run_on_all_ranks(graph, call), NULL)) != BR_OK)
-        br_blame_call(status, call->name, call->site);
-    if (status == BR_OK)
-        return;
+static void fail_outputs(const br_sort_call *call, br_status status) {
     fail(call->keys.output, status);
     fail(call->values.output, status);
+}
+
+br_status br_try_to_sort(br_graph *graph, const br_sort_call *call) {
+    br_status status = compute_inputs(graph, call);
+    if (status == BR_OK &&
+        (status = br_ranks_agree(graph, run_on_all_ranks(graph, call), NULL)) != BR_OK) {
+        if (status == BR_ERROR_MEMORY && !call->keys.output->holdings)
+            return status;
+        br_blame_call(status, call->name, call->site);
+    }
+    if (status != BR_OK)
+        fail_outputs(call, status);
+    return BR_OK;
+}
+
+void br_sort_values(br_graph *graph, const br_sort_call *call) {
+    br_status status = br_try_to_sort(graph, call);
+    if (status != BR_OK)
+        fail_outputs(call, br_blame_call(status, call->name, call->site));
 }

@@ -7,6 +7,8 @@
 #include "plan/plans.h"
 #include "plan/ranks/ranks.h"
 #include "plan/resident.h"
+#include "plan/spill/evict.h"
+#include "plan/spill/host.h"
 #include "plan/split/cache.h"
 #include "plan/stencils/forms.h"
 
@@ -22,6 +24,7 @@ static br_status add_station(br_graph *graph) {
         return status;
     }
     station->pool.device = &station->device;
+    br_evict_from(graph, station);
     station->limits = br_launch_limits(&station->device);
     station->fusion_limits = br_fusion_limits(&station->device);
     br_limits any = {BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT};
@@ -76,6 +79,7 @@ static void close_station(br_graph *graph, br_station *station) {
 void br_graph_close(br_graph *graph) {
     br_ranks_release(graph);
     br_splits_release(graph);
+    br_spill_release(graph);
     br_stencil_forms_release(graph);
     while (graph->station_count > 0)
         close_station(graph, &graph->stations[--graph->station_count]);
@@ -96,6 +100,7 @@ void br_graph_flush_output(br_graph *graph) {
 }
 
 void br_graph_forked(br_graph *graph) {
+    br_spill_forked(graph);
     for (int i = 0; i < graph->station_count; i++) {
         br_device *device = &graph->stations[i].device;
         br_device_drop_output(device);

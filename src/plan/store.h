@@ -18,8 +18,9 @@ typedef struct br_store_kind {
 struct br_store {
     const br_store_kind *kind;
     int references;
-    void *memory;   /* if set, the elements lie there, packed, and it needs no read or write */
-    bool is_pinned; /* a GPU can copy from and to that memory while the host goes on */
+    void *memory;    /* if set, the elements lie there, packed, and it needs no read or write */
+    bool is_pinned;  /* a GPU can copy from and to that memory while the host goes on */
+    bool is_private; /* it is no file of the user's, so its only holding may write over it */
 };
 
 /* Accepts NULL. */

@@ -41,14 +41,6 @@ TEST(a_loop_that_makes_and_releases_streams_stays_within_a_small_limit) {
     CHECK(stats().peak_bytes <= MIB);
 }
 
-TEST(an_upload_past_the_limit_fails_and_loses_nothing) {
-    open_context((br_context_desc){.memory_limit = MIB});
-    br_stream *kept = FLOATS(1, 2), *big = zeros(2 * FLOATS_IN_MIB);
-    CHECK_ERROR(br_stream_upload(big, host_memory(2, MIB), 2 * MIB), BR_ERROR_MEMORY, "limit");
-    CHECK_STREAM(kept, 1, 2);
-    check_context_works();
-}
-
 TEST(more_memory_than_the_machine_has_is_an_error) {
     FRESH_CONTEXT();
     br_stream *vast = zeros(INT64_C(1) << 46);
@@ -59,8 +51,8 @@ TEST(more_memory_than_the_machine_has_is_an_error) {
 }
 
 TEST(a_late_failure_marks_the_outputs_and_their_dependants_until_overwritten) {
-    open_context((br_context_desc){.memory_limit = MIB});
-    br_stream *big = zeros(2 * FLOATS_IN_MIB), *bystander = affine(2, 0, FLOATS(1, 2));
+    FRESH_CONTEXT();
+    br_stream *big = zeros(INT64_C(1) << 46), *bystander = affine(2, 0, FLOATS(1, 2));
     CHECK_OK(CALL_AT("job.br", 12, "fill", R(1), S(big)));
     CHECK_ERROR(br_stream_sync(big), BR_ERROR_MEMORY, "job.br:12: ");
 

@@ -166,15 +166,16 @@ TEST(a_range_must_fit) {
 }
 
 TEST(a_later_failure_in_an_adapter_names_the_users_call) {
-    open_context((br_context_desc){.memory_limit = 1 << 20});
-    br_stream *big = zeros(1 << 20), *view = span(big, 0, 1), *y = zeros(2);
-    CHECK_OK(CALL_AT("job.br", 5, "accumulate", S(span(big, 2, 4)), S(y)));
+    const int64_t vast = INT64_C(1) << 46;
+    FRESH_CONTEXT();
+    br_stream *big = zeros(vast), *view = span(big, 0, 1), *y = zeros(vast - 2);
+    CHECK_OK(CALL_AT("job.br", 5, "accumulate", S(span(big, 2, vast)), S(y)));
     CHECK_ERROR(br_stream_sync(y), BR_ERROR_MEMORY, "job.br:5: in the call of 'accumulate'");
     CHECK_OK(CALL_AT("job.br", 6, "fill", R(1), S(view)));
     CHECK_ERROR(br_stream_sync(view), BR_ERROR_MEMORY, "job.br:6: in the call of 'fill'");
     CHECK_ERROR(br_stream_status(view), BR_ERROR_MEMORY, "job.br:6: ");
 
-    big = zeros(1 << 20);
+    big = zeros(vast);
     br_op_desc op = {.builtin = BR_OP_ASSIGN, .file = "job.br", .line = 7};
     CHECK_OK(br_stream_scatter(big, INTS(0), FLOATS(1), &op));
     CHECK_ERROR(br_stream_sync(big), BR_ERROR_MEMORY, "job.br:7: in the call of 'streamScatterOp'");

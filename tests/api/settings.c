@@ -52,10 +52,10 @@ TEST(the_descriptor_wins_over_the_environment) {
     setenv("BROOK_MEMORY", "64K", 1);
     FRESH_CONTEXT();
     CHECK(device_is("check"));
-    CHECK_ERROR(br_stream_upload(zeros(20000), ramp(20000), 80000), BR_ERROR_MEMORY, "limit");
+    CHECK_ERROR(br_stream_sort(COUNTING(20000), NULL), BR_ERROR_MEMORY, "limit");
     open_context((br_context_desc){.device = "cpu", .memory_limit = 1 << 20});
     CHECK(device_is("cpu"));
-    CHECK_LINE(new_stream(SHAPED("float", 20000), ramp(20000)), 1, 0);
+    CHECK_OK(br_stream_sort(COUNTING(20000), NULL));
     unsetenv("BROOK_MEMORY");
     unsetenv("BROOK_DEVICE");
 }

@@ -116,8 +116,8 @@ TEST(a_failure_passes_through_every_operation) {
 }
 
 TEST(a_want_of_memory_shows_when_the_result_is_read) {
-    open_context((br_context_desc){.memory_limit = 1 << 16});
-    br_array *big = br_array_add(ramp(SHAPE(200, 1)), ramp(SHAPE(200)));
+    FRESH_CONTEXT();
+    br_array *big = br_array_neg(br_array_zeros(context, "float", SHAPE(1 << 23, 1 << 23)));
     CHECK_ERROR(br_array_sync(big), BR_ERROR_MEMORY, "out of memory");
     CHECK_ERROR(br_array_sync(br_array_sum(br_array_reshape(big, SHAPE(2, -1)), 0)),
                 BR_ERROR_MEMORY, "out of memory");

@@ -41,7 +41,7 @@ brook_test(host/operations CONFIGS check cpu cuda gl
 brook_test(host/outside COMMAND sh ${here}/outside.sh ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
 
 brook_add_program(host_failures SOURCES programs/failures.br)
-brook_test(host/failures CONFIGS ${MAIN_CONFIGS} ENVIRONMENT BROOK_MEMORY=1M
+brook_test(host/failures CONFIGS ${MAIN_CONFIGS}
   COMMAND sh ${here}/on_device.sh $<TARGET_FILE:brook>
           sh ${here}/expect_failures.sh ${CMAKE_CURRENT_BINARY_DIR}/host_failures
           ${here}/programs/failures.br)

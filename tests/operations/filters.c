@@ -132,12 +132,10 @@ TEST(a_result_takes_only_the_memory_that_it_needs) {
     times[COUNT / 2] = 3;
     check_repeats("repeat_thrice", STORED, times, COUNT);
 
-    br_stream *copies = unsized("long");
     for (int i = 0; i < COUNT; i++)
         times[i] = 3;
-    br_status status = TRY_CALL("repeat", S(new_stream(SHAPED("int", COUNT), times)), S(copies));
-    CHECK_ERROR(status != BR_OK ? status : br_stream_sync(copies), BR_ERROR_MEMORY, "BROOK_MEMORY");
-    check_repeats("repeat", STORED, (int[]){2, 1}, 2);
+    check_repeats("repeat", STORED, times, COUNT);
+    CHECK(stats().peak_bytes <= LIMIT);
 }
 
 /* The call may be refused, or its result may hold the failure. */

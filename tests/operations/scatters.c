@@ -103,10 +103,10 @@ TEST(wide_elements_go_into_a_target_of_any_rank) {
 
 TEST(a_scatter_that_fails_names_its_operator) {
     enum { COUNT = 1000 };
-    open_context((br_context_desc){.memory_limit = 13 * COUNT});
+    FRESH_CONTEXT();
     br_stream *index = stream_of("int", (shape){{COUNT}}, make_indices(ANYWHERE, COUNT, COUNT));
     br_stream *source = stream_of("double", (shape){{COUNT}}, make_elements(&add_double, COUNT, 1));
-    br_stream *target = stream_of("double", (shape){{COUNT}}, NULL);
+    br_stream *target = new_stream(SHAPED("double", INT64_C(1) << 45), NULL);
     CHECK_OK(br_stream_scatter(target, index, source, USING("add_double")));
     CHECK_ERROR(br_stream_sync(target), BR_ERROR_MEMORY, "'add_double': out of memory");
 }

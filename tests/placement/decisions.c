@@ -48,6 +48,21 @@ TEST(a_loop_moves_once_staying_has_cost_as_much_and_then_stays) {
     CHECK_LINE(x, 1, 63);
 }
 
+static void quicker_link(void) {
+    gpu_figures.upload = gpu_figures.download = 6e5;
+}
+
+/* A flow crosses the link in every step, both ways at once: in 10 ms, or 6.7 on the quicker one. */
+TEST(a_loop_that_would_flow_moves_only_if_the_link_beats_the_cpu) {
+    open_auto(slow_link, (br_context_desc){.memory_limit = 2000});
+    CHECK_EQUAL(steps_on_the_cpu(COUNTING(1000)), MOST_STEPS);
+    open_auto(quicker_link, (br_context_desc){.memory_limit = 20000});
+    br_stream *x = COUNTING(10000);
+    int steps = steps_on_the_cpu(x);
+    CHECK(steps < MOST_STEPS);
+    CHECK_LINE(x, 1, steps + 1);
+}
+
 TEST(a_loop_that_swaps_streams_moves_at_the_same_step) {
     OPEN(slow_link);
     br_stream *x = COUNTING(1000), *y = zeros(1000);

@@ -95,7 +95,23 @@ TEST(the_memory_limit_holds_on_each_device) {
     CHECK_EQUAL(stats().peak_bytes, 80000);
     br_stream *too_large = zeros(30000);
     CALL("fill", R(1), S(too_large));
-    CHECK_ERROR(br_stream_sync(too_large), BR_ERROR_MEMORY, "BROOK_MEMORY");
+    CHECK_LINE(too_large, 0, 1);
+    CHECK(stats().peak_bytes <= 100000);
+}
+
+TEST(what_cannot_flow_runs_on_the_cpu_past_the_limit) {
+    enum { COUNT = 30000 };
+    open_auto(start_for_free, (br_context_desc){.memory_limit = 100000});
+    br_stream *x = affine(-1, COUNT, COUNTING(COUNT)), *y = zeros(2);
+    CHECK_OK(br_stream_sync(x));
+    CHECK(is_on_gpu());
+    CHECK_OK(br_stream_gather(y, INTS(5, 20000), x, BUILTIN(FETCH)));
+    CHECK_STREAM(y, COUNT - 5, COUNT - 20000);
+    CHECK(!is_on_gpu());
+    CHECK_OK(br_stream_sort(x, NULL));
+    step(x);
+    CHECK_LINE(x, 1, 2);
+    CHECK(stats().peak_bytes <= 100000);
 }
 
 TEST(a_machine_without_a_c_compiler_runs_on_the_gpu) {

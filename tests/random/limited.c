@@ -77,3 +77,22 @@ const char *run_under_limits(const program *p, uint64_t seed, br_module *module,
     printf("// %s\n", desc.limits);
     return problem ? problem : check_passes(p->arena, module, limits);
 }
+
+const char *run_under_cap(const program *p, uint64_t seed, br_module *module, br_context_desc desc,
+                          transcript *seen) {
+    static const int caps[] = {1 << 10, 3000, 1 << 13, 20000, 1 << 16};
+    static const char before_need[] = "at least ";
+    dice d = {seed};
+    for (desc.memory_limit = PICK(&d, caps);;) {
+        *seen = (transcript){0};
+        const char *problem = run_program(p, module, &desc, false, seen);
+        const char *need = problem ? strstr(problem, before_need) : NULL;
+        int64_t needed = need ? strtoll(need + strlen(before_need), NULL, 10) : 0;
+        /* "auto" has the CPU for what needs more. */
+        if (needed <= desc.memory_limit || strcmp(desc.device, "auto") == 0) {
+            printf("// BROOK_MEMORY=%ld\n", (long)desc.memory_limit);
+            return problem;
+        }
+        desc.memory_limit = needed + needed / 8;
+    }
+}

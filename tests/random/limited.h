@@ -10,4 +10,8 @@
 const char *run_under_limits(const program *p, uint64_t seed, br_module *module,
                              br_context_desc desc, transcript *seen);
 
+/* The same with little memory, which is raised where an error says that more is needed at once. */
+const char *run_under_cap(const program *p, uint64_t seed, br_module *module, br_context_desc desc,
+                          transcript *seen);
+
 #endif

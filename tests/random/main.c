@@ -16,7 +16,7 @@ typedef struct variant {
     const char *name;
     const char *model; /* variants of one model agree in every bit, inexact results included */
     br_context_desc desc;
-    bool is_limited, is_on_ranks;
+    bool is_limited, is_capped, is_on_ranks;
 } variant;
 
 #define PIECES "pieces=3,size=large,index=64"
@@ -54,10 +54,24 @@ static const variant variants[] = {
      true},
     {"cpu-large-limits", "cpu", {.device = "cpu", .debug = "size=large"}, true},
     {"cpu-unfused-limits", "cpu", {.device = "cpu", .debug = PIECES, .fuse = BR_OFF}, true},
+    {"cpu-capped", "cpu", {.device = "cpu", .debug = ""}, .is_capped = true},
+    {"cpu-large-capped", "cpu", {.device = "cpu", .debug = "size=large"}, .is_capped = true},
+    {"check-capped", "check", {.device = "check", .debug = ""}, .is_capped = true},
+    {"schedule-capped",
+     "schedule",
+     {.device = "check", .debug = "schedule=gpu"},
+     .is_capped = true},
+    {"schedule-large-capped",
+     "schedule",
+     {.device = "check", .debug = "schedule=gpu,size=large"},
+     .is_capped = true},
+    {"cuda-capped", "cuda", {.device = "cuda", .debug = "size=large"}, .is_capped = true},
+    {"gl-capped", "gl", {.device = "gl", .debug = ""}, .is_capped = true},
     /* They draw their moves from the seed, and so have a model each. */
     {"auto-schedule", "auto-schedule", {.device = "auto", .debug = "gpu=check"}},
     {"auto-pieces", "auto-pieces", {.device = "auto", .debug = "gpu=check," PIECES}},
     {"auto-limits", "auto-limits", {.device = "auto", .debug = "gpu=check"}, true},
+    {"auto-capped", "auto-capped", {.device = "auto", .debug = "gpu=check"}, .is_capped = true},
     {"auto-cuda", "auto-cuda", {.device = "auto", .debug = "gpu=cuda"}},
     {"cuda-limits", "cuda", {.device = "cuda", .debug = ""}, true},
     {"gl-limits", "gl", {.device = "gl", .debug = ""}, true},
@@ -128,8 +142,9 @@ static const char *run_variant(const trial *t, const program *p, br_module *modu
          *quiet = strcmp(desc.device, "check") == 0 ? fopen("/dev/null", "w") : NULL;
     stderr = quiet ? quiet : loud;
     test_set_on_ranks(v && v->is_on_ranks);
-    const char *problem = v && v->is_limited ? run_under_limits(p, t->seed, module, desc, seen)
-                                             : run_program(p, module, &desc, !v, seen);
+    const char *problem = v && v->is_limited  ? run_under_limits(p, t->seed, module, desc, seen)
+                          : v && v->is_capped ? run_under_cap(p, t->seed, module, desc, seen)
+                                              : run_program(p, module, &desc, !v, seen);
     stderr = loud;
     if (quiet)
         fclose(quiet);

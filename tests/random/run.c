@@ -276,6 +276,10 @@ const char *run_program(const program *p, br_module *module, const br_context_de
         problem = br_format(p->arena, "action %zu failed: %s", r.action, br_last_error());
     else if (r.overran)
         problem = "bytes next to wrapped memory were overwritten";
+    br_stats stats = {0};
+    if (desc->memory_limit && br_context_stats(r.context, &stats) == BR_OK &&
+        stats.peak_bytes > desc->memory_limit)
+        problem = "more memory was held than the limit allows";
     br_context_destroy(r.context);
     return problem;
 }

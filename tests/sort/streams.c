@@ -142,17 +142,22 @@ TEST(bad_arguments_are_refused_and_change_nothing) {
     CHECK_EQUAL(stats().calls, 0);
 }
 
-TEST(a_failure_marks_both_streams_until_they_are_overwritten) {
+TEST(a_want_of_memory_leaves_both_streams_and_a_failed_input_marks_both) {
     enum { COUNT = 1000, BYTES = COUNT * sizeof(float) };
     open_context((br_context_desc){.memory_limit = 3 * BYTES + BYTES / 2});
     br_stream *keys = new_stream(SHAPED("float", COUNT), ramp(COUNT));
     br_stream *values = new_stream(SHAPED("float", COUNT), ramp(COUNT)), *later = zeros(COUNT);
-    const char *message = "user.br:7: in the call of 'streamSortByKey': out of memory";
-    CHECK_OK(SORT(keys, values));
-    CHECK_ERROR(br_stream_sync(keys), BR_ERROR_MEMORY, message);
-    CHECK_OK(br_stream_sort(later, &(br_sort_desc){.values = values}));
-    CHECK_ERROR(br_stream_sync(later), BR_ERROR_MEMORY, message);
-    CHECK_OK(br_stream_upload(keys, ramp(COUNT), BYTES));
-    CHECK_OK(SORT(keys, NULL));
+    CHECK_ERROR(SORT(keys, values), BR_ERROR_MEMORY,
+                "user.br:7: in the call of 'streamSortByKey': out of memory");
     CHECK_LINE(keys, 1, 0);
+    CHECK_LINE(values, 1, 0);
+
+    br_stream *vast = zeros(INT64_C(1) << 46);
+    CALL("fill", R(1), S(vast));
+    CHECK_OK(br_stream_gather(values, keys, vast, BUILTIN(FETCH)));
+    CHECK_OK(br_stream_sort(later, &(br_sort_desc){.values = values}));
+    CHECK_ERROR(br_stream_sync(later), BR_ERROR_MEMORY, "in the call of 'fill': out of memory");
+    CHECK_OK(br_stream_upload(later, ramp(COUNT), BYTES));
+    CHECK_OK(SORT(later, NULL));
+    CHECK_LINE(later, 1, 0);
 }

@@ -1,4 +1,7 @@
 brook_c_test(transfers/staging SOURCES staging.c mock_driver.c)
+brook_c_test(transfers/flows SOURCES flows.c mock_driver.c)
+target_include_directories(test_transfers_flows PRIVATE ../api)
+target_link_libraries(test_transfers_flows PRIVATE api_fixture)
 
 add_library(transfers_fixture STATIC ../api/fixture.c)
 target_include_directories(transfers_fixture PUBLIC ../api)

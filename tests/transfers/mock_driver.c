@@ -6,7 +6,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-enum { MOST_COMMANDS = 4096, MOST_QUEUES = 2 };
+enum { MOST_COMMANDS = 4096, MOST_QUEUES = 4, MOST_RANGES = 64 };
 
 /* An event, or a wait for one: a queue up to some command. */
 typedef struct point {
@@ -18,7 +18,10 @@ typedef struct command {
     point awaited;
     void *to;
     const void *from;
-    size_t size;
+    size_t size; /* of a copy, or without `from` of zeros */
+    void (*kernel)(void *data);
+    void *data;
+    int serial;
 } command;
 
 typedef struct queue {
@@ -26,7 +29,14 @@ typedef struct queue {
     int count, done;
 } queue;
 
+typedef struct range {
+    char *start;
+    size_t size;
+} range;
+
 mock_state mock;
+static range registered[MOST_RANGES], allocated[MOST_RANGES];
+static int serials;
 static queue queues[MOST_QUEUES];
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 
@@ -34,12 +44,26 @@ static queue *queue_of(void *stream) {
     return stream ? stream : &queues[0];
 }
 
+static bool has_earlier_copy(int serial) {
+    for (const queue *q = queues + 1; q < queues + MOST_QUEUES; q++)
+        for (int i = q->done; i < q->count; i++)
+            if (q->commands[i].size > 0 && q->commands[i].serial < serial)
+                return true;
+    return false;
+}
+
 static void reach(point wanted) {
     while (wanted.queue && wanted.queue->done < wanted.end) {
         const command *next = &wanted.queue->commands[wanted.queue->done++];
         reach(next->awaited);
-        if (next->size > 0)
+        if (next->kernel) {
+            mock.kernels_beside_copies += has_earlier_copy(next->serial);
+            next->kernel(next->data);
+        } else if (next->from) {
             memcpy(next->to, next->from, next->size);
+        } else if (next->size > 0) {
+            memset(next->to, 0, next->size);
+        }
     }
 }
 
@@ -60,8 +84,11 @@ static int enqueue(void *stream, command added) {
     pthread_mutex_lock(&lock);
     bool fails = added.size > 0 && mock.copies_left-- == 0;
     CHECK(queue_of(stream)->count < MOST_COMMANDS);
+    added.serial = serials++;
     if (!fails)
         queue_of(stream)->commands[queue_of(stream)->count++] = added;
+    if (stream && mock.side_queues_hurry)
+        reach((point){stream, queue_of(stream)->count});
     pthread_mutex_unlock(&lock);
     return fails ? MOCK_FAILURE : 0;
 }
@@ -72,6 +99,85 @@ static int copy_async(void *to, const void *from, size_t size, void *stream) {
 
 static int wait(void *stream) {
     return reach_locked(end_of(stream));
+}
+
+void mock_launch(void (*kernel)(void *data), void *data) {
+    enqueue(NULL, (command){.kernel = kernel, .data = data});
+}
+
+static int copy_now(void *to, const void *from, size_t size) {
+    int result = copy_async(to, from, size, NULL);
+    return result ? result : wait(NULL);
+}
+
+static int fill(void *memory, unsigned char value, size_t size, void *stream) {
+    CHECK(value == 0);
+    return copy_async(memory, NULL, size, stream);
+}
+
+static bool is_within(range r, const void *memory) {
+    return (uintptr_t)memory - (uintptr_t)r.start < r.size;
+}
+
+static range *find(range *ranges, const void *memory) {
+    for (range *r = ranges; r < ranges + MOST_RANGES; r++)
+        if (memory ? is_within(*r, memory) : !r->start)
+            return r;
+    return NULL;
+}
+
+static void add_range(range *ranges, range added) {
+    range *vacant = find(ranges, NULL);
+    CHECK(vacant && !find(ranges, added.start));
+    *vacant = added;
+}
+
+static size_t remove_range(range *ranges, const void *memory) {
+    range *found = find(ranges, memory);
+    CHECK(found && found->start == memory);
+    range removed = *found;
+    for (const queue *q = queues; q < queues + MOST_QUEUES; q++)
+        for (const command *c = q->commands + q->done; c < q->commands + q->count; c++)
+            CHECK(!is_within(removed, c->to) && !is_within(removed, c->from));
+    *found = (range){0};
+    return removed.size;
+}
+
+static int allocate(void **memory, size_t size) {
+    if ((int64_t)size > mock.device_room)
+        return CUDA_OUT_OF_MEMORY;
+    CHECK(*memory = aligned_alloc(64, size));
+    add_range(allocated, (range){memset(*memory, 0xEE, size), size});
+    mock.device_room -= (int64_t)size;
+    mock.allocations++;
+    return 0;
+}
+
+static int release(void *memory) {
+    mock.device_room += (int64_t)remove_range(allocated, memory);
+    mock.allocations--;
+    free(memory);
+    return 0;
+}
+
+static int memory_info(size_t *available, size_t *total) {
+    *available = *total = (size_t)mock.device_room;
+    return 0;
+}
+
+static int pin(void *memory, size_t size, unsigned flags) {
+    mock.pinnings++;
+    if (mock.refuses_pinning || flags != 0)
+        return CUDA_OUT_OF_MEMORY;
+    add_range(registered, (range){memory, size});
+    mock.registered++;
+    return 0;
+}
+
+static int unpin(void *memory) {
+    remove_range(registered, memory);
+    mock.registered--;
+    return 0;
 }
 
 static int stream_create(void **stream, unsigned flags, int priority) {
@@ -136,14 +242,23 @@ static int release_pinned(void *memory) {
 
 /* NOLINTNEXTLINE(readability-non-const-parameter) */
 static int pointer_attributes(unsigned count, int *attributes, void **values, const void *memory) {
-    (void)memory;
     CHECK(count == 1 && attributes[0] == CUDA_POINTER_MEMORY_TYPE);
-    *(int *)values[0] = mock.host_is_pinned ? CUDA_MEMORYTYPE_HOST : 0;
+    *(int *)values[0] = mock.host_is_pinned || find(registered, memory) ? CUDA_MEMORYTYPE_HOST : 0;
     return 0;
 }
 
 static int context_set(void *context) {
     CHECK(context == &mock);
+    return 0;
+}
+
+static int context_current(void **context) {
+    *context = &mock;
+    return 0;
+}
+
+static int error_string(int result, const char **text) {
+    *text = result == MOCK_FAILURE ? "a planted fault" : "no memory";
     return 0;
 }
 
@@ -163,5 +278,16 @@ void mock_start(void) {
                             .allocate_pinned = allocate_pinned,
                             .release_pinned = release_pinned,
                             .pointer_attributes = pointer_attributes,
+                            .copy_to_device = copy_now,
+                            .copy_to_host = copy_now,
+                            .copy_within = copy_async,
+                            .fill = fill,
+                            .allocate = allocate,
+                            .release = release,
+                            .memory_info = memory_info,
+                            .pin = pin,
+                            .unpin = unpin,
+                            .context_current = context_current,
+                            .error_string = error_string,
                             .context_set = context_set};
 }

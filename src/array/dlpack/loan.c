@@ -54,7 +54,7 @@ static br_status place(loan *lent, br_value *value, br_wrap *wrap) {
     if (!holding)
         return allocate(lent, wrap->owner, br_value_bytes(value));
     take_from_pool(lent, &holding->station->pool, holding->buffer);
-    holding->buffer = NULL;
+    br_holding_leave_pool(holding);
     holding->wrap = wrap;
     wrap->occupant = value;
     return BR_OK;

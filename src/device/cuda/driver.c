@@ -133,6 +133,7 @@ static void close_gpu(br_device *device) {
     br_staging_release(&state->staging);
     if (has_entered) {
         br_gpu_end_blas(state);
+        br_gpu_end_lanes(state);
         br_uploads_release(&state->uploads);
         if (state->last_mark)
             br_cuda.event_destroy(state->last_mark);
@@ -365,6 +366,11 @@ const br_driver br_cuda_driver = {
     .mark = br_gpu_mark,
     .read_mark = br_gpu_read_mark,
     .allocate_managed = br_gpu_allocate_managed,
+    .free_bytes = br_gpu_free_bytes,
+    .pin = br_gpu_pin,
+    .unpin = br_gpu_unpin,
+    .copy_beside = br_gpu_copy_beside,
+    .join_copies = br_gpu_join_copies,
     .check_foreign = br_gpu_check_foreign,
     .product_library = br_gpu_product_library,
     .multiply = br_gpu_multiply,

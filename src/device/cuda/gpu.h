@@ -4,13 +4,19 @@
 
 #include "device/cuda/uploads.h"
 
+typedef struct br_copy_lane {
+    void *queue, *event;
+    bool is_busy; /* it has copies that the default queue does not wait for */
+} br_copy_lane;
+
 typedef struct br_cuda_gpu {
     int ordinal, handle, architecture;
     void *context;
     bool has_used_queues;
     br_staging staging;
     br_uploads uploads;
-    void *last_mark; /* the last that was read, against which the next is measured */
+    br_copy_lane lanes[2]; /* by br_direction */
+    void *last_mark;       /* the last that was read, against which the next is measured */
     int64_t last_mark_time;
     struct cublasContext *blas;
     bool has_tried_blas;
@@ -29,6 +35,15 @@ br_status br_gpu_zero(br_device *device, void *memory, int64_t size);
 br_status br_gpu_copy(br_device *device, br_direction direction, void *to, const void *from,
                       int64_t size);
 br_status br_gpu_check_foreign(br_device *device, const void *memory, int64_t size);
+int64_t br_gpu_free_bytes(br_device *device);
+
+/* beside.c. The last needs the GPU's context to be current. */
+bool br_gpu_pin(br_device *device, void *memory, int64_t size);
+void br_gpu_unpin(br_device *device, void *memory);
+br_status br_gpu_copy_beside(br_device *device, br_direction direction, void *to, const void *from,
+                             int64_t size);
+br_status br_gpu_join_copies(br_device *device, bool waits);
+void br_gpu_end_lanes(br_cuda_gpu *gpu);
 
 /* blas.c. The last needs the GPU's context to be current. */
 const char *br_gpu_product_library(br_device *device, const br_product_job *job);

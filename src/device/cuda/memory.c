@@ -26,6 +26,15 @@ void br_gpu_release(br_device *device, void *memory, int64_t size) {
     br_gpu_leave(0, NULL);
 }
 
+int64_t br_gpu_free_bytes(br_device *device) {
+    size_t unused, total;
+    if (br_gpu_enter(device) != BR_OK)
+        return -1;
+    int result = br_cuda.memory_info(&unused, &total);
+    br_gpu_leave(0, NULL);
+    return result == 0 ? (int64_t)unused : -1;
+}
+
 br_status br_gpu_zero(br_device *device, void *memory, int64_t size) {
     BR_TRY(br_gpu_enter(device));
     br_note_use(&((br_cuda_gpu *)device->state)->uploads, memory, size);

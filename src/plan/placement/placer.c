@@ -6,9 +6,11 @@
 #include "device/trace.h"
 #include "plan/placement/figures.h"
 #include "plan/placement/policy.h"
+#include "plan/spill/evict.h"
 #include "plan/stations.h"
 #include "plan/storage.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -22,6 +24,7 @@ typedef struct br_placer {
     uint64_t signature; /* of the work placed last */
     bool has_retried;   /* that work */
     double predicted_time;
+    double gpu_bytes; /* the limit, or all of its memory once it has started */
 } br_placer;
 
 br_placer *br_placer_create(const br_settings *settings) {
@@ -29,6 +32,7 @@ br_placer *br_placer_create(const br_settings *settings) {
     if (placer) {
         br_figures_begin(&placer->figures, settings);
         placer->dice = (uint64_t)settings->debug.moves;
+        placer->gpu_bytes = settings->memory_limit ? (double)settings->memory_limit : INFINITY;
     }
     return placer;
 }
@@ -43,6 +47,20 @@ static bool has_choice(const br_graph *graph) {
            (graph->station_count > BR_GPU || (placer->figures.gpu_name && !placer->has_tried_gpu));
 }
 
+/* What is free would depend on other programs, and so would the placing. */
+static br_status find_gpu_bytes(br_arena *arena, void *data) {
+    br_graph *graph = data;
+    br_device *gpu = &graph->stations[BR_GPU].device;
+    br_properties properties = {0};
+    gpu->driver->describe(gpu, arena, &properties);
+    for (size_t i = 0; i < properties.list.count; i++) {
+        const br_property *property = &properties.list.items[i];
+        if (strcmp(property->key, "memory_bytes") == 0 && property->number > 0)
+            graph->placer->gpu_bytes = fmin(graph->placer->gpu_bytes, (double)property->number);
+    }
+    return BR_OK;
+}
+
 /* The thread's error stays, since it may be that of work which is looking for another place. */
 static bool start_gpu(br_graph *graph) {
     br_placer *placer = graph->placer;
@@ -52,6 +70,8 @@ static bool start_gpu(br_graph *graph) {
     char *error = strdup(br_error_message());
     int64_t start = br_clock_nanoseconds();
     br_status status = br_graph_open_gpu(graph);
+    if (status == BR_OK)
+        br_with_arena(find_gpu_bytes, graph);
     if (error)
         br_set_error("%s", error);
     free(error);
@@ -98,8 +118,8 @@ static br_side choose(br_graph *graph, const br_round *round, const char **reaso
 
 typedef void counter(br_round *round, const void *work);
 
-/* Measuring the devices, or finding which GPU there is, changes the figures that the round was
- * counted with. */
+/* Measuring the devices, or finding which GPU there is and how large, changes the figures that the
+ * round was counted with. */
 static bool place(br_graph *graph, counter *count, const void *work) {
     br_placer *placer = graph->placer;
     br_figures *figures = &placer->figures;
@@ -107,7 +127,7 @@ static bool place(br_graph *graph, counter *count, const void *work) {
     br_side side = BR_CPU;
     const char *reason = "";
     for (bool is_settled = false; !is_settled;) {
-        br_round_begin(&round, graph, &placer->history, figures->sides);
+        br_round_begin(&round, graph, &placer->history, figures->sides, placer->gpu_bytes);
         count(&round, work);
         if (br_figures_improve(figures, round.run[BR_CPU] - round.run[BR_GPU]))
             continue;
@@ -115,7 +135,8 @@ static bool place(br_graph *graph, counter *count, const void *work) {
         side = choose(graph, &round, &reason);
         if (side == BR_GPU && !start_gpu(graph))
             side = BR_CPU;
-        is_settled = side == BR_CPU || figures->gpu_name == expected;
+        bool is_too_large = placer->gpu_bytes < fmin(round.gpu_bytes, round.most_bytes);
+        is_settled = side == BR_CPU || (figures->gpu_name == expected && !is_too_large);
     }
     br_note_round(&placer->policy, &round, side);
     placer->predicted_time += round.run[side] + round.fetch[side] + round.deliver[side];
@@ -134,6 +155,7 @@ bool br_place_partition(br_graph *graph, const br_partition *partition) {
 }
 
 void br_place_call(br_graph *graph, br_node *node) {
+    br_begin_whole_turn(graph, 0);
     if (!graph->placer)
         return;
     graph->occasion = BR_STOP_NEVER_FUSES;
@@ -150,6 +172,7 @@ static void count_sort(br_round *round, const void *call) {
 
 void br_place_sort(br_graph *graph, const br_sort_call *call) {
     graph->occasion = BR_STOP_SORT;
+    br_begin_whole_turn(graph, br_bytes_to_sort(call));
     if (has_choice(graph))
         place(graph, count_sort, call);
 }
@@ -160,12 +183,15 @@ static void count_product(br_round *round, const void *call) {
 
 void br_place_product(br_graph *graph, const br_product_call *call) {
     graph->occasion = BR_STOP_PRODUCT;
+    br_begin_whole_turn(graph, br_value_bytes(call->left) + br_value_bytes(call->result) +
+                                   (call->right != call->left) * br_value_bytes(call->right));
     if (has_choice(graph))
         place(graph, count_product, call);
 }
 
 /* After a fork the launch fails on the GPU, rather than run without the module's variables. */
 void br_place_block_kernel(br_graph *graph, const br_kernel *kernel) {
+    br_begin_whole_turn(graph, 0);
     if (!graph->placer)
         return;
     if (was_refused(graph->placer, br_hash_word(2, kernel->id)))
@@ -212,6 +238,7 @@ static br_status upload_to(br_graph *graph, br_side side, br_value *value, const
 }
 
 br_status br_receive(br_graph *graph, br_value *value, const void *data) {
+    br_begin_turn(graph);
     if (!has_choice(graph))
         return br_value_upload(graph, value, data);
     value->past = (br_value_past){.is_fresh = true};

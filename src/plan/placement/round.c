@@ -14,17 +14,18 @@ static const double stencil_share = 0.25;
 static const double sort_sweeps[2] = {[BR_CPU] = 6, [BR_GPU] = 3};
 
 void br_round_begin(br_round *round, br_graph *graph, br_history *history,
-                    const br_calibration figures[2]) {
+                    const br_calibration figures[2], double gpu_bytes) {
     memset(round, 0, offsetof(br_round, groups));
     round->graph = graph;
     round->history = history;
     round->figures = figures;
+    round->gpu_bytes = gpu_bytes;
     round->first_tally = ++graph->tallies;
 }
 
 bool br_side_lacks(const br_graph *graph, br_side side, const br_value *value) {
     for (const br_holding *holding = value->holdings; holding; holding = holding->next)
-        if (br_reaches(&graph->stations[side], holding))
+        if (holding->store ? side == BR_CPU : br_reaches(&graph->stations[side], holding))
             return false;
     return value->holdings;
 }
@@ -83,7 +84,11 @@ static double add_read(br_round *round, const br_node *node, br_value *value, do
     value->past.tally = round->graph->tallies;
     if (last < round->first_tally && !value->producer)
         add_input(round, value);
-    return fmin(reach, (double)br_value_bytes(value));
+    double bytes = (double)br_value_bytes(value);
+    round->group.inputs += bytes;
+    round->group.ending_inputs += value->streams == 0 ? bytes : 0;
+    round->group.read += fmin(reach, bytes);
+    return fmin(reach, bytes);
 }
 
 static bool continues_stencils(const br_node *node) {
@@ -96,10 +101,14 @@ static bool continues_stencils(const br_node *node) {
     return false;
 }
 
+static double share_of(const br_round *round, const br_node *node) {
+    return round->graph->fuses && continues_stencils(node) ? stencil_share : 1;
+}
+
 static void add_call(br_round *round, const br_node *node, br_work *work) {
     const br_element_cost *cost = br_element_cost_of(round->history, node);
     double elements = (double)br_shape_count(&node->shape);
-    double share = round->graph->fuses && continues_stencils(node) ? stencil_share : 1;
+    double share = share_of(round, node);
     br_ir_add_effort(&work->effort, &cost->effort, share * elements);
     work->elements = fmax(work->elements, elements);
     for (int i = 0; i < br_operand_count(node); i++) {
@@ -110,15 +119,51 @@ static void add_call(br_round *round, const br_node *node, br_work *work) {
         if (read)
             work->bytes += share * add_read(round, node, read, reach);
         if (written && written->notes.is_stored) {
-            work->bytes += share * fmin(reach, (double)br_value_bytes(written));
+            double bytes = (double)br_value_bytes(written);
+            round->group.outputs += bytes;
+            round->group.written += fmin(reach, bytes);
+            work->bytes += share * fmin(reach, bytes);
             add_output(round, written);
         }
     }
 }
 
+/* What moving to the GPU would cost beyond staying on the CPU, apart from the launches. */
+typedef struct moving {
+    double fetch, fresh, upload, deliver, comeback;
+} moving;
+
+static moving moving_of(const br_round *round) {
+    return (moving){round->fetch[BR_GPU], round->fresh[BR_GPU],
+                    round->upload[BR_GPU] - round->upload[BR_CPU],
+                    round->deliver[BR_GPU] - round->deliver[BR_CPU], round->comeback};
+}
+
+/* A flow's operands come from the host and go back there each time that it runs, so nothing moves
+ * for good. Its copies and launches overlap. */
+static double time_on_gpu(br_round *round, const br_work *work, double share,
+                          const moving *before) {
+    const br_calibration *gpu = &round->figures[BR_GPU];
+    double launch = br_predict_launch(gpu, work);
+    double needed =
+        round->group.inputs + fmax(round->group.outputs - round->group.ending_inputs, 0);
+    round->most_bytes = fmax(round->most_bytes, needed);
+    if (needed <= round->gpu_bytes)
+        return launch;
+    round->fetch[BR_GPU] = before->fetch;
+    round->fresh[BR_GPU] = before->fresh;
+    round->upload[BR_GPU] = round->upload[BR_CPU] + before->upload;
+    round->deliver[BR_GPU] = round->deliver[BR_CPU] + before->deliver;
+    round->comeback = before->comeback;
+    return fmax(launch, share * fmax(br_predict_upload(gpu, round->group.read),
+                                     br_predict_download(gpu, round->group.written)));
+}
+
 static void add_group(br_round *round, br_node *const *nodes, int count) {
     br_work work = {0};
     uint64_t kernels = 0;
+    moving before = moving_of(round);
+    memset(&round->group, 0, sizeof round->group);
     round->graph->tallies++;
     for (int i = 0; i < count; i++) {
         add_call(round, nodes[i], &work);
@@ -131,10 +176,10 @@ static void add_group(br_round *round, br_node *const *nodes, int count) {
     record->tally = round->graph->tallies;
     if (is_first)
         round->groups[round->group_count++] = record;
-    for (br_side side = BR_CPU; side <= BR_GPU; side++) {
-        round->run[side] += br_predict_launch(&round->figures[side], &work);
+    round->run[BR_CPU] += br_predict_launch(&round->figures[BR_CPU], &work);
+    round->run[BR_GPU] += time_on_gpu(round, &work, share_of(round, nodes[0]), &before);
+    for (br_side side = BR_CPU; side <= BR_GPU; side++)
         round->recompiles[side] += is_first && record->has_run[!side] && !record->has_run[side];
-    }
 }
 
 void br_round_add_partition(br_round *round, const br_partition *partition) {

@@ -2,32 +2,201 @@
 
 #include "base/error.h"
 #include "device/host_memory.h"
+#include "device/host_room.h"
+#include "plan/backing.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
+#include <unistd.h>
+
+/* Pinning, and touching new pages, take longer than a pass over the link. So large stores are kept
+ * for the next of their size. Only they have pages of their own, which pinning needs. */
+enum { LARGE = 2 << 20, MOST_IDLE = 4 };
 
 typedef struct host_store {
     br_store store;
+    struct br_spill *spill;
     int64_t size;
+    br_station *pinner;
+    bool has_flowed;
+    struct host_store *next_pinned;
 } host_store;
 
+typedef struct br_spill {
+    host_store *idle[MOST_IDLE], *pinned;
+    int idle_count;
+    int64_t used_bytes, pinned_bytes;
+} br_spill;
+
+static void release(host_store *s) {
+    if (s->store.is_pinned) {
+        s->pinner->device.driver->unpin(&s->pinner->device, s->store.memory);
+        host_store **link = &s->spill->pinned;
+        while (*link != s)
+            link = &(*link)->next_pinned;
+        *link = s->next_pinned;
+        s->spill->pinned_bytes -= s->size;
+    }
+    br_host_release(NULL, s->store.memory, s->size);
+    free(s);
+}
+
+static void release_idle(br_spill *spill) {
+    while (spill->idle_count > 0)
+        release(spill->idle[--spill->idle_count]);
+}
+
 static void destroy(br_store *store) {
-    br_host_release(NULL, store->memory, ((host_store *)store)->size);
-    free(store);
+    host_store *s = (host_store *)store;
+    br_spill *spill = s->spill;
+    spill->used_bytes -= s->size;
+    if (s->size >= LARGE && spill->idle_count < MOST_IDLE && spill->used_bytes > 0)
+        spill->idle[spill->idle_count++] = s;
+    else
+        release(s);
+    if (spill->used_bytes == 0)
+        release_idle(spill);
 }
 
 static const br_store_kind host_kind = {.destroy = destroy};
 
-br_status br_host_store_create(br_graph *graph, int64_t size, br_store **store) {
-    (void)graph;
+/* The system must be able to page the other half. */
+static void try_to_pin(host_store *s, br_station *pinner) {
+    br_spill *spill = s->spill;
+    if (!pinner || !pinner->device.driver->pin || s->store.is_pinned || s->size < LARGE ||
+        spill->pinned_bytes + s->size > sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE) ||
+        !pinner->device.driver->pin(&pinner->device, s->store.memory, s->size))
+        return;
+    s->store.is_pinned = true;
+    s->pinner = pinner;
+    s->next_pinned = spill->pinned;
+    spill->pinned = s;
+    spill->pinned_bytes += s->size;
+}
+
+br_status br_spill_store_adopt(br_graph *graph, void *memory, int64_t size, br_store **store) {
+    if (!graph->spill && !(graph->spill = calloc(1, sizeof *graph->spill)))
+        return BR_FAIL_MEMORY();
     host_store *made = malloc(sizeof *made);
     if (!made)
         return BR_FAIL_MEMORY();
-    *made = (host_store){{&host_kind, 1}, size};
-    br_status status = br_host_allocate(NULL, size, &made->store.memory);
-    if (status != BR_OK) {
-        free(made);
-        return status;
-    }
+    *made = (host_store){{&host_kind, 1, memory, .is_private = true}, graph->spill, size};
+    graph->spill->used_bytes += size;
     *store = &made->store;
     return BR_OK;
+}
+
+int64_t br_spilled_bytes(const br_graph *graph) {
+    return graph->spill ? graph->spill->used_bytes : 0;
+}
+
+/* A tenth is left for the rest of the program, and for the pages of files. */
+int64_t br_room_on_host(const br_graph *graph) {
+    const br_station *first = graph->stations;
+    int64_t pretended = graph->settings->debug.host_bytes;
+    if (pretended)
+        return br_max(pretended - br_spilled_bytes(graph) -
+                          (first->device.shares_host_memory ? first->pool.held : 0),
+                      0);
+    int64_t room = br_host_room();
+    return room < 0 ? BR_UNKNOWN_ROOM : room - room / 10;
+}
+
+static br_store *take_idle(br_spill *spill, int64_t size) {
+    for (int i = 0; spill && i < spill->idle_count; i++) {
+        host_store *s = spill->idle[i];
+        if (s->size != size)
+            continue;
+        spill->idle[i] = spill->idle[--spill->idle_count];
+        spill->used_bytes += size;
+        s->store.references = 1;
+        return &s->store;
+    }
+    return NULL;
+}
+
+static bool take_new(br_graph *graph, int64_t size, br_store **store) {
+    void *memory;
+    if (graph->spill && size >= LARGE)
+        release_idle(graph->spill);
+    bool asks = size + br_spilled_bytes(graph) > br_surely_fitting_bytes(graph) &&
+                (size >= LARGE || graph->settings->debug.host_bytes);
+    if ((asks && size > br_room_on_host(graph)) || br_host_allocate(NULL, size, &memory) != BR_OK)
+        return false;
+    if (br_spill_store_adopt(graph, memory, size, store) == BR_OK)
+        return true;
+    br_host_release(NULL, memory, size);
+    return false;
+}
+
+br_status br_spill_store_create(br_graph *graph, br_station *pinner, const br_box *box,
+                                int element_size, br_store **store) {
+    int64_t size = br_shape_count(&box->shape) * element_size;
+    if ((*store = take_idle(graph->spill, size)) || take_new(graph, size, store)) {
+        try_to_pin((host_store *)*store, pinner);
+        return BR_OK;
+    }
+    if (br_backing_scratch(box, element_size, store) == BR_OK) {
+        (*store)->is_private = true;
+        return BR_OK;
+    }
+    return BR_FAIL(BR_ERROR_MEMORY,
+                   "out of memory: %" PRId64 " bytes are needed, the host has %" PRId64
+                   " available; %s",
+                   size, br_room_on_host(graph), br_error_message());
+}
+
+void br_spill_store_will_flow(br_graph *graph, br_store *store) {
+    if (store->kind != &host_kind)
+        return;
+    host_store *s = (host_store *)store;
+    if (s->has_flowed)
+        try_to_pin(s, graph->here);
+    s->has_flowed = true;
+}
+
+static br_status refuse(void) {
+    return BR_FAIL(
+        BR_ERROR_UNAVAILABLE,
+        "the stream lay in memory of the GPU's driver, which cannot be used after a fork");
+}
+
+static br_status refuse_read(br_store *store, const br_box *box, void *data) {
+    (void)store, (void)box, (void)data;
+    return refuse();
+}
+
+static br_status refuse_write(br_store *store, const br_box *box, const void *data) {
+    (void)store, (void)box, (void)data;
+    return refuse();
+}
+
+static void forget(br_store *store) {
+    host_store *s = (host_store *)store;
+    s->spill->used_bytes -= s->size;
+    free(s);
+}
+
+void br_spill_forked(br_graph *graph) {
+    static const br_store_kind lost_kind = {refuse_read, refuse_write, forget};
+    br_spill *spill = graph->spill;
+    if (!spill)
+        return;
+    for (host_store *s = spill->pinned; s; s = s->next_pinned)
+        s->store = (br_store){&lost_kind, s->store.references};
+    spill->pinned = NULL;
+    spill->pinned_bytes = 0;
+    while (spill->idle_count > 0) {
+        host_store *s = spill->idle[--spill->idle_count];
+        if (s->store.memory)
+            release(s);
+        else
+            free(s);
+    }
+}
+
+void br_spill_release(br_graph *graph) {
+    if (graph->spill)
+        release_idle(graph->spill);
+    free(graph->spill);
 }

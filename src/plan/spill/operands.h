@@ -1,0 +1,36 @@
+/* operands.h: what the parts of a flow ask about a group's wires. */
+#ifndef BR_PLAN_SPILL_OPERANDS_H
+#define BR_PLAN_SPILL_OPERANDS_H
+
+#include "plan/steps.h"
+#include "plan/storage.h"
+
+static inline bool br_is_vout(const br_wiring *wiring, int wire) {
+    return wiring->wires[wire].role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_FILTER;
+}
+
+/* The stored value that an INPUT or a GATHER reads, or that a TARGET starts as; otherwise NULL. */
+br_value *br_source_of(const br_wiring *wiring, int wire);
+
+/* Whether nothing will need that value once the group has run, and the group needs each element
+ * only where it writes. */
+bool br_source_ends(const br_wiring *wiring, int wire);
+
+/* The turn uses what the sources have in the current station's pool. Returns those bytes. */
+int64_t br_use_sources(const br_graph *graph, const br_wiring *wiring);
+
+/* Whether the current station can work on the holding where it is, within a flow. The CPU does so
+ * in all of the host's memory, since the limit is on what it holds. */
+static inline bool br_flow_reaches(const br_graph *graph, const br_holding *holding) {
+    return br_reaches(graph->here, holding) ||
+           (graph->here->device.shares_host_memory && holding->store && holding->store->memory);
+}
+
+/* Binds the part where it lies, if the value has it packed within reach of a flow. */
+bool br_bind_in_place(const br_graph *graph, const br_value *value, const br_part *part,
+                      br_binding *binding);
+
+/* After a failed run that left the inputs intact. */
+void br_unwire_holdings(br_wiring *wiring);
+
+#endif
