@@ -85,7 +85,9 @@ def main() -> None:
         sides = build_sides(options.brook, Path(folder))
         print(
             "| Workload | Ranks | Brook, ms a step | By hand | By hand / Brook "
-            "| Brook, MiB a rank | By hand | Brook, bytes sent a step | By hand |\n" + "|---" * 9 + "|"
+            "| Brook, MiB a rank | By hand | Brook, bytes sent a step | By hand |\n"
+            + "|---" * 9
+            + "|"
         )
         for name in [options.only] if options.only else WORKLOADS:
             for ranks in options.ranks:

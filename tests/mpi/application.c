@@ -50,10 +50,10 @@ TEST(the_applications_messages_stay_its_own) {
     MPI_Irecv(&got, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, MPI_COMM_WORLD, &request);
     check_context_works();
     MPI_Test(&request, &has_come, MPI_STATUS_IGNORE);
-    CHECK(!has_come);
     MPI_Barrier(MPI_COMM_WORLD);
     MPI_Send(&rank, 1, MPI_INT, (rank + 1) % ranks, 0, MPI_COMM_WORLD);
     MPI_Wait(&request, MPI_STATUS_IGNORE);
+    CHECK(!has_come);
     CHECK_EQUAL(got, (rank + ranks - 1) % ranks);
 }
 
@@ -71,7 +71,7 @@ TEST(parts_of_a_communicator_work_apart_and_in_its_order) {
     CHECK_EQUAL(br_context_process_rank(context), place);
     CHECK_EQUAL(br_context_process_count(context), count);
     int64_t length = 100 + rank % 2;
-    CHECK_EQUAL(sum(counting(SHAPED("float", length))), length * (length - 1) / 2);
+    CHECK_EQUAL(sum(counting(SHAPED("float", length))), length * (length - 1) / 2.0);
 }
 
 static void check_parts(br_stream *stream, int64_t slice) {
