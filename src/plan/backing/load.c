@@ -12,7 +12,8 @@
 #include <string.h>
 #include <unistd.h>
 
-enum { SMALL_FILE = 1 << 20 };
+/* The second is what counts as small once descriptors are scarce. */
+enum { SMALL_FILE = 1 << 20, MODEST_FILE = 64 << 20 };
 #define MAX_FILE_BYTES ((int64_t)1 << 50) /* as for any stream */
 
 typedef struct loading {
@@ -195,7 +196,7 @@ static br_status set_up(br_arena *arena, br_file_store *file, void *wanted) {
     BR_TRY(choose_format(&l, &format));
     BR_TRY(format == BR_BACKING_NPY ? check_npy(&l, &size) : check_raw(&l, &size));
     file->box.shape = l.wanted->shape;
-    if (size <= SMALL_FILE || br_file_stores_abound())
+    if (size <= (br_file_stores_abound() ? MODEST_FILE : SMALL_FILE))
         return read_at_once(arena, file, size);
     BR_TRY(br_check_unchanged(file));
     return file->is_watched ? br_backing_watch(&file->store) : BR_OK;

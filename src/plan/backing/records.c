@@ -6,13 +6,16 @@
 
 #include <string.h>
 
+static bool continues(const br_record_field *last, const br_record_field *next) {
+    return !last->is_swapped && !next->is_swapped &&
+           last->in_record + last->size == next->in_record &&
+           last->in_element + last->size == next->in_element;
+}
+
 static void add_field(br_arena *arena, br_records *records, br_record_field field) {
     size_t count = records->fields.count;
-    br_record_field *last = count ? &records->fields.items[count - 1] : NULL;
-    if (last && !last->is_swapped && !field.is_swapped &&
-        last->in_record + last->size == field.in_record &&
-        last->in_element + last->size == field.in_element)
-        last->size += field.size;
+    if (count > 0 && continues(&records->fields.items[count - 1], &field))
+        records->fields.items[count - 1].size += field.size;
     else
         BR_PUSH(arena, &records->fields, field);
 }

@@ -8,7 +8,10 @@ import pickle
 import subprocess
 import tempfile
 import unittest
+import warnings
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +32,7 @@ WIDE = [
 random = np.random.default_rng(8)
 
 
-def sample(dtype, shape):
+def sample(dtype: Any, shape: tuple[int, ...]) -> Any:
     """Varied values, and zeros for padding."""
     array = np.zeros(shape, dtype)
     if array.dtype.names:
@@ -42,7 +45,7 @@ def sample(dtype, shape):
     return array
 
 
-def copy_fields(to, source):
+def copy_fields(to: Any, source: Any) -> Any:
     for name in to.dtype.names or ():
         copy_fields(to[name], source[name])
     if not to.dtype.names:
@@ -50,44 +53,45 @@ def copy_fields(to, source):
     return to
 
 
-def stored_as(dtype, array, order="C"):
+def stored_as(dtype: Any, array: Any, order: str = "C") -> Any:
     return copy_fields(np.zeros(array.shape, dtype, order), array)
 
 
-def npy(array, version=None):
+def npy(array: Any, version: tuple[int, int] | None = None) -> bytes:
     file = io.BytesIO()
     np.lib.format.write_array(file, array, version)
     return file.getvalue()
 
 
-def with_header(text, data=b"", version=b"\1\0"):
+def with_header(text: str, data: bytes = b"", version: bytes = b"\1\0") -> bytes:
     length = len(text).to_bytes(2 if version[0] == 1 else 4, "little")
     return b"\x93NUMPY" + version + length + text.encode("latin-1") + data
 
 
-def header_of(descr="'<f4'", shape="(3,)", order="False"):
+def header_of(descr: str = "'<f4'", shape: str = "(3,)", order: str = "False") -> bytes:
     return with_header(f"{{'descr': {descr}, 'fortran_order': {order}, 'shape': {shape}}}\n")
 
 
 class Files(unittest.TestCase):
-    def setUp(self):
+    def setUp(self) -> None:
         folder = tempfile.TemporaryDirectory()
         self.addCleanup(folder.cleanup)
         self.folder = Path(folder.name)
+        warnings.filterwarnings("ignore", "Stored array in format")
 
-    def convert(self, jobs):
+    def convert(self, jobs: Iterable[tuple[str, bytes, str]]) -> Iterable[tuple[str, Path]]:
         """Each job is a type, a file's contents and the ending of the name to save it under."""
         arguments, saved = [], []
         for number, (brook_type, contents, ending) in enumerate(jobs):
             source = self.folder / f"{number}.npy"
             source.write_bytes(contents)
             saved.append(self.folder / f"{number}-saved{ending}")
-            arguments += [brook_type, source, saved[-1]]
+            arguments += [brook_type, str(source), str(saved[-1])]
         run = subprocess.run([os.environ["CONVERT"], *arguments], capture_output=True, check=False)
         self.assertEqual((run.returncode in (0, 1), run.stderr), (True, b""))
         return zip(run.stdout.decode().splitlines(), saved, strict=True)
 
-    def check(self, cases):
+    def check(self, cases: Iterable[tuple[str, bytes, Any]]) -> None:
         """Each case is a type, a file's contents and the array that they stand for."""
         jobs = [
             (brook_type, contents, ending, expected)
@@ -107,7 +111,7 @@ class Files(unittest.TestCase):
                     self.assertEqual((found.dtype, found.shape), (expected.dtype, expected.shape))
                     np.testing.assert_array_equal(found, expected)
 
-    def test_scalars_in_every_version_and_order(self):
+    def test_scalars_in_every_version_and_order(self) -> None:
         cases = []
         versions = itertools.cycle([(1, 0), (2, 0), (3, 0)])
         for (name, code), byte_order, order in itertools.product(SCALARS.items(), "<>", "CF"):
@@ -116,7 +120,7 @@ class Files(unittest.TestCase):
             cases += [(name, contents, array), ("array", contents, array)]
         self.check(cases)
 
-    def test_shapes(self):
+    def test_shapes(self) -> None:
         shapes = [(1,), (7,), (0,), (0, 3), (3, 0, 2), (1, 5), (5, 1), (1, 1, 1, 1), (2, 3, 4, 5)]
         arrays = [sample("f4", shape) for shape in [*shapes, (700, 900), (70, 3, 2000)]]
         cases = [("float", npy(a.copy(order)), a) for a in arrays for order in "CF"]
@@ -124,7 +128,7 @@ class Files(unittest.TestCase):
         one = sample("f8", ())
         self.check([*cases, ("array", npy(one), one), ("double", npy(one), one.reshape(1))])
 
-    def test_vectors_are_a_last_axis(self):
+    def test_vectors_are_a_last_axis(self) -> None:
         cases = []
         for name, code, width in ("float3", "f4", 3), ("uchar4", "u1", 4), ("long2", "i8", 2):
             for shape, byte_order, order in itertools.product([(6,), (2, 3, 4, 5)], "<>", "CF"):
@@ -133,7 +137,7 @@ class Files(unittest.TestCase):
         one, pixels = sample("f4", (1, 3)), sample("u1", (2, 3, 4))
         self.check([*cases, ("float3", npy(one[0]), one), ("fixed4", npy(pixels), pixels)])
 
-    def test_complex_numbers_and_named_components_are_vectors(self):
+    def test_complex_numbers_and_named_components_are_vectors(self) -> None:
         pairs, points = sample("f8", (4, 5, 2)), sample("f4", (6, 3))
         numbers = pairs.view("c16")[..., 0]
         named = np.rec.fromarrays([points[:, 2], points[:, 0], points[:, 1]], names="z,x,y")
@@ -143,10 +147,14 @@ class Files(unittest.TestCase):
             ("float3", npy(named), points),
         ])  # fmt: skip
 
-    @np.testing.suppress_warnings()
-    def test_structs_match_by_name_whatever_their_layout(self):
+    def test_structs_match_by_name_whatever_their_layout(self) -> None:
         cases = []
-        types = {"Padded": PADDED, "Tail": TAIL, "Nested": NESTED, "Foreign": [("größe", "i4")]}
+        types: dict[str, Any] = {
+            "Padded": PADDED,
+            "Tail": TAIL,
+            "Nested": NESTED,
+            "Foreign": [("größe", "i4")],
+        }
         for (name, fields), order in itertools.product(types.items(), "CF"):
             aligned = np.dtype(fields, align=True)
             array = sample(aligned, (3, 5))
@@ -163,7 +171,7 @@ class Files(unittest.TestCase):
             ("Wide", npy(wide, (2, 0)), wide),
         ])  # fmt: skip
 
-    def test_headers_of_python_2_and_of_other_writers(self):
+    def test_headers_of_python_2_and_of_other_writers(self) -> None:
         array = sample("f4", (2, 3))
         headers = [
             "{'descr': '<f4', 'fortran_order': False, 'shape': (2L, 3L), }    \n",
@@ -174,7 +182,7 @@ class Files(unittest.TestCase):
         cases = [("float", with_header(text, array.tobytes()), array) for text in headers]
         self.check([*cases, ("float", npy(array) + npy(array + 1), array)])
 
-    def test_refusals_name_the_cause(self):
+    def test_refusals_name_the_cause(self) -> None:
         floats = npy(sample("f4", (5, 4)))
         archive = io.BytesIO()
         np.savez(archive, x=np.ones(3))
@@ -193,7 +201,11 @@ class Files(unittest.TestCase):
             ("Pair", floats, "it holds 'float' (dtype '<f4'), not 'Pair'"),
             ("Padded", npy(np.zeros(2, PADDED[:2])), "it has no field 'c'"),
             ("Tail", npy(np.zeros(2, [*TAIL, ("id", "i4")])), "a field 'id' that 'Tail' lacks"),
-            ("Pair", npy(np.zeros(2, [("re", "f4"), ("im", "f8")])), "'im' is 'double', not 'float'"),
+            (
+                "Pair",
+                npy(np.zeros(2, [("re", "f4"), ("im", "f8")])),
+                "'im' is 'double', not 'float'",
+            ),
             ("float3", floats, "the shape (5, 4), and 'float3' needs a last axis of 3"),
             ("float", npy(np.ones((2,) * 5, "f4")), "(2, 2, 2, 2, 2), and a stream has at most 4"),
             ("float", floats[:-1], "promises 80 bytes of elements, and there are 79"),
@@ -205,7 +217,11 @@ class Files(unittest.TestCase):
             ("float", b"1.5,2.5\n3,4\n", "not a .npy file: it starts with `1.5,2.5`"),
             ("float", floats.replace(b"\n", b"\r\n"), "its line ends were converted"),
             ("float", with_header("{}", version=b"\4\0"), "version 4.0"),
-            ("float", b"\x93NUMPY\2\0\xff\xff\xff\xff", "4294967295 bytes, and the limit is 1048576"),
+            (
+                "float",
+                b"\x93NUMPY\2\0\xff\xff\xff\xff",
+                "4294967295 bytes, and the limit is 1048576",
+            ),
             ("float", with_header("{'descr': '<f4', 'shape': ()}"), "no 'fortran_order'"),
             ("float", with_header("{'descr' '<f4'}"), "expected ':' before `'<f4'}`"),
             ("float", with_header("{'descr': '<f4"), "expected a closing quote"),
@@ -225,6 +241,17 @@ class Files(unittest.TestCase):
                 self.assertIn(cause, message)
                 self.assertIn(f"cannot load '{self.folder}", message)
                 self.assertFalse(saved.exists())
+
+    def test_any_damage_to_a_header_gives_an_answer_and_no_crash(self) -> None:
+        whole = npy(sample(np.dtype(NESTED, align=True), (2, 3)))
+        jobs = []
+        for _attempt in range(500):
+            damaged = bytearray(whole)
+            for at in random.integers(6, whole.index(b"}") + 1, random.integers(1, 4)):
+                damaged[at] = random.choice(list(b"0129()[]{},:'\\ -LVcf\0\xff"))
+            jobs.append(("Nested", bytes(damaged), ".npz"))  # which spares the saving
+        for message, _ in self.convert(jobs):
+            self.assertRegex(message, "^cannot (load|save) '.*: (it|its) ")
 
 
 if __name__ == "__main__":
