@@ -42,15 +42,36 @@ static br_status read_desc(const char *path, const br_file_desc *desc, br_backin
     return BR_OK;
 }
 
-/* br_ranks_agree alone lets a rank go on before all the others have come this far. */
+/* `outcomes` has the status of each rank. */
+static br_status share_first_failure(br_graph *graph, const uint8_t *outcomes) {
+    int first = 0, failures = 0;
+    for (int rank = br_rank_count(graph) - 1; rank >= 0; rank--) {
+        first = outcomes[rank] != BR_OK ? rank : first;
+        failures += outcomes[rank] != BR_OK;
+    }
+    if (failures == 0)
+        return BR_OK;
+    BR_TRY(br_ranks_share_error(graph, first));
+    if (failures < br_rank_count(graph))
+        br_set_error("rank %d: %s", first, br_error_message());
+    return (br_status)outcomes[first];
+}
+
+/* Unlike br_ranks_agree, this lets no rank go on before all have come. And a failure of some is
+ * that of all, since ending the job would leave the temporary behind. */
 static br_status wait_for_all(br_graph *graph, br_status status) {
     if (!graph->ranks)
         return status;
-    char *arrivals = status == BR_OK ? calloc((size_t)br_rank_count(graph), 1) : NULL;
-    status = br_ranks_agree(graph, status != BR_OK || arrivals ? status : BR_FAIL_MEMORY(), NULL);
+    uint8_t *outcomes = malloc((size_t)br_rank_count(graph));
+    if (!outcomes)
+        return br_ranks_agree(graph, BR_FAIL_MEMORY(), NULL);
+    outcomes[br_rank(graph)] = (uint8_t)status;
+    status = br_ranks_agree(graph, BR_OK, NULL);
     if (status == BR_OK)
-        status = br_ranks_gather_each(graph, arrivals, 1, br_rank_count(graph));
-    free(arrivals);
+        status = br_ranks_gather_each(graph, outcomes, 1, br_rank_count(graph));
+    if (status == BR_OK)
+        status = share_first_failure(graph, outcomes);
+    free(outcomes);
     return status;
 }
 
@@ -75,9 +96,11 @@ static br_status open_file(br_graph *graph, br_backing *file, const br_stream *s
     BR_TRY(wait_for_all(graph, BR_OK));
     file->is_shared = graph->ranks != NULL;
     br_status status = br_backing_open(file, store);
-    if (status == BR_OK)
-        br_ranks_begin(graph, "streamLoad", (ir_location){0}, &file->shape);
     status = wait_for_all(graph, status == BR_OK ? BR_OK : blame_loading(status, file, stream));
+    if (status == BR_OK) { /* the ranks must have found the same shape */
+        br_ranks_begin(graph, "streamLoad", (ir_location){0}, &file->shape);
+        status = br_ranks_agree(graph, BR_OK, NULL);
+    }
     if (status != BR_OK)
         br_store_drop(*store);
     return status;
@@ -163,7 +186,7 @@ static br_status begin_file(br_graph *graph, const br_backing *file, const br_sh
         snprintf(temporary, PATH_MAX, "%s", br_backing_temporary_path(*store));
     BR_TRY(br_ranks_broadcast(graph, temporary, PATH_MAX));
     status = is_first ? BR_OK : br_backing_join(file, shape, temporary, store);
-    return br_ranks_agree(graph, blame_saving(status, file), NULL);
+    return wait_for_all(graph, blame_saving(status, file));
 }
 
 /* A value that does not fit in memory is computed into the store, and then stays there. */
@@ -201,7 +224,9 @@ static br_status save_value(br_graph *graph, br_value *value, const br_backing *
     if (store)
         br_backing_end(store);
     br_store_drop(store);
-    return status;
+    /* A rank that exits with the failure has the others killed, which must have tidied up by then.
+     */
+    return status == BR_OK ? BR_OK : wait_for_all(graph, status);
 }
 
 static br_status save(br_stream *stream, br_backing *file) {

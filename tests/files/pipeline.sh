@@ -38,8 +38,7 @@ transform_in_place "$rows"
 [[ $kilobytes ]] && exit
 cp data/grid.npy before.npy
 if [[ ${ON_RANKS:-} ]]; then
-    refused "rank 1: in 'streamSave': cannot write 'data/grid.npy': File too large" \
-        save before.npy data/grid.npy 1
+    refused "rank 1: cannot write 'data/grid.npy': File too large" save before.npy data/grid.npy 1
     transform_in_place 2
 else
     head -c 1000 before.npy >short.npy
