@@ -26,6 +26,5 @@ endif()
 if(TARGET brook_mpi)
   brook_add_program(files_pipeline_on_ranks SOURCES pipeline.br OPTIONS --mpi)
   set(on_ranks ${probe} ON_RANKS=${CMAKE_CURRENT_BINARY_DIR}/files_pipeline_on_ranks)
-  brook_test(files/ranks COMMAND ${pipeline} 2000 CONFIGS cpu cuda
-             ENVIRONMENT ${on_ranks} BROOK_MEMORY=1M)
+  brook_test(files/ranks COMMAND ${pipeline} 2000 CONFIGS cpu cuda ENVIRONMENT ${on_ranks})
 endif()

@@ -132,16 +132,15 @@ TEST(a_change_in_place_is_an_error) {
 TEST(many_files_do_not_use_up_the_descriptors) {
     FRESH_CONTEXT();
     path file = ramp_file("ramp", LARGE);
-    br_stream *streams[4];
-    for (size_t i = 0; i < BR_COUNTOF(streams); i++)
-        streams[i] = zeros(0);
     int before = count_entries("/proc/self/fd"), most = 2 * before + 8;
+    br_stream **streams = host_memory(most, sizeof *streams);
     uint64_t limit = set_limit(RLIMIT_NOFILE, (uint64_t)most);
     for (int i = 0; i < most; i++)
-        CHECK_OK(LOAD(i < most - 4 ? zeros(0) : streams[most - 1 - i], file));
+        CHECK_OK(LOAD(streams[i] = zeros(0), file));
     set_limit(RLIMIT_NOFILE, limit);
-    CHECK_LINE(streams[0], 1, 0);
-    FRESH_CONTEXT();
+    CHECK_LINE(streams[most - 1], 1, 0);
+    for (int i = 0; i < most; i++)
+        CHECK_OK(br_stream_release(streams[i]));
     CHECK_EQUAL(count_entries("/proc/self/fd"), before);
 }
 

@@ -182,3 +182,25 @@ TEST(open_files_and_pipes_are_written_and_not_replaced) {
     CHECK_ERROR(SAVE(x, by_number), BR_ERROR_FILE, "Broken pipe");
     close(ends[1]);
 }
+
+TEST(a_stream_too_large_for_memory_is_computed_into_its_file) {
+    FRESH_CONTEXT();
+    if (device_is("check")) /* the reference computes each call at once */
+        return;
+    open_context((br_context_desc){.memory_limit = 256 << 10, .debug = "host=300000"});
+    path file = ramp_file("flowing", LARGE);
+    br_stream *x = zeros(0);
+    CHECK_OK(LOAD(x, file));
+    CHECK_OK(SAVE(affine(2, 1, x), file));
+    CHECK_OK(LOAD(x, file));
+    CHECK_LINE(x, 2, 1);
+
+    br_stream *y = affine(1, 1, x), *unsent = affine(1, 2, x);
+    CHECK_ERROR(br_stream_save(unsent, "/dev/full", NULL), BR_ERROR_FILE, "No space left");
+    CHECK_LINE(unsent, 2, 3);
+    CHECK_OK(SAVE(y, file));
+    CHECK_LINE(y, 2, 2);
+    raw_file("flowing", "", 0);
+    CHECK_ERROR(SAVE(y, scratch("other")), BR_ERROR_FILE, "flowing': it was truncated");
+    CHECK(stats().peak_bytes <= 256 << 10);
+}
