@@ -15,7 +15,7 @@ typedef struct ir_surroundings {
     void *data;
 } ir_surroundings;
 
-/* Returns false if it gave up on a very large kernel; what it noted is then not all.
+/* Returns false if it gave up, as on a very large kernel; what it noted is then not all.
  * The floating-point mode must be IEEE. */
 bool br_ir_reach(br_arena *arena, const ir_kernel *kernel, const ir_surroundings *around);
 

@@ -44,9 +44,6 @@ static br_status hold_gather(br_graph *graph, br_wiring *wiring, int wire, const
         if (found || value->is_cut || !br_shape_equal(&positions->shape, br_group_shape(wiring)))
             wanted = found ? found->box : (*reach)[wire];
     }
-    br_box whole = br_whole_box(value);
-    if (!br_box_contains(&whole, &wanted) && !covering(graph, value, &wanted))
-        wanted = whole; /* a cyclic box cannot be filled */
     return br_value_on_device(graph, value, &wanted, &wiring->holdings[wire]);
 }
 
@@ -93,21 +90,6 @@ typedef struct loan {
     br_holding part;
 } loan;
 
-/* Either may be cyclic. */
-static br_status copy_part(br_graph *graph, const loan *lent, bool is_back) {
-    const br_shape *shape = &lent->lender->value->shape;
-    br_box_run own[BR_MAX_RUNS], lenders[BR_MAX_RUNS];
-    int own_count = br_box_runs(&lent->part.box, shape, own);
-    int lender_count = br_box_runs(&lent->lender->box, shape, lenders);
-    for (int i = 0; i < own_count * lender_count; i++) {
-        br_holding part = lent->part, lender = *lent->lender;
-        part.box = own[i % own_count].frame;
-        lender.box = lenders[i / own_count].frame;
-        BR_TRY(br_holding_copy(graph, is_back ? &lender : &part, is_back ? &part : &lender));
-    }
-    return BR_OK;
-}
-
 static br_status lend(br_graph *graph, br_holding **holding, const br_box *reach, loan *lent) {
     br_value *value = (*holding)->value;
     lent->part = (br_holding){.box = *reach, .station = graph->here, .value = value};
@@ -115,7 +97,7 @@ static br_status lend(br_graph *graph, br_holding **holding, const br_box *reach
                         &lent->part.buffer));
     lent->lender = *holding;
     *holding = &lent->part;
-    return copy_part(graph, lent, false);
+    return br_holding_copy(graph, &lent->part, lent->lender);
 }
 
 br_status br_launch_on_reach(br_graph *graph, br_wiring *wiring, const br_box *positions,
@@ -137,7 +119,7 @@ br_status br_launch_on_reach(br_graph *graph, br_wiring *wiring, const br_box *p
         if (!loans[i].lender)
             continue;
         if (status == BR_OK && wiring->wires[i].role == BR_WIRE_TARGET)
-            status = copy_part(graph, &loans[i], true);
+            status = br_holding_copy(graph, loans[i].lender, &loans[i].part);
         wiring->holdings[i] = loans[i].lender;
         br_pool_give(&graph->here->pool, loans[i].part.buffer);
     }

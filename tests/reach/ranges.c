@@ -56,7 +56,7 @@ TEST(an_operation_gives_a_value_of_its_range) {
     dice d = {8};
     for (int64_t i = 0; i < INT64_C(500000) * rounds(); i++) {
         ir_op op = one_in(&d, 40) ? IR_FMOD : (ir_op)roll_between(&d, IR_ADD, IR_COPYSIGN);
-        ir_type type = (ir_type)roll_between(&d, IR_I32, IR_F64), made = type;
+        ir_type type = (ir_type)roll_between(&d, IR_I32, IR_F64), made;
         if (op == IR_SELECT || op == IR_BITCAST || !(br_ir_ops[op].accepts >> type & 1))
             continue;
         ir_range args[3], range;
