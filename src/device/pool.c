@@ -34,13 +34,13 @@ br_status br_pool_refuse(const br_pool *pool, int64_t needed, int64_t available)
                    available == limit ? " under the memory limit (BROOK_MEMORY)" : "");
 }
 
-static int64_t evictable(const br_pool *pool) {
-    return pool->evictable ? pool->evictable(pool->owner, pool) : 0;
+static int64_t evictable(const br_pool *pool, int64_t enough) {
+    return pool->evictable ? pool->evictable(pool->owner, pool, enough) : 0;
 }
 
 /* Nothing is evicted for a buffer that would not fit anyway. */
 static br_status evict_for(br_pool *pool, int64_t size, int64_t capacity) {
-    int64_t needed = pool->used - evictable(pool) + size;
+    int64_t needed = pool->used - evictable(pool, pool->used + size - capacity) + size;
     if (needed > capacity)
         return br_pool_refuse(pool, br_max(needed, pool->wanted), capacity);
     return pool->evict(pool->owner, pool, pool->used + size - capacity);
@@ -54,7 +54,7 @@ static br_status free_some(br_pool *pool, int64_t size) {
         return BR_OK;
     }
     int64_t unused = device->driver->free_bytes ? device->driver->free_bytes(device) : -1;
-    int64_t idle = device->shares_host_memory ? 0 : evictable(pool);
+    int64_t idle = device->shares_host_memory ? 0 : evictable(pool, size);
     int64_t needed = pool->used - idle + size;
     if (unused >= 0 && unused + idle < size)
         return br_pool_refuse(pool, br_max(needed, pool->wanted), pool->used + unused);

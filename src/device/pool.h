@@ -20,9 +20,9 @@ typedef struct br_pool {
     br_buffer *idle[BR_POOL_BUCKETS]; /* by a hash of the size */
     int64_t used, peak_used;
     int64_t held, peak_held; /* used and idle */
-    /* If set: the bytes in use that `evict` could have given back, and having at least `bytes` of
-     * them given back, or all. */
-    int64_t (*evictable)(void *owner, const struct br_pool *pool);
+    /* If set: the bytes in use that `evict` could have given back, counted until there are
+     * `enough`; and having at least `bytes` of them given back, or all. */
+    int64_t (*evictable)(void *owner, const struct br_pool *pool, int64_t enough);
     br_status (*evict)(void *owner, struct br_pool *pool, int64_t bytes);
     void *owner;
     bool overdraws; /* what the limit would refuse is taken from the host's memory all the same */

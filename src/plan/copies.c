@@ -18,6 +18,7 @@ typedef struct place {
     br_station *station; /* the one that works on it; NULL for host memory that none reaches */
     bool is_hosts;       /* what the host gives or takes, even where a device can reach it */
     br_store *file;      /* in place of memory */
+    int64_t shift[BR_MAX_RANK]; /* from these positions to the file's */
     bool is_pinned;
     bool may_overlap; /* of a copy's target: the copy may run beside later work */
 } place;
@@ -37,7 +38,7 @@ static place place_of(br_graph *graph, const br_holding *holding) {
                        host_station(graph),
                        true,
                        holding->store->memory ? NULL : holding->store,
-                       holding->store->is_pinned};
+                       .is_pinned = holding->store->is_pinned};
     br_station *station = holding->wrap ? station_of_wrap(graph, holding->wrap) : holding->station;
     return (place){br_holding_memory(holding), holding->box, station, !station};
 }
@@ -169,8 +170,11 @@ static br_status copy_box(br_graph *graph, const place *to, const place *from, c
     char *data = packed_on_host(to->file ? from : to, box, element_size);
     if (!data)
         return copy_through_host(graph, to, from, box, element_size);
-    return to->file ? to->file->kind->write(to->file, box, data)
-                    : from->file->kind->read(from->file, box, data);
+    br_box in_file = *box;
+    for (int axis = 0; axis < BR_MAX_RANK; axis++)
+        in_file.origin[axis] += (to->file ? to : from)->shift[axis];
+    return to->file ? to->file->kind->write(to->file, &in_file, data)
+                    : from->file->kind->read(from->file, &in_file, data);
 }
 
 /* Copies what `from` has of `wanted`, which `to` contains. */
@@ -180,6 +184,26 @@ static br_status copy_overlap(br_graph *graph, const place *to, const place *fro
     if (!br_box_intersect(wanted, &from->box, &common) || (to->file && to->file == from->file))
         return BR_OK;
     return copy_box(graph, to, from, &common, element_size);
+}
+
+/* The place of a cyclic box, as one of its runs sees it. */
+static place turned(const place *original, const br_box_run *run) {
+    place seen = *original;
+    for (int axis = 0; axis < BR_MAX_RANK; axis++)
+        seen.shift[axis] += original->box.origin[axis] - run->frame.origin[axis];
+    seen.box = run->frame;
+    return seen;
+}
+
+static br_status copy_from_holding(br_graph *graph, const place *to, const br_holding *from,
+                                   const br_box *wanted, const br_value *value) {
+    place source = place_of(graph, from);
+    br_box_run runs[BR_MAX_RUNS];
+    for (int i = 0, count = br_box_runs(&from->box, &value->shape, runs); i < count; i++) {
+        place seen = turned(&source, &runs[i]);
+        BR_TRY(copy_overlap(graph, to, &seen, wanted, value->element_size));
+    }
+    return BR_OK;
 }
 
 static br_status fill_with_zeros(br_graph *graph, const place *to, int element_size) {
@@ -214,11 +238,9 @@ static br_status fill_box(br_graph *graph, const place *to, const br_box *wanted
     }
     if (best_nearness >= 0)
         return copy_overlap(graph, to, &best, wanted, value->element_size);
-    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
-        place from = place_of(graph, holding);
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next)
         if (holding != except)
-            BR_TRY(copy_overlap(graph, to, &from, wanted, value->element_size));
-    }
+            BR_TRY(copy_from_holding(graph, to, holding, wanted, value));
     return BR_OK;
 }
 
@@ -230,10 +252,9 @@ static br_status fill(br_graph *graph, const place *to, const br_value *value,
     if (!value->holdings || (value->holdings == except && !except->next))
         return fill_with_zeros(graph, to, value->element_size);
     br_box_run runs[BR_MAX_RUNS];
-    place turned = *to;
     for (int i = 0, count = br_box_runs(&to->box, &value->shape, runs); i < count; i++) {
-        turned.box = runs[i].frame;
-        BR_TRY(fill_box(graph, &turned, &runs[i].elements, value, except));
+        place seen = turned(to, &runs[i]);
+        BR_TRY(fill_box(graph, &seen, &runs[i].elements, value, except));
     }
     return BR_OK;
 }
@@ -244,17 +265,12 @@ static place host_place(br_graph *graph, const br_box *box, const void *data) {
 
 static br_status copy_holding(br_graph *graph, const br_holding *to, const br_holding *from,
                               bool may_overlap) {
-    const br_value *value = to->value;
-    place target = place_of(graph, to), source = place_of(graph, from);
+    place target = place_of(graph, to);
     target.may_overlap = may_overlap;
-    br_box_run targets[BR_MAX_RUNS], sources[BR_MAX_RUNS];
-    int target_count = br_box_runs(&to->box, &value->shape, targets);
-    int source_count = br_box_runs(&from->box, &value->shape, sources);
-    for (int i = 0; i < target_count * source_count; i++) {
-        target.box = targets[i / source_count].frame;
-        source.box = sources[i % source_count].frame;
-        BR_TRY(copy_overlap(graph, &target, &source, &targets[i / source_count].elements,
-                            value->element_size));
+    br_box_run runs[BR_MAX_RUNS];
+    for (int i = 0, count = br_box_runs(&to->box, &to->value->shape, runs); i < count; i++) {
+        place seen = turned(&target, &runs[i]);
+        BR_TRY(copy_from_holding(graph, &seen, from, &runs[i].elements, to->value));
     }
     return BR_OK;
 }

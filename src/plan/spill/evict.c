@@ -19,9 +19,11 @@ static bool stands_for_idle_buffer(const br_graph *graph, const br_holding *hold
     return true;
 }
 
-int64_t br_evictable_bytes(const br_graph *graph, const br_station *station) {
+/* It stops counting at `enough`. */
+static int64_t evictable_bytes(const br_graph *graph, const br_station *station, int64_t enough) {
     int64_t bytes = 0;
-    for (const br_holding *holding = station->oldest; holding; holding = holding->newer)
+    for (const br_holding *holding = station->oldest; holding && bytes < enough;
+         holding = holding->newer)
         if (stands_for_idle_buffer(graph, holding))
             bytes += holding->buffer->size;
     return bytes;
@@ -31,7 +33,7 @@ int64_t br_room_on_device(const br_graph *graph) {
     br_station *station = graph->here;
     br_device *device = &station->device;
     const br_pool *pool = &station->pool;
-    int64_t evictable = br_evictable_bytes(graph, station), idle = pool->held - pool->used;
+    int64_t evictable = evictable_bytes(graph, station, INT64_MAX), idle = pool->held - pool->used;
     int64_t unused = device->driver->free_bytes ? device->driver->free_bytes(device) : -1;
     int64_t room = device->shares_host_memory ? br_room_on_host(graph) + idle
                    : unused >= 0 ? unused - br_min(DRIVERS_SHARE, unused / 4) + idle + evictable
@@ -90,6 +92,7 @@ static br_status move_sharers(br_holding *holding, br_store *store) {
     return BR_OK;
 }
 
+/* Pinning would cost more than the one copy back that is likely. */
 static br_status move_to_host(br_graph *graph, br_holding *holding) {
     if (!(holding = drop_redundant_sharers(holding)))
         return BR_OK;
@@ -98,7 +101,7 @@ static br_status move_to_host(br_graph *graph, br_holding *holding) {
     bool is_there = station->device.shares_host_memory;
     br_store *store;
     BR_TRY(is_there ? br_spill_store_adopt(graph, buffer->memory, buffer->size, &store)
-                    : br_spill_store_create(graph, station, &holding->box,
+                    : br_spill_store_create(graph, NULL, &holding->box,
                                             holding->value->element_size, &store));
     br_holding target = {.box = holding->box, .store = store, .value = holding->value};
     br_status status = is_there ? BR_OK : br_holding_copy(graph, &target, holding);
@@ -114,8 +117,8 @@ static br_station *station_of(br_graph *graph, const br_pool *pool) {
     return &graph->stations[pool != &graph->stations[0].pool];
 }
 
-static int64_t evictable(void *graph, const br_pool *pool) {
-    return br_evictable_bytes(graph, station_of(graph, pool));
+static int64_t evictable(void *graph, const br_pool *pool, int64_t enough) {
+    return evictable_bytes(graph, station_of(graph, pool), enough);
 }
 
 /* Moving a holding takes its sharers out of the list too, so each search starts afresh. */

@@ -25,9 +25,6 @@ static inline void br_begin_whole_turn(br_graph *graph, int64_t bytes) {
     graph->stations[0].pool.wanted = graph->stations[1].pool.wanted = bytes;
 }
 
-/* The bytes in the station's pool that could be evicted in this turn. */
-int64_t br_evictable_bytes(const br_graph *graph, const br_station *station);
-
 /* The bytes that the current station could give to this turn, by evicting all that it can. It is
  * slow, and a guess if the device cannot tell or others take its memory. */
 int64_t br_room_on_device(const br_graph *graph);

@@ -77,10 +77,12 @@ static bool is_small(const br_graph *graph, const br_wiring *wiring) {
 static bool may_fit(const br_graph *graph, const br_wiring *wiring, const br_course *course) {
     if (is_small(graph, wiring))
         return true;
-    br_use_sources(graph, wiring);
+    int64_t resident = br_use_sources(graph, wiring);
     need n = need_of(graph, wiring, course);
     int64_t bytes = n.sources + br_max(n.written - n.reusable, 0);
-    return surely_has_room(graph, bytes) || bytes <= br_room_on_device(graph);
+    bool fits_limit = graph->settings->memory_limit && bytes <= br_surely_fitting_bytes(graph) &&
+                      resident + bytes <= graph->settings->memory_limit;
+    return fits_limit || surely_has_room(graph, bytes) || bytes <= br_room_on_device(graph);
 }
 
 /* Stencils that fit one by one do better so than together in a flow. Ranks must all group alike. */

@@ -98,8 +98,7 @@ static br_status find_reach(flow *f, int64_t number) {
 
 static bool serves(const flow *f, const br_holding *holding, const br_box *reach) {
     return br_flow_reaches(f->graph, holding) &&
-           (br_shape_equal(&holding->box.shape, &holding->value->shape) ||
-            br_box_contains(&holding->box, reach));
+           br_box_covers(&holding->box, reach, &holding->value->shape);
 }
 
 static br_status provide_reach(flow *f, int wire, slot *s) {
