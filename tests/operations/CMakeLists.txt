@@ -14,7 +14,10 @@ endfunction()
 foreach(name reductions scans filters scatters promises)
   operations_test(${name} check schedule-mixed schedule-portable cpu cuda cuda-unfused cuda-pieces)
   brook_test(operations/${name} SLOW COMMAND test_operations_${name}
-             CONFIGS gl-full cpu-pieces gl-pieces)
+             CONFIGS gl-full cpu-pieces)
+  # With 64-bit indices, gl names any element that pushed too often.
+  brook_test(operations/${name} SLOW CONFIGS gl-pieces
+             COMMAND test_operations_${name} --except too_many_pushes_name_the_first_element)
 endforeach()
 foreach(name scans filters promises)
   brook_test(operations/${name} COMMAND test_operations_${name} CONFIGS gl)
