@@ -155,6 +155,15 @@ br_status br_keep_slab(br_graph *graph, br_value *value) {
     return BR_OK;
 }
 
+br_status br_copy_slab(br_graph *graph, br_value *copy, const br_value *original) {
+    br_box slab = br_own_part(graph, &copy->shape), room = br_room_for(graph, copy, &slab);
+    if (br_shape_count(&slab.shape) == 0)
+        return BR_OK;
+    br_holding *holding;
+    BR_TRY(add_anywhere(graph, copy, &room, &holding));
+    return br_holding_fill(graph, holding, original);
+}
+
 static br_status gather_slabs(br_graph *graph, const br_value *value, char *data) {
     int64_t *starts = graph->ranks->starts;
     for (int rank = 0; rank <= br_rank_count(graph); rank++)

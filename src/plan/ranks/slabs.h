@@ -39,6 +39,9 @@ br_status br_defer_zeros(br_value *value);
 /* Cuts a value whose holdings cover the slab, and gives back what memory it can. Accepts NULL. */
 br_status br_keep_slab(br_graph *graph, br_value *value);
 
+/* Gives `copy`, which has no holding yet, the slab of `original`. */
+br_status br_copy_slab(br_graph *graph, br_value *copy, const br_value *original);
+
 /* Gives back the holdings of a cut value that it needed only for one group. */
 void br_drop_fetched(br_graph *graph, br_value *value);
 

@@ -1,0 +1,142 @@
+/* scatters.c: the scatters for which no rank needs all of the positions. */
+#include "plan/ranks/shares.h"
+
+#include "base/cyclic.h"
+#include "plan/ranks/moves.h"
+#include "plan/storage.h"
+
+#include <string.h>
+
+br_value *br_previous_of(const br_value *target) {
+    const br_operand *operand = target->producer->operands;
+    while (operand->written != target)
+        operand++;
+    return operand->read;
+}
+
+static bool is_target(const br_wiring *wiring, int wire) {
+    return wiring->wires[wire].role == BR_WIRE_TARGET && br_value_bytes(wiring->values[wire]) > 0;
+}
+
+static bool follow_each_other(const br_box *boxes, int count, int axis) {
+    for (int i = 1; i < count; i++)
+        if (boxes[i].origin[axis] < boxes[i - 1].origin[axis] + boxes[i - 1].shape.extent[axis])
+            return false;
+    return true;
+}
+
+/* A rank holds its part of the target on the device throughout, so that must be sure to fit. */
+static bool is_target_apart(br_shares *shares, int wire) {
+    const br_value *target = shares->wiring->values[wire];
+    const br_box *reaches = br_list_reaches(shares, wire);
+    int64_t limit = shares->graph->settings->memory_limit;
+    bool are_apart = false;
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        are_apart |= follow_each_other(reaches, shares->busy, axis);
+        for (int rank = 0; rank < shares->busy; rank++)
+            if (br_passes_end(&reaches[rank], &target->shape, axis) ||
+                (limit && br_shape_count(&reaches[rank].shape) * target->element_size > limit / 4))
+                return false;
+    }
+    return are_apart;
+}
+
+bool br_are_targets_apart(br_shares *shares) {
+    for (int i = 0; i < shares->wiring->group.wire_count; i++)
+        if (is_target(shares->wiring, i) && !is_target_apart(shares, i))
+            return false;
+    return true;
+}
+
+static bool can_take_slab(const br_value *previous) {
+    for (const br_holding *holding = previous->holdings; holding; holding = holding->next)
+        if (!br_holding_memory(holding) || br_is_shared(holding))
+            return false;
+    return previous->is_cut && previous->streams == 0 && previous->readers == 1 &&
+           !previous->notes.is_kept;
+}
+
+static br_status borrow_reach(br_shares *shares, int wire) {
+    br_graph *graph = shares->graph;
+    br_value *target = shares->wiring->values[wire], *previous = br_previous_of(target);
+    const br_box *reaches = br_list_reaches(shares, wire);
+    if (br_has_share(shares))
+        br_leave_room(graph, &target->shape, &reaches[shares->rank]);
+    target->is_cut = true;
+    if (can_take_slab(previous))
+        while (previous->holdings)
+            br_value_take_holding(target, previous, previous->holdings);
+    else
+        BR_TRY(br_copy_slab(graph, target, previous));
+    BR_TRY(br_move_boxes(graph, target, br_list_slabs(shares, &target->shape), reaches));
+    return br_has_share(shares) ? br_value_on_device(graph, target, &reaches[shares->rank],
+                                                     &shares->wiring->holdings[wire])
+                                : BR_OK;
+}
+
+static br_status return_reach(br_shares *shares, int wire) {
+    br_graph *graph = shares->graph;
+    br_value *target = shares->wiring->values[wire];
+    const br_holding *written = shares->wiring->holdings[wire];
+    for (const br_holding *other = target->holdings; other && written; other = other->next)
+        if (other != written)
+            BR_TRY(br_holding_copy(graph, other, written));
+    BR_TRY(br_move_boxes(graph, target, br_list_reaches(shares, wire),
+                         br_list_slabs(shares, &target->shape)));
+    br_drop_fetched(graph, target);
+    return BR_OK;
+}
+
+/* As in writing a view. Each rank borrows the elements that it may write, and gives them back. */
+br_status br_scatter_apart(br_shares *shares) {
+    const br_wiring *wiring = shares->wiring;
+    BR_TRY(br_fetch_operands(shares));
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (is_target(wiring, i))
+            BR_TRY(borrow_reach(shares, i));
+    BR_TRY(br_ranks_follow_first(shares->graph, br_run_share(shares, NULL), shares->busy));
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (is_target(wiring, i))
+            BR_TRY(return_reach(shares, i));
+    return BR_OK;
+}
+
+bool br_has_small_bins(const br_shares *shares) {
+    const br_wiring *wiring = shares->wiring;
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        if (wiring->wires[i].role == BR_WIRE_TARGET && i != wiring->results[0])
+            return false;
+    int64_t bins = br_shape_count(&wiring->values[wiring->results[0]]->shape);
+    return bins > 0 && bins <= br_shape_count(&wiring->nodes[0]->shape) / shares->count;
+}
+
+static const br_box *whole_on_one_rank(const br_shares *shares, br_box *boxes, int rank,
+                                       const br_value *value) {
+    memset(boxes, 0, (size_t)shares->count * sizeof *boxes);
+    boxes[rank] = br_whole_box(value);
+    return boxes;
+}
+
+/* An operator need have no identity for a second copy of the bins to start from. So the one copy
+ * goes from rank to rank, which takes as long as one process would, but no rank's memory. */
+br_status br_scatter_in_turn(br_shares *shares) {
+    br_graph *graph = shares->graph;
+    br_wiring *wiring = shares->wiring;
+    br_value *bins = wiring->values[wiring->results[0]];
+    br_holding **holding = &wiring->holdings[wiring->results[0]];
+    br_box whole = br_whole_box(bins);
+    BR_TRY(br_fetch_operands(shares));
+    BR_TRY(br_make_whole(graph, br_previous_of(bins)));
+    BR_TRY(br_ranks_follow_first(graph, shares->rank == 0 ? br_run_share(shares, NULL) : BR_OK, 1));
+    for (int rank = 1; rank < shares->busy; rank++) {
+        BR_TRY(br_move_boxes(graph, bins, whole_on_one_rank(shares, shares->slabs, rank - 1, bins),
+                             whole_on_one_rank(shares, shares->boxes, rank, bins)));
+        if (rank != shares->rank)
+            continue;
+        BR_TRY(br_value_on_device(graph, bins, &whole, holding));
+        br_value_keep_only(bins, *holding);
+        BR_TRY(br_run_share(shares, NULL));
+    }
+    return br_deal_out(shares, bins,
+                       whole_on_one_rank(shares, shares->boxes, shares->busy - 1, bins));
+}

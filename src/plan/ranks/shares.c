@@ -1,0 +1,108 @@
+#include "plan/ranks/shares.h"
+
+#include "base/error.h"
+#include "plan/ranks/moves.h"
+#include "plan/reach.h"
+#include "plan/spill/fit.h"
+#include "plan/storage.h"
+
+#include <stdlib.h>
+
+br_status br_shares_open(br_graph *graph, br_wiring *wiring, br_shares *shares) {
+    const br_shape *shape = &wiring->nodes[0]->shape;
+    int count = br_rank_count(graph);
+    *shares = (br_shares){graph, wiring, br_rank(graph), count, br_busy_ranks(graph, shape)};
+    if (!(shares->positions = malloc(3 * (size_t)count * sizeof(br_box))))
+        return BR_FAIL_MEMORY();
+    shares->slabs = shares->positions + count;
+    shares->boxes = shares->slabs + count;
+    for (int rank = 0; rank < count; rank++)
+        shares->positions[rank] = br_ranks_part(graph, shape, rank);
+    return BR_OK;
+}
+
+void br_shares_close(br_shares *shares) {
+    free(shares->positions);
+    free(shares->reaches);
+}
+
+void br_share_all(br_shares *shares) {
+    shares->busy = shares->count;
+    for (int rank = 0; rank < shares->count; rank++)
+        shares->positions[rank] = (br_box){.shape = shares->wiring->nodes[0]->shape};
+    free(shares->reaches);
+    shares->reaches = NULL;
+}
+
+const br_box *br_list_slabs(br_shares *shares, const br_shape *shape) {
+    for (int rank = 0; rank < shares->count; rank++)
+        shares->slabs[rank] = br_ranks_part(shares->graph, shape, rank);
+    return shares->slabs;
+}
+
+static br_box *reaches_of(const br_shares *shares, int rank) {
+    return shares->reaches + (size_t)rank * (size_t)shares->wiring->group.wire_count;
+}
+
+const br_box *br_list_reaches(br_shares *shares, int wire) {
+    for (int rank = 0; rank < shares->count; rank++)
+        shares->boxes[rank] = reaches_of(shares, rank)[wire];
+    return shares->boxes;
+}
+
+br_status br_find_reaches(br_shares *shares) {
+    if (shares->reaches)
+        return BR_OK;
+    size_t wires = (size_t)shares->wiring->group.wire_count;
+    if (!(shares->reaches = calloc((size_t)shares->count * wires, sizeof(br_box))))
+        return BR_FAIL_MEMORY();
+    for (int rank = 0; rank < shares->busy; rank++)
+        BR_TRY(br_find_reach(shares->graph, shares->wiring, &shares->positions[rank],
+                             reaches_of(shares, rank)));
+    return BR_OK;
+}
+
+/* What all need whole stays so, and is not sent again. */
+static br_status fetch(br_shares *shares, br_value *value, const br_box *wanted) {
+    bool is_whole = true;
+    for (int rank = 0; rank < shares->busy; rank++)
+        is_whole &= br_shape_equal(&wanted[rank].shape, &value->shape);
+    if (is_whole)
+        return br_make_whole(shares->graph, value);
+    if (br_has_share(shares))
+        br_leave_room(shares->graph, &value->shape, &wanted[shares->rank]);
+    return br_move_boxes(shares->graph, value, br_list_slabs(shares, &value->shape), wanted);
+}
+
+br_status br_fetch_operands(br_shares *shares) {
+    const br_wiring *wiring = shares->wiring;
+    for (int i = 0; i < wiring->group.wire_count; i++) {
+        br_value *value = wiring->values[i];
+        bool gathers = wiring->wires[i].role == BR_WIRE_GATHER;
+        if (!gathers && wiring->wires[i].role != BR_WIRE_INPUT)
+            continue;
+        BR_TRY(br_defer_zeros(value));
+        if (!value->is_cut)
+            continue;
+        if (gathers)
+            BR_TRY(br_find_reaches(shares));
+        BR_TRY(fetch(shares, value, gathers ? br_list_reaches(shares, i) : shares->positions));
+    }
+    return BR_OK;
+}
+
+br_status br_run_share(br_shares *shares, const void *seed) {
+    if (!br_has_share(shares))
+        return BR_OK;
+    br_course course =
+        br_plan_steps(shares->graph, shares->wiring, &shares->positions[shares->rank], INT64_MAX);
+    return br_run_within_memory(shares->graph, shares->wiring, &course, seed);
+}
+
+br_status br_deal_out(br_shares *shares, br_value *value, const br_box *held) {
+    if (br_shape_count(&held[shares->rank].shape) == 0)
+        br_value_clear(value);
+    value->is_cut = true;
+    BR_TRY(br_move_boxes(shares->graph, value, held, br_list_slabs(shares, &value->shape)));
+    return br_keep_slab(shares->graph, value);
+}
