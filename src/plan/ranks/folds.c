@@ -153,7 +153,11 @@ static br_status find_total(br_shares *shares) {
     br_wiring *wiring = shares->wiring;
     br_course course =
         br_plan_total(shares->graph, wiring, &shares->positions[shares->rank], INT64_MAX);
+    br_value *result = result_at(wiring, 0);
+    br_store *sink = result->sink;
+    result->sink = NULL;
     br_status status = br_run_within_memory(shares->graph, wiring, &course, NULL);
+    result->sink = sink;
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (wiring->wires[i].role == BR_WIRE_OUTPUT)
             br_value_clear(wiring->values[i]);

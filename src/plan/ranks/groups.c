@@ -63,21 +63,24 @@ static runner *choose_runner(br_shares *shares) {
 }
 
 /* Nothing is computed in wrapped memory. What lies there steers planning, and would differ between
- * ranks that have positions and ranks that have none. */
+ * ranks that have positions and ranks that have none. Only final elements may go to a file. */
 static br_status run_shares(br_shares *shares) {
     const br_wiring *wiring = shares->wiring;
     if (wiring->kind == BR_GROUP_MAP && has_targets(wiring))
         BR_TRY(br_find_reaches(shares));
     runner *run = choose_runner(shares);
     br_wrap *destinations[BR_MAX_WIRES];
+    br_store *sinks[BR_MAX_WIRES];
     int wire_count = wiring->group.wire_count;
     for (int i = 0; i < wire_count; i++) {
-        destinations[i] = wiring->values[i]->destination;
-        if (is_written(wiring, i)) {
-            wiring->values[i]->destination = NULL;
-            wiring->values[i]->is_cut =
-                wiring->wires[i].role == BR_WIRE_OUTPUT && run != run_everywhere;
-        }
+        br_value *value = wiring->values[i];
+        destinations[i] = value->destination;
+        sinks[i] = value->sink;
+        if (!is_written(wiring, i))
+            continue;
+        value->destination = NULL;
+        value->sink = run == run_maps || run == br_scan_on_ranks ? value->sink : NULL;
+        value->is_cut = wiring->wires[i].role == BR_WIRE_OUTPUT && run != run_everywhere;
     }
     br_status status = run(shares);
     for (int i = 0; i < wire_count; i++) {
@@ -87,6 +90,7 @@ static br_status run_shares(br_shares *shares) {
         if (!is_written(wiring, i))
             continue;
         value->destination = destinations[i];
+        value->sink = sinks[i];
         value->is_cut &= status == BR_OK || wiring->culprit;
     }
     return status;

@@ -1,0 +1,2 @@
+brook_c_test(ranks/slabs SOURCES slabs.c job.c CONFIGS schedule-mixed cpu cuda-sized)
+target_compile_definitions(test_ranks_slabs PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
