@@ -5,6 +5,7 @@
 #include "lower/jam.h"
 #include "plan/cuts.h"
 #include "plan/launcher.h"
+#include "plan/ranks/slabs.h"
 #include "plan/steps.h"
 #include "plan/watch.h"
 
@@ -71,10 +72,11 @@ br_status br_hold_outputs(br_launcher *run, const br_box *box) {
     for (int i = 0; i < wiring->group.wire_count; i++) {
         const br_wire *wire = &wiring->wires[i];
         br_holding **holding = &wiring->holdings[i];
+        br_box room = br_room_for(run->graph, wiring->values[i], box);
         if (wire->role == BR_WIRE_OUTPUT && wire->in_place)
             *holding = wiring->holdings[wiring->donors[i]];
         else if (wire->role == BR_WIRE_OUTPUT)
-            BR_TRY(br_value_allocate(run->graph, wiring->values[i], box, holding));
+            BR_TRY(br_value_allocate(run->graph, wiring->values[i], &room, holding));
     }
     return br_hold_targets(run);
 }

@@ -163,7 +163,7 @@ static void gather_twice(br_context *context, int rank) {
         int64_t since = sent_by(context);
         CALL("chase", br_arg_int(ROWS), S(turned), S(table), S(turned));
         for (int i = 0; i < COUNT; i++)
-            expected[i] = numbers[expected[i] % ROWS * COLUMNS + expected[i] % 7];
+            expected[i] = numbers[expected[i] % ROWS * COLUMNS + expected[i] % 41];
         check_result(turned, since, round == 0 ? (RANKS - 1) * SLAB_BYTES : 0, expected);
     }
 }
@@ -293,7 +293,8 @@ TEST(slabs_may_exceed_the_memory_limit) {
 }
 
 TEST(ranks_must_plan_alike) {
-    run_job(&(job){2, NULL, {{.fuse = BR_ON}, {.fuse = BR_OFF}}, "different settings of BROOK_FUSE"});
+    run_job(
+        &(job){2, NULL, {{.fuse = BR_ON}, {.fuse = BR_OFF}}, "different settings of BROOK_FUSE"});
 }
 
 static void pass_own_rank(br_context *context, int rank) {

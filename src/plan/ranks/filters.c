@@ -66,8 +66,8 @@ static br_status filter_and_count(br_shares *shares, int64_t *counts) {
     own[vouts] = status;
     for (int i = 0; i < vouts && br_has_share(shares); i++)
         own[i] = wiring->values[wiring->results[i]]->shape.extent[0];
-    BR_TRY(br_ranks_gather_each(shares->graph, counts, width * (int64_t)sizeof *counts,
-                                shares->busy));
+    BR_TRY(
+        br_ranks_gather_each(shares->graph, counts, width * (int64_t)sizeof *counts, shares->busy));
     for (int rank = 0; rank < shares->busy; rank++) {
         if ((status = (br_status)counts[rank * width + vouts]) == BR_OK)
             continue;

@@ -1,5 +1,6 @@
 /* folds.c: reductions and scans on several ranks. Each rank folds its slab, and those results are
- * folded in the order of the ranks. So the tree depends on their number, and on nothing else new. */
+ * folded in the order of the ranks. So the tree depends on their number, and on nothing else new.
+ */
 #include "plan/ranks/shares.h"
 
 #include "base/error.h"
@@ -153,11 +154,7 @@ static br_status find_total(br_shares *shares) {
     br_wiring *wiring = shares->wiring;
     br_course course =
         br_plan_total(shares->graph, wiring, &shares->positions[shares->rank], INT64_MAX);
-    br_value *result = result_at(wiring, 0);
-    br_store *sink = result->sink;
-    result->sink = NULL;
     br_status status = br_run_within_memory(shares->graph, wiring, &course, NULL);
-    result->sink = sink;
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (wiring->wires[i].role == BR_WIRE_OUTPUT)
             br_value_clear(wiring->values[i]);

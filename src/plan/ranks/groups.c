@@ -1,8 +1,8 @@
 #include "plan/ranks/groups.h"
 
 #include "plan/ranks/shares.h"
-#include "plan/spill/evict.h"
 #include "plan/spill/fit.h"
+#include "plan/spill/operands.h"
 
 static bool is_written(const br_wiring *wiring, int wire) {
     return wiring->wires[wire].role >= BR_WIRE_OUTPUT;
@@ -16,7 +16,7 @@ static br_status run_everywhere(br_shares *shares) {
     BR_TRY(br_fetch_operands(shares));
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (wiring->wires[i].role == BR_WIRE_TARGET)
-            BR_TRY(br_make_whole(graph, br_previous_of(wiring->values[i])));
+            BR_TRY(br_make_whole(graph, br_source_of(wiring, i)));
     BR_TRY(br_run_within_memory(graph, wiring, NULL, NULL));
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (is_written(wiring, i) &&
@@ -98,7 +98,6 @@ static br_status run_shares(br_shares *shares) {
 
 br_status br_run_on_ranks(br_graph *graph, br_wiring *wiring) {
     br_ranks_begin_calls(graph, wiring->nodes, wiring->group.call_count);
-    br_begin_turn(graph);
     br_shares shares;
     br_status status = br_shares_open(graph, wiring, &shares);
     if (status == BR_OK)

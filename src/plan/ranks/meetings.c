@@ -10,6 +10,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 enum { MESSAGE_BYTES = 4096 };
 
@@ -88,6 +89,8 @@ static _Noreturn void end_job(const br_ranks *ranks, const note *own, const note
                  (peers->rank + peers->count - 1) % peers->count, previous->doing, peers->rank,
                  own->doing);
     }
+    if (ranks->unfinished)
+        unlink(ranks->unfinished);
     peers->abort(peers->state, message);
     abort();
 }

@@ -2,8 +2,11 @@
 
 #include "base/cyclic.h"
 #include "base/error.h"
+#include "device/host_memory.h"
+#include "plan/spill/host.h"
 #include "plan/storage.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 /* What this rank sends or receives. It is counted first, and then listed. */
@@ -12,6 +15,25 @@ typedef struct traffic {
     br_message *messages;
     br_box *boxes;
 } traffic;
+
+br_status br_add_for_message(br_graph *graph, br_value *value, const br_box *box,
+                             br_holding **holding) {
+    int64_t size = br_shape_count(&box->shape) * value->element_size;
+    void *memory;
+    br_store *store;
+    if (br_host_allocate(NULL, size, &memory) != BR_OK)
+        return BR_FAIL(BR_ERROR_MEMORY,
+                       "out of host memory: %" PRId64 " bytes are needed to pass between ranks",
+                       size);
+    br_status status = br_spill_store_adopt(graph, memory, size, &store);
+    if (status != BR_OK) {
+        br_host_release(NULL, memory, size);
+        return status;
+    }
+    status = br_value_add_store(value, box, store, holding);
+    br_store_drop(store);
+    return status;
+}
 
 static bool is_empty(const br_box *box) {
     return br_shape_count(&box->shape) == 0;
@@ -65,13 +87,13 @@ static br_status exchange(br_graph *graph, br_value *value, traffic *sends, traf
                           br_value *packed, br_value *arrived) {
     br_holding *holding;
     for (int i = 0; i < receives->count; i++) {
-        BR_TRY(br_value_add_on_host(graph, arrived, &receives->boxes[i], &holding));
+        BR_TRY(br_add_for_message(graph, arrived, &receives->boxes[i], &holding));
         receives->messages[i].data = br_holding_memory(holding);
     }
     for (int i = 0; i < sends->count; i++) {
         if ((sends->messages[i].data = find_packed(value, &sends->boxes[i])))
             continue;
-        BR_TRY(br_value_add_on_host(graph, packed, &sends->boxes[i], &holding));
+        BR_TRY(br_add_for_message(graph, packed, &sends->boxes[i], &holding));
         BR_TRY(br_holding_fill(graph, holding, value));
         sends->messages[i].data = br_holding_memory(holding);
     }
@@ -79,15 +101,11 @@ static br_status exchange(br_graph *graph, br_value *value, traffic *sends, traf
                              receives->count);
 }
 
-static br_status deliver(br_graph *graph, br_value *value, br_value *arrived,
-                         const br_box *wanted) {
-    bool is_contained = false;
-    for (const br_holding *holding = value->holdings; holding; holding = holding->next) {
-        is_contained |= br_reaches(graph->here, holding) && br_box_contains(&holding->box, wanted);
+static br_status deliver(br_graph *graph, br_value *value, br_value *arrived) {
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next)
         for (const br_holding *piece = arrived->holdings; piece; piece = piece->next)
             BR_TRY(br_holding_copy(graph, holding, piece));
-    }
-    while (arrived->holdings && !is_contained)
+    while (arrived->holdings)
         br_value_take_holding(value, arrived, arrived->holdings);
     return BR_OK;
 }
@@ -117,7 +135,7 @@ br_status br_move_boxes(br_graph *graph, br_value *value, const br_box *held,
     br_status status = exchange(graph, value, &sends, &receives, &packed, &arrived);
     br_value_clear(&packed);
     if (status == BR_OK)
-        status = deliver(graph, value, &arrived, &wanted[br_rank(graph)]);
+        status = deliver(graph, value, &arrived);
     br_value_clear(&arrived);
     free(sends.boxes);
     return status;

@@ -21,6 +21,7 @@ typedef struct br_ranks {
     uint64_t history;         /* a hash of all that has run */
     char doing[BR_STEP_TEXT]; /* the latest step, for messages */
     bool is_agreed;           /* that step */
+    const char *unfinished;   /* a file to remove if the job is ended */
     /* The slab of a shape, with the halos that stencils have needed around it. */
     struct br_room {
         br_shape shape;

@@ -62,12 +62,13 @@ br_status br_find_reaches(br_shares *shares) {
     return BR_OK;
 }
 
-/* What all need whole stays so, and is not sent again. */
+/* A table of which all read the same large part is made whole, and so is not sent again. */
 static br_status fetch(br_shares *shares, br_value *value, const br_box *wanted) {
-    bool is_whole = true;
-    for (int rank = 0; rank < shares->busy; rank++)
-        is_whole &= br_shape_equal(&wanted[rank].shape, &value->shape);
-    if (is_whole)
+    bool is_table = br_shape_count(&wanted->shape) > br_shape_count(&value->shape) / 2;
+    for (int rank = 1; rank < shares->busy; rank++)
+        is_table &=
+            br_box_contains(wanted, &wanted[rank]) && br_box_contains(&wanted[rank], wanted);
+    if (is_table)
         return br_make_whole(shares->graph, value);
     if (br_has_share(shares))
         br_leave_room(shares->graph, &value->shape, &wanted[shares->rank]);

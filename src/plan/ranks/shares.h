@@ -53,7 +53,6 @@ br_status br_scan_on_ranks(br_shares *shares);
 br_status br_filter_on_ranks(br_shares *shares);
 
 /* scatters.c. The first of each pair tells whether the second applies, alike on all ranks. */
-br_value *br_previous_of(const br_value *target);
 bool br_are_targets_apart(br_shares *shares);
 br_status br_scatter_apart(br_shares *shares);
 bool br_has_small_bins(const br_shares *shares);

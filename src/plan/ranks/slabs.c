@@ -1,6 +1,5 @@
 #include "plan/ranks/slabs.h"
 
-#include "base/cyclic.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "plan/ranks/moves.h"
@@ -37,11 +36,10 @@ static bool is_same_box(const br_box *a, const br_box *b) {
     return memcmp(a, b, sizeof *a) == 0;
 }
 
-br_box br_room_for(const br_graph *graph, const br_value *value, const br_box *box) {
-    const struct br_room *room = room_of(graph, &value->shape);
-    br_box slab = br_own_part(graph, &value->shape);
-    return br_shape_equal(&room->shape, &value->shape) && is_same_box(box, &slab) ? room->box
-                                                                                  : *box;
+br_box br_room_around(const br_graph *graph, const br_shape *shape, const br_box *box) {
+    const struct br_room *room = room_of(graph, shape);
+    br_box slab = br_own_part(graph, shape);
+    return br_shape_equal(&room->shape, shape) && is_same_box(box, &slab) ? room->box : *box;
 }
 
 static int64_t end_of(const br_box *box, int axis) {
@@ -101,22 +99,25 @@ br_status br_defer_zeros(br_value *value) {
 }
 
 /* Never in wrapped memory: what lies there steers planning, and so must not differ by rank. */
-static br_status add_anywhere(br_graph *graph, br_value *value, const br_box *box,
-                              br_holding **holding) {
-    br_status status = br_value_add_holding(graph, value, box, NULL, holding);
-    return status == BR_ERROR_MEMORY ? br_value_add_on_host(graph, value, box, holding) : status;
+static br_status add_slab(br_graph *graph, br_value *value, br_holding **holding) {
+    br_box slab = br_own_part(graph, &value->shape);
+    br_box room = br_room_around(graph, &value->shape, &slab);
+    br_status status = br_value_add_holding(graph, value, &room, NULL, holding);
+    return status == BR_ERROR_MEMORY ? br_value_add_on_host(graph, value, &slab, holding) : status;
 }
 
 static br_status add_for_host(br_graph *graph, br_value *value, const br_box *box,
                               br_holding **holding) {
-    return graph->here->device.shares_host_memory
-               ? add_anywhere(graph, value, box, holding)
-               : br_value_add_on_host(graph, value, box, holding);
+    if (graph->here->device.shares_host_memory &&
+        br_value_add_holding(graph, value, box, NULL, holding) == BR_OK)
+        return BR_OK;
+    return br_add_for_message(graph, value, box, holding);
 }
 
 /* One that has the slab and little else. */
 static br_holding *find_snug_holding(const br_graph *graph, const br_value *value) {
-    br_box slab = br_own_part(graph, &value->shape), room = br_room_for(graph, value, &slab);
+    br_box slab = br_own_part(graph, &value->shape);
+    br_box room = br_room_around(graph, &value->shape, &slab);
     br_holding *best = NULL;
     for (br_holding *holding = value->holdings; holding; holding = holding->next)
         if (holding->buffer && !br_is_shared(holding) && br_box_contains(&holding->box, &slab) &&
@@ -131,7 +132,8 @@ void br_drop_fetched(br_graph *graph, br_value *value) {
     const br_holding *snug = find_snug_holding(graph, value);
     for (br_holding *holding = value->holdings, *next; holding; holding = next) {
         next = holding->next;
-        if ((snug && holding != snug && holding->buffer) ||
+        if ((snug && holding != snug &&
+             (holding->buffer || !br_box_contains(&holding->box, &slab))) ||
             !br_box_intersect(&holding->box, &slab, &common))
             br_holding_release(holding);
     }
@@ -143,7 +145,7 @@ br_status br_keep_slab(br_graph *graph, br_value *value) {
     br_box slab = br_own_part(graph, &value->shape);
     br_holding *kept = find_snug_holding(graph, value);
     if (!kept && br_shape_count(&slab.shape) > 0) {
-        BR_TRY(add_anywhere(graph, value, &slab, &kept));
+        BR_TRY(add_slab(graph, value, &kept));
         br_status status = br_holding_fill(graph, kept, value);
         if (status != BR_OK) {
             br_holding_release(kept);
@@ -156,11 +158,11 @@ br_status br_keep_slab(br_graph *graph, br_value *value) {
 }
 
 br_status br_copy_slab(br_graph *graph, br_value *copy, const br_value *original) {
-    br_box slab = br_own_part(graph, &copy->shape), room = br_room_for(graph, copy, &slab);
+    br_box slab = br_own_part(graph, &copy->shape);
     if (br_shape_count(&slab.shape) == 0)
         return BR_OK;
     br_holding *holding;
-    BR_TRY(add_anywhere(graph, copy, &room, &holding));
+    BR_TRY(add_slab(graph, copy, &holding));
     return br_holding_fill(graph, holding, original);
 }
 
@@ -215,13 +217,13 @@ br_status br_take_from_first(br_graph *graph, br_value *value) {
 }
 
 br_status br_upload_slab(br_graph *graph, br_value *value, const void *data) {
-    br_box slab = br_own_part(graph, &value->shape), room = br_room_for(graph, value, &slab);
+    br_box slab = br_own_part(graph, &value->shape);
     br_value_clear(value);
     value->is_cut = true;
     if (br_shape_count(&slab.shape) == 0)
         return BR_OK;
     br_holding *holding;
-    BR_TRY(add_anywhere(graph, value, &room, &holding));
+    BR_TRY(add_slab(graph, value, &holding));
     return br_holding_write_box(graph, holding, &slab, data);
 }
 

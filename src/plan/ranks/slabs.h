@@ -27,8 +27,12 @@ static inline int br_busy_ranks(const br_graph *graph, const br_shape *shape) {
 /* Where a rank's slab starts among the value's packed bytes. `rank` may be their number. */
 int64_t br_part_offset(const br_graph *graph, const br_value *value, int rank);
 
-/* The box to allocate for `box`. For the slab of a cut value, that leaves room for halos. */
-br_box br_room_for(const br_graph *graph, const br_value *value, const br_box *box);
+/* The box to allocate for `box`. Around the rank's slab, that leaves room for halos. */
+br_box br_room_around(const br_graph *graph, const br_shape *shape, const br_box *box);
+
+static inline br_box br_room_for(const br_graph *graph, const br_value *value, const br_box *box) {
+    return value->is_cut ? br_room_around(graph, &value->shape, box) : *box;
+}
 
 /* Has slabs of this shape made with room for `reach` from now on, if that costs little. */
 void br_leave_room(br_graph *graph, const br_shape *shape, const br_box *reach);

@@ -1,6 +1,7 @@
 /* resident.c: running the steps of a course whose data is all on the device. A single step uses the
  * holdings themselves. Several are run only to test them, so each gets buffers with nothing but its
  * own elements. */
+#include "plan/ranks/slabs.h"
 #include "plan/steps/stepper.h"
 
 #include "base/error.h"
@@ -30,11 +31,13 @@ static const br_part *part_of(const br_wiring *wiring, int wire, const br_step *
     return role == BR_WIRE_RESULT && br_part_count(&step->results) > 0 ? &step->results : NULL;
 }
 
-static bool has_inputs_of_box(const br_wiring *wiring, const br_box *box) {
-    for (int i = 0; i < wiring->group.wire_count; i++)
+static bool has_inputs_of_box(const br_graph *graph, const br_wiring *wiring, const br_box *box) {
+    for (int i = 0; i < wiring->group.wire_count; i++) {
+        br_box room = br_room_for(graph, wiring->values[i], box);
         if (wiring->wires[i].role == BR_WIRE_INPUT &&
-            !br_box_contains(box, &wiring->holdings[i]->box))
+            !br_box_contains(&room, &wiring->holdings[i]->box))
             return false;
+    }
     return true;
 }
 
@@ -42,7 +45,7 @@ static bool has_inputs_of_box(const br_wiring *wiring, const br_box *box) {
 static void wire_in_place(const passage *p) {
     br_group_kind kind = p->course->kind;
     if (p->course->count > 1 || kind != p->steps->own_kind ||
-        !has_inputs_of_box(p->wiring, &p->course->box))
+        !has_inputs_of_box(p->graph, p->wiring, &p->course->box))
         return;
     if (kind == BR_GROUP_SCAN)
         br_wire_in_place(p->graph, p->wiring, BR_WIRE_RESULT);
@@ -87,7 +90,8 @@ static br_status provide_part(passage *p, int wire, const br_part *part) {
     if (carrier->in_place && carrier->role != BR_WIRE_INPUT) {
         const br_holding *donor = p->wiring->holdings[wire];
         br_part whole = br_part_of_box(&donor->box);
-        br_bind_part(donor, &whole, &p->parts[wire]);
+        br_bind_part(donor, br_part_count(&whole) > br_part_count(part) ? part : &whole,
+                     &p->parts[wire]);
         return BR_OK;
     }
     if (p->course->count == 1 && br_bind_part(p->wiring->holdings[wire], part, &p->parts[wire]))
