@@ -36,3 +36,7 @@ target_link_libraries(bench_placement_simulated PRIVATE bench_placement_common)
 foreach(name br_device_open br_device_open_gpu br_device_may_exist br_calibration_find)
   target_link_options(bench_placement_simulated PRIVATE LINKER:--wrap=${name})
 endforeach()
+
+if(TARGET brook_mpi)
+  add_subdirectory(mpi)
+endif()
