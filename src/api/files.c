@@ -57,8 +57,8 @@ static br_status share_first_failure(br_graph *graph, const uint8_t *outcomes) {
     return (br_status)outcomes[first];
 }
 
-/* Unlike br_ranks_agree, this lets no rank go on before all have come. And a failure of some is
- * that of all, since ending the job would leave the temporary behind. */
+/* Unlike br_ranks_agree, this lets no rank go on before all have come, and returns the failure of
+ * some from all. */
 static br_status wait_for_all(br_graph *graph, br_status status) {
     if (!graph->ranks)
         return status;
@@ -217,8 +217,12 @@ static br_status save_value(br_graph *graph, br_value *value, const br_backing *
     char temporary[PATH_MAX] = "";
     br_store *store = NULL;
     br_status status = begin_file(graph, file, &value->shape, temporary, &store);
+    if (graph->ranks)
+        graph->ranks->unfinished = temporary;
     if (status == BR_OK)
         status = wait_for_all(graph, write_own_rows(graph, value, file, store));
+    if (graph->ranks)
+        graph->ranks->unfinished = NULL;
     if (status == BR_OK)
         status = commit(graph, file, store);
     if (store)

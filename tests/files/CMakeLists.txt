@@ -26,5 +26,9 @@ endif()
 if(TARGET brook_mpi)
   brook_add_program(files_pipeline_on_ranks SOURCES pipeline.br OPTIONS --mpi)
   set(on_ranks ${probe} ON_RANKS=${CMAKE_CURRENT_BINARY_DIR}/files_pipeline_on_ranks)
-  brook_test(files/ranks COMMAND ${pipeline} 2000 CONFIGS cpu cuda ENVIRONMENT ${on_ranks})
+  brook_test(files/ranks COMMAND ${pipeline} 2000 CONFIGS cpu cuda
+             ENVIRONMENT ${on_ranks} BROOK_MEMORY=1M)
+  brook_test(files/ranks_in_memory SLOW COMMAND ${pipeline} 2000 CONFIGS cpu ENVIRONMENT ${on_ranks})
+  brook_test(files/ranks_with_scratch SLOW COMMAND ${pipeline} 2000 CONFIGS cpu
+             ENVIRONMENT ${on_ranks} BROOK_MEMORY=1M BROOK_DEBUG=host=1500000)
 endif()

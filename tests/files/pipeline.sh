@@ -39,6 +39,15 @@ transform_in_place "$rows"
 cp data/grid.npy before.npy
 if [[ ${ON_RANKS:-} ]]; then
     refused "rank 1: cannot write 'data/grid.npy': File too large" save before.npy data/grid.npy 1
+    if [[ $BROOK_DEVICE == cpu ]]; then
+        cat >broken <<END
+#!/bin/sh
+[ "\$OMPI_COMM_WORLD_RANK" != 1 ] || export BROOK_CC=false BROOK_CACHE_DIR="$PWD/cache"
+exec "$ON_RANKS" "\$@"
+END
+        chmod +x broken
+        ON_RANKS=./broken refused "rank 1: in 'blend'" blend before.npy data/grid.npy
+    fi
     transform_in_place 2
 else
     head -c 1000 before.npy >short.npy
