@@ -12,12 +12,37 @@ add_executable(example_compiled compiled/main.c)
 brook_add_kernels(example_compiled compiled/statistics.br STATIC)
 
 find_package(PNG QUIET)
+add_subdirectory(common)
+add_custom_target(applications)
+
+# brook_add_application(NAME SOURCES file... [LIBRARIES library...])
+# Adds the program example_NAME, made of .br and .c files and examples/common.
+function(brook_add_application name)
+  cmake_parse_arguments(PARSE_ARGV 1 arg "" "" "SOURCES;LIBRARIES")
+  set(c_files ${arg_SOURCES})
+  list(FILTER c_files INCLUDE REGEX "\\.c$")
+  list(FILTER arg_SOURCES EXCLUDE REGEX "\\.c$")
+  if(PNG_FOUND)
+    list(APPEND arg_LIBRARIES PNG::PNG ZLIB::ZLIB)
+  endif()
+  add_library(${name}_host STATIC ${c_files})
+  target_link_libraries(${name}_host PRIVATE example_common ${arg_LIBRARIES})
+  list(FILTER c_files INCLUDE REGEX "plain\\.c$")
+  set_source_files_properties(${c_files} PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
+  brook_add_program(example_${name} SOURCES ${arg_SOURCES}
+                    LIBRARIES ${name}_host example_common ${arg_LIBRARIES})
+  add_dependencies(applications example_${name})
+endfunction()
+
 if(PNG_FOUND)
-  add_library(edges_host STATIC edges/main.c edges/picture.c edges/plain.c)
-  target_link_libraries(edges_host PRIVATE PNG::PNG brook_static)
-  set_source_files_properties(edges/plain.c PROPERTIES COMPILE_OPTIONS "-O3;-fno-math-errno")
-  brook_add_program(example_edges SOURCES edges/edges.br edges/scene.br
-                    LIBRARIES edges_host PNG::PNG ZLIB::ZLIB)
+  brook_add_application(edges SOURCES edges/edges.br edges/scene.br edges/main.c edges/picture.c
+                                      edges/plain.c)
 else()
   message(STATUS "libpng's headers were not found, so the example `edges` is left out")
 endif()
+
+# They are included, so that all programs are built in one folder.
+file(GLOB applications CONFIGURE_DEPENDS */application.cmake)
+foreach(application ${applications})
+  include(${application})
+endforeach()

@@ -1,15 +1,15 @@
 /* main.c: runs a picture through edges.br and through plain C, compares and times the two, and
  * writes Brook's result. */
 #include "edges.h"
+#include "files.h"
 #include "picture.h"
-
-#include <brook/brook.h>
+#include "program.h"
+#include "report.h"
+#include "write_png.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
-#include <time.h>
 
 enum { SCENE_WIDTH = 1920, SCENE_HEIGHT = 1080, MAX_RUNS = 9, ENOUGH_MS = 1000 };
 
@@ -21,20 +21,14 @@ typedef struct job {
     float *scratch;
 } job;
 
-static double now_ms(void) {
-    struct timespec time;
-    clock_gettime(CLOCK_MONOTONIC, &time);
-    return 1e3 * (double)time.tv_sec + 1e-6 * (double)time.tv_nsec;
-}
-
 static double time_once(const job *work, side who) {
     picture in = work->input;
-    double start = now_ms();
+    double start = seconds_now();
     if (who == BROOK)
         brook_edges(in.width, in.height, in.pixels, work->edges[who]);
     else
         plain_edges(in.width, in.height, in.pixels, work->edges[who], work->scratch);
-    return now_ms() - start;
+    return 1e3 * (seconds_now() - start);
 }
 
 static int compare_times(const void *a, const void *b) {
@@ -53,17 +47,13 @@ static double median_time(const job *work, side who) {
     return times[runs / 2];
 }
 
-static int64_t compiles(br_context *context) {
-    br_stats stats = {0};
-    br_context_stats(context, &stats);
-    return stats.compiles;
-}
-
-static void time_both(const job *work, br_context *context) {
-    int64_t before = compiles(context);
-    double first = time_once(work, BROOK);
-    printf("first run  %9.2f ms  Brook, with %s\n", first,
-           compiles(context) > before ? "compiling its kernels" : "loading its kernels");
+static void time_both(const job *work) {
+    stopwatch first = {0};
+    start_watch(&first);
+    time_once(work, BROOK);
+    stop_watch(&first);
+    printf("first run  %9.2f ms  Brook, with %s\n", 1e3 * first.seconds,
+           first.compiles ? "compiling its kernels" : "loading its kernels");
     double brook = median_time(work, BROOK);
     printf("Brook      %9.2f ms  median of later runs, with the copies in and out\n", brook);
     time_once(work, PLAIN_C);
@@ -84,37 +74,26 @@ static void compare_results(const job *work, size_t pixels) {
     printf("results    agree; %zu of %zu pixels differ, by one grey level\n", different, pixels);
 }
 
-static bool same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 int main(int argc, char **argv) {
     if (argc < 3 || argc > 4 || strcmp(argv[1], "-o") != 0) {
         fputs("usage: edges -o OUTPUT.png [IMAGE.png]\n", stderr);
         return 2;
     }
     const char *output = argv[2], *path = argv[3];
-    if (path && same_file(path, output))
-        fail("the output '%s' is the input; name another (make run OUTPUT=FILE)", output);
 
     job work = {.input = path ? read_png(path) : render_scene(SCENE_WIDTH, SCENE_HEIGHT)};
-    br_context *context;
-    if (br_context_shared(&context) != BR_OK)
-        fail("%s", br_last_error());
+    check_output(output);
     int width = work.input.width, height = work.input.height;
     printf("image      %s, %d x %d\n", path ? path : "a Julia set", width, height);
-    printf("device     %s\n", br_context_device(context));
+    report_device();
 
     size_t pixels = (size_t)width * height;
-    work.edges[BROOK] = allocate(pixels);
-    work.edges[PLAIN_C] = allocate(pixels);
-    work.scratch = allocate(2 * pixels * sizeof(float));
-    time_both(&work, context);
+    work.edges[BROOK] = allocate(pixels, 1);
+    work.edges[PLAIN_C] = allocate(pixels, 1);
+    work.scratch = allocate(2 * pixels, sizeof(float));
+    time_both(&work);
     compare_results(&work, pixels);
-    write_grey_png(output, (picture){width, height, work.edges[BROOK]});
-    printf("wrote      %s\n", output);
+    write_png(output, width, height, 1, work.edges[BROOK]);
 
     free(work.scratch);
     free(work.edges[PLAIN_C]);

@@ -1,31 +1,15 @@
-/* picture.c: reads any PNG file and writes grey ones, with libpng. */
+/* picture.c: reads any PNG file, with libpng. */
 #include "picture.h"
+
+#include "files.h"
+#include "program.h"
 
 #include <errno.h>
 #include <png.h>
-#include <stdarg.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 
 enum { SIGNATURE_BYTES = 8, MAX_PIXELS = 1 << 30 };
-
-void fail(const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    fputs("edges: ", stderr);
-    vfprintf(stderr, format, args);
-    fputc('\n', stderr);
-    va_end(args);
-    exit(1);
-}
-
-void *allocate(size_t bytes) {
-    void *memory = malloc(bytes);
-    if (!memory)
-        fail("not enough memory for %zu more bytes", bytes);
-    return memory;
-}
 
 typedef struct source {
     const char *path;
@@ -49,9 +33,9 @@ static void ignore_warning(png_structp png, const char *message) {
 
 static FILE *open_png(const char *path) {
     unsigned char start[SIGNATURE_BYTES] = {0};
-    FILE *file = fopen(path, "rb");
-    size_t length = file ? fread(start, 1, sizeof start, file) : 0;
-    if (!file || ferror(file))
+    FILE *file = open_input(path);
+    size_t length = fread(start, 1, sizeof start, file);
+    if (ferror(file))
         fail("cannot read '%s': %s", path, strerror(errno));
     if (length == 0)
         fail("'%s' is empty, not a PNG file", path);
@@ -84,7 +68,7 @@ picture read_png(const char *path) {
     int passes = png_set_interlace_handling(png);
     png_read_update_info(png, info);
 
-    picture result = {(int)width, (int)height, allocate(4 * width * height)};
+    picture result = {(int)width, (int)height, allocate(width * height, 4)};
     for (int pass = 0; pass < passes; pass++)
         for (size_t y = 0; y < height; y++)
             png_read_row(png, result.pixels + 4 * width * y, NULL);
@@ -92,33 +76,4 @@ picture read_png(const char *path) {
     png_destroy_read_struct(&png, &info, NULL);
     fclose(from.file);
     return result;
-}
-
-static void writing_failed(png_structp png, const char *message) {
-    const char *path = png_get_error_ptr(png);
-    fail("cannot write '%s': %s", path, errno ? strerror(errno) : message);
-}
-
-void write_grey_png(const char *path, picture grey) {
-    FILE *file = fopen(path, "wb");
-    if (!file)
-        fail("cannot write '%s': %s", path, strerror(errno));
-    errno = 0;
-    png_structp png = png_create_write_struct(PNG_LIBPNG_VER_STRING, (void *)path, writing_failed,
-                                              ignore_warning);
-    png_infop info = png_create_info_struct(png);
-    if (!info)
-        fail("cannot start libpng");
-    png_init_io(png, file);
-    png_set_user_limits(png, PNG_UINT_31_MAX, PNG_UINT_31_MAX);
-    png_set_compression_level(png, 3);
-    png_set_IHDR(png, info, grey.width, grey.height, 8, PNG_COLOR_TYPE_GRAY, PNG_INTERLACE_NONE,
-                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_write_info(png, info);
-    for (long y = 0; y < grey.height; y++)
-        png_write_row(png, grey.pixels + y * grey.width);
-    png_write_end(png, NULL);
-    png_destroy_write_struct(&png, &info);
-    if (fclose(file) != 0)
-        fail("cannot write '%s': %s", path, strerror(errno));
 }

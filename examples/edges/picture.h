@@ -2,8 +2,6 @@
 #ifndef PICTURE_H
 #define PICTURE_H
 
-#include <stddef.h>
-
 typedef struct picture {
     int width, height;
     unsigned char *pixels; /* row by row; the caller frees them */
@@ -12,10 +10,5 @@ typedef struct picture {
 /* Both give red, green, blue and alpha, a byte each. */
 picture read_png(const char *path);
 picture render_scene(int width, int height);
-
-void write_grey_png(const char *path, picture grey);
-
-void *allocate(size_t bytes);
-__attribute__((noreturn, format(printf, 1, 2))) void fail(const char *format, ...);
 
 #endif

@@ -1,0 +1,7 @@
+add_library(example_common STATIC files.c lines.c program.c report.c write_png.c)
+target_include_directories(example_common PUBLIC .)
+target_link_libraries(example_common PUBLIC brook_static)
+if(PNG_FOUND)
+  target_compile_definitions(example_common PRIVATE HAVE_PNG)
+  target_link_libraries(example_common PRIVATE PNG::PNG)
+endif()
