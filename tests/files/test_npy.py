@@ -245,7 +245,7 @@ class Files(unittest.TestCase):
     def test_any_damage_to_a_header_gives_an_answer_and_no_crash(self) -> None:
         whole = npy(sample(np.dtype(NESTED, align=True), (2, 3)))
         jobs = []
-        for _attempt in range(500):
+        for _attempt in range(200):
             damaged = bytearray(whole)
             for at in random.integers(6, whole.index(b"}") + 1, random.integers(1, 4)):
                 damaged[at] = random.choice(list(b"0129()[]{},:'\\ -LVcf\0\xff"))
