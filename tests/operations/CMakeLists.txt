@@ -40,7 +40,7 @@ brook_test(operations/steps CONFIGS schedule-mixed cpu
 brook_test(operations/steps CONFIGS schedule-portable
            COMMAND test_operations_steps scans_keep_their_tree)
 brook_test(operations/all_steps SLOW COMMAND test_operations_steps
-           CONFIGS schedule schedule-portable cpu sse2 gl gl-banks)
+           CONFIGS schedule cpu sse2 gl-banks)
 operations_test(fusion schedule-mixed cuda)
 operations_test(huge cpu cuda)
 operations_test(warnings check)

@@ -38,7 +38,8 @@ random_test(capped schedule 61000 20 schedule schedule-capped check-capped)
 
 set(mode operations)
 random_test(operations-schedule schedule 21000 20 schedule-mixed schedule-unfused schedule-pieces)
-random_test(operations-portable-pieces schedule 24000 2 schedule-portable schedule-portable-pieces)
+brook_test(random/operations-portable-pieces SLOW
+           COMMAND test_random operations 24000 20 schedule-portable schedule-portable-pieces)
 random_test(operations-nvrtc schedule 22000 2 nvrtc)
 random_test(operations-cpu cpu 23000 1 cpu cpu-large cpu-unfused cpu-pieces)
 random_test(operations-avx2 avx2 25000 1 avx2)
