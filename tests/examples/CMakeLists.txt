@@ -20,7 +20,9 @@ if(TARGET example_edges)
   list(APPEND tools "EDGES=${programs}/example_edges" "PNG_TOOL=$<TARGET_FILE:png_tool>")
 endif()
 set(edges_test bash ${here}/edges_test.sh)
-brook_test(examples/edges-formats COMMAND ${edges_test} formats CONFIGS check schedule cpu cuda gl
+brook_test(examples/edges-formats COMMAND ${edges_test} formats CONFIGS check cpu cuda
+           ENVIRONMENT ${tools})
+brook_test(examples/edges-formats SLOW COMMAND ${edges_test} formats CONFIGS schedule gl
            ENVIRONMENT ${tools})
 brook_test(examples/edges-large COMMAND ${edges_test} large CONFIGS cpu cuda ENVIRONMENT ${tools})
 brook_test(examples/edges-large SLOW COMMAND ${edges_test} large CONFIGS gl-full ENVIRONMENT ${tools})

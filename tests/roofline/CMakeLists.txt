@@ -3,7 +3,8 @@ target_link_libraries(test_roofline_model PRIVATE brook_commands)
 
 add_executable(test_roofline_measuring measuring.c)
 target_link_libraries(test_roofline_measuring PRIVATE test_support)
-brook_test(roofline/measuring COMMAND test_roofline_measuring CONFIGS cpu cuda gl)
+brook_test(roofline/measuring COMMAND test_roofline_measuring CONFIGS cpu cuda)
+brook_test(roofline/measuring SLOW COMMAND test_roofline_measuring CONFIGS gl)
 
 add_executable(roofline_store store.c)
 target_link_libraries(roofline_store PRIVATE brook_internal)

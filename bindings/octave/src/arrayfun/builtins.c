@@ -153,7 +153,7 @@ static void run_nargout(af_compiler *c, const af_call *call) {
 }
 
 static void run_print_usage(af_compiler *c, const af_call *call) {
-    run_error(c, &(af_call){call->place, 1, 0, &(af_value){AF_TEXT, "invalid call"}});
+    run_error(c, &(af_call){call->place, 1, 0, &(af_value){AF_TEXT, .text = "invalid call"}});
 }
 
 typedef void special_form(af_compiler *c, const af_call *call);

@@ -44,7 +44,7 @@ af_value af_close_over(af_compiler *c, const af_node *lambda) {
     af_function *closure = AF_NEW(af_function);
     *closure = (af_function){"the anonymous function", lambda, c->frame->function->unit, NULL};
     capture(c, closure, lambda->a);
-    return (af_value){AF_CALLABLE, "", .function = closure};
+    return (af_value){AF_CALLABLE, .text = "", .function = closure};
 }
 
 static void check_call(const af_frame *frame, af_place place) {

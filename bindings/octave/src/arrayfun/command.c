@@ -59,9 +59,10 @@ static af_value add_described(launch *l, const mxArray *described) {
         return add_numbers(l, contents);
     const char *text = af_string(contents), *path = af_string(mxGetField(described, 0, "file"));
     if (af_is(kind, "named"))
-        return (af_value){AF_CALLABLE, "", .function = af_named_function(&l->compiler, text, path)};
+        return (af_value){AF_CALLABLE, .text = "",
+                          .function = af_named_function(&l->compiler, text, path)};
     if (!af_is(kind, "anonymous"))
-        return (af_value){af_is(kind, "text") ? AF_TEXT : AF_OTHER, text};
+        return (af_value){af_is(kind, "text") ? AF_TEXT : AF_OTHER, .text = text};
 
     af_function *function = af_anonymous_function(&l->compiler, text, path);
     const mxArray *captures = mxGetField(described, 0, "captures");
@@ -72,7 +73,7 @@ static af_value add_described(launch *l, const mxArray *described) {
                          add_described(l, mxGetFieldByNumber(captures, 0, i)), function->captures};
         function->captures = added;
     }
-    return (af_value){AF_CALLABLE, "", .function = function};
+    return (af_value){AF_CALLABLE, .text = "", .function = function};
 }
 
 static dims add_inputs(launch *l, const mxArray *const *given, const af_call *call) {

@@ -22,10 +22,10 @@ typedef enum { AF_SCALAR, AF_ARRAY, AF_TEXT, AF_CALLABLE, AF_OTHER } af_value_ki
 
 typedef struct af_value {
     af_value_kind kind;
+    bool is_known; /* a scalar that always equals `number` */
     /* A scalar's or an array's text in the kernel, a string's characters, or what another is. */
     const char *text;
     const element_class *class;
-    bool is_known; /* a scalar that always equals `number` */
     double number;
     int rank, first_extent; /* an array's extents are consecutive operands */
     const struct af_function *function;

@@ -109,7 +109,7 @@ static af_value single_value(af_compiler *c, const af_node *node) {
     case AF_NUMBER: return af_literal(node);
     case AF_STRING: return (af_value){.kind = AF_TEXT, .text = node->text};
     case AF_NAME: return af_read(c, node);
-    case AF_HANDLE: return (af_value){AF_CALLABLE, "", .function = function_named(c, node)};
+    case AF_HANDLE: return (af_value){AF_CALLABLE, .text = "", .function = function_named(c, node)};
     case AF_LAMBDA: return af_close_over(c, node);
     case AF_UNARY: return unary(c, node);
     case AF_BINARY: return binary(c, node);
