@@ -55,6 +55,16 @@ bool br_bind_part(const br_holding *holding, const br_part *part, br_binding *bi
     return true;
 }
 
+/* A box past the old shape's end would count as cyclic. */
+br_status br_copy_pushes(br_graph *graph, const br_holding *to, const br_holding *from) {
+    br_value *vout = to->value;
+    br_shape old = vout->shape;
+    vout->shape = (br_shape){{INT64_MAX, 1, 1, 1}};
+    br_status status = br_holding_copy(graph, to, from);
+    vout->shape = old;
+    return status;
+}
+
 br_cutting br_cut_into_runs(const br_box *box, int axes, int64_t most) {
     br_cutting cutting = {*box, .axes = axes, .width = br_max(most, 1)};
     const int64_t *extent = box->shape.extent;

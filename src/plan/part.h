@@ -30,6 +30,9 @@ br_box br_part_bounds(const br_part *part);
  */
 bool br_bind_part(const br_holding *holding, const br_part *part, br_binding *binding);
 
+/* br_holding_copy for a vout that is being computed, and still has its stream's old shape. */
+br_status br_copy_pushes(br_graph *graph, const br_holding *to, const br_holding *from);
+
 /* A box, cut along `axis` into stretches of `width`, and along slower axes up to `axes` into single
  * slices. */
 typedef struct br_cutting {

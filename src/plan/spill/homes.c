@@ -99,11 +99,7 @@ br_status br_push_home(br_graph *graph, br_value *vout, br_home *home, br_buffer
     home->holding->box.shape.extent[0] += count;
     home->room -= count;
     home->pushed += count;
-    br_shape shape = vout->shape;
-    vout->shape = (br_shape){{home->pushed, 1, 1, 1}};
-    br_status status = br_holding_copy(graph, home->holding, &step);
-    vout->shape = shape;
-    return status;
+    return br_copy_pushes(graph, home->holding, &step);
 }
 
 void br_settle_homes(const br_wiring *wiring, const br_home *homes) {

@@ -128,7 +128,7 @@ static br_status keep_pushes(passage *p, int number, int64_t count) {
     if (roomy && count <= room_of(p, number) / 4) {
         BR_TRY(add_room(p, number, count));
         if (count > 0)
-            BR_TRY(br_holding_copy(p->graph, *holding, roomy));
+            BR_TRY(br_copy_pushes(p->graph, *holding, roomy));
         br_holding_release(roomy);
     } else if (roomy) {
         roomy->box.shape.extent[0] = count;
