@@ -122,7 +122,7 @@ static void spread_fields(br_context *context, int rank) {
     (void)rank;
     check_spreading(context, ROWS, false, 2 * STEPS * ROW_BYTES);
     check_spreading(context, ROWS, true, 2 * STEPS * ROW_BYTES);
-    check_peak(context, 3 * (SLAB_BYTES + 2 * STEPS * ROW_BYTES));
+    check_peak(context, 2 * (SLAB_BYTES + 2 * STEPS * ROW_BYTES));
 }
 
 TEST(stencils_send_only_halos) {

@@ -72,7 +72,9 @@ static br_status fetch(br_shares *shares, br_value *value, const br_box *wanted)
         return br_make_whole(shares->graph, value);
     if (br_has_share(shares))
         br_leave_room(shares->graph, &value->shape, &wanted[shares->rank]);
-    return br_move_boxes(shares->graph, value, br_list_slabs(shares, &value->shape), wanted);
+    BR_TRY(br_move_boxes(shares->graph, value, br_list_slabs(shares, &value->shape), wanted));
+    return br_has_share(shares) ? br_widen_slab(shares->graph, value, &wanted[shares->rank])
+                                : BR_OK;
 }
 
 br_status br_fetch_operands(br_shares *shares) {

@@ -127,6 +127,18 @@ static br_holding *find_snug_holding(const br_graph *graph, const br_value *valu
     return best;
 }
 
+br_status br_widen_slab(br_graph *graph, br_value *value, const br_box *reach) {
+    br_holding *narrow = find_snug_holding(graph, value), *wide;
+    br_box slab = br_own_part(graph, &value->shape), room = br_room_for(graph, value, &slab);
+    if (!narrow || br_box_contains(&narrow->box, reach) || !br_box_contains(&room, reach))
+        return BR_OK;
+    br_holding_use(graph, narrow);
+    br_status status = br_value_on_device(graph, value, &room, &wide);
+    if (status == BR_OK)
+        br_holding_release(narrow);
+    return status == BR_ERROR_MEMORY ? BR_OK : status;
+}
+
 void br_drop_fetched(br_graph *graph, br_value *value) {
     br_box slab = br_own_part(graph, &value->shape), common;
     const br_holding *snug = find_snug_holding(graph, value);

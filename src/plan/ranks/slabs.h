@@ -37,6 +37,10 @@ static inline br_box br_room_for(const br_graph *graph, const br_value *value, c
 /* Has slabs of this shape made with room for `reach` from now on, if that costs little. */
 void br_leave_room(br_graph *graph, const br_shape *shape, const br_box *reach);
 
+/* Moves a slab on the device into its room, if only that has the reach. A launch would make such a
+ * copy too, but would keep the slab beside it. */
+br_status br_widen_slab(br_graph *graph, br_value *value, const br_box *reach);
+
 /* Lets a slab of a value that is all zeros be made without the rest. */
 br_status br_defer_zeros(br_value *value);
 
