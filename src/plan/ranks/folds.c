@@ -118,19 +118,14 @@ static br_status combine_columns(br_shares *shares, partials *p) {
 static br_status reduce_whole_segments(br_shares *shares, const br_shape *folded, int axis) {
     br_graph *graph = shares->graph;
     const br_wiring *wiring = shares->wiring;
-    int64_t length = wiring->nodes[0]->shape.extent[axis] / folded->extent[axis];
-    shares->busy = br_busy_ranks(graph, folded);
-    for (int rank = 0; rank < shares->count; rank++) {
-        br_box slab = br_ranks_part(graph, folded, rank);
-        shares->positions[rank].origin[axis] = slab.origin[axis] * length;
-        shares->positions[rank].shape.extent[axis] = slab.shape.extent[axis] * length;
-    }
+    bool are_slabs = folded->extent[axis] == wiring->nodes[0]->shape.extent[axis];
+    br_share_by_result(shares, folded);
     BR_TRY(br_fetch_operands(shares));
     BR_TRY(br_ranks_follow_first(graph, br_run_share(shares, NULL), shares->busy));
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (wiring->wires[i].role == BR_WIRE_RESULT)
             wiring->values[i]->is_cut = true;
-        else if (wiring->wires[i].role == BR_WIRE_OUTPUT && length > 1)
+        else if (wiring->wires[i].role == BR_WIRE_OUTPUT && !are_slabs)
             BR_TRY(br_deal_out(shares, wiring->values[i], shares->positions));
     }
     return BR_OK;

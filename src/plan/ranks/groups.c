@@ -97,7 +97,6 @@ static br_status run_shares(br_shares *shares) {
 }
 
 br_status br_run_on_ranks(br_graph *graph, br_wiring *wiring) {
-    br_ranks_begin_calls(graph, wiring->nodes, wiring->group.call_count);
     br_shares shares;
     br_status status = br_shares_open(graph, wiring, &shares);
     if (status == BR_OK)

@@ -136,6 +136,8 @@ void br_ranks_release(br_graph *graph) {
     br_ranks_leave(graph);
     if (ranks->peers.close)
         ranks->peers.close(ranks->peers.state);
+    for (int i = 0; i < BR_SURVEYS; i++)
+        free(ranks->surveys[i].reaches);
     free(ranks);
     graph->ranks = NULL;
 }

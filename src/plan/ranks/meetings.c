@@ -20,9 +20,13 @@ typedef struct note {
     char doing[BR_STEP_TEXT];
 } note;
 
+static uint64_t hash_shape(uint64_t hash, const br_shape *shape) {
+    return br_hash_bytes(hash, shape, sizeof *shape);
+}
+
 static uint64_t hash_step(uint64_t hash, const char *name, const br_shape *shape) {
     hash = br_hash_bytes(hash, name, strlen(name));
-    return shape ? br_hash_bytes(hash, shape, sizeof *shape) : hash;
+    return shape ? hash_shape(hash, shape) : hash;
 }
 
 void br_ranks_begin(br_graph *graph, const char *name, ir_location site, const br_shape *shape) {
@@ -55,18 +59,20 @@ static uint64_t hash_arguments(uint64_t hash, const br_node *node) {
             hash = hash_constant(hash, param->type,
                                  node->constants + node->kernel->constant_offsets[i]);
         else if (read)
-            hash = br_hash_word(br_hash_word(hash, read->is_cut), (uint64_t)br_value_bytes(read));
+            hash = hash_shape(br_hash_word(hash, read->is_cut), &read->shape);
     }
     return hash;
 }
 
-void br_ranks_begin_calls(br_graph *graph, br_node *const *nodes, int count) {
-    br_ranks *ranks = graph->ranks;
+uint64_t br_ranks_begin_calls(br_graph *graph, br_node *const *nodes, int count) {
+    uint64_t hash = 0;
     for (int i = 0; i < count; i++)
-        ranks->history = hash_arguments(
-            hash_step(ranks->history, nodes[i]->kernel->source->name, NULL), nodes[i]);
+        hash = hash_arguments(hash_step(hash, nodes[i]->kernel->source->name, &nodes[i]->shape),
+                              nodes[i]);
+    graph->ranks->history = br_hash_word(graph->ranks->history, hash);
     const br_node *last = nodes[count - 1];
-    br_ranks_begin(graph, last->kernel->source->name, last->site, &last->shape);
+    br_ranks_begin(graph, last->kernel->source->name, last->site, NULL);
+    return hash;
 }
 
 /* Sends to the next rank, unless `own` is NULL, and receives from the one before. */

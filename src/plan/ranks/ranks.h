@@ -9,7 +9,7 @@
 #include "plan/graph.h"
 #include "plan/ranks/peers.h"
 
-enum { BR_STEP_TEXT = 116, BR_ROOMS = 16 };
+enum { BR_STEP_TEXT = 116, BR_ROOMS = 16, BR_SURVEYS = 64 };
 
 typedef struct br_ranks {
     br_peers peers;
@@ -27,6 +27,11 @@ typedef struct br_ranks {
         br_shape shape;
         br_box box;
     } rooms[BR_ROOMS];
+    /* What recent groups reach, by rank and then by wire. */
+    struct br_survey {
+        uint64_t key;
+        br_box *reaches;
+    } surveys[BR_SURVEYS];
     int64_t starts[]; /* for an all_gather */
 } br_ranks;
 
@@ -69,7 +74,9 @@ void br_ranks_release(br_graph *graph);
 
 /* Names the step that comes next, and adds it to what the ranks compare. `shape` may be NULL. */
 void br_ranks_begin(br_graph *graph, const char *name, ir_location site, const br_shape *shape);
-void br_ranks_begin_calls(br_graph *graph, br_node *const *nodes, int count);
+
+/* The same for calls. Returns a hash of their names, shapes and constants. */
+uint64_t br_ranks_begin_calls(br_graph *graph, br_node *const *nodes, int count);
 
 /* Collective. Returns `status` if it is that of every rank. Otherwise the job ends, with the
  * message of a rank that failed, or with where two ranks are if their steps differ. A rank may

@@ -1,6 +1,7 @@
 #include "plan/ranks/shares.h"
 
 #include "base/error.h"
+#include "base/hash.h"
 #include "plan/ranks/moves.h"
 #include "plan/reach.h"
 #include "plan/spill/fit.h"
@@ -12,6 +13,7 @@ br_status br_shares_open(br_graph *graph, br_wiring *wiring, br_shares *shares) 
     const br_shape *shape = &wiring->nodes[0]->shape;
     int count = br_rank_count(graph);
     *shares = (br_shares){graph, wiring, br_rank(graph), count, br_busy_ranks(graph, shape)};
+    shares->key = br_ranks_begin_calls(graph, wiring->nodes, wiring->group.call_count);
     if (!(shares->positions = malloc(3 * (size_t)count * sizeof(br_box))))
         return BR_FAIL_MEMORY();
     shares->slabs = shares->positions + count;
@@ -23,15 +25,26 @@ br_status br_shares_open(br_graph *graph, br_wiring *wiring, br_shares *shares) 
 
 void br_shares_close(br_shares *shares) {
     free(shares->positions);
-    free(shares->reaches);
 }
 
 void br_share_all(br_shares *shares) {
     shares->busy = shares->count;
     for (int rank = 0; rank < shares->count; rank++)
         shares->positions[rank] = (br_box){.shape = shares->wiring->nodes[0]->shape};
-    free(shares->reaches);
+    shares->key = ~shares->key;
     shares->reaches = NULL;
+}
+
+void br_share_by_result(br_shares *shares, const br_shape *folded) {
+    int axis = br_cut_axis(folded);
+    int64_t length = shares->wiring->nodes[0]->shape.extent[axis] / folded->extent[axis];
+    shares->busy = br_busy_ranks(shares->graph, folded);
+    for (int rank = 0; rank < shares->count; rank++) {
+        br_box slab = br_ranks_part(shares->graph, folded, rank);
+        shares->positions[rank].origin[axis] = slab.origin[axis] * length;
+        shares->positions[rank].shape.extent[axis] = slab.shape.extent[axis] * length;
+    }
+    shares->key = br_hash_word(shares->key, (uint64_t)length);
 }
 
 const br_box *br_list_slabs(br_shares *shares, const br_shape *shape) {
@@ -40,25 +53,40 @@ const br_box *br_list_slabs(br_shares *shares, const br_shape *shape) {
     return shares->slabs;
 }
 
-static br_box *reaches_of(const br_shares *shares, int rank) {
-    return shares->reaches + (size_t)rank * (size_t)shares->wiring->group.wire_count;
-}
-
 const br_box *br_list_reaches(br_shares *shares, int wire) {
-    for (int rank = 0; rank < shares->count; rank++)
-        shares->boxes[rank] = reaches_of(shares, rank)[wire];
+    size_t wires = (size_t)shares->wiring->group.wire_count;
+    for (size_t rank = 0; rank < (size_t)shares->count; rank++)
+        shares->boxes[rank] = shares->reaches[rank * wires + (size_t)wire];
     return shares->boxes;
 }
 
+static uint64_t survey_key(const br_shares *shares) {
+    const br_wiring *wiring = shares->wiring;
+    uint64_t key = br_hash_word(shares->key, br_hash_structure(wiring));
+    for (int i = 0; i < wiring->group.wire_count; i++)
+        key = br_hash_bytes(br_hash_word(key, wiring->wires[i].role), &wiring->values[i]->shape,
+                            sizeof(br_shape));
+    return key | 1;
+}
+
+/* The work grows with the number of ranks, and a loop asks the same again and again. */
 br_status br_find_reaches(br_shares *shares) {
     if (shares->reaches)
         return BR_OK;
-    size_t wires = (size_t)shares->wiring->group.wire_count;
-    if (!(shares->reaches = calloc((size_t)shares->count * wires, sizeof(br_box))))
-        return BR_FAIL_MEMORY();
-    for (int rank = 0; rank < shares->busy; rank++)
-        BR_TRY(br_find_reach(shares->graph, shares->wiring, &shares->positions[rank],
-                             reaches_of(shares, rank)));
+    uint64_t key = survey_key(shares);
+    struct br_survey *survey = &shares->graph->ranks->surveys[key / 2 % BR_SURVEYS];
+    if (survey->key != key) {
+        size_t wires = (size_t)shares->wiring->group.wire_count;
+        free(survey->reaches);
+        *survey = (struct br_survey){0, calloc((size_t)shares->count * wires, sizeof(br_box))};
+        if (!survey->reaches)
+            return BR_FAIL_MEMORY();
+        for (size_t rank = 0; rank < (size_t)shares->busy; rank++)
+            BR_TRY(br_find_reach(shares->graph, shares->wiring, &shares->positions[rank],
+                                 survey->reaches + rank * wires));
+        survey->key = key;
+    }
+    shares->reaches = survey->reaches;
     return BR_OK;
 }
 
@@ -70,8 +98,6 @@ static br_status fetch(br_shares *shares, br_value *value, const br_box *wanted)
             br_box_contains(wanted, &wanted[rank]) && br_box_contains(&wanted[rank], wanted);
     if (is_table)
         return br_make_whole(shares->graph, value);
-    if (br_has_share(shares))
-        br_leave_room(shares->graph, &value->shape, &wanted[shares->rank]);
     BR_TRY(br_move_boxes(shares->graph, value, br_list_slabs(shares, &value->shape), wanted));
     return br_has_share(shares) ? br_widen_slab(shares->graph, value, &wanted[shares->rank])
                                 : BR_OK;

@@ -11,19 +11,22 @@ typedef struct br_shares {
     br_graph *graph;
     br_wiring *wiring;
     int rank, count;
-    int busy; /* the first so many ranks have positions */
+    int busy;     /* the first so many ranks have positions */
+    uint64_t key; /* of the group, and of how it is shared out */
     /* By rank: */
     br_box *positions;
     br_box *slabs, *boxes; /* for any step to use */
-    br_box *reaches;       /* and then by wire; NULL until br_find_reaches */
+    const br_box *reaches; /* and then by wire; NULL until br_find_reaches */
 } br_shares;
 
-/* Each rank gets its slab of the positions. Neither is collective. */
+/* Begins the step, and gives each rank its slab of the positions. Neither is collective. */
 br_status br_shares_open(br_graph *graph, br_wiring *wiring, br_shares *shares);
 void br_shares_close(br_shares *shares);
 
-/* Gives every rank all positions. Not collective. */
+/* Give every rank all positions, or those that fold into its slab of `folded`, which has several
+ * rows. Neither is collective. */
 void br_share_all(br_shares *shares);
+void br_share_by_result(br_shares *shares, const br_shape *folded);
 
 static inline bool br_has_share(const br_shares *shares) {
     return shares->rank < shares->busy;

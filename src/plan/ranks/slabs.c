@@ -11,6 +11,12 @@
 /* Halos of rank 1 are rounded to this many elements, so that the slab stays aligned. */
 enum { ALIGNED_RUN = 64 };
 
+/* Room is left for a few rows, or for a small share of the slab. */
+enum { FEW_ROWS = 128, ROOM_SHARE = 8 };
+
+/* Roughly, with the check before it. */
+enum { EXCHANGE_NANOSECONDS = 10000 };
+
 static int64_t first_row(int64_t rows, int rank, int count) {
     return rows / count * rank + br_min(rank, rows % count);
 }
@@ -26,6 +32,13 @@ br_box br_ranks_part(const br_graph *graph, const br_shape *shape, int rank) {
 int64_t br_part_offset(const br_graph *graph, const br_value *value, int rank) {
     int64_t rows = value->shape.extent[br_cut_axis(&value->shape)];
     return rows ? br_value_bytes(value) / rows * first_row(rows, rank, br_rank_count(graph)) : 0;
+}
+
+double br_time_on_ranks(const br_graph *graph, const br_shape *shape, double time, int extra_rows) {
+    if (!graph->ranks)
+        return time;
+    double busy = br_busy_ranks(graph, shape), rows = (double)shape->extent[br_cut_axis(shape)];
+    return time * (1 + busy * extra_rows / rows) + busy * EXCHANGE_NANOSECONDS;
 }
 
 static struct br_room *room_of(const br_graph *graph, const br_shape *shape) {
@@ -52,11 +65,11 @@ static int64_t aligned_margin(int64_t rows, int64_t spare) {
     return rows <= spare ? br_min(rounded, spare) : rounded;
 }
 
-void br_leave_room(br_graph *graph, const br_shape *shape, const br_box *reach) {
+bool br_leave_room(br_graph *graph, const br_shape *shape, const br_box *reach) {
     struct br_room *room = room_of(graph, shape);
     int axis = br_cut_axis(shape);
     br_box slab = br_own_part(graph, shape);
-    br_box box = br_shape_equal(&room->shape, shape) ? room->box : slab;
+    br_box old = br_room_around(graph, shape, &slab), box = old;
     int64_t rows = slab.shape.extent[axis], extent = shape->extent[axis];
     int64_t before = slab.origin[axis] - br_min(box.origin[axis], reach->origin[axis]);
     int64_t after = br_max(end_of(&box, axis), end_of(reach, axis)) - end_of(&slab, axis);
@@ -64,9 +77,12 @@ void br_leave_room(br_graph *graph, const br_shape *shape, const br_box *reach) 
         before = aligned_margin(before, slab.origin[axis]);
     box.origin[axis] = slab.origin[axis] - before;
     box.shape.extent[axis] = before + rows + after;
-    if (rows > 0 && before + after <= rows && box.shape.extent[axis] < extent &&
-        br_box_contains(&box, reach))
-        *room = (struct br_room){*shape, box};
+    if (before + after > br_min(rows, br_max(rows / ROOM_SHARE, FEW_ROWS)) ||
+        box.shape.extent[axis] >= extent || !br_box_contains(&box, reach) ||
+        is_same_box(&box, &old))
+        return false;
+    *room = (struct br_room){*shape, box};
+    return true;
 }
 
 typedef struct zeros {
@@ -128,15 +144,19 @@ static br_holding *find_snug_holding(const br_graph *graph, const br_value *valu
 }
 
 br_status br_widen_slab(br_graph *graph, br_value *value, const br_box *reach) {
+    bool has_grown = br_leave_room(graph, &value->shape, reach);
     br_holding *narrow = find_snug_holding(graph, value), *wide;
     br_box slab = br_own_part(graph, &value->shape), room = br_room_for(graph, value, &slab);
     if (!narrow || br_box_contains(&narrow->box, reach) || !br_box_contains(&room, reach))
         return BR_OK;
     br_holding_use(graph, narrow);
     br_status status = br_value_on_device(graph, value, &room, &wide);
-    if (status == BR_OK)
-        br_holding_release(narrow);
-    return status == BR_ERROR_MEMORY ? BR_OK : status;
+    if (status != BR_OK)
+        return status == BR_ERROR_MEMORY ? BR_OK : status;
+    br_holding_release(narrow);
+    if (has_grown) /* buffers of the old size will not be asked for again */
+        br_pool_trim(&graph->here->pool, 0);
+    return BR_OK;
 }
 
 void br_drop_fetched(br_graph *graph, br_value *value) {

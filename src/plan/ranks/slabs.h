@@ -27,6 +27,10 @@ static inline int br_busy_ranks(const br_graph *graph, const br_shape *shape) {
 /* Where a rank's slab starts among the value's packed bytes. `rank` may be their number. */
 int64_t br_part_offset(const br_graph *graph, const br_value *value, int rank);
 
+/* For a pass of stencils that would take one process `time`: the nanoseconds that all ranks spend,
+ * with an exchange, and with so many rows beyond its slab for each to compute. */
+double br_time_on_ranks(const br_graph *graph, const br_shape *shape, double time, int extra_rows);
+
 /* The box to allocate for `box`. Around the rank's slab, that leaves room for halos. */
 br_box br_room_around(const br_graph *graph, const br_shape *shape, const br_box *box);
 
@@ -34,11 +38,12 @@ static inline br_box br_room_for(const br_graph *graph, const br_value *value, c
     return value->is_cut ? br_room_around(graph, &value->shape, box) : *box;
 }
 
-/* Has slabs of this shape made with room for `reach` from now on, if that costs little. */
-void br_leave_room(br_graph *graph, const br_shape *shape, const br_box *reach);
+/* Has slabs of this shape made with room for `reach` from now on, if that costs little.
+ * Returns whether the room has grown. */
+bool br_leave_room(br_graph *graph, const br_shape *shape, const br_box *reach);
 
-/* Moves a slab on the device into its room, if only that has the reach. A launch would make such a
- * copy too, but would keep the slab beside it. */
+/* Leaves room for the reach, and moves a slab on the device there if it lacks that. A launch would
+ * make such a copy too, but would keep the slab beside it. */
 br_status br_widen_slab(br_graph *graph, br_value *value, const br_box *reach);
 
 /* Lets a slab of a value that is all zeros be made without the rest. */

@@ -2,7 +2,7 @@
 
 #include "base/hash.h"
 #include "lower/stencil/cost.h"
-#include "plan/ranks/ranks.h"
+#include "plan/ranks/slabs.h"
 #include "plan/stencils/forms.h"
 #include "plan/stencils/stores.h"
 
@@ -32,6 +32,7 @@ typedef struct chain {
     int64_t size;
     const br_node *math;
     double plain_time;
+    int halos[MAX_DEPTH + 1]; /* the rows that so many of the groups read beyond a slab */
     const ir_stencil *stencils[BR_MAX_STENCIL_CALLS];
 } chain;
 
@@ -76,12 +77,21 @@ static bool add_effort(const br_node *node, const ir_stencil *stencil, br_effort
     return true;
 }
 
+static int rows_reached(const br_node *node, const ir_stencil *stencil) {
+    int rows = 0, axis = br_cut_axis(&node->shape);
+    for (int i = 0; i < stencil->kernel.param_count; i++)
+        rows = (int)br_max(rows,
+                           stencil->footprints[i].most[axis] - stencil->footprints[i].least[axis]);
+    return rows;
+}
+
 static bool extend(chain *c) {
     if (c->depth == br_min(c->available, MAX_DEPTH) ||
         c->ends[c->depth] - c->start > BR_MAX_STENCIL_CALLS)
         return false;
     int end = c->ends[c->depth] - c->start;
     br_effort effort = {0};
+    int rows = 0;
     for (int i = c->calls; i < end; i++)
         if (!can_follow(c, c->nodes[i]))
             return false;
@@ -90,6 +100,7 @@ static bool extend(chain *c) {
         const ir_stencil *stencil = c->stencils[i] = br_stencil_of(c->graph, node);
         if (!stencil || !add_effort(node, stencil, &effort))
             return false;
+        rows = (int)br_max(rows, rows_reached(node, stencil));
         c->size += stencil->summary.size;
         c->constants += stencil->summary.constants;
         c->params += br_operand_count(node);
@@ -97,8 +108,10 @@ static bool extend(chain *c) {
     }
     if (c->size > MAX_SIZE || c->constants > MAX_CONSTANTS || c->params > BR_MAX_GROUP_PARAMS)
         return false;
-    c->plain_time +=
-        br_map_time(br_planning_target(c->graph), br_shape_count(&c->nodes[0]->shape), effort);
+    const br_shape *shape = &c->nodes[0]->shape;
+    double time = br_map_time(br_planning_target(c->graph), br_shape_count(shape), effort);
+    c->plain_time += br_time_on_ranks(c->graph, shape, time, 0);
+    c->halos[c->depth + 1] = c->halos[c->depth] + rows;
     c->calls = end;
     c->depth++;
     return true;
@@ -148,7 +161,7 @@ static double wire(const chain *c, int depth) {
         return INFINITY;
     br_stencil_choice choice = choose_tile(c->graph, wiring);
     wiring->stencil_tile = choice.tile;
-    return choice.time;
+    return br_time_on_ranks(c->graph, &c->nodes[0]->shape, choice.time, c->halos[depth - 1] / 2);
 }
 
 /* Few depths are tried, so that few plans are compiled. */
