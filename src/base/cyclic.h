@@ -23,6 +23,9 @@ static inline bool br_passes_end(const br_box *box, const br_shape *shape, int a
 /* Whether `outer` has every element that `inner` stands for. Either may be cyclic. */
 bool br_box_covers(const br_box *outer, const br_box *inner, const br_shape *shape);
 
+/* The smallest box that covers both. Any of the three may be cyclic. */
+br_box br_box_around_both(const br_box *a, const br_box *b, const br_shape *shape);
+
 /* Cuts the box at the shape's ends. Returns the number of runs, which is 1 for an ordinary box. */
 int br_box_runs(const br_box *box, const br_shape *shape, br_box_run runs[BR_MAX_RUNS]);
 

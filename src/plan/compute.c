@@ -33,10 +33,20 @@ static void clear_outputs(const br_wiring *wiring) {
             br_value_clear(wiring->values[i]);
 }
 
+/* Calls that need several tables together may fit with one each. */
+static bool stop_fusing_for_memory(br_graph *graph, br_status status) {
+    const br_wiring *wiring = graph->wiring;
+    if (status != BR_ERROR_MEMORY || !graph->fuses || graph->ranks ||
+        br_count_calls(wiring->nodes, wiring->group.call_count) < 2)
+        return false;
+    graph->fuses = false;
+    return true;
+}
+
 static bool finish_group(br_graph *graph, br_status status) {
     br_wiring *wiring = graph->wiring;
     if (status != BR_OK && !wiring->culprit && !wiring->has_spent_inputs &&
-        br_place_elsewhere(graph, status)) {
+        (br_place_elsewhere(graph, status) || stop_fusing_for_memory(graph, status))) {
         clear_outputs(wiring);
         return false;
     }

@@ -29,17 +29,11 @@ br_status br_hold_inputs(br_launcher *run, const br_box *box) {
     return br_hold_gathers(run->graph, wiring, box);
 }
 
-static br_value *previous_of(const br_value *target) {
-    const br_operand *operand = target->producer->operands;
-    while (operand->written != target)
-        operand++;
-    return operand->read;
-}
-
 /* A target works in the memory of its previous value if that ends with this call, and takes that
  * memory over once the group has run. */
-static br_status hold_target(br_graph *graph, br_value *target, br_holding **holding) {
-    br_value *previous = previous_of(target);
+static br_status hold_target(br_graph *graph, br_wiring *wiring, int wire) {
+    br_value *target = wiring->values[wire], *previous = br_source_of(wiring, wire);
+    br_holding **holding = &wiring->holdings[wire];
     br_box whole = br_whole_box(target);
     if (previous->holdings && previous->streams == 0 && previous->readers == 1 &&
         !previous->notes.is_kept) {
@@ -55,7 +49,7 @@ static br_status hold_target(br_graph *graph, br_value *target, br_holding **hol
 static bool is_borrowing_target(const br_wiring *wiring, int wire) {
     return wiring->wires[wire].role == BR_WIRE_TARGET && wiring->holdings[wire] &&
            !wiring->values[wire]->holdings &&
-           wiring->holdings[wire]->value == previous_of(wiring->values[wire]);
+           wiring->holdings[wire]->value == br_source_of(wiring, wire);
 }
 
 br_status br_hold_targets(br_launcher *run) {
@@ -63,7 +57,7 @@ br_status br_hold_targets(br_launcher *run) {
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (wiring->wires[i].role == BR_WIRE_TARGET && !wiring->holdings[i] &&
             br_value_bytes(wiring->values[i]) > 0)
-            BR_TRY(hold_target(run->graph, wiring->values[i], &wiring->holdings[i]));
+            BR_TRY(hold_target(run->graph, wiring, i));
     return BR_OK;
 }
 
@@ -319,8 +313,7 @@ br_status br_close_launcher(br_launcher *run, br_status status) {
     BR_TRY(status);
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (is_borrowing_target(wiring, i))
-            br_value_take_holding(wiring->values[i], previous_of(wiring->values[i]),
-                                  wiring->holdings[i]);
+            br_value_take_holding(wiring->values[i], br_source_of(wiring, i), wiring->holdings[i]);
         if (wiring->wires[i].role < BR_WIRE_OUTPUT || !wiring->wires[i].in_place)
             continue;
         br_value_take_holding(wiring->values[i], wiring->values[wiring->donors[i]],

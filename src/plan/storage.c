@@ -133,7 +133,8 @@ static void share_holding(br_value *alias, br_holding *holding) {
     *shared = *holding;
     shared->box = br_whole_box(alias);
     shared->previous_sharer = holding;
-    holding->next_sharer = shared->next_sharer->previous_sharer = shared;
+    holding->next_sharer->previous_sharer = shared;
+    holding->next_sharer = shared;
     if (shared->store)
         shared->store->references++;
     else
@@ -156,8 +157,7 @@ void br_value_visit_aliases(const br_value *value, void (*visit)(br_value *alias
 }
 
 void br_value_clear(br_value *value) {
-    while (value->holdings)
-        br_holding_release(value->holdings);
+    br_value_keep_only(value, NULL);
 }
 
 void br_value_keep_only(br_value *value, const br_holding *kept) {

@@ -101,6 +101,17 @@ void br_wire_stencils(br_graph *graph, br_node *const *nodes, const ir_stencil *
                                            wiring->calls[i].ports, stencils[i]};
 }
 
+br_value *br_source_of(const br_wiring *wiring, int wire) {
+    br_wire_role role = wiring->wires[wire].role;
+    br_value *value = wiring->values[wire];
+    if (role != BR_WIRE_TARGET)
+        return role == BR_WIRE_INPUT || role == BR_WIRE_GATHER ? value : NULL;
+    const br_operand *operand = value->producer->operands;
+    while (operand->written != value)
+        operand++;
+    return operand->read;
+}
+
 uint64_t br_hash_structure(const br_wiring *wiring) {
     uint64_t hash = br_hash_bytes(0, wiring->ports, (size_t)wiring->port_count * sizeof(br_port));
     for (int i = 0; i < wiring->group.call_count; i++) {

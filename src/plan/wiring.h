@@ -37,6 +37,9 @@ void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring 
 void br_wire_stencils(br_graph *graph, br_node *const *nodes,
                       const struct ir_stencil *const *stencils, int count, br_wiring *wiring);
 
+/* The stored value that an INPUT or a GATHER reads, or that a TARGET starts as; otherwise NULL. */
+br_value *br_source_of(const br_wiring *wiring, int wire);
+
 /* Of the calls, and of how they are connected. */
 uint64_t br_hash_structure(const br_wiring *wiring);
 

@@ -83,6 +83,8 @@ const char *run_under_cap(const program *p, uint64_t seed, br_module *module, br
     static const int caps[] = {1 << 10, 3000, 1 << 13, 20000, 1 << 16};
     static const char before_need[] = "at least ";
     dice d = {seed};
+    if (seed % 4 == 0 && strstr(desc.debug, "schedule=")) /* streams go on to scratch files */
+        desc.debug = br_format(p->arena, "%s,host=4K", desc.debug);
     for (desc.memory_limit = PICK(&d, caps);;) {
         *seen = (transcript){0};
         const char *problem = run_program(p, module, &desc, false, seen);

@@ -163,6 +163,31 @@ TEST(gathers_and_scatters_flow_past_a_table_that_fits) {
     CHECK_CAP();
 }
 
+/* A leaf of the sum runs from one plane into the next, and no plane fits. */
+TEST(a_broadcast_plane_flows_into_a_reduction) {
+    enum { PLANE = ROWS / 2 * COLUMNS };
+    OPEN_CAPPED();
+    const float *data = small_numbers(2 * PLANE);
+    float expected = 0;
+    for (int i = 0; i < 2 * PLANE; i++)
+        expected += data[i] - data[i % PLANE + 1];
+    br_stream *x = new_stream(SHAPED("float", 2, ROWS / 2, COLUMNS), data);
+    CALL("subtract", S(x), S(new_stream(SHAPED("float", 1, ROWS / 2, COLUMNS), data + 1)), S(x));
+    CHECK_EQUAL(sum(x), expected);
+    CHECK_CAP();
+}
+
+TEST(gathers_whose_tables_fit_only_one_at_a_time_are_not_fused) {
+    enum { TABLE = CAP / 6 };
+    OPEN_CAPPED();
+    br_stream *at = INTS(5, TABLE - 1), *a = zeros(2), *b = zeros(2);
+    CHECK_OK(br_stream_gather(a, at, COUNTING(TABLE), BUILTIN(FETCH)));
+    CHECK_OK(br_stream_gather(b, at, COUNTING(TABLE), BUILTIN(FETCH)));
+    CALL("add", S(a), S(b), S(a));
+    CHECK_STREAM(a, 10, 2 * (TABLE - 1));
+    CHECK_CAP();
+}
+
 TEST(views_of_a_large_stream_are_read_and_written) {
     OPEN_CAPPED();
     float *expected = ramp(COUNT);

@@ -3,8 +3,8 @@
  * start together and are all waited for, by the device and not by the host, before the next. */
 #include "plan/spill/flow.h"
 
+#include "base/cyclic.h"
 #include "base/error.h"
-#include "plan/reach.h"
 #include "plan/spill/homes.h"
 #include "plan/spill/host.h"
 #include "plan/spill/operands.h"
@@ -91,9 +91,8 @@ static br_status find_reach(flow *f, int64_t number) {
     if (f->reach_number == number)
         return BR_OK;
     br_step step = br_step_at(&f->sizing.course, number);
-    br_box bounds = br_part_bounds(&step.positions);
     f->reach_number = number;
-    return br_find_reach(f->graph, f->wiring, &bounds, f->reach);
+    return br_find_reach_of_part(f->graph, f->wiring, &step.positions, f->reach);
 }
 
 static bool serves(const flow *f, const br_holding *holding, const br_box *reach) {

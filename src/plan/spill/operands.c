@@ -1,15 +1,9 @@
 #include "plan/spill/operands.h"
 
-br_value *br_source_of(const br_wiring *wiring, int wire) {
-    br_wire_role role = wiring->wires[wire].role;
-    br_value *value = wiring->values[wire];
-    if (role != BR_WIRE_TARGET)
-        return role == BR_WIRE_INPUT || role == BR_WIRE_GATHER ? value : NULL;
-    const br_operand *operand = value->producer->operands;
-    while (operand->written != value)
-        operand++;
-    return operand->read;
-}
+#include "base/error.h"
+#include "plan/reach.h"
+
+#include <stdlib.h>
 
 bool br_source_ends(const br_wiring *wiring, int wire) {
     const br_value *source = br_source_of(wiring, wire);
@@ -43,6 +37,23 @@ bool br_bind_in_place(const br_graph *graph, const br_value *value, const br_par
         if (br_flow_reaches(graph, holding) && br_bind_part(holding, part, binding))
             return true;
     return false;
+}
+
+br_status br_find_reach_of_part(const br_graph *graph, const br_wiring *wiring, const br_part *part,
+                                br_box *reach) {
+    br_box boxes[BR_MAX_PART_BOXES];
+    int count = br_part_boxes(part, boxes), wires = wiring->group.wire_count;
+    BR_TRY(br_find_reach(graph, wiring, boxes, reach));
+    br_box *more = count > 1 ? calloc((size_t)wires, sizeof *more) : NULL;
+    br_status status = count > 1 && !more ? BR_FAIL_MEMORY() : BR_OK;
+    for (int box = 1; box < count && status == BR_OK; box++) {
+        status = br_find_reach(graph, wiring, &boxes[box], more);
+        for (int i = 0; i < wires && status == BR_OK; i++)
+            if (br_is_indexed(&wiring->wires[i]))
+                reach[i] = br_box_around_both(&reach[i], &more[i], &wiring->values[i]->shape);
+    }
+    free(more);
+    return status;
 }
 
 void br_unwire_holdings(br_wiring *wiring) {

@@ -9,11 +9,8 @@ static inline bool br_is_vout(const br_wiring *wiring, int wire) {
     return wiring->wires[wire].role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_FILTER;
 }
 
-/* The stored value that an INPUT or a GATHER reads, or that a TARGET starts as; otherwise NULL. */
-br_value *br_source_of(const br_wiring *wiring, int wire);
-
-/* Whether nothing will need that value once the group has run, and the group needs each element
- * only where it writes. */
+/* Whether nothing will need br_source_of the wire once the group has run, and the group needs each
+ * element only where it writes. */
 bool br_source_ends(const br_wiring *wiring, int wire);
 
 /* The turn uses what the sources have in the current station's pool. Returns those bytes. */
@@ -29,6 +26,11 @@ static inline bool br_flow_reaches(const br_graph *graph, const br_holding *hold
 /* Binds the part where it lies, if the value has it packed within reach of a flow. */
 bool br_bind_in_place(const br_graph *graph, const br_value *value, const br_part *part,
                       br_binding *binding);
+
+/* As br_find_reach, for the gathers and targets. A part that runs from one plane into the next has
+ * a cyclic reach, where the box around it would have both planes. */
+br_status br_find_reach_of_part(const br_graph *graph, const br_wiring *wiring, const br_part *part,
+                                br_box *reach);
 
 /* After a failed run that left the inputs intact. */
 void br_unwire_holdings(br_wiring *wiring);

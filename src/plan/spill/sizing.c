@@ -3,7 +3,6 @@
 #include "plan/spill/sizing.h"
 
 #include "base/error.h"
-#include "plan/reach.h"
 #include "plan/spill/evict.h"
 #include "plan/spill/host.h"
 #include "plan/spill/operands.h"
@@ -38,6 +37,10 @@ static int64_t box_bytes(const br_box *box, const br_value *value) {
     return br_shape_count(&box->shape) * value->element_size;
 }
 
+static bool may_be_table(br_wire_role role) {
+    return role == BR_WIRE_GATHER || role == BR_WIRE_TARGET;
+}
+
 static bool is_packed(const br_part *part, const br_box *box) {
     br_box bounds = br_part_bounds(part);
     return br_box_run_length(box, &bounds) == br_shape_count(&bounds.shape);
@@ -48,7 +51,7 @@ static int64_t bytes_of_step(const sizer *s, int wire, const br_step *step) {
     const br_course *course = &s->trial.course;
     br_wire_role role = s->wiring->wires[wire].role;
     br_binding binding;
-    if (role == BR_WIRE_GATHER || role == BR_WIRE_TARGET)
+    if (may_be_table(role))
         return box_bytes(&s->reach[wire], value);
     if (role == BR_WIRE_RESULT && !br_is_vout(s->wiring, wire))
         return s->trial.writes_at_home && course->kind == BR_GROUP_SCAN
@@ -67,8 +70,7 @@ static br_status sample_steps(sizer *s) {
     for (int sample = 0; sample < SAMPLES; sample++) {
         br_step step =
             br_step_at(&trial->course, (trial->course.count - 1) / (SAMPLES - 1) * sample);
-        br_box bounds = br_part_bounds(&step.positions);
-        BR_TRY(br_find_reach(s->graph, s->wiring, &bounds, s->reach));
+        BR_TRY(br_find_reach_of_part(s->graph, s->wiring, &step.positions, s->reach));
         for (int i = 0; i < s->wiring->group.wire_count; i++)
             trial->step_bytes[i] =
                 br_max(sample ? trial->step_bytes[i] : 0, bytes_of_step(s, i, &step));
@@ -122,10 +124,8 @@ static br_status try_size(sizer *s, int64_t most, int depth) {
                    (trial->course.scratch_bytes ? br_min(SLACK, s->room / 16) : 0);
     trial->traffic = 0;
     BR_TRY(sample_steps(s));
-    for (int i = 0; i < s->wiring->group.wire_count; i++) {
-        br_wire_role role = s->wiring->wires[i].role;
-        (role == BR_WIRE_GATHER || role == BR_WIRE_TARGET ? add_indexed : add_elementwise)(s, i);
-    }
+    for (int i = 0; i < s->wiring->group.wire_count; i++)
+        (may_be_table(s->wiring->wires[i].role) ? add_indexed : add_elementwise)(s, i);
     return BR_OK;
 }
 
