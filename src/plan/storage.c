@@ -137,7 +137,7 @@ static void share_holding(br_value *alias, br_holding *holding) {
     holding->next_sharer = shared;
     if (shared->store)
         shared->store->references++;
-    else
+    if (shared->station)
         enlist(shared, holding);
     link_holding(alias, shared);
 }

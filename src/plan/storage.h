@@ -7,9 +7,9 @@
 
 /* NULL for a file. */
 static inline void *br_holding_memory(const br_holding *holding) {
-    return holding->buffer ? holding->buffer->memory
+    return holding->store  ? holding->store->memory
            : holding->wrap ? holding->wrap->memory
-                           : holding->store->memory;
+                           : holding->buffer->memory;
 }
 
 static inline bool br_reaches_wrap(const br_station *station, const br_wrap *wrap) {

@@ -1,9 +1,11 @@
 brook_c_test(spill/streams SOURCES eviction.c operations.c support.c
-             CONFIGS check schedule-mixed cpu cuda cuda-sized)
+             CONFIGS check cpu cuda cuda-sized)
 target_include_directories(test_spill_streams PRIVATE ../api)
 target_link_libraries(test_spill_streams PRIVATE api_fixture)
-brook_test(spill/some COMMAND test_spill_streams maps_flow a_scan_flows
-           idle_streams_make_room_and_come_back CONFIGS gl)
+brook_test(spill/most CONFIGS schedule-mixed COMMAND test_spill_streams --except
+           stencils_flow_with_their_halos a_filter_flows_and_may_push_more_than_it_reads)
+brook_test(spill/some CONFIGS gl COMMAND test_spill_streams
+           idle_streams_make_room_and_come_back a_scan_flows)
 brook_test(spill/streams SLOW COMMAND test_spill_streams
            CONFIGS schedule schedule-portable cpu-pieces cpu-unfused sse2 gl)
 

@@ -74,7 +74,7 @@ TEST(a_sort_gets_room_from_idle_streams) {
     for (int i = 0; i < 3; i++)
         idle[i] = COUNTING(THIRD);
     CHECK_OK(br_stream_sort(keys, NULL));
-    CHECK_LINE(keys, 1, 1 - THIRD / 2);
+    CHECK_LINE(keys, 1, 1 - THIRD / 2.0);
     for (int i = 0; i < 3; i++)
         CHECK_LINE(idle[i], 1, 0);
     CHECK_CAP();

@@ -138,8 +138,9 @@ TEST(a_transposed_read_flows_in_bands_of_columns) {
     br_stream *y = new_stream(SHAPED("float", COLUMNS, ROWS), NULL);
     CALL("add_transpose", S(y), S(COUNTING(ROWS, COLUMNS)), S(y));
     const float *got = elements(y);
-    for (int i = 0; i < COUNT; i++)
-        CHECK_EQUAL(got[i], i % ROWS * COLUMNS + i / ROWS);
+    for (int row = 0; row < ROWS; row++)
+        for (int column = 0; column < COLUMNS; column++)
+            CHECK_EQUAL(got[column * ROWS + row], row * COLUMNS + column);
     CHECK_CAP();
 }
 

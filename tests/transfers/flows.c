@@ -118,7 +118,7 @@ TEST(gathers_and_filters_mix_pinned_and_other_memory) {
         CALL("shift", br_arg_int(3), S(COUNTING(COUNT)), S(y));
         CALL("add", S(y), S(wrap_host(SHAPED("float", COUNT), wrapped)), S(y));
         CALL("positives", S(y), S(kept));
-        CHECK_EQUAL(br_stream_count(kept), COUNT / 1000 + 1);
+        CHECK_EQUAL(br_stream_count(kept), br_ceil_div(COUNT - 7, 1000));
         CHECK_LINE(kept, 1000, 10);
     }
 }

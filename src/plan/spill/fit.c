@@ -51,7 +51,7 @@ static need need_of(const br_graph *graph, const br_wiring *wiring, const br_cou
         } else if (source && !is_on_device(graph, source)) {
             n.sources = add_bytes(n.sources, bytes);
         }
-        if (br_source_ends(wiring, i) && (source == value || is_on_device(graph, source)))
+        if (source && br_source_ends(wiring, i) && (source == value || is_on_device(graph, source)))
             n.reusable = add_bytes(n.reusable, bytes);
     }
     return n;
