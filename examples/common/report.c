@@ -50,7 +50,7 @@ static void clear_progress(void) {
 void show_progress(const char *what, double done, double total) {
     static double due;
     double now = seconds_now();
-    if (done >= total) {
+    if (total > 0 && done >= total) {
         clear_progress();
         due = 0;
     } else if (due == 0) {
@@ -59,7 +59,8 @@ void show_progress(const char *what, double done, double total) {
         due = now + 0.2;
         progress_is_shown = isatty(STDERR_FILENO);
         if (progress_is_shown)
-            fprintf(stderr, "\r%-10s %.0f%%\033[K\r", what, 100 * done / total);
+            fprintf(stderr, "\r%-10s %.0f%s\033[K\r", what, total > 0 ? 100 * done / total : done,
+                    total > 0 ? "%" : "");
     }
 }
 

@@ -17,7 +17,7 @@ void start_watch(stopwatch *watch);
 void stop_watch(stopwatch *watch);
 
 /* Shows a percentage if standard error is a terminal and the work takes long. It is cheap enough
- * for every step, and clears its line when `done` reaches `total`. */
+ * for every step, and clears its line when `done` reaches `total`. A total of 0 is unknown. */
 void show_progress(const char *what, double done, double total);
 
 /* Prints one line, with the label in a column of its own. */
