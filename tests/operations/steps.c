@@ -100,11 +100,19 @@ TEST(scans_keep_their_tree) {
     check_trial((trial){SCAN, narrow, "tangle", STORED, s, s}, PIECES(2, 9999));
 }
 
-/* Large elements make small leaves, and so tall trees. */
+/* Large elements make small leaves, and so tall trees. Without real warps they take minutes, and
+ * there a tile of ints is small too. */
 TEST(tall_trees_keep_their_shape) {
-    shape s = {{1100 * 256 + 1}};
-    check_trial((trial){REDUCE, wide, "tangle_wide", STORED, s, {{1}}}, PIECES(2, 300));
-    check_trial((trial){SCAN, wide, "tangle_wide", STORED, s, s}, PIECES(2, 300));
+    FRESH_CONTEXT();
+    bool is_portable = context->graph.here->device.target.is_portable;
+    shape s = {{1100 * (is_portable ? 4096 : 256) + 1}};
+    trial t = {
+        REDUCE, is_portable ? narrow : wide, is_portable ? "tangle" : "tangle_wide", STORED, s,
+        {{1}}};
+    check_trial(t, PIECES(2, 300));
+    t.what = SCAN;
+    t.to = s;
+    check_trial(t, PIECES(2, 300));
 }
 
 static void check_boxes(const br_part *part) {
