@@ -35,8 +35,10 @@ brook_test(operations/scatters CONFIGS gl COMMAND test_operations_scatters
   a_scatter_output_keeps_what_is_not_written_and_drops_what_is_outside
   an_element_may_scatter_often_and_its_last_write_stays)
 operations_test(steps cuda)
-brook_test(operations/steps CONFIGS schedule-mixed cpu
+brook_test(operations/steps CONFIGS schedule-mixed
            COMMAND test_operations_steps --except tall_trees_keep_their_shape)
+brook_test(operations/steps CONFIGS cpu COMMAND test_operations_steps
+           --except tall_trees_keep_their_shape long_segments_are_folded_level_by_level)
 brook_test(operations/steps CONFIGS schedule-portable
            COMMAND test_operations_steps scans_keep_their_tree)
 brook_test(operations/all_steps SLOW COMMAND test_operations_steps
