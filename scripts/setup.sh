@@ -50,6 +50,7 @@ list_missing() {
         local add=want
         [[ $1 == ci ]] && add=need
         $add libpng-dev has_libpng
+        $add libjpeg-dev compiles $'#include <stdio.h>\n#include <jpeglib.h>'
         $add g++ has g++
         $add clang has clang
         $add 'libegl1 libegl-mesa0 libopengl0 libgl1-mesa-dri' has_egl

@@ -146,7 +146,10 @@ bool read_frame(video *v) {
         return false;
     v->frames++;
     if (!feof(v->file) && (!is_whole || strncmp(line, "FRAME", 5) != 0))
-        fail("'%s' is damaged: frame %ld does not start with 'FRAME'", v->name, v->frames);
+        fail("'%s' is damaged: frame %ld does not start with 'FRAME'%s", v->name, v->frames,
+             v->bits > 8 && v->width % v->across
+                 ? "; at this depth ffmpeg 5 cuts the rows of an odd width short"
+                 : "");
     for (int i = 0; i < v->stored_planes; i++) {
         const plane *p = &v->planes[i % 3]; /* The fourth is alpha, which JPEG has no place for. */
         for (long y = 0; y < p->height; y++)

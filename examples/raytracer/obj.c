@@ -26,6 +26,8 @@ static bool take_line(reader *r) {
     if (!next_line(&r->in))
         return false;
     char *text = r->in.text, *end = text + strcspn(text, "#");
+    while (*end && end > text && end[-1] == '.') /* Windows prints NaN as -1.#IND. */
+        end += 1 + strcspn(end + 1, "#");
     while (end > text && isspace((unsigned char)end[-1]))
         end--;
     r->continues = end > text && end[-1] == '\\';
@@ -49,7 +51,7 @@ static void read_triple(reader *r, triples *list) {
             fail_at(&r->in, "three coordinates are needed");
         char *end;
         double value = strtod(word, &end);
-        bool is_wild = !(fabs(value) <= 1e30);
+        bool is_wild = !(fabs(value) <= 1e30) || *end == '#';
         if (is_wild && list == &r->normals)
             value = 0;
         else if (*end || is_wild)
