@@ -60,9 +60,9 @@ static br_status check_part_size(const br_stream *stream, const void *data, int6
     int64_t bytes = br_shape_count(&part.shape) * stream->type->size;
     if (size != bytes)
         return BR_FAIL(BR_ERROR_SHAPE,
-                       "this rank's part of %s is %s%s, which is %" PRId64
+                       "rank %d's part of %s is %s%s, which is %" PRId64
                        " bytes, but the size given is %" PRId64,
-                       br_stream_phrase(stream).text, stream->type->name,
+                       br_rank(graph), br_stream_phrase(stream).text, stream->type->name,
                        br_extents_phrase(&part.shape, stream->contents.rank).text, bytes, size);
     return check_data(stream, data, size);
 }

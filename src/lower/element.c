@@ -67,8 +67,9 @@ static ir_inst *position(br_lowering *l, const br_place *place, int axis) {
                br_shape_scalar(l, BR_SCALAR_BOX_ORIGIN, 0, axis));
 }
 
+/* A stencil's halo lies outside the box, where an index within a part of a row says nothing. */
 static ir_inst *ordinal(br_lowering *l, const br_place *place) {
-    if (l->group->shapes.dense)
+    if (l->group->shapes.dense && l->group->shapes.kind != BR_GROUP_STENCILS)
         return op2(l, IR_ADD, place->index, launch_scalar(l, BR_SCALAR_BOX_ORDINAL));
     int axis = l->group->shapes.rank - 1;
     ir_inst *sum = position(l, place, axis);

@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { RANKS = 3, ROWS = 190, COLUMNS = 48, COUNT = ROWS * COLUMNS, STEPS = 4 };
+enum { RANKS = 3, ROWS = 190, COLUMNS = 48, COUNT = ROWS * COLUMNS, STEPS = 4, FEW_ROWS = 12 };
 enum { ROW_BYTES = 4 * COLUMNS, BYTES = 4 * COUNT, SLAB_BYTES = (ROWS / RANKS + 1) * ROW_BYTES };
 
 static br_module *module;
@@ -292,6 +292,29 @@ TEST(slabs_may_exceed_the_memory_limit) {
     run_job(&(job){RANKS, use_all_rows, {capped, capped, capped}});
 }
 
+/* Deep stencils are not taken apart on ranks, so they may have to flow in parts of a row. */
+static void spread_by_index(br_context *context, int rank) {
+    (void)rank;
+    br_stream *field = numbered(context, FEW_ROWS, COLUMNS);
+    uint32_t expected[COUNT];
+    memcpy(expected, numbers, sizeof expected);
+    for (int step = 0; step < STEPS; step++) {
+        CALL("spread", S(field), S(field));
+        CALL("add_index", S(field), S(field));
+        spread_plainly(expected, FEW_ROWS, false);
+        for (uint32_t i = 0; i < FEW_ROWS * COLUMNS; i++)
+            expected[i] += i;
+    }
+    check_result(field, 0, INT64_MAX, expected);
+}
+
+TEST(stencils_know_their_index_in_the_smallest_pieces) {
+    br_context_desc tight = {
+        .device = "check", .debug = "schedule=gpu,size=large", .memory_limit = 4 * ROW_BYTES};
+    prepare();
+    run_job(&(job){2, spread_by_index, {tight, tight}});
+}
+
 TEST(ranks_must_plan_alike) {
     run_job(
         &(job){2, NULL, {{.fuse = BR_ON}, {.fuse = BR_OFF}}, "different settings of BROOK_FUSE"});
@@ -321,6 +344,6 @@ TEST(ranks_that_part_ways_end_the_job) {
     j.work = stop_early;
     check_job_ends(&j, "rank 1 is at its end");
     j.work = give_wrong_part;
-    check_job_ends(&j, "rank 0: in 'streamRead of a part': this rank's part of the stream is "
+    check_job_ends(&j, "rank 0: in 'streamRead of a part': rank 0's part of the stream is "
                        "uint<64, 48>");
 }

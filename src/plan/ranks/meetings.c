@@ -131,7 +131,10 @@ br_status br_ranks_agree(br_graph *graph, br_status status, const char *name) {
     if (name)
         br_ranks_begin(graph, name, (ir_location){0}, NULL);
     graph->ranks->is_agreed = true;
-    return meet_if_present(graph->ranks, status);
+    status = meet_if_present(graph->ranks, status);
+    if (status != BR_OK && !graph->ranks->has_left)
+        br_ranks_share_error(graph, 0);
+    return status;
 }
 
 void br_ranks_leave(br_graph *graph) {

@@ -78,10 +78,10 @@ void br_ranks_begin(br_graph *graph, const char *name, ir_location site, const b
 /* The same for calls. Returns a hash of their names, shapes and constants. */
 uint64_t br_ranks_begin_calls(br_graph *graph, br_node *const *nodes, int count);
 
-/* Collective. Returns `status` if it is that of every rank. Otherwise the job ends, with the
- * message of a rank that failed, or with where two ranks are if their steps differ. A rank may
- * come here from a failure while the others go on to any collective function. A step must get here
- * before the program goes on, or a rank that failed could be left waiting.
+/* Collective. Returns `status` if it is that of every rank, with the message of rank 0. Otherwise
+ * the job ends, with the message of a rank that failed, or with where two ranks are if their steps
+ * differ. A rank may come here from a failure while the others go on to any collective function. A
+ * step must get here before the program goes on, or a rank that failed could be left waiting.
  * `name` begins a step, or is NULL for the one at hand. */
 br_status br_ranks_agree(br_graph *graph, br_status status, const char *name);
 
