@@ -57,7 +57,7 @@ TEST(a_late_failure_marks_the_outputs_and_their_dependants_until_overwritten) {
     CHECK_ERROR(br_stream_sync(big), BR_ERROR_MEMORY, "job.br:12: ");
 
     br_stream *sample = zeros(2), *copy = zeros(2);
-    CHECK_OK(CALL_AT("job.br", 13, "shift", br_arg_int(0), S(big), S(sample)));
+    CHECK_OK(CALL_AT("job.br", 13, "sum", S(big), S(sample)));
     br_stream *further = affine(1, 1, sample);
     CHECK_OK(br_stream_assign(copy, sample));
     float got[2] = {8, 9};

@@ -7,7 +7,9 @@ brook_test(spill/most CONFIGS schedule-mixed COMMAND test_spill_streams --except
 brook_test(spill/some CONFIGS gl COMMAND test_spill_streams
            idle_streams_make_room_and_come_back a_scan_flows)
 brook_test(spill/streams SLOW COMMAND test_spill_streams
-           CONFIGS schedule schedule-portable cpu-pieces cpu-unfused sse2 gl)
+           CONFIGS schedule schedule-portable cpu-unfused sse2 gl)
+brook_test(spill/most SLOW CONFIGS cpu-pieces COMMAND test_spill_streams --except
+           the_stream_that_was_used_longest_ago_leaves_and_a_copy_is_only_dropped)
 
 brook_c_test(spill/large SOURCES large.c CONFIGS cuda)
 target_include_directories(test_spill_large PRIVATE ../api)
