@@ -259,14 +259,19 @@ static bool is_scale(int stride) {
 static bool goes_by_parts(const br_printer *p, const sequence *s) {
     const ir_inst *access = s->access, *index = access->args[0];
     if (index->varying)
-        return !is_store(access) && index->type == IR_I32 && s->size < 8 &&
-               (is_scale(access->access.stride) || !is_through_pointer(access));
+        return !is_store(access) && index->type == IR_I32 &&
+               (s->size == 8 ? !mask_of(access)
+                             : is_scale(access->access.stride) || !is_through_pointer(access));
     return !mask_of(access) || (p->target->simd >= BR_SIMD_AVX2 && s->size == 4 && s->step == 4);
 }
 
 static const char *gather_part(br_printer *p, const sequence *s, int part) {
     const ir_inst *load = s->access, *mask = mask_of(load);
     int stride = load->access.stride;
+    if (s->size == 8)
+        return br_format(p->arena, "gather_all_v%s(%s, %s_vi32(%s), %d)", s->type,
+                         address(p, load, load->access.offset), part % 2 ? "high" : "low",
+                         br_value_text(p, load->args[0], part / 2), stride);
     const char *index = br_operand_text(p, load->args[0], part);
     return br_format(
         p->arena, "gather_v%s(%s, %s, %d, %s)", s->type, address(p, load, load->access.offset),
