@@ -6,6 +6,7 @@
 #include "device/clock.h"
 #include "device/cuda/api.h"
 #include "device/output.h"
+#include "device/precompiled.h"
 #include "device/trace.h"
 
 #include <stdio.h>
@@ -34,6 +35,25 @@ static br_status open_with(br_device *device, size_t which, int index,
     if (status != BR_OK)
         device->driver = NULL;
     return status;
+}
+
+void br_note_compiler(br_device *device, br_status status) {
+    if (status != BR_OK || device->settings->debug.no_compiler)
+        snprintf(device->missing, sizeof device->missing, "%s",
+                 status != BR_OK ? br_error_message()
+                                 : "cannot use a compiler while BROOK_DEBUG has compiler=none");
+}
+
+static bool can_run_kernels(const br_device *device) {
+    return !*device->missing || br_precompiled_packs_for(device->target_name) > 0;
+}
+
+/* A GPU that was asked for by name waits for modules to be loaded. Any other is passed over. */
+static br_status pass_over_if_idle(br_device *device, br_status opened) {
+    if (opened != BR_OK || can_run_kernels(device))
+        return opened;
+    br_device_close(device);
+    return BR_FAIL(BR_ERROR_UNAVAILABLE, "%s", device->missing);
 }
 
 /* The GPU of one that names no number. The ranks on a machine take its GPUs in turn. */
@@ -77,7 +97,8 @@ static bool open_hardware_gl(br_device *device, int first, int last, const br_se
 br_status br_device_open_gpu(br_device *device, const br_settings *settings) {
     if (settings->debug.gpu)
         return br_device_open(device, settings->debug.gpu, settings);
-    br_status status = open_with(device, CUDA, dealt_index(CUDA, settings), settings);
+    br_status status =
+        pass_over_if_idle(device, open_with(device, CUDA, dealt_index(CUDA, settings), settings));
     /* The same GPU's OpenGL has parts of that driver, which stayed behind at the fork. */
     if (status != BR_ERROR_UNAVAILABLE || br_cuda_is_forked())
         return status;
@@ -110,6 +131,8 @@ br_status br_device_open(br_device *device, const char *name, const br_settings 
         if (index < 0)
             continue;
         br_status status = open_with(device, i, index, settings);
+        if (settings->old_request)
+            status = pass_over_if_idle(device, status);
         if (status != BR_ERROR_UNAVAILABLE)
             return status;
         if (settings->old_request)
@@ -175,7 +198,8 @@ const br_device_report *br_device_survey(br_arena *arena, const br_settings *set
                 break;
             }
             report.name = br_format(arena, "%s", device.name);
-            report.is_auto = !found_auto && !device.is_emulated;
+            report.is_auto =
+                !found_auto && !device.is_emulated && (i == CPU || can_run_kernels(&device));
             found_auto |= report.is_auto;
             device.driver->describe(&device, arena, &report.properties);
             br_device_close(&device);

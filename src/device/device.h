@@ -180,7 +180,9 @@ struct br_device {
     const br_settings *settings;
     char name[24]; /* "cuda:0" */
     br_target target;
-    br_limits limits; /* its own; the settings may have tighter ones */
+    char target_name[16]; /* as `--target` takes it: "avx2", "sm_90" */
+    char missing[400];    /* why it has no compiler, and what to do; else "" */
+    br_limits limits;     /* its own; the settings may have tighter ones */
     bool shares_host_memory;
     bool is_reference;
     bool is_emulated;         /* a GPU in software, which "auto" passes over */
@@ -222,6 +224,9 @@ void br_device_close(br_device *device);
 /* The driver's `compile`, as an event of the trace. */
 br_status br_device_compile(br_device *device, br_arena *arena, const ir_program *program,
                             void **code);
+
+/* For a driver's `open`, with the outcome of looking for its compiler. */
+void br_note_compiler(br_device *device, br_status status);
 
 /* Waits for the device's work, and writes out what its kernels have printed. */
 br_status br_device_wait(br_device *device);

@@ -119,18 +119,30 @@ static br_status compile(br_arena *arena, void *data) {
                    log);
 }
 
+br_generated br_nvrtc_generate(br_arena *arena, const ir_program *program) {
+    const char *contraction = ir_is_cuda_c(program) ? "--fmad=true" : "--fmad=false";
+    br_text text = {.arena = arena};
+    br_emit_cuda(&text, &program, 1);
+    return (br_generated){{text.data, text.length},
+                          program->fast_math ? "--use_fast_math" : contraction};
+}
+
 br_status br_nvrtc_build(br_arena *arena, const ir_program *program, int architecture,
                          const char *cache_dir, int64_t *compiles, br_bytes *image) {
+    return br_nvrtc_compile(arena, br_nvrtc_generate(arena, program), architecture, cache_dir,
+                            compiles, image);
+}
+
+br_status br_nvrtc_compile(br_arena *arena, br_generated generated, int architecture,
+                           const char *cache_dir, int64_t *compiles, br_bytes *image) {
     int version;
     BR_TRY(br_nvrtc_version(&version));
-    const char *contraction = ir_is_cuda_c(program) ? "--fmad=true" : "--fmad=false";
     compilation job = {.options = {br_format(arena, "--gpu-architecture=sm_%d", architecture),
-                                   program->fast_math ? "--use_fast_math" : contraction, "-w",
-                                   "--minimal"},
+                                   generated.math_flags, "-w", "--minimal"},
                        .option_count = version >= FIRST_WITH_MINIMAL ? 4 : 3};
     br_text text = {.arena = arena};
     br_text_printf(&text, "// NVRTC %d %s %s\n", version, job.options[0], job.options[1]);
-    br_emit_cuda(&text, &program, 1);
+    br_text_append(&text, generated.source.data, generated.source.size);
     br_bytes key = {text.data, text.length};
     if (br_cache_load(arena, cache_dir, key, image))
         return BR_OK;

@@ -2,7 +2,7 @@
 #ifndef BR_DEVICE_NVRTC_H
 #define BR_DEVICE_NVRTC_H
 
-#include "base/file.h"
+#include "device/generated.h"
 #include "ir/ir.h"
 
 /* The first call chooses the library, and prefers a major version that the driver can run. */
@@ -15,6 +15,11 @@ br_status br_nvrtc_version(int *version);
  * cache if `cache_dir` is not NULL. Adds 1 to `compiles` unless the cache had it. */
 br_status br_nvrtc_build(br_arena *arena, const ir_program *program, int architecture,
                          const char *cache_dir, int64_t *compiles, br_bytes *image);
+
+/* The two halves of that. */
+br_generated br_nvrtc_generate(br_arena *arena, const ir_program *program);
+br_status br_nvrtc_compile(br_arena *arena, br_generated generated, int architecture,
+                           const char *cache_dir, int64_t *compiles, br_bytes *image);
 
 /* Looks where the loader does and in the toolkit's usual folders, until `accept` takes one. */
 bool br_open_toolkit_library(const char *file, bool (*accept)(void *library));

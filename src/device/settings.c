@@ -92,7 +92,8 @@ static bool read_debug_word(const char *word, br_debug_settings *debug) {
     } flags[] = {{"schedule=gpu", &debug->gpu_schedule}, {"nvrtc=1", &debug->nvrtc},
                  {"order=mixed", &debug->mixed_order},   {"profile=1", &debug->profile},
                  {"portable=1", &debug->portable},       {"index=64", &debug->wide_index},
-                 {"size=large", &debug->large}};
+                 {"size=large", &debug->large},          {"general=1", &debug->general},
+                 {"compiler=none", &debug->no_compiler}};
     for (size_t i = 0; i < BR_COUNTOF(flags); i++)
         if (strcmp(word, flags[i].word) == 0)
             return *flags[i].flag = true;

@@ -17,6 +17,8 @@ typedef struct br_debug_settings {
     bool large;        /* size=large: the variants meant for large streams, at any size */
     bool limits_simd;  /* simd=portable|sse2|avx2|avx512; with sse2, `check` has no FMA either */
     br_simd simd;
+    bool general;       /* general=1: plan as a device without a compiler does */
+    bool no_compiler;   /* compiler=none: devices take theirs to be missing */
     int block_bytes;    /* storage=N: `gl` takes that as the size of a storage block */
     int64_t host_bytes; /* host=N: the host has that much memory for streams */
     const char *gpu;    /* gpu=check|gl|cuda: the GPU of "auto"; the first sets schedule=gpu */

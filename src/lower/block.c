@@ -4,6 +4,8 @@
 #include "lower/schedules.h"
 #include "lower/waiting.h"
 
+enum { MOST_THREADS = 1024, USUAL_THREADS = 256 };
+
 typedef struct block_lowering {
     br_lowering l;
     const ir_kernel *kernel;
@@ -50,13 +52,18 @@ static ir_inst *bind_for_gpu(ir_builder *b, const ir_inst *inst, void *data) {
                                    : br_ir_emit(b, inst);
 }
 
+static ir_inst *block_extent(block_lowering *k, int axis) {
+    return k->threads[axis] ? br_ir_int(&k->l.b, IR_U32, k->threads[axis])
+                            : argument(k, BR_SCALAR_GRID_THREADS, axis, IR_U32, "threads");
+}
+
 static ir_inst *grid_value(block_lowering *k, int slot) {
     br_lowering *l = &k->l;
     int axis = slot % 3;
     if (slot - axis == IR_THREAD_IDX)
         return k->thread_idx[axis];
     if (slot - axis == IR_BLOCK_DIM)
-        return br_ir_int(&l->b, IR_U32, k->threads[axis]);
+        return block_extent(k, axis);
     ir_inst *extent = argument(k, BR_SCALAR_GRID_BLOCKS, axis, IR_U32, "blocks");
     if (slot - axis == IR_GRID_DIM)
         return extent;
@@ -192,8 +199,8 @@ static void survey(ir_inst *inst, void *data) {
 
 static void set_thread_idx(block_lowering *k, ir_inst *x, ir_inst *row) {
     k->thread_idx[0] = named("thread.x", x);
-    k->thread_idx[1] = named("thread.y", op_int(&k->l, IR_REM, row, k->threads[1]));
-    k->thread_idx[2] = named("thread.z", op_int(&k->l, IR_DIV, row, k->threads[1]));
+    k->thread_idx[1] = named("thread.y", op2(&k->l, IR_REM, row, block_extent(k, 1)));
+    k->thread_idx[2] = named("thread.z", op2(&k->l, IR_DIV, row, block_extent(k, 1)));
 }
 
 /* Lanes in step would wait for each other for ever, so each thread runs alone. */
@@ -207,16 +214,37 @@ static ir_inst *place_single_threads(block_lowering *k, ir_function *function) {
     return op_int(l, IR_LT, thread_id(l), 1);
 }
 
+/* There are gangs for the largest block, and those past this one's end return at once. */
+static ir_inst *place_in_any_block(block_lowering *k, ir_function *function, bool needs_warps) {
+    br_lowering *l = &k->l;
+    bool is_alone = k->waits && !k->has_warp_operation;
+    k->lanes = function->threads =
+        needs_warps && !is_alone ? BR_WARP : br_simd_lanes(l->target->simd);
+    int each = is_alone ? 1 : k->lanes;
+    function->gangs =
+        (int)br_ceil_div(k->kernel->max_threads ? k->kernel->max_threads : MOST_THREADS, each);
+    ir_inst *width = block_extent(k, 0);
+    ir_inst *count = op2(l, IR_MUL, width, op2(l, IR_MUL, block_extent(k, 1), block_extent(k, 2)));
+    ir_inst *first = op_int(l, IR_MUL, br_ir_leaf(&l->b, IR_GANG_ID, IR_U32, 0), each);
+    br_ir_if(&l->b, op2(l, IR_LT, first, count));
+    ir_inst *thread = is_alone ? first : op2(l, IR_ADD, first, thread_id(l));
+    ir_inst *row = op2(l, IR_DIV, thread, width);
+    set_thread_idx(k, op2(l, IR_SUB, thread, op2(l, IR_MUL, row, width)), row);
+    return is_alone ? op_int(l, IR_LT, thread_id(l), 1) : op2(l, IR_LT, thread, count);
+}
+
 /* Where it can, a gang lies within one row of the block: then x counts up across its lanes, y and
  * z are uniform, and most accesses are whole vectors or single values. Returns which lanes exist.
  */
 static ir_inst *place_gangs(block_lowering *k, ir_function *function) {
     br_lowering *l = &k->l;
     br_ir_visit(&k->kernel->function.body, survey, k);
-    if (k->waits && !k->has_warp_operation)
-        return place_single_threads(k, function);
     /* Old code leans on volatile, and on a warp's lanes moving in step. */
     bool needs_warps = k->has_warp_operation || k->has_volatile;
+    if (k->threads[0] == 0)
+        return place_in_any_block(k, function, needs_warps);
+    if (k->waits && !k->has_warp_operation)
+        return place_single_threads(k, function);
     int native = br_simd_lanes(l->target->simd);
     int width = (int)k->threads[0], rows = (int)(k->threads[1] * k->threads[2]);
     bool by_rows = rows == 1 || (needs_warps ? width % BR_WARP == 0 : 2 * width >= native);
@@ -251,8 +279,8 @@ br_status br_lower_block_kernel(br_arena *arena, const br_target *target, const 
                         .is_cpu = target->kind == BR_TARGET_CPU};
     if (k.is_cpu) {
         k.l.maps = br_ir_summarise(arena, kernel);
-        schedule->tiling.task =
-            br_max(br_cpu_task(&k.l) / (threads[0] * threads[1] * threads[2]), 1);
+        uint32_t count = threads[0] ? threads[0] * threads[1] * threads[2] : USUAL_THREADS;
+        schedule->tiling.task = br_max(br_cpu_task(&k.l) / count, 1);
 
         ir_function body = kernel->function;
         k.waits = br_yield_while_waiting(arena, &body);

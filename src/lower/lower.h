@@ -146,10 +146,11 @@ typedef enum br_scalar_kind {
     BR_SCALAR_CONSTANT,   /* of call `owner`: `scalar` of parameter `item` */
     BR_SCALAR_TRIPS,      /* of call `owner`: of its counted loop `item` */
     /* A block kernel has only constants, and these: */
-    BR_SCALAR_SYMBOL,      /* the address of symbol `item` */
-    BR_SCALAR_GRID_BLOCKS, /* CPU: gridDim on axis `item` */
-    BR_SCALAR_PRINT,       /* CPU: the address of br_device_print */
-    BR_SCALAR_DEVICE       /* CPU: its first argument */
+    BR_SCALAR_SYMBOL,       /* the address of symbol `item` */
+    BR_SCALAR_GRID_BLOCKS,  /* CPU: gridDim on axis `item` */
+    BR_SCALAR_GRID_THREADS, /* CPU: blockDim on axis `item` */
+    BR_SCALAR_PRINT,        /* CPU: the address of br_device_print */
+    BR_SCALAR_DEVICE        /* CPU: its first argument */
 } br_scalar_kind;
 
 typedef struct br_scalar_source {
@@ -211,7 +212,8 @@ typedef struct br_schedule {
 br_status br_lower(br_arena *arena, const br_target *target, const br_group *group,
                    br_schedule *schedule);
 
-/* A simplified block kernel. For a CPU it is made for one shape of block, and the launch's blocks
+/* A simplified block kernel. For a CPU it is made for one shape of block, or for any if
+ * `threads` are zeros, and the launch's blocks
  * are the grid's in row-major order; tiling.task is how many of those are worth handing to a
  * thread. */
 br_status br_lower_block_kernel(br_arena *arena, const br_target *target, const ir_kernel *kernel,

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "plan/admission.h"
+#include "plan/general.h"
 #include "plan/launch.h"
 #include "plan/placement/placer.h"
 #include "plan/ranks/groups.h"
@@ -88,8 +89,19 @@ static br_stop run_stencils(br_graph *graph, br_status *status) {
     return BR_STOP_DEPTH;
 }
 
+static bool run_alone(br_graph *graph, br_node *const *node) {
+    br_unread unread = {.count = 0};
+    br_status status = br_store_all_outputs(graph, *node, &unread);
+    br_wire_group(graph, node, 1, graph->wiring);
+    bool has_run = finish_group(graph, status == BR_OK ? launch(graph, graph->wiring) : status);
+    br_drop_unread(graph, &unread);
+    return has_run;
+}
+
 static bool run_group(br_graph *graph, const br_partition *partition, int number) {
     int start = number ? partition->ends[number - 1] : 0;
+    if (br_is_general(graph) && partition->ends[number] == start + 1)
+        return run_alone(graph, partition->nodes + start);
     br_wire_group(graph, partition->nodes + start, partition->ends[number] - start, graph->wiring);
     if (br_admit_group(graph, graph->wiring))
         return finish_group(graph, launch(graph, graph->wiring));
@@ -128,6 +140,7 @@ static void plan(br_graph *graph, target_chooser *choose, const void *data,
 
 /* After a failure, or a group that is not worth compiling, the rest is planned afresh. */
 static void compute(br_graph *graph, br_stop occasion, target_chooser *choose, const void *data) {
+    br_follow_precompiled(graph);
     graph->occasion = occasion;
     graph->fuses = graph->settings->fuse;
     for (bool is_done = false, is_placed = !graph->placer; !is_done && graph->first;

@@ -77,6 +77,8 @@ int64_t br_note_cuts(br_wiring *wiring) {
 }
 
 int64_t br_cut_scalar(const br_wiring *wiring, const br_scalar_source *source) {
+    if (!wiring->holdings[source->owner]) /* an empty stream, in a general form */
+        return 0;
     const br_box *held = &wiring->holdings[source->owner]->box;
     int64_t first = held->origin[source->item];
     if (source->kind == BR_SCALAR_WIRE_HELD)

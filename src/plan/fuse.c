@@ -4,6 +4,7 @@
 #include "plan/fuse.h"
 
 #include "plan/fit.h"
+#include "plan/general.h"
 #include "plan/loops.h"
 #include "plan/siblings.h"
 
@@ -117,6 +118,8 @@ static br_stop obstacle(const br_graph *graph, const group *candidate, int numbe
                         const br_node *node) {
     const br_node *last = candidate->last;
     bool is_map = br_kind_of(node) == BR_GROUP_MAP;
+    if (br_is_general(graph))
+        return BR_STOP_NO_COMPILER;
     if (!graph->fuses && (candidate->calls + !node->is_adapter > 1 || !is_map))
         return graph->settings->fuse ? BR_STOP_NOT_YET : BR_STOP_TURNED_OFF;
     if (!br_shape_equal(&node->shape, &last->shape))

@@ -83,6 +83,7 @@ static uint64_t scalar_value(br_device *device, const br_resident *resident,
     switch (source->kind) {
     case BR_SCALAR_SYMBOL: return (uintptr_t)resident->addresses[source->item];
     case BR_SCALAR_GRID_BLOCKS: return call->dims.blocks[source->item];
+    case BR_SCALAR_GRID_THREADS: return call->dims.threads[source->item];
     case BR_SCALAR_PRINT: return (uintptr_t)br_device_print;
     case BR_SCALAR_DEVICE: return (uintptr_t)device;
     default: break;

@@ -4,6 +4,7 @@
 #include "ir/whole_indices.h"
 #include "lower/jam.h"
 #include "plan/cuts.h"
+#include "plan/general.h"
 #include "plan/launcher.h"
 #include "plan/ranks/slabs.h"
 #include "plan/steps.h"
@@ -186,7 +187,9 @@ br_status br_prepare_launch(br_launcher *run, const br_box *box, const br_box *t
     br_wiring *wiring = run->wiring;
     wiring->group.shapes = classify(run, box, touched);
     wiring->group.shapes.wide_index |= br_note_cuts(wiring) > MAX_NARROW;
-    if (wiring->kind == BR_GROUP_MAP)
+    if (br_is_general(run->graph))
+        br_generalise(wiring);
+    else if (wiring->kind == BR_GROUP_MAP)
         br_offer_tiles(run, box);
     BR_TRY(br_plan_for(run->graph, wiring, &run->plan));
     run->extra = run->plan->buffers;

@@ -94,6 +94,15 @@ static entry *create_entry(const br_plans *plans, const br_schedule *schedule, v
     return made;
 }
 
+/* The call's own name is added later, and would not tell which operation or type is missing. */
+static br_status name_step(const br_wiring *wiring, br_status status) {
+    const br_kernel *kernel = wiring->nodes[0]->kernel;
+    if (!kernel->is_derived || kernel->parent)
+        return status;
+    return BR_FAIL(status, "the step '%s' on '%s': %s", kernel->simplified.name,
+                   kernel->source->params->type->name, br_error_message());
+}
+
 typedef struct request {
     br_graph *graph;
     const br_group *group;
@@ -128,7 +137,8 @@ br_status br_plan_for(br_graph *graph, const br_wiring *wiring, br_plan **plan) 
         fenv_t hosts = br_enter_ieee_mode();
         br_status status = br_with_arena(compile, &job);
         br_leave_ieee_mode(&hosts);
-        BR_TRY(status);
+        if (status != BR_OK)
+            return *graph->here->device.missing ? name_step(wiring, status) : status;
         if (plans->count == MAX_PLANS)
             evict_oldest(graph);
         found = job.made;

@@ -4,6 +4,7 @@
 #include "base/float_mode.h"
 #include "device/clock.h"
 #include "device/nvrtc.h"
+#include "plan/general.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -158,13 +159,17 @@ static br_status lower(br_arena *arena, const request *job, const br_target *tar
                                  job->kernel->module->fast_math, schedule);
 }
 
-/* With nvrtc=1 the interpreter also proves that a GPU's compiler accepts the kernel. */
+/* With nvrtc=1 the interpreter also proves that a GPU's compiler accepts the kernel, and with
+ * compiler=none that its code came with a module. */
 static br_status try_nvrtc(br_arena *arena, const request *job) {
     static const br_target gpu = {.kind = BR_TARGET_GPU, .has_fma = true};
     br_schedule schedule;
     int64_t cache_misses = 0;
     br_bytes image;
     BR_TRY(lower(arena, job, &gpu, &schedule));
+    if (*job->device->missing)
+        return br_precompiled_find(job->device, arena, br_nvrtc_generate(arena, &schedule.program),
+                                   &image);
     return br_nvrtc_build(arena, &schedule.program, NVRTC_ARCHITECTURE,
                           job->device->settings->cache_dir, &cache_misses, &image);
 }
@@ -177,7 +182,7 @@ static br_status compile(br_arena *arena, void *data) {
     if (!device->driver->interpret_grid) {
         BR_TRY(lower(arena, job, &device->target, &schedule));
         BR_TRY(br_device_compile(device, arena, &schedule.program, &code));
-    } else if (device->settings->debug.nvrtc) {
+    } else if (device->settings->debug.nvrtc || *device->missing) {
         BR_TRY(try_nvrtc(arena, job));
     }
     size_t count = schedule.sources.count;
@@ -222,6 +227,10 @@ static br_grid_plan *take_plan(br_device *device, br_grid_plan **link, uint64_t 
 
 br_status br_grid_plan_for(br_graph *graph, br_resident *resident, const br_kernel *kernel,
                            const uint32_t threads[3], br_grid_plan **plan) {
+    static const uint32_t any_shape[3] = {0};
+    br_follow_precompiled(graph);
+    if (br_is_general(graph))
+        threads = any_shape;
     br_grid_plan **list = &resident->plans[kernel->id % list_count(resident->module)];
     request job = {&graph->here->device, kernel, threads,
                    take_plan(&graph->here->device, list, kernel->id, threads)};

@@ -13,6 +13,7 @@ typedef struct br_station {
     br_limits limits, fusion_limits;
     bool has_limits; /* a single call may exceed them */
     bool is_lost;    /* its driver stayed behind at a fork */
+    int packs_seen;  /* of code from ahead, when the CPU last chose its target */
     struct {
         uint64_t job;
         int form;

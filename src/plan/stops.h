@@ -33,6 +33,7 @@
     X(REGISTERS,    "the limit on registers") \
     X(BUFFERS,      "the limit on storage blocks") \
     X(TURNED_OFF,   "BROOK_FUSE=0") \
+    X(NO_COMPILER,  "the device has no compiler") \
     X(NOT_YET,      "the fused calls are not yet worth compiling") \
     /* It was never a candidate: */ \
     X(NEVER_FUSES,  "block kernels, work groups and sorts never fuse") \

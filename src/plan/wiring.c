@@ -2,6 +2,7 @@
 
 #include "base/hash.h"
 #include "ir/stencil.h"
+#include "plan/general.h"
 #include "plan/storage.h"
 
 static br_value_notes *wire_notes(const br_graph *graph, br_value *value) {
@@ -44,6 +45,8 @@ static br_port connect(const br_graph *graph, br_wiring *wiring, const br_node *
         bool gathers = param->kind == IR_PARAM_GATHER;
         bool is_stencil = wiring->kind == BR_GROUP_STENCILS;
         int *wire = gathers && !is_stencil ? &notes->gather_wire : &notes->wire;
+        if (br_is_general(graph)) /* each parameter has its own */
+            *wire = BR_NO_WIRE;
         if (*wire == BR_NO_WIRE && (!gathers || ir_gathers_from(&node->kernel->summary, index)))
             *wire = add_wire(wiring, gathers || is_stencil ? BR_WIRE_GATHER : BR_WIRE_INPUT, param,
                              read);
@@ -140,6 +143,8 @@ static bool can_overwrite(const br_graph *graph, const br_wiring *wiring, int in
 }
 
 void br_wire_in_place(const br_graph *graph, br_wiring *wiring, br_wire_role role) {
+    if (br_is_general(graph))
+        return;
     for (int output = 0; output < wiring->group.wire_count; output++) {
         if (wiring->wires[output].role != role)
             continue;

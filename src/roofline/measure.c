@@ -278,7 +278,8 @@ br_status br_measure_device(const br_settings *settings, const char *device,
     BR_TRY(br_context_create_private(&plain, &m.kit.context));
     double startup = seconds_since(start);
     m.device = &m.kit.context->graph.here->device;
-    br_status status = br_with_arena(run_probes, &m);
+    br_status status = *m.device->missing ? BR_FAIL(BR_ERROR_COMPILER, "%s", m.device->missing)
+                                          : br_with_arena(run_probes, &m);
     if (status == BR_OK) {
         *calibration = conclude(&m);
         calibration->startup = fmax(startup, least_startup);

@@ -4,6 +4,7 @@
 #include "device/check/reference.h"
 #include "device/host_memory.h"
 #include "device/nvrtc.h"
+#include "device/precompiled.h"
 #include "device/sort.h"
 #include "lower/portable.h"
 
@@ -34,6 +35,10 @@ static br_status check_open(br_device *device, int index) {
                                  .processors = BR_ASSUMED_PROCESSORS,
                                  .has_fma = !debug->limits_simd || debug->simd != BR_SIMD_SSE2};
     device->is_reference = !debug->gpu_schedule;
+    if (debug->gpu_schedule && !debug->portable) {
+        snprintf(device->target_name, sizeof device->target_name, "sm_%d", NVRTC_ARCHITECTURE);
+        br_note_compiler(device, BR_OK);
+    }
     /* As a GPU it keeps to its own memory, so that the copies are tested too. */
     device->shares_host_memory = device->is_reference;
     return BR_OK;
@@ -98,7 +103,10 @@ static void check_unload(br_device *device, void *code) {
 
 static br_status check_compile(br_device *device, br_arena *arena, const ir_program *program,
                                void **code) {
-    if (device->settings->debug.nvrtc) {
+    if (*device->missing) {
+        BR_TRY(
+            br_precompiled_find(device, arena, br_nvrtc_generate(arena, program), &(br_bytes){0}));
+    } else if (device->settings->debug.nvrtc) {
         int64_t cache_misses = 0;
         br_bytes image;
         BR_TRY(br_nvrtc_build(arena, program, NVRTC_ARCHITECTURE, device->settings->cache_dir,
@@ -114,7 +122,7 @@ static br_status check_compile(br_device *device, br_arena *arena, const ir_prog
         check_unload(device, job.loaded);
         return status;
     }
-    device->compiles++;
+    device->compiles += !*device->missing;
     *code = job.loaded;
     return BR_OK;
 }

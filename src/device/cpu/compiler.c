@@ -5,6 +5,8 @@
 #include "base/text.h"
 #include "device/cache.h"
 #include "device/cpu/features.h"
+#include "device/precompiled.h"
+#include "emit/emit.h"
 
 #include <dlfcn.h>
 #include <stdio.h>
@@ -125,19 +127,69 @@ static br_status compile_in_turn(br_arena *arena, void *data) {
     return status;
 }
 
-br_status br_cpu_build(br_device *device, br_arena *arena, br_bytes source, bool fast_math,
-                       void **library) {
-    build job = {.device = device, .source = source};
-    BR_TRY(br_compiler_command(arena, device->settings->compiler, &job.command));
-    br_command_add(&job.command, source.size > HUGE_SOURCE ? "-O1" : "-O2");
-    br_command_add_words(&job.command, common_flags);
-    br_command_add_words(&job.command,
-                         fast_math ? "-ffp-contract=fast -freciprocal-math" : "-ffp-contract=off");
-    br_command_add_words(&job.command, br_cpu_flags(&device->target));
+static br_status prepare(br_arena *arena, const br_settings *settings, const br_target *target,
+                         br_generated generated, build *job) {
+    job->source = generated.source;
+    BR_TRY(br_compiler_command(arena, settings->compiler, &job->command));
+    br_command_add(&job->command, job->source.size > HUGE_SOURCE ? "-O1" : "-O2");
+    br_command_add_words(&job->command, common_flags);
+    br_command_add_words(&job->command, generated.math_flags);
+    br_command_add_words(&job->command, br_cpu_flags(target));
+    job->key = cache_key(arena, job);
+    return BR_OK;
+}
 
-    job.key = cache_key(arena, &job);
-    if (!load_cached(arena, &job))
-        BR_TRY((device->settings->share.ranks > 1 ? compile_in_turn : compile_anew)(arena, &job));
+br_generated br_cpu_generate(br_arena *arena, const br_target *target, const ir_program *program,
+                             int64_t *scratch_bytes) {
+    br_text source = {.arena = arena};
+    *scratch_bytes = br_emit_cpu(&source, target, &program, 1);
+    return (br_generated){{source.data, source.length},
+                          program->fast_math ? "-ffp-contract=fast -freciprocal-math"
+                                             : "-ffp-contract=off"};
+}
+
+br_generated br_cpu_generate_for_key(br_arena *arena, br_target target, const ir_program *program,
+                                     int64_t *scratch_bytes) {
+    target.has_vector_math = NULL;
+    return br_cpu_generate(arena, &target, program, scratch_bytes);
+}
+
+static br_status load_precompiled(br_arena *arena, br_generated generated, build *job) {
+    BR_TRY(br_precompiled_find(job->device, arena, generated, &job->image));
+    br_status status = load(arena, job);
+    if (status != BR_ERROR_COMPILER)
+        return status;
+    return BR_FAIL(status,
+                   "%s; compile it ahead for %s on a system whose C library is no newer than this "
+                   "one's, or install a C compiler",
+                   br_error_message(), job->device->target_name);
+}
+
+br_status br_cpu_build(br_device *device, br_arena *arena, const ir_program *program,
+                       int64_t *scratch_bytes, void **library) {
+    build job = {.device = device};
+    if (*device->missing) {
+        BR_TRY(load_precompiled(
+            arena, br_cpu_generate_for_key(arena, device->target, program, scratch_bytes), &job));
+    } else {
+        BR_TRY(prepare(arena, device->settings, &device->target,
+                       br_cpu_generate(arena, &device->target, program, scratch_bytes), &job));
+        if (!load_cached(arena, &job))
+            BR_TRY(
+                (device->settings->share.ranks > 1 ? compile_in_turn : compile_anew)(arena, &job));
+    }
     *library = job.library;
+    return BR_OK;
+}
+
+br_status br_cpu_compile_ahead(br_arena *arena, const br_settings *settings,
+                               const br_target *target, br_generated generated, br_bytes *image) {
+    build job = {0};
+    BR_TRY(prepare(arena, settings, target, generated, &job));
+    if (!br_cache_load(arena, settings->cache_dir, job.key, &job.image)) {
+        BR_TRY(br_with_temp_dir(arena, compile_in, &job));
+        br_cache_store(arena, settings->cache_dir, job.key, job.image);
+    }
+    *image = job.image;
     return BR_OK;
 }

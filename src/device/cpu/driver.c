@@ -11,6 +11,7 @@
 #include "device/cpu/features.h"
 #include "device/cpu/sort.h"
 #include "device/host_memory.h"
+#include "device/precompiled.h"
 #include "emit/emit.h"
 
 #include <inttypes.h>
@@ -36,18 +37,24 @@ typedef struct cpu_code {
     uintptr_t buffers[];
 } cpu_code;
 
+static br_status find_compiler(br_arena *arena, void *device) {
+    return br_compiler_command(arena, ((br_device *)device)->settings->compiler, &(br_command){0});
+}
+
 static br_status open_cpu(br_device *device, int index) {
     (void)index;
     const br_settings *settings = device->settings;
+    br_status found = br_with_arena(find_compiler, device);
+    if (found == BR_ERROR_MEMORY)
+        return found;
+    br_note_compiler(device, found);
     cpu *state = calloc(1, sizeof *state);
     if (!state || !(state->threads = br_threads_create(settings->threads))) {
         free(state);
         return BR_FAIL_MEMORY();
     }
     device->state = state;
-    device->target =
-        br_cpu_target(settings->debug.limits_simd ? settings->debug.simd : BR_SIMD_AVX512);
-    device->target.processors = settings->threads;
+    br_cpu_choose_target(device);
     device->shares_host_memory = true;
     snprintf(device->name, sizeof device->name, "cpu");
     return BR_OK;
@@ -74,9 +81,8 @@ static void forked(br_device *device) {
 static void describe(br_device *device, br_arena *arena, br_properties *properties) {
     const br_target *target = &device->target;
     br_command compiler;
-    bool has_compiler = br_compiler_command(arena, device->settings->compiler, &compiler) == BR_OK;
-    const char *compiler_text =
-        has_compiler ? compiler.words.items[0] : br_format(arena, "%s", br_error_message());
+    bool has_compiler = !*device->missing &&
+                        br_compiler_command(arena, device->settings->compiler, &compiler) == BR_OK;
     bool has_libmvec = target->has_vector_math && target->has_vector_math("_ZGVbN4v_sinf");
     br_add_text(arena, properties, "model", br_cpu_model(arena));
     br_add_text(arena, properties, "simd", br_simd_name(target->simd));
@@ -84,9 +90,10 @@ static void describe(br_device *device, br_arena *arena, br_properties *properti
     br_add_number(arena, properties, "memory_bytes",
                   sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE));
     br_add_number(arena, properties, "cache_bytes", target->cache_bytes);
-    br_add_text(arena, properties, "compiler", compiler_text);
+    br_add_text(arena, properties, "compiler", has_compiler ? compiler.words.items[0] : "none");
     br_add_text(arena, properties, "math",
                 has_libmvec ? "libmvec" : "libm, a lane at a time, for want of libmvec");
+    br_precompiled_describe(device, arena, properties);
 }
 
 /* Large copies are spread too: one thread reaches a fraction of the memory's bandwidth. */
@@ -127,11 +134,9 @@ static void unload(br_device *device, void *compiled) {
 
 static br_status compile(br_device *device, br_arena *arena, const ir_program *program,
                          void **compiled) {
-    br_text source = {.arena = arena};
-    int64_t scratch_bytes = br_emit_cpu(&source, &device->target, &program, 1);
+    int64_t scratch_bytes;
     void *library;
-    BR_TRY(br_cpu_build(device, arena, (br_bytes){source.data, source.length}, program->fast_math,
-                        &library));
+    BR_TRY(br_cpu_build(device, arena, program, &scratch_bytes, &library));
     cpu_code *code = calloc(1, sizeof *code + program->buffers.count * sizeof(uintptr_t));
     if (!code) {
         dlclose(library);

@@ -1,9 +1,11 @@
 #include "device/cpu/features.h"
 
 #include "base/file.h"
+#include "device/precompiled.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -65,6 +67,30 @@ br_target br_cpu_target(br_simd widest) {
                        .has_slow_sqrt = simd == BR_SIMD_AVX512 && is_intel(),
                        .cache_bytes = cache > 0 ? cache : USUAL_CACHE_BYTES,
                        .has_vector_math = simd == BR_SIMD_PORTABLE ? NULL : has_vector_math};
+}
+
+bool br_cpu_target_ahead(br_simd simd, br_target *target) {
+    *target = br_cpu_target(simd);
+    target->simd = simd;
+    target->has_fma |= simd >= BR_SIMD_AVX2;
+    target->has_slow_sqrt = false;
+    return (simd == BR_SIMD_PORTABLE) == (widest_simd() == BR_SIMD_PORTABLE);
+}
+
+void br_cpu_choose_target(br_device *device) {
+    const br_settings *settings = device->settings;
+    br_target *target = &device->target;
+    *target = br_cpu_target(settings->debug.limits_simd ? settings->debug.simd : BR_SIMD_AVX512);
+    for (int simd = (int)target->simd, most = 0; *device->missing && simd >= 0; simd--) {
+        br_target ahead;
+        int packs = br_precompiled_packs_for(br_simd_name((br_simd)simd));
+        if (packs > most && br_cpu_target_ahead((br_simd)simd, &ahead)) {
+            most = packs;
+            *target = ahead;
+        }
+    }
+    target->processors = settings->threads;
+    snprintf(device->target_name, sizeof device->target_name, "%s", br_simd_name(target->simd));
 }
 
 const char *br_cpu_flags(const br_target *target) {

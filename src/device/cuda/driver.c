@@ -7,6 +7,7 @@
 #include "device/cuda/api.h"
 #include "device/cuda/gpu.h"
 #include "device/nvrtc.h"
+#include "device/precompiled.h"
 #include "emit/emit.h"
 
 #include <stdio.h>
@@ -89,8 +90,9 @@ static br_status find_compiler(void) {
         return BR_ERROR_UNAVAILABLE;
     if (compiler / 1000 > driver / 1000)
         return BR_FAIL(BR_ERROR_UNAVAILABLE,
-                       "NVRTC is from CUDA %d, but the driver runs only CUDA %d", compiler / 1000,
-                       driver / 1000);
+                       "cannot use NVRTC, which is from CUDA %d, since the driver runs only CUDA "
+                       "%d; install that version's, or a newer driver",
+                       compiler / 1000, driver / 1000);
     return BR_OK;
 }
 
@@ -101,7 +103,7 @@ static br_status open_gpu(br_device *device, int index) {
     if (index >= count)
         return BR_FAIL(BR_ERROR_UNAVAILABLE, "the driver shows %d GPU%s, numbered from 0", count,
                        count == 1 ? "" : "s");
-    BR_TRY(find_compiler());
+    br_note_compiler(device, find_compiler());
 
     br_cuda_gpu *state = calloc(1, sizeof *state);
     if (!state)
@@ -124,6 +126,7 @@ static br_status open_gpu(br_device *device, int index) {
                                  .has_fma = true,
                                  .processors = attribute(state, CUDA_MULTIPROCESSOR_COUNT)};
     snprintf(device->name, sizeof device->name, "cuda:%d", index);
+    snprintf(device->target_name, sizeof device->target_name, "sm_%d", state->architecture);
     return BR_OK;
 }
 
@@ -156,7 +159,8 @@ static void describe(br_device *device, br_arena *arena, br_properties *properti
     br_cuda.device_name(model, sizeof model, state->handle);
     br_cuda.device_memory(&memory, state->handle);
     br_cuda.driver_version(&driver);
-    br_nvrtc_version(&compiler);
+    if (!*device->missing)
+        br_nvrtc_version(&compiler);
     br_add_text(arena, properties, "model", model);
     br_add_text(arena, properties, "architecture", br_format(arena, "sm_%d", state->architecture));
     br_add_number(arena, properties, "multiprocessors",
@@ -165,7 +169,8 @@ static void describe(br_device *device, br_arena *arena, br_properties *properti
     br_add_number(arena, properties, "cache_bytes", attribute(state, CUDA_L2_CACHE_SIZE));
     br_add_text(arena, properties, "driver", version_text(arena, driver));
     br_add_text(arena, properties, "compiler",
-                br_format(arena, "NVRTC %s", version_text(arena, compiler)));
+                compiler ? br_format(arena, "NVRTC %s", version_text(arena, compiler)) : "none");
+    br_precompiled_describe(device, arena, properties);
 }
 
 static br_status wait_for_gpu(br_device *device) {
@@ -234,8 +239,11 @@ static br_status load(br_device *device, const ir_program *program, const void *
 static br_status compile(br_device *device, br_arena *arena, const ir_program *program,
                          void **compiled) {
     br_bytes image;
-    BR_TRY(br_nvrtc_build(arena, program, ((br_cuda_gpu *)device->state)->architecture,
-                          device->settings->cache_dir, &device->compiles, &image));
+    br_generated generated = br_nvrtc_generate(arena, program);
+    BR_TRY(*device->missing
+               ? br_precompiled_find(device, arena, generated, &image)
+               : br_nvrtc_compile(arena, generated, ((br_cuda_gpu *)device->state)->architecture,
+                                  device->settings->cache_dir, &device->compiles, &image));
     size_t slot_count = program->buffers.count + program->scalars.count;
     gpu_code *code = calloc(1, sizeof *code + slot_count * (sizeof(uint64_t) + sizeof(void *)));
     if (!code)
@@ -248,6 +256,11 @@ static br_status compile(br_device *device, br_arena *arena, const ir_program *p
         *compiled = code;
     else
         unload(device, code);
+    if (status == BR_ERROR_DEVICE && *device->missing)
+        return BR_FAIL(
+            BR_ERROR_COMPILER,
+            "%s; it was compiled ahead for %s, perhaps by an NVRTC that is newer than the driver",
+            br_error_message(), device->target_name);
     return status;
 }
 

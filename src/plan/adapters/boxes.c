@@ -10,8 +10,12 @@ typedef enum stretch { BROADCAST, SAME, REPEAT, SHIFT, SKIP, ANY_RATIO } stretch
 /* A sample's variant has a stretch for each axis, and then whether the box has an origin. */
 enum { STRETCH_BITS = 4, HAS_ORIGIN = 1 << STRETCH_BITS * BR_MAX_RANK };
 
+static stretch stretch_of(const br_blueprint *sample, int axis) {
+    return sample->variant >> STRETCH_BITS * axis & ((1 << STRETCH_BITS) - 1);
+}
+
 static ir_inst *stretched(br_draft *d, int axis, int times, int over) {
-    stretch kind = d->blueprint.variant >> STRETCH_BITS * axis & ((1 << STRETCH_BITS) - 1);
+    stretch kind = stretch_of(&d->blueprint, axis);
     if (kind == BROADCAST)
         return br_ir_int(&d->b, br_draft_index_type(d), 0);
     ir_inst *at = br_draft_position(d, axis);
@@ -50,6 +54,23 @@ static stretch choose_stretch(int64_t from, int64_t to, int64_t *times, int64_t 
     return *over == 1 ? SAME : *over & (*over - 1) ? REPEAT : SHIFT;
 }
 
+/* One stretch for all axes, which divides only if one of them needs that. */
+static void generalise_sample(br_blueprint *sample, int64_t *times, int64_t *over) {
+    stretch common = SKIP;
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        if (stretch_of(sample, axis) == BROADCAST) {
+            times[axis] = 0;
+            over[axis] = 1;
+        }
+        if (over[axis] > 1)
+            common = ANY_RATIO;
+    }
+    sample->is_wide = true;
+    sample->variant = HAS_ORIGIN;
+    for (int axis = 0; axis < BR_MAX_RANK; axis++)
+        sample->variant |= (unsigned)common << STRETCH_BITS * axis;
+}
+
 br_status br_sample(br_steps *steps, const ir_layout *type, br_value **value, const br_box *box,
                     const br_shape *shape) {
     const br_shape *whole = &(*value)->shape;
@@ -58,7 +79,7 @@ br_status br_sample(br_steps *steps, const ir_layout *type, br_value **value, co
         return BR_OK;
     if (br_shape_count(shape) == 0)
         return br_steps_value(steps, shape, type->size, value);
-    br_blueprint sample = {build_sample, "sample", .type = type, .rank = br_shape_rank(whole),
+    br_blueprint sample = {build_sample, "sample", .type = type, .rank = br_rank_for(steps, whole),
                            .variant = is_whole ? 0 : HAS_ORIGIN};
     int64_t times[BR_MAX_RANK] = {0}, over[BR_MAX_RANK] = {0};
     for (int axis = 0; axis < sample.rank; axis++) {
@@ -67,6 +88,8 @@ br_status br_sample(br_steps *steps, const ir_layout *type, br_value **value, co
         sample.variant |= (unsigned)kind << STRETCH_BITS * axis;
         sample.is_wide |= whole->extent[axis] > INT32_MAX || times[axis] > INT32_MAX / to;
     }
+    if (br_is_general(steps->graph))
+        generalise_sample(&sample, times, over);
     br_slot slots[] = {
         {0}, {*value}, {.constant = box->origin}, {.constant = times}, {.constant = over}};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &sample, shape, slots));
@@ -93,8 +116,8 @@ br_status br_update(br_steps *steps, const ir_layout *type, br_value **value, co
         *value = part;
         return BR_OK;
     }
-    br_blueprint update = {build_update, "update", .type = type, .rank = br_shape_rank(whole),
-                           .is_wide = br_is_wide(whole)};
+    br_blueprint update = {build_update, "update", .type = type, .rank = br_rank_for(steps, whole),
+                           .is_wide = br_is_wide(steps, whole)};
     br_slot slots[] = {{*value}, {part}, {.constant = box->origin}};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &update, &box->shape, slots));
     *value = slots[0].written;
@@ -130,12 +153,13 @@ br_status br_reshape(br_steps *steps, const ir_layout *type, br_value **value,
     const br_shape *from = &(*value)->shape;
     if (br_shape_equal(from, shape))
         return BR_OK;
+    bool pads = br_shape_count(shape) > br_shape_count(from) || br_is_general(steps->graph);
     br_blueprint reshape = {build_reshape,
                             "reshape",
                             .type = type,
-                            .rank = br_shape_rank(from),
-                            .is_wide = br_is_wide(shape),
-                            .variant = br_shape_count(shape) > br_shape_count(from) ? PADS : 0};
+                            .rank = br_rank_for(steps, from),
+                            .is_wide = br_is_wide(steps, shape),
+                            .variant = pads ? PADS : 0};
     br_slot slots[] = {{0}, {*value}, {.constant = from}};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &reshape, shape, slots));
     *value = slots[0].written;

@@ -3,10 +3,16 @@
 #define BR_PLAN_ADAPTERS_DRAFT_H
 
 #include "plan/adapters/adapters.h"
+#include "plan/general.h"
 
-/* Whether an index into this many elements needs 64 bits. */
-static inline bool br_is_wide(const br_shape *shape) {
-    return br_shape_count(shape) > INT32_MAX;
+/* Whether an index into this many elements gets 64 bits. */
+static inline bool br_is_wide(const br_steps *steps, const br_shape *shape) {
+    return br_shape_count(shape) > INT32_MAX || br_is_general(steps->graph);
+}
+
+/* The rank of a blueprint that indexes this shape. */
+static inline int br_rank_for(const br_steps *steps, const br_shape *shape) {
+    return br_is_general(steps->graph) ? BR_MAX_RANK : br_shape_rank(shape);
 }
 
 /* The type of positions and indices, as the blueprint has it. */

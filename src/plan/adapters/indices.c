@@ -55,14 +55,42 @@ static void build_flatten(br_draft *d) {
 br_status br_flatten(br_steps *steps, const br_indices *indices, const br_shape *shape,
                      br_outside outside, br_value **flat) {
     *flat = indices->value;
-    if (outside == BR_DROP_OUTSIDE && indices->type == br_index_layout(false))
+    if (outside == BR_DROP_OUTSIDE && indices->type == br_index_layout(false) &&
+        !br_is_general(steps->graph))
         return BR_OK;
     br_blueprint flatten = indexed(build_flatten, "flatten", NULL, indices);
-    flatten.is_wide = br_is_wide(shape);
+    if (br_is_general(steps->graph)) /* components beyond the rank meet extents of 1 */
+        flatten.rank = indices->type->scalar_count;
+    flatten.is_wide = br_is_wide(steps, shape);
     flatten.variant = outside;
     br_slot slots[] = {{0}, {indices->value}, {.constant = shape}};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &flatten, &indices->value->shape, slots));
     *flat = slots[0].written;
+    return BR_OK;
+}
+
+static void build_widen(br_draft *d) {
+    const ir_layout *wide = br_ir_builtin_layout("long4");
+    int result = br_draft_param(d, IR_PARAM_OUTPUT, "widened", wide);
+    ir_inst **at = read_coordinates(d), **widened = br_draft_element(d, wide);
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
+        ir_inst *index = axis < d->blueprint.rank ? at[axis] : br_ir_int(&d->b, IR_I64, 0);
+        if (index->type == IR_U64)
+            index = br_ir_with_int(&d->b, IR_MIN, index, INT64_MAX);
+        widened[axis] = br_ir_convert(&d->b, IR_I64, index);
+    }
+    br_draft_result(d, result, widened);
+}
+
+/* General steps take one type of index, or there would be one for each pair of types. */
+static br_status widen_if_general(br_steps *steps, br_indices *indices) {
+    if (!br_is_general(steps->graph))
+        return BR_OK;
+    indices->rank = indices->type->scalar_count;
+    br_blueprint widen = indexed(build_widen, "widen", NULL, indices);
+    br_slot slots[] = {{0}, {indices->value}};
+    BR_TRY(br_add_derived(steps, BR_ADAPTER, &widen, &indices->value->shape, slots));
+    *indices = (br_indices){slots[0].written, br_ir_builtin_layout("long4"), BR_MAX_RANK};
     return BR_OK;
 }
 
@@ -74,8 +102,10 @@ static void build_fetch(br_draft *d) {
 
 br_status br_fetch(br_steps *steps, br_step_role role, const ir_layout *type,
                    const br_indices *indices, br_value **value) {
-    br_blueprint fetch = indexed(build_fetch, "fetch", type, indices);
-    br_slot slots[] = {{0}, {*value}, {indices->value}};
+    br_indices taken = *indices;
+    BR_TRY(widen_if_general(steps, &taken));
+    br_blueprint fetch = indexed(build_fetch, "fetch", type, &taken);
+    br_slot slots[] = {{0}, {*value}, {taken.value}};
     BR_TRY(br_add_derived(steps, role, &fetch, &indices->value->shape, slots));
     *value = slots[0].written;
     return BR_OK;
@@ -109,7 +139,7 @@ static void build_ordinals(br_draft *d) {
 }
 
 br_status br_ordinals(br_steps *steps, const br_shape *shape, br_value **value) {
-    br_blueprint ordinals = {build_ordinals, "ordinals", .is_wide = br_is_wide(shape)};
+    br_blueprint ordinals = {build_ordinals, "ordinals", .is_wide = br_is_wide(steps, shape)};
     br_slot slot = {0};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &ordinals, shape, &slot));
     *value = slot.written;
@@ -143,14 +173,16 @@ br_status br_scatter_assign(br_steps *steps, const ir_layout *type, br_value **t
                             const br_indices *indices, br_value *source) {
     if (is_sparse(steps->graph, *target, source))
         return br_assign_by_sorting(steps, type, target, indices, source);
-    br_blueprint assign = indexed(build_assign, "assign", type, indices);
-    assign.is_wide = br_is_wide(&source->shape);
+    br_indices taken = *indices;
+    BR_TRY(widen_if_general(steps, &taken));
+    br_blueprint assign = indexed(build_assign, "assign", type, &taken);
+    assign.is_wide = br_is_wide(steps, &source->shape);
     br_operator latest = {br_index_layout(assign.is_wide), .op = IR_MAX};
     br_value *ordinals, *winners;
     BR_TRY(br_ordinals(steps, &source->shape, &ordinals));
     BR_TRY(br_steps_value(steps, &(*target)->shape, latest.type->size, &winners));
     BR_TRY(scatter(steps, BR_ADAPTER, &latest, &winners, indices, ordinals));
-    br_slot slots[] = {{*target}, {source}, {winners}, {indices->value}};
+    br_slot slots[] = {{*target}, {source}, {winners}, {taken.value}};
     BR_TRY(br_add_derived(steps, BR_MAIN_STEP, &assign, &source->shape, slots));
     *target = slots[0].written;
     return BR_OK;

@@ -66,6 +66,10 @@ br_status br_place_kernel(br_steps *steps, const br_placement *placement, br_ker
     }
     if (!placed.variant)
         return BR_OK;
+    if (br_is_general(steps->graph)) {
+        placed.variant = HAS_OFFSET | RESIZES;
+        placed.is_wide = true;
+    }
     if ((*kernel)->source->param_count == IR_MAX_PARAMS)
         return BR_FAIL(BR_ERROR_LIMIT,
                        "an offset, or indexof of a resized input, needs a kernel with fewer than "

@@ -162,7 +162,7 @@ typedef struct runs {
 static br_status sort_positions(br_steps *steps, const br_indices *indices, const br_shape *source,
                                 runs *sorted) {
     sorted->line = (br_shape){{br_shape_count(&indices->value->shape), 1, 1, 1}};
-    sorted->key_type = br_index_layout(br_is_wide(source));
+    sorted->key_type = br_index_layout(br_is_wide(steps, source));
     br_sort_call call = {sorted->key_type->scalars->memory, .name = steps->name,
                          .site = steps->site, .greatest_key = br_shape_count(source)};
     BR_TRY(br_flatten(steps, indices, source, BR_CLAMP_OUTSIDE, &call.keys.input));
@@ -179,7 +179,7 @@ static br_status sort_positions(br_steps *steps, const br_indices *indices, cons
 /* For each sorted position, where its run starts. */
 static br_status find_starts(br_steps *steps, const runs *sorted, br_value **starts) {
     br_blueprint blueprint = {build_starts, "starts", .index = sorted->key_type, .rank = 1,
-                              .is_wide = br_is_wide(&sorted->line)};
+                              .is_wide = br_is_wide(steps, &sorted->line)};
     br_slot slots[] = {{0}, {sorted->keys}};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &sorted->line, slots));
     *starts = slots[0].written;
@@ -207,7 +207,7 @@ br_status br_fetch_and_update(br_steps *steps, const br_operator *op, const br_i
         br_operator_blueprint(op, op->kernel ? build_walk : build_count, "fetch_and_update");
     blueprint.index = sorted.key_type;
     blueprint.rank = 1;
-    blueprint.is_wide = br_is_wide(&sorted.line);
+    blueprint.is_wide = br_is_wide(steps, &sorted.line);
     br_slot slots[] = {{*fetched},    {*source},         {firsts},
                        {sorted.keys}, {sorted.ordinals}, {.constant = &sorted.line},
                        {starts}};

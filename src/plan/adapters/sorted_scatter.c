@@ -92,7 +92,7 @@ static void build_store_elements(br_draft *d) {
 static br_status sort_by_index(br_steps *steps, const br_indices *indices, const br_shape *target,
                                br_value **keys, br_value **source) {
     br_shape line = {{br_shape_count(&indices->value->shape), 1, 1, 1}};
-    br_sort_call call = {br_index_layout(br_is_wide(target))->scalars->memory,
+    br_sort_call call = {br_index_layout(br_is_wide(steps, target))->scalars->memory,
                          .values = {*source, .keeps_input = true},
                          .name = steps->name,
                          .site = steps->site,
@@ -107,12 +107,12 @@ static br_status sort_by_index(br_steps *steps, const br_indices *indices, const
     return BR_OK;
 }
 
-static br_blueprint over_runs(void (*build)(br_draft *d), const char *label, const br_operator *op,
-                              const br_value *target, const br_value *keys) {
+static br_blueprint over_runs(const br_steps *steps, void (*build)(br_draft *d), const char *label,
+                              const br_operator *op, const br_value *target, const br_value *keys) {
     br_blueprint blueprint = br_operator_blueprint(op, build, label);
-    blueprint.index = br_index_layout(br_is_wide(&target->shape));
-    blueprint.rank = br_shape_rank(&target->shape);
-    blueprint.is_wide = br_is_wide(&target->shape) || br_is_wide(&keys->shape);
+    blueprint.index = br_index_layout(br_is_wide(steps, &target->shape));
+    blueprint.rank = br_rank_for(steps, &target->shape);
+    blueprint.is_wide = br_is_wide(steps, &target->shape) || br_is_wide(steps, &keys->shape);
     return blueprint;
 }
 
@@ -132,15 +132,15 @@ br_status br_scatter_by_sorting(br_steps *steps, br_step_role role, const br_ope
         steps->name = op->kernel->source->name;
     BR_TRY(sort_by_index(steps, indices, &(*target)->shape, &keys, &source));
 
-    br_blueprint blueprint = over_runs(build_entries, "entries", op, *target, keys);
+    br_blueprint blueprint = over_runs(steps, build_entries, "entries", op, *target, keys);
     br_slot entries[] = {{0}, {source}, {*target}, {keys}, {.constant = &(*target)->shape}};
     BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &keys->shape, entries));
 
-    blueprint = over_runs(build_scan, "scan_runs", op, *target, keys);
+    blueprint = over_runs(steps, build_scan, "scan_runs", op, *target, keys);
     br_slot scan[] = {{entries[0].written}, {0}};
     BR_TRY(br_add_derived(steps, role, &blueprint, &keys->shape, scan));
 
-    blueprint = over_runs(build_store_totals, "store_totals", op, *target, keys);
+    blueprint = over_runs(steps, build_store_totals, "store_totals", op, *target, keys);
     return store_runs(steps, BR_ADAPTER, blueprint, target, keys, scan[1].written);
 }
 
@@ -149,6 +149,6 @@ br_status br_assign_by_sorting(br_steps *steps, const ir_layout *type, br_value 
     br_value *keys;
     BR_TRY(sort_by_index(steps, indices, &(*target)->shape, &keys, &source));
     br_blueprint store =
-        over_runs(build_store_elements, "assign", &(br_operator){type}, *target, keys);
+        over_runs(steps, build_store_elements, "assign", &(br_operator){type}, *target, keys);
     return store_runs(steps, BR_MAIN_STEP, store, target, keys, source);
 }

@@ -3,6 +3,7 @@
 #include "base/error.h"
 #include "base/text.h"
 #include "lower/portable.h"
+#include "plan/general.h"
 #include "plan/grid.h"
 
 #include <stdio.h>
@@ -151,8 +152,8 @@ static br_status sort(br_sorter *s) {
     int size = s->values.size;
     BR_TRY(list_array(s, &s->keys));
     BR_TRY(list_array(s, &s->values));
-    if (size == 0 ||
-        (size >= s->method->least_value && 8 % size == 0 && br_is_made_of(&s->values, size)))
+    if (size == 0 || (!br_is_general(s->graph) && size >= s->method->least_value && 8 % size == 0 &&
+                      br_is_made_of(&s->values, size)))
         return s->method->sort(s);
     return sort_carrying_indices(s);
 }
@@ -161,6 +162,7 @@ br_status br_gpu_sort(br_graph *graph, const br_sort_job *job) {
     const br_sort_method *method =
         graph->here->device.target.is_portable ? &br_sort_in_passes : &br_sort_in_sweeps;
     bool is_wide = job->count > MOST_NARROW_COUNT || graph->settings->debug.wide_index ||
+                   br_is_general(graph) ||
                    (method->is_portable && job->count * job->values.size > INT32_MAX);
     br_sorter s = {graph,           method,        job->count,
                    is_wide ? 8 : 4, job->key_type, job->greatest_key,

@@ -2,6 +2,7 @@
 #include "plan/gpu_sort/sorter.h"
 
 #include "base/error.h"
+#include "plan/general.h"
 
 #include <stdio.h>
 
@@ -80,7 +81,9 @@ static br_status sort_tiles(br_sorter *s, int copies) {
 /* Sets the rows, and returns how many copies of each bin there are while counting. */
 static int choose_sizes(br_sorter *s) {
     const br_device *device = &s->graph->here->device;
-    bool is_large = s->count > FEW_KEYS || device->settings->debug.large;
+    /* Small tiles fit any GPU, so they are the ones that are compiled ahead. */
+    bool is_large =
+        (s->count > FEW_KEYS || device->settings->debug.large) && !br_is_general(s->graph);
     int64_t row_bytes = br_round_up(s->keys.size, 4) + br_round_up(s->values.size, 4);
     s->rows = (int)((is_large ? BYTES_IN_HAND : FEW_BYTES_IN_HAND) / row_bytes);
     while (s->rows > 1 && stage_bytes(s) > device->max_shared_bytes)

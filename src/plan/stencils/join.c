@@ -1,4 +1,5 @@
 #include "plan/stencils/join.h"
+#include "plan/general.h"
 
 #include "base/hash.h"
 #include "lower/stencil/cost.h"
@@ -187,8 +188,9 @@ static bool is_worth_trying_alone(const chain *c) {
 static bool is_promising(const br_graph *graph, br_node *const *nodes, int count) {
     const br_device *device = &graph->here->device;
     int64_t elements = br_shape_count(&nodes[0]->shape);
-    if (!graph->fuses || elements == 0 || br_shape_rank(&nodes[0]->shape) > IR_STENCIL_RANK ||
-        !may_have_neighbours(nodes, count) || br_has_mixed_devices(graph))
+    if (!graph->fuses || br_is_general(graph) || elements == 0 ||
+        br_shape_rank(&nodes[0]->shape) > IR_STENCIL_RANK || !may_have_neighbours(nodes, count) ||
+        br_has_mixed_devices(graph))
         return false;
     return device->settings->debug.large ||
            (!device->is_emulated &&
