@@ -68,14 +68,16 @@ BR_API br_status br_context_stats(br_context *context, br_stats *stats);
 /* Modules and kernels */
 
 typedef struct br_module_desc {
-    const char *source;              /* kernel text; if NULL, the file `path` is read */
-    const char *path;                /* with `source`, only the name that messages show */
+    const char *source;              /* kernel text; if NULL, `path` is a source or module file */
+    const char *path;                /* with `source` or `data`, only the name that messages show */
     const char *const *defines;      /* "NAME" or "NAME=VALUE"; the list ends with NULL */
     const char *const *include_dirs; /* the list ends with NULL */
     const char *compiler;            /* the preprocessor's command; default as BROOK_CC */
     bool fast_math;                  /* trade exact results for speed */
     const char *std;                 /* the dialect: "brook" (the default) or "brookgpu" */
-    uint64_t reserved[16];
+    const void *data;                /* in place of `source`, the bytes of a module file */
+    size_t size;                     /* of `data` */
+    uint64_t reserved[14];
 } br_module_desc;
 
 /* Checks the source. On BR_ERROR_SOURCE, br_last_error holds all the diagnostics. */

@@ -2,6 +2,7 @@
 #include "api/handles.h"
 #include "base/process.h"
 #include "base/text.h"
+#include "plan/stored_module.h"
 
 #include <string.h>
 
@@ -22,8 +23,28 @@ static br_status add_options(br_command *options, const char *flag, const char *
     return BR_OK;
 }
 
+static br_status load_stored(br_arena *arena, const br_module_desc *desc, br_module **module) {
+    const char *name = desc->path ? desc->path : "<data>";
+    const char *fixed = desc->source                      ? "source"
+                        : desc->defines && *desc->defines ? "defines"
+                        : desc->fast_math                 ? "fast_math"
+                        : desc->std                       ? "std"
+                                                          : NULL;
+    br_bytes bytes = {desc->data, desc->size};
+    if (fixed)
+        return BR_FAIL(
+            BR_ERROR_ARGUMENT,
+            "br_module_desc has '%s', but the module '%s' got its own from 'brook compile'", fixed,
+            name);
+    if (!desc->data)
+        BR_TRY(br_read_file(arena, name, BR_MAX_MODULE_BYTES, &bytes));
+    return br_module_from_file(name, bytes, module);
+}
+
 static br_status load(br_arena *arena, void *data) {
     const br_module_desc *desc = ((loading *)data)->desc;
+    if (desc->data || (!desc->source && br_is_module_path(desc->path)))
+        return load_stored(arena, desc, ((loading *)data)->module);
     br_command options = {.arena = arena};
     BR_TRY(add_options(&options, "-D", desc->defines));
     BR_TRY(add_options(&options, "-I", desc->include_dirs));
@@ -45,7 +66,9 @@ br_status br_module_load(const br_module_desc *desc, br_module **module) {
     *module = NULL;
     BR_REQUIRE(desc);
     BR_TRY(BR_CHECK_RESERVED(desc->reserved, "br_module_desc"));
-    if (!desc->source && !desc->path)
+    if (desc->size && !desc->data)
+        return BR_FAIL(BR_ERROR_ARGUMENT, "br_module_desc has a size but no data");
+    if (!desc->source && !desc->path && !desc->data)
         return BR_FAIL(BR_ERROR_ARGUMENT, "br_module_desc has neither a source nor a path");
     return br_with_arena(load, &(loading){desc, module});
 }
