@@ -1,10 +1,10 @@
 cmake_policy(PUSH)
 cmake_policy(VERSION 3.18...3.25)
 
-# brook_add_kernels(TARGET FILE.br... [STATIC] [OPTIONS word...])
+# brook_add_kernels(TARGET FILE.br... [STATIC] [TARGETS name...] [OPTIONS word...])
 # Runs `brook compile` on each file, adds the results to the target, and links that with Brook.
 function(brook_add_kernels target)
-  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC" "" "OPTIONS")
+  cmake_parse_arguments(PARSE_ARGV 1 arg "STATIC" "" "TARGETS;OPTIONS")
   if(NOT TARGET ${target})
     message(FATAL_ERROR "brook_add_kernels: there is no target '${target}'; create it first")
   endif()
@@ -24,6 +24,10 @@ function(brook_add_kernels target)
   file(MAKE_DIRECTORY "${folder}")
   set(includes "$<TARGET_PROPERTY:${target},INCLUDE_DIRECTORIES>")
   set(macros "$<TARGET_PROPERTY:${target},COMPILE_DEFINITIONS>")
+  if(arg_TARGETS)
+    list(JOIN arg_TARGETS , targets)
+    list(APPEND arg_OPTIONS --target=${targets})
+  endif()
 
   foreach(source IN LISTS arg_UNPARSED_ARGUMENTS)
     get_filename_component(source "${source}" ABSOLUTE)

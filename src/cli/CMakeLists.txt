@@ -4,7 +4,7 @@ add_library(brook_host STATIC ${runtime_sources})
 target_link_libraries(brook_host PRIVATE brook_internal)
 set_target_properties(brook_host PROPERTIES ARCHIVE_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 
-file(GLOB command_sources CONFIGURE_DEPENDS *.c roofline/*.c ../host/*.c)
+file(GLOB command_sources CONFIGURE_DEPENDS *.c module/*.c roofline/*.c ../host/*.c)
 list(FILTER command_sources EXCLUDE REGEX "/(main|brcc)\\.c$")
 add_library(brook_commands STATIC ${command_sources})
 target_link_libraries(brook_commands PUBLIC brook_internal)

@@ -1,5 +1,5 @@
 /* build.c: `brook build`. */
-#include "cli/cli.h"
+#include "cli/module/module.h"
 
 #include <string.h>
 
@@ -28,13 +28,15 @@ static br_status build(br_arena *arena, br_invocation *invocation) {
 const br_subcommand br_cli_build = {
     .name = "build",
     .summary = "build an executable",
-    .help = "usage: brook build [OPTION...] FILE... -o PROGRAM\n\n"
-            "Builds an executable from .br, .cu, .c, .o and .a files. Brook is linked into it,\n"
-            "so it starts from any folder.\n\n"
-            "  -o PROGRAM       the file to write\n"
-            "  -c               make an object file from one source file\n" BR_HELP_MPI
-                BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
+    .help =
+        "usage: brook build [OPTION...] FILE... -o PROGRAM\n\n"
+        "Builds an executable from .br, .cu, .brm, .c, .o and .a files. Brook is linked\n"
+        "into it, so it starts from any folder.\n\n"
+        "  -o PROGRAM       the file to write\n"
+        "  -c               make an object file from one source file\n" BR_HELP_AHEAD BR_HELP_MPI
+            BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
     .takes = TAKES_PREPROCESSOR | TAKES_COMPILER | TAKES_FAST_MATH | TAKES_OUTPUT | TAKES_OBJECT |
-             TAKES_MPI,
+             TAKES_MPI | TAKES_TARGET,
+    .own_options = {BR_AHEAD_OWN_OPTIONS},
     .run = build,
 };

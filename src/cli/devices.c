@@ -2,6 +2,7 @@
 #include "cli/cli.h"
 
 #include "device/device.h"
+#include "plan/stored_module.h"
 
 #include <inttypes.h>
 #include <stdio.h>
@@ -44,9 +45,20 @@ static void add_as_json(br_text *out, const br_device_report *device) {
     br_text_add(out, "}}");
 }
 
+static br_status load_module(br_arena *arena, br_invocation *invocation, const char *path) {
+    br_bytes bytes;
+    br_module *module;
+    if (!br_is_module_path(path))
+        return BR_MISUSE(invocation, "unexpected '%s', which is not a module file", path);
+    BR_TRY(br_read_file(arena, path, BR_MAX_MODULE_BYTES, &bytes));
+    BR_TRY(br_module_from_file(path, bytes, &module));
+    br_module_drop(module);
+    return BR_OK;
+}
+
 static br_status devices(br_arena *arena, br_invocation *invocation) {
-    if (invocation->operands.count > 0)
-        return BR_MISUSE(invocation, "unexpected '%s'", invocation->operands.items[0]);
+    for (size_t i = 0; i < invocation->operands.count; i++)
+        BR_TRY(load_module(arena, invocation, invocation->operands.items[i]));
     br_settings settings = {0};
     BR_TRY(br_settings_resolve(arena, &settings, false, false, NULL));
     size_t count = 0;
@@ -68,9 +80,10 @@ static br_status devices(br_arena *arena, br_invocation *invocation) {
 const br_subcommand br_cli_devices = {
     .name = "devices",
     .summary = "list the devices",
-    .help = "usage: brook devices [--json]\n\n"
+    .help = "usage: brook devices [--json] [MODULE...]\n\n"
             "Lists each device with its properties, or with the reason why it is unavailable.\n"
-            "The names are those that BROOK_DEVICE takes.\n\n"
+            "The names are those that BROOK_DEVICE takes. A device without a compiler says\n"
+            "what is missing, and whether the module files have code for it.\n\n"
             "  --json           print JSON\n",
     .takes = TAKES_JSON,
     .run = devices,

@@ -1,9 +1,10 @@
 /* program.c: from files to an executable, for `run` and `build`.
  * Each .br or .cu file becomes preprocessed C in a temporary folder, and one run of the C compiler
  * does the rest. */
-#include "cli/cli.h"
+#include "cli/module/module.h"
 
 #include "front/scan.h"
+#include "plan/module_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,6 +18,7 @@ typedef struct program {
     br_invocation *invocation;
     br_installation installation;
     BR_LIST(br_translation *) translations; /* one for each .br or .cu file, in order */
+    BR_LIST(br_bytes) modules;              /* one for each of those, if there are targets */
     bool has_c, has_cuda;
     const char *output;
     int executable;
@@ -24,6 +26,10 @@ typedef struct program {
 
 static bool is_brook(const char *path) {
     return br_cli_is_brook_path(path) || br_is_cuda_path(path);
+}
+
+static bool is_module(const char *path) {
+    return strcasecmp(br_cli_extension(path), BR_MODULE_EXTENSION) == 0;
 }
 
 static bool is_compiled(const char *path) {
@@ -45,14 +51,14 @@ static br_status refuse_cpp(br_arena *arena, br_invocation *invocation, const ch
 }
 
 static br_status check_file(br_arena *arena, program *p, const char *path) {
-    bool is_c = strcmp(br_cli_extension(path), ".c") == 0;
+    bool is_c = strcmp(br_cli_extension(path), ".c") == 0 || is_module(path);
     bool has_arguments = p->invocation->subcommand->takes & TAKES_PROGRAM_ARGUMENTS;
     const char *extension = br_cli_extension(path);
     if (strcmp(extension, ".cpp") == 0 || strcmp(extension, ".cc") == 0)
         return refuse_cpp(arena, p->invocation, path);
     if (!is_brook(path) && !is_c && !is_compiled(path))
-        return BR_MISUSE(p->invocation, "'%s' is not a .br, .cu, .c, .o, .a or .so file%s", path,
-                         has_arguments ? "; the program's arguments go after '--'" : "");
+        return BR_MISUSE(p->invocation, "'%s' is not a .br, .cu, .brm, .c, .o, .a or .so file%s",
+                         path, has_arguments ? "; the program's arguments go after '--'" : "");
     if (access(path, R_OK) != 0)
         return BR_FAIL(BR_ERROR_FILE, "cannot read '%s': %s", path, strerror(errno));
     if (p->output && br_cli_same_file(path, p->output))
@@ -110,12 +116,37 @@ static const char *as_path(br_arena *arena, const char *path) {
     return path[0] == '@' || path[0] == '-' ? br_format(arena, "./%s", path) : path;
 }
 
+/* The file's kernels are loaded from their source as ever, and find this code when they need it. */
+static void add_precompiled(br_text *out, br_bytes file) {
+    br_text_add(out, "\n# 1 \"<compiled ahead>\" 3\n");
+    br_add_c_bytes(out, "br_precompiled", file);
+    br_text_add(out, "void br_host_precompiled(const char *, unsigned long);\n"
+                     "__attribute__((constructor(101))) static void br_add_precompiled(void) {\n"
+                     "    br_host_precompiled(br_precompiled, sizeof br_precompiled - 1);\n"
+                     "}\n");
+}
+
+static br_status write_module_as_c(br_arena *arena, size_t index, const char *folder,
+                                   const char **path) {
+    const char *name = br_cli_file_name(*path);
+    br_bytes bytes;
+    br_text text = {.arena = arena};
+    BR_TRY(br_read_file(arena, *path, BR_MAX_MODULE_BYTES, &bytes));
+    BR_TRY(br_module_file_read(arena, *path, bytes, &(br_module_file){0}));
+    br_add_module_function(
+        &text, br_arena_string(arena, name, strlen(name) - strlen(BR_MODULE_EXTENSION)), bytes);
+    *path = br_format(arena, "%s/module-%zu.c", folder, index);
+    return br_write_file(*path, text.data, text.length);
+}
+
 /* The file keeps its name, in a folder of its own, because the linker's messages show it. */
 static br_status write_as_c(br_arena *arena, const program *p, size_t index, const char *folder,
                             const char **path) {
     br_translation *translation = p->translations.items[index];
     br_text text = {.arena = arena};
     br_translation_program(translation, p->invocation->fast_math, &text);
+    if (p->modules.count > 0)
+        add_precompiled(&text, p->modules.items[index]);
     folder = br_format(arena, "%s/%zu", folder, index);
     mkdir(folder, 0700);
     *path = br_format(arena, "%s/%.200s.i", folder, br_cli_file_name(translation->source.path));
@@ -129,6 +160,8 @@ static br_status add_inputs(br_arena *arena, const program *p, const char *folde
         br_link_item item = invocation->link_items.items[i];
         if (item.is_file && is_brook(item.word))
             BR_TRY(write_as_c(arena, p, next++, folder, &item.word));
+        else if (item.is_file && is_module(item.word))
+            BR_TRY(write_module_as_c(arena, i, folder, &item.word));
         br_command_add(command, item.is_file ? as_path(arena, item.word) : item.word);
     }
     if (!invocation->object_only) {
@@ -203,6 +236,24 @@ static br_status compile_and_clean_up(br_arena *arena, program *p) {
     return status;
 }
 
+static br_status compile_ahead(br_arena *arena, program *p) {
+    if (p->invocation->subcommand != &br_cli_build)
+        return BR_OK;
+    br_ahead ahead;
+    BR_TRY(br_read_ahead_options(arena, p->invocation, &ahead));
+    if (p->invocation->target && p->translations.count == 0)
+        return BR_MISUSE(p->invocation, "'--target' is for .br and .cu files, and none was given; "
+                                        "a module has the targets that it was compiled with");
+    BR_TRY(br_check_ahead_types(&ahead, p->translations.items, p->translations.count));
+    for (size_t i = 0; i < p->translations.count && ahead.targets.count > 0; i++) {
+        br_bytes file;
+        BR_TRY(br_make_module(arena, &ahead, p->translations.items[i], p->invocation->fast_math,
+                              &file));
+        BR_PUSH(arena, &p->modules, file);
+    }
+    return BR_OK;
+}
+
 br_status br_cli_make_program(br_arena *arena, br_invocation *invocation, const char *output,
                               int *executable) {
     program p = {.invocation = invocation, .output = output};
@@ -215,6 +266,7 @@ br_status br_cli_make_program(br_arena *arena, br_invocation *invocation, const 
         BR_TRY(br_cli_prepare_for_mpi(arena, invocation, &p.installation));
     BR_TRY(translate_files(arena, &p));
     BR_TRY(check_main(&p));
+    BR_TRY(compile_ahead(arena, &p));
     BR_TRY(compile_and_clean_up(arena, &p));
     if (executable)
         *executable = p.executable;

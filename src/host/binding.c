@@ -165,7 +165,25 @@ static void add_kernel_source(br_text *out, const char *source) {
     br_text_add(out, ";\n\n");
 }
 
-static void add_loader(binding *b, br_text *out, bool fast_math) {
+/* Compilers read a long string far more quickly than a list of numbers. */
+void br_add_c_bytes(br_text *out, const char *variable, br_bytes bytes) {
+    enum { LINE = 1024 };
+    br_text_printf(out, "__extension__ static const char %s[] = \"\"", variable);
+    for (size_t at = 0; at < bytes.size; at += LINE) {
+        br_text_add(out, "\n    ");
+        br_text_c_literal(out, bytes.data + at, (size_t)br_min(LINE, (int64_t)(bytes.size - at)));
+    }
+    br_text_add(out, ";\n\n");
+}
+
+static void add_includes(br_text *out) {
+    br_text_add(out, "#include <pthread.h>\n\n"
+                     "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
+                     "#endif\n\n");
+}
+
+/* `fields` are the statements that fill in the descriptor. */
+static void add_loader(br_text *out, const char *prefix, const char *fields) {
     br_text_printf(out,
                    "br_status %s_module(br_module **module) {\n"
                    "    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;\n"
@@ -174,16 +192,50 @@ static void add_loader(binding *b, br_text *out, bool fast_math) {
                    "    br_status status = BR_OK;\n"
                    "    pthread_mutex_lock(&lock);\n"
                    "    if (!loaded) {\n"
-                   "        desc.source = br_source;\n"
-                   "        desc.fast_math = %s;\n"
-                   "        desc.std = \"%s\";\n"
+                   "%s"
                    "        status = br_module_load(&desc, &loaded);\n"
                    "    }\n"
                    "    *module = loaded;\n"
                    "    pthread_mutex_unlock(&lock);\n"
                    "    return status;\n"
                    "}\n",
-                   b->prefix, fast_math ? "true" : "false", br_dialect_name(&b->translation->unit));
+                   prefix, fields);
+}
+
+static void add_source_loader(const binding *b, br_text *out, bool fast_math) {
+    add_kernel_source(out, br_unit_source(&b->translation->unit));
+    add_loader(out, b->prefix,
+               br_format(b->arena,
+                         "        desc.source = br_source;\n"
+                         "        desc.fast_math = %s;\n"
+                         "        desc.std = \"%s\";\n",
+                         fast_math ? "true" : "false", br_dialect_name(&b->translation->unit)));
+}
+
+static void add_file_loader(br_text *out, const char *prefix, br_bytes module_file) {
+    br_add_c_bytes(out, "br_file", module_file);
+    add_loader(out, prefix,
+               "        desc.data = br_file;\n"
+               "        desc.size = sizeof br_file - 1;\n");
+    br_text_printf(
+        out,
+        "\n/* Its code also serves what comes before the first call, such as a scan. */\n"
+        "__attribute__((constructor)) static void br_load_early(void) {\n"
+        "    br_module *module;\n"
+        "    (void)%s_module(&module);\n"
+        "}\n",
+        prefix);
+}
+
+void br_add_module_function(br_text *out, const char *name, br_bytes module_file) {
+    const char *prefix = as_identifier(out->arena, name);
+    br_text_add(out, "#include <brook/brook.h>\n");
+    add_includes(out);
+    br_text_printf(out, "br_status %s_module(br_module **module);\n\n", prefix);
+    add_file_loader(out, prefix, module_file);
+}
+
+static void add_caller(const binding *b, br_text *out) {
     if (b->kernels.count == 0)
         return;
     br_text_printf(out,
@@ -232,7 +284,7 @@ static void add_function(binding *b, br_text *out, const ir_kernel *kernel, form
 }
 
 br_status br_translation_binding(br_translation *translation, const char *name, bool fast_math,
-                                 br_text *header, br_text *source) {
+                                 br_bytes module_file, br_text *header, br_text *source) {
     br_arena *arena = header->arena;
     binding b = {.arena = arena,
                  .translation = translation,
@@ -240,15 +292,13 @@ br_status br_translation_binding(br_translation *translation, const char *name, 
                  .prefix = as_identifier(arena, name)};
     BR_TRY(collect_kernels(&b));
     add_header(&b, header);
-    br_text_printf(source,
-                   BR_BINDING_MARK
-                   ". Link with -lbrook. */\n"
-                   "#include \"%s.h\"\n\n#include <pthread.h>\n\n"
-                   "#ifdef __GNUC__\n#pragma GCC diagnostic ignored \"-Woverlength-strings\"\n"
-                   "#endif\n\n",
-                   name);
-    add_kernel_source(source, br_unit_source(&translation->unit));
-    add_loader(&b, source, fast_math);
+    br_text_printf(source, BR_BINDING_MARK ". Link with -lbrook. */\n#include \"%s.h\"\n\n", name);
+    add_includes(source);
+    if (module_file.size > 0)
+        add_file_loader(source, b.prefix, module_file);
+    else
+        add_source_loader(&b, source, fast_math);
+    add_caller(&b, source);
     for (size_t i = 0; i < b.kernels.count; i++) {
         const ir_kernel *kernel = b.kernels.items[i];
         add_function(&b, source, kernel, PLAIN);

@@ -2,3 +2,26 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 brook_c_test(deploying/format SOURCES format.c)
 target_compile_definitions(test_deploying_format PRIVATE FIXTURE_PATH="${here}/format1.brm")
+
+# The mock is opened in the driver's place, as in tests/interop.
+add_executable(test_deploying_without_nvrtc without_nvrtc.c)
+target_link_libraries(test_deploying_without_nvrtc PRIVATE test_support interop_mock_cuda)
+target_link_options(test_deploying_without_nvrtc PRIVATE LINKER:--disable-new-dtags,--wrap=dlopen)
+
+# deploying_test(SCRIPT PART ...) runs the function PART of the script.
+function(deploying_test script part)
+  brook_test(deploying/${part} ${ARGN} COMMAND sh ${here}/${script}.sh ${part}
+             ENVIRONMENT BUILD=${PROJECT_BINARY_DIR})
+endfunction()
+
+deploying_test(commands refusals)
+deploying_test(commands modules CONFIGS cpu)
+deploying_test(commands without_nvrtc CONFIGS schedule)
+deploying_test(commands embedding SLOW CONFIGS cpu)
+deploying_test(programs everything_on_cpu SLOW CONFIGS cpu)
+deploying_test(programs everything_interpreted SLOW CONFIGS schedule)
+deploying_test(programs other_dialects SLOW CONFIGS cpu)
+deploying_test(programs everything_on_gpu CONFIGS cuda)
+
+add_executable(test_deploying_loader loader.c)
+target_link_libraries(test_deploying_loader PRIVATE brook_static)

@@ -1,8 +1,8 @@
-add_executable(test_random main.c blocks.c compare.c effects.c expression.c folds.c kernels.c
-                           limited.c loop_bodies.c loops.c operations.c print.c run.c script.c
-                           sketch.c statement.c stencils.c taps.c types.c)
+add_executable(test_random main.c ahead.c blocks.c compare.c effects.c expression.c folds.c
+                           kernels.c limited.c loop_bodies.c loops.c operations.c print.c run.c
+                           script.c sketch.c statement.c stencils.c taps.c types.c)
 target_include_directories(test_random PRIVATE ../support)
-target_link_libraries(test_random PRIVATE test_ranks brook_internal)
+target_link_libraries(test_random PRIVATE test_ranks brook_commands)
 
 # random_test(NAME LABEL FIRST_SEED COUNT VARIANT...) in the current `mode`.
 # Compiling takes most of the time, so each entry has seeds of its own. A sanitized build tries the
@@ -35,6 +35,8 @@ random_test(limits-check check 31000 6 check-limits schedule schedule-limits)
 random_test(limits-cpu cpu 33001 1 cpu cpu-limits)
 random_test(limits-gl gl 34000 1 gl gl-limits)
 random_test(capped schedule 61000 20 schedule schedule-capped check-capped)
+random_test(ahead schedule 71000 4 schedule ahead ahead-pieces)
+random_test(general-cuda cuda 72000 8 cuda cuda-general)
 
 set(mode operations)
 random_test(operations-schedule schedule 21000 20 schedule-mixed schedule-unfused schedule-pieces)
@@ -54,6 +56,10 @@ random_test(limits-cuda cuda 35000 4 cuda cuda-limits)
 random_test(capped-operations schedule 62003 3 schedule schedule-capped)
 random_test(capped-cpu cpu 23000 1 cpu cpu-capped)
 random_test(capped-cuda cuda 64000 16 cuda cuda-capped)
+random_test(operations-ahead schedule 73000 1 schedule ahead ahead-pieces ahead-capped)
+brook_test(random/operations-general SLOW
+           COMMAND test_random operations 74000 10 cpu cpu-general cpu-general-pieces)
+random_test(operations-general-cuda cuda 75000 8 cuda cuda-general)
 
 set(mode blocks)
 random_test(blocks-schedule schedule 11000 40 schedule)
@@ -64,6 +70,7 @@ random_test(blocks-avx2 avx2 15000 1 avx2)
 random_test(blocks-sse2 sse2 16001 1 sse2)
 random_test(blocks-portable portable 17000 1 portable)
 random_test(blocks-cuda cuda 18000 40 cuda)
+random_test(blocks-general cpu 76000 1 cpu-general)
 
 set(mode warpless)
 random_test(blocks-gl gl 19000 2 gl)

@@ -2,6 +2,7 @@
  * variants, and all must see the same. */
 #include "api/handles.h"
 
+#include "ahead.h"
 #include "limited.h"
 #include "ranks.h"
 #include "test.h"
@@ -19,6 +20,7 @@ typedef struct variant {
     bool is_limited, is_capped, is_on_ranks;
 } variant;
 
+#define AHEAD "schedule=gpu,compiler=none"
 #define PIECES "pieces=3,size=large,index=64"
 
 static const variant variants[] = {
@@ -27,6 +29,12 @@ static const variant variants[] = {
     {"cpu-unfused", "cpu", {.device = "cpu", .debug = "", .fuse = BR_OFF}},
     {"cpu-large", "cpu", {.device = "cpu", .debug = "size=large", .threads = 3}},
     {"cpu-pieces", "cpu", {.device = "cpu", .debug = PIECES}},
+    {"cpu-general", "cpu", {.device = "cpu", .debug = "general=1"}},
+    {"cpu-general-pieces", "cpu", {.device = "cpu", .debug = "general=1," PIECES}},
+    {"ahead", "schedule", {.device = "check", .debug = AHEAD}},
+    {"ahead-pieces", "schedule", {.device = "check", .debug = AHEAD "," PIECES}},
+    {"ahead-capped", "schedule", {.device = "check", .debug = AHEAD}, .is_capped = true},
+    {"cuda-general", "cuda", {.device = "cuda", .debug = "general=1"}},
     {"clang", "cpu", {.device = "cpu", .debug = "", .compiler = "clang"}},
     {"avx2", "avx2", {.device = "cpu", .debug = "simd=avx2"}},
     {"avx2-pieces", "avx2", {.device = "cpu", .debug = "simd=avx2," PIECES}},
@@ -203,7 +211,13 @@ static br_status try_seed(br_arena *arena, void *data) {
         report(t, p, "the front end", br_last_error());
         return BR_OK;
     }
-    try_variants(t, p, module);
+    bool is_ahead = false;
+    for (int i = 0; i < t->chosen_count; i++)
+        is_ahead |= strstr(t->chosen[i].desc.debug, AHEAD) != NULL;
+    if (is_ahead && pretend_to_compile_ahead(p, module) != BR_OK)
+        report(t, p, "compiling ahead", br_last_error());
+    else
+        try_variants(t, p, module);
     br_module_release(module);
     return BR_OK;
 }
