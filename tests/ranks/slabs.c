@@ -7,7 +7,7 @@
 
 #include <stdlib.h>
 
-enum { RANKS = 3, ROWS = 190, COLUMNS = 48, COUNT = ROWS * COLUMNS, STEPS = 4, FEW_ROWS = 12 };
+enum { RANKS = 3, ROWS = 100, COLUMNS = 48, COUNT = ROWS * COLUMNS, STEPS = 4, FEW_ROWS = 12 };
 enum { ROW_BYTES = 4 * COLUMNS, BYTES = 4 * COUNT, SLAB_BYTES = (ROWS / RANKS + 1) * ROW_BYTES };
 
 static br_module *module;
@@ -181,7 +181,7 @@ static uint32_t latest(uint32_t before, uint32_t x) {
 static void check_folded(br_stream *source, int rows, int columns, int64_t most_sent) {
     br_context *context = source->context;
     int64_t height = br_stream_extent(source, 0) / rows, width = COLUMNS / columns;
-    uint32_t expected[COUNT];
+    uint32_t expected[COUNT] = {0};
     for (int i = 0; i < br_stream_count(source); i++) {
         int y = i / COLUMNS, x = i % COLUMNS;
         uint32_t *total = &expected[y / height * columns + x / width];
@@ -220,7 +220,7 @@ TEST(folds_send_only_partial_results) {
 /* Filters and scatters */
 
 static void check_filtered(br_stream *source, uint32_t bound, int64_t most_sent) {
-    uint32_t expected[COUNT];
+    uint32_t expected[COUNT] = {0};
     int64_t count = 0, since = sent_by(source->context);
     for (int i = 0; i < br_stream_count(source); i++)
         if (numbers[i] < bound)
@@ -236,7 +236,7 @@ static void filter_and_scatter(br_context *context, int rank) {
     br_stream *field = numbered(context, ROWS, COLUMNS), *kept = row_of(context, 1);
     check_filtered(field, 1 << 24, SLAB_BYTES / 16);
     CALL("below", br_arg_int(numbers[COUNT - 1]), S(field), S(kept));
-    CHECK_ERROR(br_stream_sync(kept), BR_ERROR_LIMIT, "189");
+    CHECK_ERROR(br_stream_sync(kept), BR_ERROR_LIMIT, "99");
 
     br_stream *index = zeros(context, "int", ROWS, COLUMNS), *bins = row_of(context, 16);
     uint32_t expected[16] = {0};
@@ -281,9 +281,10 @@ static void use_all_rows(br_context *context, int rank) {
 
 TEST(ranks_may_have_unlike_devices) {
     prepare();
-    run_job(&(job){RANKS,
-                   use_all_rows,
-                   {{.threads = 1}, {.device = "check", .debug = "schedule=gpu"}, {.threads = 2}}});
+    run_job(&(job){
+        RANKS,
+        use_all_rows,
+        {{.threads = 1}, {.device = "check", .debug = "schedule=gpu,portable=1"}, {.threads = 2}}});
 }
 
 TEST(slabs_may_exceed_the_memory_limit) {
@@ -345,5 +346,5 @@ TEST(ranks_that_part_ways_end_the_job) {
     check_job_ends(&j, "rank 1 is at its end");
     j.work = give_wrong_part;
     check_job_ends(&j, "rank 0: in 'streamRead of a part': rank 0's part of the stream is "
-                       "uint<64, 48>");
+                       "uint<34, 48>");
 }

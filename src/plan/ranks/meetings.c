@@ -75,10 +75,14 @@ uint64_t br_ranks_begin_calls(br_graph *graph, br_node *const *nodes, int count)
     return hash;
 }
 
+static int previous_rank(const br_peers *peers) {
+    return (peers->rank > 0 ? peers->rank : peers->count) - 1;
+}
+
 /* Sends to the next rank, unless `own` is NULL, and receives from the one before. */
 static void pass_round(const br_peers *peers, note *own, note *previous) {
-    br_message send = {(peers->rank + 1) % peers->count, own, sizeof *own};
-    br_message receive = {(peers->rank + peers->count - 1) % peers->count, previous, sizeof *own};
+    br_message send = {peers->rank + 1 < peers->count ? peers->rank + 1 : 0, own, sizeof *own};
+    br_message receive = {previous_rank(peers), previous, sizeof *own};
     peers->exchange(peers->state, &send, own != NULL, &receive, 1);
 }
 
@@ -92,8 +96,7 @@ static _Noreturn void end_job(const br_ranks *ranks, const note *own, const note
         snprintf(message, sizeof message,
                  "the ranks have not made the same calls with the same shapes and constants: rank "
                  "%d is at %s, and rank %d is at %s",
-                 (peers->rank + peers->count - 1) % peers->count, previous->doing, peers->rank,
-                 own->doing);
+                 previous_rank(peers), previous->doing, peers->rank, own->doing);
     }
     if (ranks->unfinished)
         unlink(ranks->unfinished);
