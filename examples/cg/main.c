@@ -22,8 +22,7 @@ static entry_list poisson_cube(long side) {
     return list;
 }
 
-/* Noise has a part along every eigenvector, so the solver meets any eigenvalue that is not
- * positive. */
+/* Noise has a part along every eigenvector, so the solver meets any negative eigenvalue. */
 static double *random_column(long rows) {
     unsigned short seed[3] = {1, 2, 3};
     double *b = allocate(rows, sizeof(double));
@@ -42,6 +41,27 @@ static double *read_column(const char *path, long rows) {
         b[list.entries[i].row] += list.entries[i].value;
     free(list.entries);
     return b;
+}
+
+/* Brings the largest number near 1, since the solvers square them. Returns the power of two. */
+static int normalise(double *b, long rows) {
+    double largest = 0;
+    for (long i = 0; i < rows; i++)
+        largest = fmax(largest, fabs(b[i]));
+    int exponent;
+    frexp(largest, &exponent);
+    for (long i = 0; i < rows; i++)
+        b[i] = ldexp(b[i], -exponent);
+    return exponent;
+}
+
+static void save_solution(const char *path, double *x, long rows, int exponent) {
+    for (long i = 0; i < rows; i++) {
+        x[i] = ldexp(x[i], exponent);
+        if (isinf(x[i]))
+            fail("row %ld of the solution overflows", i + 1);
+    }
+    write_market_column(path, rows, x);
 }
 
 static void require_convergence(const char *name, outcome result) {
@@ -79,6 +99,7 @@ int main(int argc, char **argv) {
     matrix a = compress(list, shift);
     double *b = column_path ? read_column(column_path, a.rows) : random_column(a.rows);
     double *x = allocate(a.rows, sizeof(double)), *plain_x = allocate(a.rows, sizeof(double));
+    int exponent = normalise(b, a.rows);
     problem system = {a, b, tolerance, (int)steps};
     if (output)
         check_output(output);
@@ -100,7 +121,7 @@ int main(int argc, char **argv) {
     double bound = tolerance + (4 + sqrt(result.steps)) * plain_residual(&system, plain_x).rounding;
     bool passed = found.size <= bound && bound < 1;
     if (output && passed)
-        write_market_column(output, a.rows, x);
+        save_solution(output, x, a.rows, exponent);
     report_check(passed, "|b - A x| / |b| is %.3g by plain C; the tolerance with rounding is %.3g",
                  found.size, bound);
     free_matrix(a);

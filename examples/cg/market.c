@@ -46,6 +46,8 @@ static banner read_banner(lines *in) {
     const char *word = NULL;
     while (!word && next_line(in))
         word = next_word(in);
+    if (word && strstr(word, "\xc2\xa0"))
+        fail_at(in, "the header has no-break spaces; replace them with plain ones");
     if (!is(word, "%%MatrixMarket") && !is(word, "%MatrixMarket"))
         fail_at(in, "this is not a Matrix Market file: it does not start with %%%%MatrixMarket");
     if (!is(word = banner_word(in, "word 'matrix'"), "matrix"))

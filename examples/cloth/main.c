@@ -6,6 +6,7 @@
 #include "program.h"
 #include "report.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -53,12 +54,13 @@ static void fall_freely(fabric f, point *points, long steps) {
 }
 
 static void check_positions(fabric f, const point *found, const point *wanted, long steps) {
-    double squares = 0;
+    double squares = 0, farthest = 0;
     for (int i = 0; i < f.side * f.side; i++) {
         float3 p = found[i].at, q = wanted[i].at;
         squares += pow(p.x - q.x, 2) + pow(p.y - q.y, 2) + pow(p.z - q.z, 2);
+        farthest = fmax(farthest, fabsf(q.x) + fabsf(q.y) + fabsf(q.z));
     }
-    double apart = sqrt(squares) / f.side, bound = 1e-6 + 1e-4 * f.spacing;
+    double apart = sqrt(squares) / f.side, bound = 1e-4 * f.spacing + 20 * FLT_EPSILON * farthest;
     report_check(
         apart <= bound,
         "after the last %ld steps, points are %.2g m (RMS) from plain C's; %.2g is allowed", steps,
@@ -69,13 +71,13 @@ int main(int argc, char **argv) {
     const char *picture = "cloth.png";
     long side = 128;
     double seconds = 1.5;
-    parse_arguments(
-        argc, argv, "Drops a cloth on a ball. The cloth does not collide with itself.",
-        (argument[]){
-            {"--size N", "the points on its side", .integer = &side, .low = 8, .high = 2048},
-            {"--seconds T", "for how long", .real = &seconds, .low = 0.2, .high = 100},
-            {"-o FILE.png", "where to draw it", .text = &picture},
-            {0}});
+    parse_arguments(argc, argv, "Drops a cloth on a ball. The cloth does not collide with itself.",
+                    (argument[]){{"--size N", "the points on its side", .integer = &side, .low = 8,
+                                  .high = 2048},
+                                 {"--seconds T", "for how long; it slides off in the end",
+                                  .real = &seconds, .low = 0.2, .high = 10},
+                                 {"-o FILE.png", "where to draw it", .text = &picture},
+                                 {0}});
     check_output(picture);
     fabric f = weave((int)side);
     point *points = spread_out(f), *reference = allocate(side * side, sizeof(point));

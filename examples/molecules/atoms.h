@@ -1,5 +1,5 @@
-/* atoms.h: ions and noble gases, in angstroms, picoseconds, daltons, kJ/mol and elementary charges.
- */
+/* atoms.h: ions and noble gases. Units are angstroms, picoseconds, daltons, kJ/mol and elementary
+ * charges. */
 #ifndef ATOMS_H
 #define ATOMS_H
 
