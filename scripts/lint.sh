@@ -8,7 +8,7 @@ tools=build-tools/bin
 # Versions differ in their verdicts, so prefer the one that CI has.
 llvm() { command -v "$1-14" || echo "$1"; }
 
-sources() { find src include tests examples bench bindings -type f \( "$@" \) -print0 | sort -z; }
+sources() { find src include tests examples bench bindings scripts -type f \( "$@" \) -print0 | sort -z; }
 
 format_c() {
     sources -name '*.[ch]' -o -name '*.cu' -o -name '*.cuh' -o -name '*.cl' -o -name '*.cpp' |
@@ -26,6 +26,9 @@ tidy_c() {
         sed -E '/^[0-9]+ warnings? generated\.$/d'
 }
 
+# shellcheck disable=SC2317
+check_shell() { sources -name '*.sh' | xargs -0 shellcheck -x .ci/run; }
+
 status=0
 check() {
     local start=$SECONDS verdict=passed
@@ -37,6 +40,7 @@ check clang-format format_c --dry-run --Werror
 check 'ruff format' $tools/ruff format --quiet --diff
 check 'ruff check' $tools/ruff check --quiet
 check mypy $tools/mypy --no-error-summary
-check shellcheck shellcheck -x .ci/run scripts/*.sh bindings/octave/tests/*.sh tests/{2003,cuda,docs,examples,gl,interop,mpi,packages}/*.sh
+check shellcheck check_shell
+check includes scripts/check-includes.sh
 check clang-tidy tidy_c
 exit $status

@@ -1,5 +1,6 @@
 #!/bin/sh
 # outside.sh: real C++, textures and CUDA's libraries get one message that names them, with a caret.
+# shellcheck source=tests/cli/support.sh
 . "$(dirname "$0")/../cli/support.sh"
 
 # refused TEXT LINE...: the last line is the one that is reported.

@@ -1,5 +1,6 @@
 #!/bin/sh
 # `brook roofline`, against closed forms. The devices' figures are those of store.c.
+# shellcheck source=tests/cli/support.sh
 . "$(dirname "$0")/../cli/support.sh"
 export BROOK_CACHE_DIR="$work/cache"
 
