@@ -20,7 +20,7 @@ static void print_overview(FILE *to) {
     for (size_t i = 0; i < BR_COUNTOF(subcommands); i++)
         fprintf(to, "  %-10s%s\n", subcommands[i]->name, subcommands[i]->summary);
     fputs("\n'brook COMMAND --help' describes a command, and 'brook --version' gives the version.\n"
-          "BROOK_DEVICE chooses where programs run: auto, cpu, cuda, cuda:N or check.\n",
+          "BROOK_DEVICE chooses where programs run: auto, cpu, cuda[:N], gl[:N] or check.\n",
           to);
 }
 

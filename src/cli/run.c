@@ -49,11 +49,11 @@ static br_status run(br_arena *arena, br_invocation *invocation) {
 const br_subcommand br_cli_run = {
     .name = "run",
     .summary = "build a program and run it",
-    .help =
-        "usage: brook run [OPTION...] FILE... [-- ARGUMENT...]\n\n"
-        "Builds a program from .br, .cu, .c, .o and .a files, and runs it with the arguments.\n"
-        "The exit status is the program's. nvcc's common options are accepted.\n\n" BR_HELP_PROFILE
-            BR_HELP_MPI BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,
+    .help = "usage: brook run [OPTION...] FILE... [-- ARGUMENT...]\n\n"
+            "Builds a program from .br, .cu, .c, .o, .a and .so files, and runs it with the\n"
+            "arguments. The exit status is the program's. nvcc's common options are "
+            "accepted.\n\n" BR_HELP_PROFILE BR_HELP_MPI BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR
+                BR_HELP_COMPILER,
     .takes = TAKES_AS_RUN | TAKES_MPI,
     .run = run,
 };

@@ -15,8 +15,7 @@ typedef struct br_glsl_buffer {
     const char *name;
     bool is_pointer; /* `slot` is a scalar of a block kernel, which holds an address or 0 */
     int slot;        /* else one of the program's buffers */
-    bool is_written;
-    unsigned uses; /* the printer's own notes */
+    unsigned uses;   /* the printer's own notes */
 } br_glsl_buffer;
 
 typedef struct br_glsl_shader {
@@ -27,7 +26,7 @@ typedef struct br_glsl_shader {
     int threads;          /* of a block; 0 in a block kernel, where the variant says */
     int64_t shared_bytes; /* static */
     bool has_dynamic_shared;
-    bool needs_fp64, needs_int64; /* the second is GL_ARB_gpu_shader_int64 */
+    bool needs_int64; /* GL_ARB_gpu_shader_int64 */
     bool has_pointers;
     bool has_loop;  /* without one, guards_loops changes nothing */
     bool may_stray; /* it may count BR_GLSL_STRAY_POINTER */

@@ -206,13 +206,13 @@ static void let_escape(const c_value *value) {
         value->symbol->may_change = true;
 }
 
-c_value br_walk_conditional(walker *w) {
+static c_value conditional(walker *w) {
     c_value condition = binary(w, 1);
     if (!take(w, "?") || !br_walk_deeper(w))
         return condition;
     c_value chosen = next_is(w, ":") ? condition : br_walk_expression(w);
     take(w, ":");
-    c_value other = br_walk_conditional(w);
+    c_value other = conditional(w);
     w->depth--;
     let_escape(&chosen);
     let_escape(&other);
@@ -226,7 +226,7 @@ c_value br_walk_conditional(walker *w) {
 
 c_value br_walk_constant(walker *w) {
     w->wants_constant++;
-    c_value value = br_walk_conditional(w);
+    c_value value = conditional(w);
     w->wants_constant--;
     return value;
 }
@@ -234,7 +234,7 @@ c_value br_walk_constant(walker *w) {
 c_value br_walk_assignment(walker *w) {
     static const char *const signs[] = {
         "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="};
-    c_value target = br_walk_conditional(w);
+    c_value target = conditional(w);
     if (!next_is_one_of(w, signs, BR_COUNTOF(signs)) || !br_walk_deeper(w))
         return target;
     size_t sign = w->at++;

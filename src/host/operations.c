@@ -3,7 +3,8 @@
 
 #include <string.h>
 
-bool br_walk_is_handle(const c_value *value) {
+/* Whether the value is a handle of the program's own, rather than a parameter or a pointer. */
+static bool is_handle(const c_value *value) {
     return value->type->kind == C_STREAM && value->is_lvalue &&
            !(value->symbol && value->symbol->is_parameter);
 }
@@ -11,7 +12,7 @@ bool br_walk_is_handle(const c_value *value) {
 static void pass_through(walker *w, const c_value *stream, const char *function) {
     if (stream->symbol)
         stream->symbol->may_change = true;
-    if (br_walk_is_handle(stream))
+    if (is_handle(stream))
         br_edit_wrap(&w->edits, stream->span,
                      br_format(w->arena, "%s(%s, &(", function,
                                br_walk_stream_site(w, stream->span.first, stream)),
@@ -96,9 +97,9 @@ static const c_type *rewrite_release(walker *w, const operation_call *call) {
         return &br_c_void;
     if (stream->symbol)
         stream->symbol->may_change = true;
-    if (br_walk_is_handle(stream))
+    if (is_handle(stream))
         br_edit_wrap(&w->edits, stream->span, "&(", ")");
-    br_walk_call_runtime(w, call, br_walk_is_handle(stream) ? "br_host_drop" : "br_host_clear", 0);
+    br_walk_call_runtime(w, call, is_handle(stream) ? "br_host_drop" : "br_host_clear", 0);
     return &br_c_void;
 }
 
@@ -114,7 +115,7 @@ static bool exchange_handles(walker *w, const operation_call *call) {
     for (int i = 0; i < 2; i++)
         if (pair[i].type->kind != C_STREAM || !pair[i].is_lvalue)
             return false;
-    if (!w->is_brookgpu || (br_walk_is_handle(&pair[0]) && br_walk_is_handle(&pair[1])))
+    if (!w->is_brookgpu || (is_handle(&pair[0]) && is_handle(&pair[1])))
         return false;
     for (int i = 0; i < 2; i++) {
         if (pair[i].symbol)
@@ -225,14 +226,23 @@ void br_walk_provide_operations(walker *w) {
     br_walk_provide_operators(w);
 }
 
+/* As in streamWrite(data, s), after the order of memcpy. */
+static bool has_stream_second(const operation_call *call) {
+    const c_value *pair = call->arguments.items;
+    return strcmp(call->operation->streams, "s") == 0 && call->arguments.count == 2 &&
+           !br_c_may_be_stream(pair[0].type) && pair[1].type->kind == C_STREAM;
+}
+
 static bool check_arguments(walker *w, operation_call *call) {
     const operation *op = call->operation;
     const c_values *arguments = &call->arguments;
     bool fits = arguments->count >= op->least && arguments->count <= op->most;
     for (size_t i = 0; i < arguments->count; i++)
         fits &= arguments->items[i].span.first < arguments->items[i].span.end;
-    if (!fits) {
-        WALK_ERROR(w, call->name, "wrong number of arguments to %s", op->name);
+    if (!fits || has_stream_second(call)) {
+        WALK_ERROR(w, call->name,
+                   fits ? "the stream comes first in %s" : "wrong number of arguments to %s",
+                   op->name);
         br_hint(w->diagnostics, "call it as %s(%s)", op->name, op->usage);
         return false;
     }

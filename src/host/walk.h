@@ -251,7 +251,6 @@ const char *br_walk_padding(int rank);
 
 c_value br_walk_expression(walker *w);
 c_value br_walk_assignment(walker *w);
-c_value br_walk_conditional(walker *w);
 c_value br_walk_unary(walker *w);
 
 /* A conditional expression that C wants to be constant. */
@@ -361,9 +360,6 @@ void br_walk_refuse_views(walker *w, size_t first);
 
 void br_walk_provide_operations(walker *w);
 c_value br_walk_operation(walker *w, const c_symbol *symbol);
-
-/* Whether the value is a handle of the program's own, rather than a parameter or a pointer. */
-bool br_walk_is_handle(const c_value *value);
 
 /* Lets what receives the value change the stream, even if it is an empty handle. */
 void br_walk_lend(walker *w, const c_value *value);

@@ -29,7 +29,6 @@ static br_glsl_buffer describe(const ir_program *program, const glsl_object *obj
     br_glsl_buffer buffer = {.name = object->name,
                              .is_pointer = object->origin->op == IR_ARGUMENT,
                              .slot = slot,
-                             .is_written = object->uses & GLSL_WRITES,
                              .uses = object->uses};
     if (buffer.is_pointer ? any_is_written && !program->scalars.items[slot].is_restrict
                           : program->buffers.items[slot].may_alias)
@@ -92,7 +91,6 @@ static void print_body(glsl_printer *g, const ir_function *function, const surve
 
     br_add_definitions(&body, &target, code.data);
     shader->needs_int64 = strstr(br_text_string(&body), "int64_t") != NULL;
-    shader->needs_fp64 = strstr(br_text_string(&body), "double") != NULL;
     br_text_add(&body, code.data);
     shader->body = body.data;
     shader->has_loop =
