@@ -5,12 +5,15 @@
 #   c run, brook run   a whole program, which prints exactly the `output` block after it
 #   cuda run           the same for a .cu program
 #   cuda fault         a file example.cu that fails on `check`, with that block as its standard error
+#   cuda profile       a file example.cu, for which `brook run --profile` prints that block
 #   brook warning      a file example.br that succeeds on `check`, with that block as its standard error
 #   brook explain      a file example.br, for which `brook explain` prints that block on `cpu`, times
 #                      and the lines about compiles aside
 #   brook roofline     the same for `brook roofline` with the GPU that the page describes, figures aside
 #   c ranks, brook ranks   a program for three MPI ranks, whose sorted lines are that block
 #   sh run             commands, which print exactly that block
+#   sh varying         commands whose output depends on the machine, but has lines that start with the
+#                      same words as that block's
 #   brook check        kernels that compile
 #   brook error        a file example.br, whose diagnostics are the `output` block after it
 #   python run         a program with an `output` block, which tests/interop runs
@@ -94,6 +97,7 @@ fault_cuda() {
     BROOK_DEVICE=check "$BROOK" run example.cu 2>seen >/dev/null
     [[ $? == 1 ]]
 }
+profile_cuda() { cp "$1" example.cu && BROOK_DEVICE=check "$BROOK" run --profile example.cu 2>seen; }
 warn_brook() { cp "$1" example.br && BROOK_DEVICE=check "$BROOK" run example.br 2>seen >/dev/null; }
 explain_brook() {
     cp "$1" example.br && BROOK_DEVICE=cpu "$BROOK" explain example.br >seen &&
@@ -107,6 +111,11 @@ roofline_brook() {
             seen "$((${1%.txt} + 1)).txt"
 }
 run_commands() { PATH=${BROOK%/*}:$PATH sh -e "$1" >seen; }
+run_varying() {
+    local shown=$((${1%.txt} + 1)).txt
+    run_commands "$1" && awk '{ print $1 }' seen | sort -u >printed &&
+        awk '{ print $1 }' "$shown" | sort -u -o "$shown" && comm -12 "$shown" printed >seen
+}
 check_brook() { cp "$1" example.br && "$BROOK" emit --target=ir example.br >seen; }
 refuse_brook() {
     cp "$1" example.br
@@ -123,15 +132,17 @@ try_block() {
     'brook ranks') action=ranks_brook ;;
     'cuda run') action=run_cuda ;;
     'cuda fault') action=fault_cuda ;;
+    'cuda profile') action=profile_cuda ;;
     'brook warning') action=warn_brook ;;
     'brook error') action=refuse_brook ;;
     'brook explain') action=explain_brook ;;
     'brook roofline') action=roofline_brook ;;
     'sh run') action=run_commands ;;
+    'sh varying') action=run_varying ;;
     'brook check') action=check_brook ;;
     'python run' | 'octave run' | sh | text | cmake) return ;;
     output)
-        [[ ${infos[n - 1]:-} =~ \ (run|ranks|error|fault|warning|explain|roofline)$ ]] || problem "$line" "this output follows no program"
+        [[ ${infos[n - 1]:-} =~ \ (run|ranks|error|fault|warning|explain|roofline|profile|varying)$ ]] || problem "$line" "this output follows no program"
         return
         ;;
     *)

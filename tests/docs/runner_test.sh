@@ -24,6 +24,7 @@ refused "as 'brook check' says" '~brook check\nkernel void f(out float y<>) { y 
 refused "as 'brook error' says" '~brook error\nkernel void f(out int y<>) { y = 1; }\n~\n~output\n~'
 refused "as 'cuda run' says" '~cuda run\nint main() { return 3; }\n~\n~output\n~'
 refused "as 'cuda fault' says" '~cuda fault\nint main() { return 0; }\n~\n~output\n~'
+refused 'prints something else' '~sh varying\necho threads: 2\n~\n~output\nthreads: 8\ncores: 4\n~'
 refused 'is not closed' '~sh\nmake'
 refused "'gone.md' leads to no file" '[here](page.md) and [there](gone.md)'
 refused '2 links, 1 problems' '# The C API\n[good](#the-c-api) [bad](page.md#the-api)'
