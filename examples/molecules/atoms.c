@@ -101,12 +101,12 @@ cluster read_xyz(const char *path) {
         add_atom(&c, kind, (float3){x, y, next_coordinate(&in, "z")});
     }
     /* What follows may be the next frame's count, but not an atom. */
-    while (next_line(&in))
-        if (next_word(&in)) {
-            if (next_word(&in) && next_word(&in) && next_word(&in))
-                fail_at(&in, "there are more atoms than the %ld that the first line says", count);
-            break;
-        }
+    int words = 0;
+    while (words == 0 && next_line(&in))
+        while (words < 4 && next_word(&in))
+            words++;
+    if (words == 4)
+        fail_at(&in, "there are more atoms than the %ld that the first line says", count);
     close_lines(&in);
     c.velocities = allocate(c.count, sizeof(float3));
     return c;
