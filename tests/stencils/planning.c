@@ -33,6 +33,19 @@ TEST(a_long_loop_takes_few_passes_and_no_third_stream) {
     CHECK_BYTES(again, expected, BYTES);
 }
 
+/* Alone, each step would take its neighbours apart again, which costs more than its sums. */
+TEST(steps_on_vectors_share_a_pass_even_within_the_cache) {
+    enum { SIDE = 192, STEPS = 2, MIDDLE = 4 * (SIDE / 2 * SIDE + SIDE / 2) };
+    open_context((br_context_desc){.device = "cpu", .threads = 1});
+    float *spike = host_memory(4 * SIDE * SIDE, sizeof *spike);
+    spike[MIDDLE + 3] = 16;
+    br_stream *u = new_stream(SHAPED("float4", SIDE, SIDE), spike);
+    for (int step = 0; step < STEPS; step++)
+        CALL("spread_vectors", S(u), S(u));
+    CHECK(((const float *)elements(u))[MIDDLE + 3] == 4);
+    CHECK_EQUAL(stats().launches, 1);
+}
+
 TEST(without_fusion_each_step_is_a_launch) {
     open_context((br_context_desc){.fuse = BR_OFF});
     br_stream *board = new_board(NULL);

@@ -50,9 +50,10 @@ static double cpu_cycles(double work, double accesses) {
 
 double br_map_time(const br_target *target, int64_t count, br_effort effort) {
     double work = (double)effort.work, taps = (double)effort.taps;
-    double each = is_gpu(target) ? (work + 5 * taps + 10) / 128 / gpu_gigahertz
-                                 : cpu_cycles(work + 1.5 * taps + 3, taps) /
-                                       br_simd_lanes(target->simd) / cpu_gigahertz;
+    double each = is_gpu(target)
+                      ? (work + 5 * taps + 10) / 128 / gpu_gigahertz
+                      : cpu_cycles(work + 1.5 * taps + 3 * (double)effort.shuffles + 3, taps) /
+                            br_simd_lanes(target->simd) / cpu_gigahertz;
     return overlapped(
         target, (double)count * (double)effort.bytes / bandwidth(target, count * effort.bytes),
         (double)count * each / target->processors);

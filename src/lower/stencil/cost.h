@@ -7,7 +7,8 @@
 /* What a group of maps does for one element. */
 typedef struct br_effort {
     int64_t bytes, work;
-    int64_t taps; /* scalars that it gathers from neighbours */
+    int64_t taps;     /* scalars that it gathers from neighbours */
+    int64_t shuffles; /* by which a CPU picks those scalars out of wider elements */
 } br_effort;
 
 /* As a plain map. */

@@ -59,6 +59,11 @@ static bool can_follow(const chain *c, const br_node *node) {
             node->kernel->module->fast_math == c->math->kernel->module->fast_math);
 }
 
+/* One for each further word of the element. From more than eight, each lane loads its own. */
+static int64_t shuffles_for_a_scalar(const ir_layout *type) {
+    return type->scalar_count > 1 ? br_min(br_ceil_div(type->size, 4), 8) - 1 : 0;
+}
+
 /* Earlier groups have run, so what is still pending is the chain's own. */
 static bool add_effort(const br_node *node, const ir_stencil *stencil, br_effort *effort) {
     effort->work += stencil->summary.work + stencil->saved_work;
@@ -67,8 +72,11 @@ static bool add_effort(const br_node *node, const ir_stencil *stencil, br_effort
         const ir_param *param = &stencil->kernel.params[i];
         if (read && read->producer && ir_gathers_from(&stencil->summary, i))
             return false;
-        if (param->kind == IR_PARAM_GATHER)
-            effort->taps += stencil->footprints[i].taps * param->type->scalar_count;
+        if (param->kind == IR_PARAM_GATHER) {
+            int64_t scalars = stencil->footprints[i].taps * param->type->scalar_count;
+            effort->taps += scalars;
+            effort->shuffles += scalars * shuffles_for_a_scalar(param->type);
+        }
         if (read && stencil->footprints[i].taps > 0 &&
             !(read->producer && read->producer->group == node->group))
             effort->bytes += read->element_size;
