@@ -58,12 +58,13 @@ static const char *compare(br_arena *arena, const sighting *got, const sighting 
 }
 
 const char *compare_transcripts(br_arena *arena, const transcript *got, const transcript *expected,
-                                bool same_model) {
+                                strictness equal) {
     const char *problem = NULL;
     for (size_t i = 0; i < got->sightings.count && !problem; i++) {
         const sighting *s = &got->sightings.items[i];
-        bool bitwise = same_model || s->accuracy == EXACT;
-        if (bitwise || s->accuracy == BOUNDED)
+        bool bitwise = s->accuracy == EXACT || equal == ALL_INEXACT ||
+                       (equal == ALL_BUT_FOLDS && !s->may_follow_fold);
+        if (bitwise || (s->accuracy == BOUNDED && equal == NONE_INEXACT))
             problem = compare(arena, s, &expected->sightings.items[i], bitwise);
     }
     return problem;

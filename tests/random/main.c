@@ -109,7 +109,7 @@ enum { MAX_CHOSEN = BR_COUNTOF(variants) };
 
 typedef struct trial {
     program *(*generate)(br_arena *, uint64_t seed);
-    uint64_t seed;
+    uint64_t seed, rank, ranks;
     variant chosen[MAX_CHOSEN];
     int chosen_count;
     bool failed;
@@ -186,15 +186,27 @@ static void try_variants(trial *t, const program *p, br_module *module) {
         const char *who = v->name;
         problem = run_variant(t, p, module, v, fma, &seen[i]);
         if (!problem)
-            problem = compare_transcripts(p->arena, &seen[i], &references[fma], false);
+            problem = compare_transcripts(p->arena, &seen[i], &references[fma], NONE_INEXACT);
         for (int k = 0; k < i && !problem; k++)
             if (passed[k] && strcmp(t->chosen[k].model, v->model) == 0) {
                 who = br_format(p->arena, "%s against %s", v->name, t->chosen[k].name);
-                problem = compare_transcripts(p->arena, &seen[i], &seen[k], true);
+                bool is_cut_alike = t->chosen[k].is_on_ranks == v->is_on_ranks;
+                problem = compare_transcripts(p->arena, &seen[i], &seen[k],
+                                              is_cut_alike ? ALL_INEXACT : ALL_BUT_FOLDS);
             }
         passed[i] = !problem;
         if (problem)
             report(t, p, who, problem);
+    }
+}
+
+/* For a rank that leaves this seed's comparisons to another. */
+static void take_part(trial *t, const program *p, br_module *module) {
+    for (const variant *v = t->chosen; v < t->chosen + t->chosen_count; v++) {
+        const char *problem =
+            v->is_on_ranks ? run_variant(t, p, module, v, has_fma(v), &(transcript){0}) : NULL;
+        if (problem)
+            report(t, p, v->name, problem);
     }
 }
 
@@ -217,7 +229,7 @@ static br_status try_seed(br_arena *arena, void *data) {
     if (is_ahead && pretend_to_compile_ahead(p, module) != BR_OK)
         report(t, p, "compiling ahead", br_last_error());
     else
-        try_variants(t, p, module);
+        (t->seed % t->ranks == t->rank ? try_variants : take_part)(t, p, module);
     br_module_release(module);
     return BR_OK;
 }
@@ -254,6 +266,16 @@ static bool find_variant(const char *name, variant *found) {
     return false;
 }
 
+static void find_own_rank(trial *t) {
+    br_context *context;
+    if (!test_is_on_ranks() ||
+        test_create_context(&(br_context_desc){.device = "check"}, &context) != BR_OK)
+        return;
+    t->rank = (uint64_t)br_context_process_rank(context);
+    t->ranks = (uint64_t)br_context_process_count(context);
+    br_context_destroy(context);
+}
+
 static int usage(void) {
     printf("usage: test_random [operations|stencils|loops|blocks|warpless] FIRST_SEED COUNT "
            "[VARIANT...]\n"
@@ -271,7 +293,7 @@ static bool parse_number(const char *text, uint64_t *number) {
 }
 
 int main(int argc, char **argv) {
-    trial t = {random_program};
+    trial t = {random_program, .ranks = 1};
     for (size_t i = 0; i < BR_COUNTOF(modes) && argc > 1; i++)
         if (strcmp(argv[1], modes[i].name) == 0)
             t.generate = modes[i].generate;
@@ -291,6 +313,7 @@ int main(int argc, char **argv) {
         }
     }
 
+    find_own_rank(&t);
     for (t.seed = first; t.seed - first < count; t.seed++) {
         /* Said first, so that a crash leaves its seed behind. */
         printf("// seed %" PRIu64 "\n", t.seed);

@@ -26,7 +26,7 @@ typedef struct runner {
     live_stream operands[MAX_PARAMETERS]; /* the current action's, in their guises */
     size_t action;
     uint64_t round; /* of a REPEAT, which varies the constants */
-    bool overran;
+    bool overran, has_stored_rounded_fold;
 } runner;
 
 static char *new_elements(const runner *r, const type *t, int64_t count, uint64_t seed) {
@@ -37,6 +37,7 @@ static char *new_elements(const runner *r, const type *t, int64_t count, uint64_
 
 static void record(runner *r, sighting s) {
     s.action = r->action;
+    s.may_follow_fold |= r->has_stored_rounded_fold;
     BR_PUSH(r->arena, &r->seen->sightings, s);
 }
 
@@ -125,6 +126,8 @@ static br_status call(runner *r, const action *a) {
     const kernel *k = a->kernel;
     br_arg args[MAX_PARAMETERS];
     sighting result = {.count = 1, .accuracy = accuracy_of_call(r, a)};
+    result.may_follow_fold = k->accuracy != EXACT;
+    r->has_stored_rounded_fold |= a->into_stream && k->accuracy != EXACT;
     for (int i = 0; i < k->parameter_count; i++) {
         const type *t = k->parameters[i].type;
         char *data = new_elements(r, t, 1, a->seed + r->round + (uint64_t)i);
@@ -161,6 +164,7 @@ static br_status operate(runner *r, const action *a) {
     if (a->kernel)
         BR_TRY(br_module_kernel(r->module, a->kernel->name, &op.kernel));
     accuracy result = a->kernel && a->kernel->accuracy != EXACT ? DRIFTING : EXACT;
+    r->has_stored_rounded_fold |= result != EXACT;
     for (int i = 0; i < a->operand_count; i++)
         result = o[i].accuracy != EXACT ? DRIFTING : result;
     note_write(r, a, 0, result);

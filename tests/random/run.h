@@ -11,7 +11,8 @@ typedef struct sighting {
     int64_t count;
     const char *data;
     accuracy accuracy;
-    const double *slack; /* of a reduction on the reference: how far each scalar may be off */
+    const double *slack;  /* of a reduction on the reference: how far each scalar may be off */
+    bool may_follow_fold; /* one that rounds, and whose tree depends on the number of ranks */
 } sighting;
 
 typedef struct transcript {
@@ -23,8 +24,10 @@ typedef struct transcript {
 const char *run_program(const program *p, br_module *module, const br_context_desc *desc,
                         bool is_reference, transcript *seen);
 
-/* `same_model` asks for equal bits in inexact results too. */
+/* Which inexact results must have equal bits too. */
+typedef enum strictness { NONE_INEXACT, ALL_BUT_FOLDS, ALL_INEXACT } strictness;
+
 const char *compare_transcripts(br_arena *arena, const transcript *got, const transcript *expected,
-                                bool same_model);
+                                strictness equal);
 
 #endif
