@@ -23,7 +23,9 @@ static void start(void) {
     if (ranks > 0)
         return;
     int level;
+    test_overlook_leaks(true);
     MPI_Init_thread(NULL, NULL, MPI_THREAD_FUNNELED, &level);
+    test_overlook_leaks(false);
     atexit(finalise);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &ranks);

@@ -18,6 +18,14 @@ void test_set_on_ranks(bool is_on_ranks) {
     on_ranks = is_on_ranks ? BR_ON : BR_OFF;
 }
 
+void test_overlook_leaks(bool overlooks) {
+#ifdef __SANITIZE_ADDRESS__
+    (overlooks ? __lsan_disable : __lsan_enable)();
+#else
+    (void)overlooks;
+#endif
+}
+
 void test_check_leaks(void) {
 #ifdef __SANITIZE_ADDRESS__
     __lsan_do_leak_check();
@@ -28,11 +36,14 @@ void test_check_leaks(void) {
 #include "brook/mpi.h"
 
 static br_status create_on_ranks(const br_context_desc *desc, br_context **context) {
+    static bool has_started;
+    if (has_started)
+        return br_mpi_context_create(MPI_COMM_WORLD, desc, context);
+    has_started = true;
+    test_overlook_leaks(true);
     br_status status = br_mpi_context_create(MPI_COMM_WORLD, desc, context);
-    static bool is_arranged;
-    if (!is_arranged)
-        atexit(test_check_leaks); /* which then runs before the handler that ends MPI */
-    is_arranged = true;
+    test_overlook_leaks(false);
+    atexit(test_check_leaks); /* which then runs before the handler that ends MPI */
     return status;
 }
 #else

@@ -11,6 +11,10 @@ void test_set_on_ranks(bool is_on_ranks);
 
 br_status test_create_context(const br_context_desc *desc, br_context **context);
 
+/* For the time of MPI_Init, some of whose leaks have no frame of MPI's by which to suppress them.
+ */
+void test_overlook_leaks(bool overlooks);
+
 /* Under ASan, looks for leaks now and not at exit. MPI_Finalize unloads the modules by which MPI's
  * own are told from Brook's. */
 void test_check_leaks(void);
