@@ -35,6 +35,10 @@ foreach(part endings compiling building)
              ENVIRONMENT ${tools})
 endforeach()
 
+brook_test(mpi/benchmark SLOW CONFIGS cpu
+           COMMAND ${PROJECT_SOURCE_DIR}/bench/mpi/scaling.py --brook $<TARGET_FILE:brook>
+                   --ranks 1 3 --shrink 64 --turns 1 ENVIRONMENT OMPI_MCA_mpi_yield_when_idle=1)
+
 # The other suites. Each runs in full on 1, 2 and 3 ranks among the slow tests, and in the first
 # configuration given on `usual` ranks every time, unless that is 0 or this is a sanitized build.
 set(config_schedule-large BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,size=large)
