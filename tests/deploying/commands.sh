@@ -77,6 +77,7 @@ embedding() {
     prints "4 15 33 49 72 102 in 3" bare ./from_module - scan
     prints "$unfused" bare ./from_functions
     prints "$fused" ./from_functions
+    prints "$unfused" bare "$BUILD/tests/deploying/test_deploying_from_cmake"
 }
 
 "$1"

@@ -25,7 +25,8 @@ everything_on_cpu() {
     agrees fused.txt bare ./everything
     agrees fused.txt bare BROOK_DEVICE=auto ./everything
     agrees fused.txt bare BROOK_DEBUG=pieces=3 ./everything
-    agrees fused.txt bare BROOK_MEMORY=400K ./everything
+    ./everything flowing >fused.txt
+    agrees fused.txt bare BROOK_MEMORY=150K ./everything flowing
 }
 
 everything_interpreted() {
@@ -44,6 +45,19 @@ everything_on_gpu() {
     # With no code for the CPU, "auto" has to find the GPU.
     agrees fused.txt bare BROOK_DEVICE=auto BROOK_DEBUG=compiler=none ./everything
     cuda_program "$gpu" BROOK_DEVICE=auto BROOK_DEBUG=compiler=none
+}
+
+# first_rank COMMAND...: runs it on two ranks, and prints what the first does.
+first_rank() {
+    # shellcheck disable=SC2016 # Each rank expands them.
+    "$here/../mpi/on.sh" 2 sh -c '"$@" >"rank$OMPI_COMM_WORLD_RANK.txt"' sh "$@" && cat rank0.txt
+}
+
+everything_on_ranks() {
+    [ -e "$BUILD/libbrook_mpi.a" ] || skip "Brook was built without MPI"
+    prints "" "$brook" build --mpi --target="$(target_of cpu)" "$here/everything.br" -o everything
+    first_rank ./everything >fused.txt
+    agrees fused.txt first_rank env BROOK_CC=no-cc ./everything
 }
 
 # cuda_program TARGET SETTING...

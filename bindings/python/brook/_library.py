@@ -44,7 +44,9 @@ class ModuleDesc(ctypes.Structure):
         ("compiler", c_char_p),
         ("fast_math", c_bool),
         ("std", c_char_p),
-        ("reserved", c_uint64 * 16),
+        ("data", c_void_p),
+        ("size", ctypes.c_size_t),
+        ("reserved", c_uint64 * 14),
     )
 
 

@@ -175,23 +175,34 @@ static void scan(caller *c, const ir_layout *type, const br_op_desc *op) {
     c->context->settings.debug.pieces = 0;
 }
 
-/* Straight into the target, through copies of it, and by sorting. */
+/* Straight into the target, through copies of it, and by sorting, which ends with a scan. */
 static void scatter(caller *c, const ir_layout *type, const br_op_desc *op) {
-    static const int64_t sizes[][2] = {{FEW, MANY}, {MANY, 1}, {MANY, MANY}};
+    static const struct {
+        int64_t count, bins;
+        int pieces;
+    } cases[] = {{FEW, MANY}, {MANY, 1}, {MANY, MANY}, {MANY, MANY, PIECES}};
     bool is_old = op->kernel && op->kernel->source->is_brookgpu;
-    for (size_t i = 0; i < BR_COUNTOF(sizes); i++) {
-        int64_t count = sizes[i][0], bins = is_old ? count : sizes[i][1];
+    for (size_t i = 0; i < BR_COUNTOF(cases); i++) {
+        int64_t count = cases[i].count, bins = is_old ? count : cases[i].bins;
+        c->context->settings.debug.pieces = cases[i].pieces;
         CALL(c, br_stream_scatter(line_of(c, type, bins),
                                   line_of(c, br_ir_builtin_layout("int"), count),
                                   line_of(c, type, count), op));
         settle(c);
     }
+    c->context->settings.debug.pieces = 0;
 }
 
+/* One that updates has a scan too. */
 static void gather(caller *c, const ir_layout *type, const br_op_desc *op) {
-    CALL(c, br_stream_gather(line_of(c, type, FEW), line_of(c, br_ir_builtin_layout("int"), FEW),
-                             line_of(c, type, FEW), op));
-    settle(c);
+    for (int pieces = 0; pieces <= PIECES; pieces += PIECES) {
+        c->context->settings.debug.pieces = pieces;
+        CALL(c,
+             br_stream_gather(line_of(c, type, MANY), line_of(c, br_ir_builtin_layout("int"), MANY),
+                              line_of(c, type, FEW), op));
+        settle(c);
+    }
+    c->context->settings.debug.pieces = 0;
 }
 
 static void use_operator(caller *c, const ir_layout *type, br_op_desc op) {
@@ -222,12 +233,11 @@ static void use_as_index(caller *c, const ir_layout *type) {
     settle(c);
 }
 
-/* In one tile and in many, alone and with values. */
-static void sort(caller *c, const ir_layout *type) {
+/* In one tile and in many. */
+static void sort(caller *c, const ir_layout *type, bool has_values) {
     for (int64_t count = FEW; count <= MANY; count *= MANY / FEW) {
-        CALL(c, br_stream_sort(line_of(c, type, count), NULL));
-        CALL(c, br_stream_sort(line_of(c, type, count),
-                               &(br_sort_desc){.values = line_of(c, type, count)}));
+        br_sort_desc desc = {.values = has_values ? line_of(c, type, count) : NULL};
+        CALL(c, br_stream_sort(line_of(c, type, count), &desc));
         settle(c);
     }
 }
@@ -248,8 +258,10 @@ static void use_type(caller *c, const ir_layout *type) {
     if (c->operations & (BR_SCATTERS | BR_GATHERS) && br_is_numeric(type))
         use_as_index(c, type);
     if (c->operations & BR_SORTS && br_ir_builtin_layout(type->signature) &&
-        type->scalar_count == 1)
-        sort(c, type);
+        type->scalar_count == 1) {
+        sort(c, type, false);
+        sort(c, type, true);
+    }
 }
 
 /* The module's types */
@@ -295,5 +307,8 @@ br_status br_make_every_call(br_arena *arena, br_context *context, const br_ahea
         add_type(&c, find_type(module, ahead->types.items[i]));
     for (size_t i = 0; i < c.types.count; i++)
         use_type(&c, c.types.items[i]);
+    if (c.types.count > 0 &&
+        c.operations & (BR_SCATTERS | BR_GATHERS)) /* they sort their indices */
+        sort(&c, br_ir_builtin_layout("long"), true);
     return c.status;
 }

@@ -39,6 +39,7 @@ static inline br_ahead_target br_ahead_gpu(const char *name, int architecture) {
 typedef struct br_ahead {
     BR_LIST(br_ahead_target) targets; /* in order of name */
     unsigned operations;
+    bool is_for_ranks;
     br_words types;
     br_settings settings;
 } br_ahead;

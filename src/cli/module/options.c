@@ -90,6 +90,7 @@ static br_status read_operation(br_invocation *invocation, const char *name, uns
 br_status br_read_ahead_options(br_arena *arena, br_invocation *invocation, br_ahead *ahead) {
     const char *operations = invocation->own_values[BR_OPERATIONS_OPTION];
     *ahead = (br_ahead){.operations = operations ? 0 : ~0U,
+                        .is_for_ranks = invocation->mpi,
                         .types = split(arena, invocation->own_values[BR_TYPES_OPTION])};
     if (!invocation->target && (operations || ahead->types.count > 0))
         return BR_MISUSE(invocation,

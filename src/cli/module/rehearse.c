@@ -6,6 +6,7 @@
 #include "api/handles.h"
 #include "device/cpu/compiler.h"
 #include "device/nvrtc.h"
+#include "plan/plans.h"
 
 #include <string.h>
 
@@ -74,9 +75,27 @@ static void unload(br_device *device, void *code) {
     (void)device, (void)code;
 }
 
+/* No call in one process reaches these: a rank first reduces its slab, and then scans from a seed.
+ */
+static br_status plan_for_ranks(br_graph *graph) {
+    br_shape_class *shapes = &graph->wiring->group.shapes, alone = *shapes;
+    br_plan *plan;
+    shapes->is_seeded = true;
+    br_status status = br_plan_for(graph, graph->wiring, &plan);
+    shapes->kind = BR_GROUP_REDUCE;
+    shapes->is_seeded = shapes->is_step = false;
+    if (status == BR_OK)
+        status = br_plan_for(graph, graph->wiring, &plan);
+    *shapes = alone;
+    return status;
+}
+
 static br_status launch(br_device *device, void *code, const br_launch *work) {
-    (void)device, (void)code, (void)work;
-    return BR_OK;
+    (void)code;
+    const rehearsal *r = device->state;
+    br_graph *graph = &r->context->graph;
+    bool is_scan = !work->dims && graph->wiring->kind == BR_GROUP_SCAN;
+    return is_scan && r->ahead->is_for_ranks ? plan_for_ranks(graph) : BR_OK;
 }
 
 static br_status sort(br_device *device, const br_sort_job *job) {
