@@ -30,8 +30,8 @@ const br_subcommand br_cli_build = {
     .summary = "build an executable",
     .help =
         "usage: brook build [OPTION...] FILE... -o PROGRAM\n\n"
-        "Builds an executable from .br, .cu, .brm, .c, .o and .a files. Brook is linked\n"
-        "into it, so it starts from any folder.\n\n"
+        "Builds an executable from .br, .cu, .brm, .c, .o, .a and .so files. Brook is\n"
+        "linked into it, so it starts from any folder.\n\n"
         "  -o PROGRAM       the file to write\n"
         "  -c               make an object file from one source file\n" BR_HELP_AHEAD BR_HELP_MPI
             BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR BR_HELP_COMPILER,

@@ -20,6 +20,7 @@ says 0 "count" "$brook" emit --target=cuda -arch=sm_80 count.cu
 
 says 2 "but BROOK_DEVICE is 'cpu'" "$brook" run --profile count.cu
 says 0 "transactions" env -u BROOK_DEVICE "$brook" run --profile count.cu
+says 0 "no block kernel ran" env -u BROOK_DEVICE "$brook" run --profile "$data/scale.br"
 
 # The report names the line that uses the macro.
 says 1 "count.cu:23" env BROOK_DEVICE=check ./count twice

@@ -74,7 +74,12 @@ static br_status check_interpret_grid(br_device *device, const br_plain_grid *gr
 }
 
 static void check_report(br_device *device) {
-    br_findings_print(device->state, stderr);
+    br_findings *findings = device->state;
+    if (device->settings->debug.profile && findings->profile.kernels.count == 0)
+        fputs("brook: note: no block kernel ran, so there is no profile; "
+              "'brook explain' shows what stream kernels cost\n",
+              stderr);
+    br_findings_print(findings, stderr);
 }
 
 typedef struct loading {

@@ -165,6 +165,12 @@ static void describe(br_device *device, br_arena *arena, br_properties *properti
     br_add_text(arena, properties, "architecture", br_format(arena, "sm_%d", state->architecture));
     br_add_number(arena, properties, "multiprocessors",
                   attribute(state, CUDA_MULTIPROCESSOR_COUNT));
+    br_add_number(arena, properties, "multiprocessor_threads",
+                  attribute(state, CUDA_MAX_THREADS_PER_MULTIPROCESSOR));
+    br_add_number(arena, properties, "multiprocessor_registers",
+                  attribute(state, CUDA_MAX_REGISTERS_PER_MULTIPROCESSOR));
+    br_add_number(arena, properties, "block_threads", attribute(state, CUDA_MAX_THREADS_PER_BLOCK));
+    br_add_number(arena, properties, "shared_bytes", device->max_shared_bytes);
     br_add_number(arena, properties, "memory_bytes", (int64_t)memory);
     br_add_number(arena, properties, "cache_bytes", attribute(state, CUDA_L2_CACHE_SIZE));
     br_add_text(arena, properties, "driver", version_text(arena, driver));
