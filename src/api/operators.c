@@ -1,5 +1,4 @@
 /* operators.c: the calls that take an operator: scans, scatters and gathers. */
-#include "api/arguments.h"
 #include "api/operation.h"
 
 typedef struct job job;

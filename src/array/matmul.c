@@ -1,6 +1,5 @@
 /* matmul.c: the matrix product. A device's library takes large ones of floats. The rest are a plain
  * loop over two gathers, which the planner gives to its tiles. */
-#include "api/operation.h"
 #include "array/map.h"
 #include "plan/product.h"
 

@@ -2,7 +2,7 @@
  * One that would change what a program means is refused by name rather than passed over. */
 #include "cli/cli.h"
 
-#include "host/walk.h"
+#include "front/lex.h"
 
 #include <string.h>
 #include <unistd.h>

@@ -37,6 +37,11 @@ const builtin *br_find_builtin(const char *name, bool *as_float);
 
 ir_inst *br_expand_saturate(ir_builder *b, ir_inst **x);
 
+/* `x op y`, with y in the type of x. */
+static inline ir_inst *with_real(ir_builder *b, ir_op op, ir_inst *x, double y) {
+    return br_ir_binary(b, op, x, br_ir_real(b, x->type, y));
+}
+
 /* Lists them all; NULL past the end. */
 const builtin *br_builtin_at(size_t index);
 

@@ -88,10 +88,6 @@ static ir_inst *quick_sine_and_cosine(ir_builder *b, ir_inst **x) {
     return NULL;
 }
 
-static ir_inst *with_real(ir_builder *b, ir_op op, ir_inst *x, double y) {
-    return br_ir_binary(b, op, x, br_ir_real(b, x->type, y));
-}
-
 /* sin(pi * (x + quarters / 2)). The nearest multiple of a half is taken off x exactly, so whole and
  * half turns give exact results. */
 static ir_inst *sine_of_turns(ir_builder *b, ir_inst *x, int quarters) {

@@ -9,10 +9,6 @@ static ir_inst *magnitude(ir_builder *b, ir_inst *x) {
     return br_ir_unary(b, IR_ABS, x);
 }
 
-static ir_inst *with_real(ir_builder *b, ir_op op, ir_inst *x, double y) {
-    return br_ir_binary(b, op, x, br_ir_real(b, x->type, y));
-}
-
 static ir_inst *either(ir_builder *b, ir_inst *condition, ir_inst *x, ir_inst *y) {
     return br_ir_ternary(b, IR_SELECT, condition, x, y);
 }

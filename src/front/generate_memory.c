@@ -1,8 +1,8 @@
 /* generate_memory.c: what block kernels reach through addresses. */
 #include "front/generate.h"
+#include "ir/grid_limits.h"
 
 enum {
-    MAX_SHARED_BYTES = 48 << 10,
     RAW_ALIGNMENT = 16,
     MAX_FOLDED_OFFSET = 1 << 30 /* leaves room for a member's offset */
 };
@@ -36,12 +36,12 @@ static ir_inst *lasting_array(generator *g, const char *name, ir_array array) {
 ir_inst *br_gen_shared(generator *g, const char *name, const ast_type *type) {
     int64_t bytes =
         br_round_up(g->kernel->shared_bytes, br_type_alignment(type, g->is_cuda)) + type->size;
-    if (bytes <= MAX_SHARED_BYTES) {
+    if (bytes <= BR_DEFAULT_SHARED_LIMIT) {
         g->kernel->shared_bytes = (int)bytes;
     } else if (!g->failed) {
         br_error_at(g->diagnostics, g->at,
                     "with '%s', '%s' has %lld bytes of static shared memory, and the limit is %d",
-                    name, g->kernel->name, (long long)bytes, MAX_SHARED_BYTES);
+                    name, g->kernel->name, (long long)bytes, BR_DEFAULT_SHARED_LIMIT);
         br_hint(g->diagnostics, "use smaller tiles%s",
                 g->kernel->is_block ? ", or 'extern __shared__'" : "");
         g->failed = true;

@@ -24,6 +24,16 @@ bool br_token_is(const br_token *token, const char *spelling) {
            strncmp(token->text, spelling, (size_t)token->length) == 0 && !spelling[token->length];
 }
 
+bool br_token_is_among(const br_token *token, const char *spellings) {
+    for (const char *word = spellings; *word; word += *word == ' ') {
+        size_t length = strcspn(word, " ");
+        if (length == (size_t)token->length && memcmp(word, token->text, length) == 0)
+            return true;
+        word += length;
+    }
+    return false;
+}
+
 static int digit_value(char c) {
     if (c >= '0' && c <= '9')
         return c - '0';

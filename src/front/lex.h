@@ -47,6 +47,9 @@ br_tokens br_lex(br_arena *arena, const char *path, br_bytes text, br_diagnostic
 
 bool br_token_is(const br_token *token, const char *spelling);
 
+/* Whether the token is one of these, which have single spaces between them. */
+bool br_token_is_among(const br_token *token, const char *spellings);
+
 /* Reads the escape sequence or plain byte at *at in a literal, and moves past it. */
 uint32_t br_read_escape(const char **at);
 

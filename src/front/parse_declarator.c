@@ -1,6 +1,7 @@
 /* parse_declarator.c: declarators, and the attributes that may stand around them. */
 #include "front/check.h"
 #include "front/parse.h"
+#include "ir/grid_limits.h"
 
 #include <string.h>
 
@@ -35,11 +36,13 @@ static void parse_alignment(br_parser *p) {
 /* launch-bounds: '(' integer (',' integer)? ')' */
 static void parse_launch_bounds(br_parser *p) {
     br_expect(p, "(");
-    p->now.max_threads = br_parse_count(p, "the number of threads in a block", MAX_BLOCK_THREADS);
+    p->now.max_threads =
+        br_parse_count(p, "the number of threads in a block", BR_MAX_BLOCK_THREADS);
     if (br_accept(p, ",")) {
         const ast_expr *blocks = br_parse_integer(p, "a number of blocks");
         if (!is_bad(blocks))
-            p->now.min_blocks = (int)br_max(br_min(br_integer_value(blocks), MAX_BLOCK_THREADS), 0);
+            p->now.min_blocks =
+                (int)br_max(br_min(br_integer_value(blocks), BR_MAX_BLOCK_THREADS), 0);
     }
     br_expect(p, ")");
 }

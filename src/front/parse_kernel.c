@@ -2,6 +2,7 @@
 #include "base/text.h"
 #include "front/check.h"
 #include "front/parse.h"
+#include "ir/grid_limits.h"
 
 /* stream-mark: '<' '>' */
 static bool accept_stream_mark(br_parser *p) {
@@ -177,7 +178,7 @@ static int parse_group_size(br_parser *p) {
     p->now.at += 2;
     br_expect(p, "GroupSize");
     br_expect(p, "(");
-    int size = br_parse_count(p, "a group's size", MAX_BLOCK_THREADS);
+    int size = br_parse_count(p, "a group's size", BR_MAX_BLOCK_THREADS);
     for (int axis = 1; axis < 3 && br_accept(p, ","); axis++) {
         const ast_expr *extent = br_parse_integer(p, "a group's size");
         if (!is_bad(extent) && br_integer_value(extent) != 1) {

@@ -10,7 +10,6 @@
 
 enum {
     MAX_NESTING = 200,             /* of statements, expressions and declarations together */
-    MAX_BLOCK_THREADS = 1024,      /* also in a group */
     MAX_CONSTANT_SCALARS = 4 << 20 /* in all the constant data of a unit */
 };
 

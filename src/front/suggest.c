@@ -1,6 +1,5 @@
 /* suggest.c: what to say about a name that kernel code cannot use. */
 #include "front/builtins.h"
-#include "front/check.h"
 #include "front/outline.h"
 
 #include <string.h>

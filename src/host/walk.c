@@ -4,16 +4,6 @@
 
 #include <string.h>
 
-bool br_token_is_among(const br_token *token, const char *spellings) {
-    for (const char *word = spellings; *word; word += *word == ' ') {
-        size_t length = strcspn(word, " ");
-        if (length == (size_t)token->length && memcmp(word, token->text, length) == 0)
-            return true;
-        word += length;
-    }
-    return false;
-}
-
 bool br_walk_has_comma(const walker *w, size_t open) {
     for (size_t i = open + 1; i < w->partner[open]; i = after(w, i))
         if (is_at(w, i, ","))

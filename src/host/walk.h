@@ -162,9 +162,6 @@ static inline const char *written(const walker *w, const c_value *value) {
 
 /* walk.c */
 
-/* Whether the token is one of these, which have single spaces between them. */
-bool br_token_is_among(const br_token *token, const char *spellings);
-
 static inline bool is_among(const walker *w, size_t index, const char *spellings) {
     return br_token_is_among(token_at(w, index), spellings);
 }

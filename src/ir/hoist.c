@@ -1,3 +1,4 @@
+/* hoist.c: moves what a loop does not change to before it. */
 #include "ir/simplify.h"
 
 #include "ir/build.h"

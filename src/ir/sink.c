@@ -1,3 +1,4 @@
+/* sink.c: moves index arithmetic down to its first use. */
 #include "ir/simplify.h"
 
 #include "ir/walk.h"

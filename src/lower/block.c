@@ -1,10 +1,11 @@
 /* block.c: a block kernel as a schedule. For a GPU it nearly is one. For a CPU the block is cut
  * into gangs of SIMD lanes, pointers become integers, and a gang that needs to is a warp. */
+#include "ir/grid_limits.h"
 #include "ir/summary.h"
 #include "lower/schedules.h"
 #include "lower/waiting.h"
 
-enum { MOST_THREADS = 1024, USUAL_THREADS = 256 };
+enum { USUAL_THREADS = 256 };
 
 typedef struct block_lowering {
     br_lowering l;
@@ -221,8 +222,8 @@ static ir_inst *place_in_any_block(block_lowering *k, ir_function *function, boo
     k->lanes = function->threads =
         needs_warps && !is_alone ? BR_WARP : br_simd_lanes(l->target->simd);
     int each = is_alone ? 1 : k->lanes;
-    function->gangs =
-        (int)br_ceil_div(k->kernel->max_threads ? k->kernel->max_threads : MOST_THREADS, each);
+    function->gangs = (int)br_ceil_div(
+        k->kernel->max_threads ? k->kernel->max_threads : BR_MAX_BLOCK_THREADS, each);
     ir_inst *width = block_extent(k, 0);
     ir_inst *count = op2(l, IR_MUL, width, op2(l, IR_MUL, block_extent(k, 1), block_extent(k, 2)));
     ir_inst *first = op_int(l, IR_MUL, br_ir_leaf(&l->b, IR_GANG_ID, IR_U32, 0), each);

@@ -2,9 +2,8 @@
 #ifndef BR_PLAN_GRID_H
 #define BR_PLAN_GRID_H
 
+#include "ir/grid_limits.h"
 #include "plan/graph.h"
-
-enum { BR_MAX_BLOCK_THREADS = 1024, BR_MAX_BLOCK_DEPTH = 64, BR_MAX_GRID_ROWS = 65535 };
 
 typedef struct br_grid_call {
     const br_kernel *kernel;

@@ -30,6 +30,10 @@ typedef struct br_wiring {
     int port_count;
 } br_wiring;
 
+static inline bool br_is_vout(const br_wiring *wiring, int wire) {
+    return wiring->wires[wire].role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_FILTER;
+}
+
 /* Wires up one group of a partition. Its shape class is left for each launch to fill in. */
 void br_wire_group(br_graph *graph, br_node *const *nodes, int count, br_wiring *wiring);
 

@@ -1,6 +1,5 @@
 #include "roofline/probes.h"
 
-#include "base/error.h"
 #include "base/text.h"
 #include "device/clock.h"
 

@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "base/hash.h"
 #include "device/check/run.h"
+#include "ir/grid_limits.h"
 
 #include <inttypes.h>
 
@@ -298,13 +299,13 @@ br_status br_grid_interpret(br_device *device, br_findings *findings, const br_p
 }
 
 br_status br_grid_check_limits(const br_code *code) {
-    if (code->threads < 1 || code->threads > BR_GRID_MAX_THREADS)
+    if (code->threads < 1 || code->threads > BR_MAX_BLOCK_THREADS)
         return BR_FAIL(BR_ERROR_DEVICE, "check: '%s' has blocks of %d threads, not 1 to %d",
-                       code->name, code->threads, BR_GRID_MAX_THREADS);
-    if (code->shared_bytes > BR_GRID_MAX_SHARED_BYTES)
+                       code->name, code->threads, BR_MAX_BLOCK_THREADS);
+    if (code->shared_bytes > BR_DEFAULT_SHARED_LIMIT)
         return BR_FAIL(BR_ERROR_DEVICE,
                        "check: '%s' has %" PRId64 " bytes of shared memory, more than %d",
-                       code->name, code->shared_bytes, BR_GRID_MAX_SHARED_BYTES);
+                       code->name, code->shared_bytes, BR_DEFAULT_SHARED_LIMIT);
     return BR_OK;
 }
 

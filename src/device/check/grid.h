@@ -7,9 +7,6 @@
 #include "device/check/findings.h"
 #include "device/device.h"
 
-/* What every CUDA device allows in one block. */
-enum { BR_GRID_MAX_THREADS = 1024, BR_GRID_MAX_SHARED_BYTES = 48 << 10 };
-
 br_status br_grid_check_limits(const br_code *code);
 
 /* Runs a schedule, up to its first fault. It is held to more than CUDA asks, so that it suits any

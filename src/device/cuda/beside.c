@@ -1,6 +1,5 @@
 /* beside.c: copies from and to pinned memory, on a queue for each direction, beside the kernels of
  * the default queue. The queues do not block, so only events order them. */
-#include "base/error.h"
 #include "device/cuda/api.h"
 #include "device/cuda/gpu.h"
 #include "device/trace.h"

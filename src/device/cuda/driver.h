@@ -3,9 +3,7 @@
 #define BR_DEVICE_CUDA_DRIVER_H
 
 #include "device/cuda/staging.h"
-
-/* Up to here a block's shared memory needs no opting in. */
-enum { BR_DEFAULT_SHARED_LIMIT = 48 << 10 };
+#include "ir/grid_limits.h"
 
 void *br_gpu_context(const br_device *device);
 br_staging *br_gpu_staging(const br_device *device);

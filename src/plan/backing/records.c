@@ -2,7 +2,6 @@
 
 #include "base/error.h"
 #include "base/python_literal.h"
-#include "base/text.h"
 
 #include <string.h>
 

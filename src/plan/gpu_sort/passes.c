@@ -1,8 +1,6 @@
 /* passes.c: launching the kernels of passes.cu. */
 #include "plan/gpu_sort/sorter.h"
 
-#include "base/error.h"
-
 #include <stdio.h>
 
 enum {

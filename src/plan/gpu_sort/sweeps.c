@@ -1,7 +1,6 @@
 /* sweeps.c: launching the kernels of sweeps.cu. */
 #include "plan/gpu_sort/sorter.h"
 
-#include "base/error.h"
 #include "plan/general.h"
 
 #include <stdio.h>

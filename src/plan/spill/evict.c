@@ -1,6 +1,5 @@
 #include "plan/spill/evict.h"
 
-#include "base/error.h"
 #include "plan/spill/host.h"
 #include "plan/storage.h"
 

@@ -5,10 +5,6 @@
 #include "plan/steps.h"
 #include "plan/storage.h"
 
-static inline bool br_is_vout(const br_wiring *wiring, int wire) {
-    return wiring->wires[wire].role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_FILTER;
-}
-
 /* Whether nothing will need br_source_of the wire once the group has run, and the group needs each
  * element only where it writes. */
 bool br_source_ends(const br_wiring *wiring, int wire);

@@ -5,8 +5,6 @@
  * sizes are powers of two, so the families are those of the whole run. */
 #include "plan/steps/stepper.h"
 
-#include "base/error.h"
-
 #include <string.h>
 
 static int64_t rows_of_leaf(const br_course *course) {

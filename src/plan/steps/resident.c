@@ -19,10 +19,6 @@ typedef struct passage {
     int64_t pushed[IR_MAX_PARAMS];    /* by the earlier steps */
 } passage;
 
-static bool is_vout(const br_wiring *wiring, int wire) {
-    return wiring->wires[wire].role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_FILTER;
-}
-
 /* NULL for a wire that does not go through the steps in parts. */
 static const br_part *part_of(const br_wiring *wiring, int wire, const br_step *step) {
     br_wire_role role = wiring->wires[wire].role;
@@ -58,7 +54,7 @@ static br_status hold_written(const passage *p) {
     wire_in_place(p);
     BR_TRY(br_hold_outputs(&p->steps->run, &p->course->box));
     for (int i = 0; i < wiring->group.wire_count; i++) {
-        if (wiring->wires[i].role != BR_WIRE_RESULT || is_vout(wiring, i))
+        if (wiring->wires[i].role != BR_WIRE_RESULT || br_is_vout(wiring, i))
             continue;
         if (wiring->wires[i].in_place)
             wiring->holdings[i] = wiring->holdings[wiring->donors[i]];

@@ -3,8 +3,6 @@
  * each level (lower/look_back.c). A scan of one step has the whole run's status and code. */
 #include "plan/steps/stepper.h"
 
-#include "base/error.h"
-
 enum { STATUS, SEED }; /* the scratch buffers */
 
 typedef struct ring {
