@@ -50,7 +50,7 @@ const br_subcommand br_cli_run = {
     .name = "run",
     .summary = "build a program and run it",
     .help = "usage: brook run [OPTION...] FILE... [-- ARGUMENT...]\n\n"
-            "Builds a program from .br, .cu, .c, .o, .a and .so files, and runs it with the\n"
+            "Builds a program from .br, .cu, .brm, .c, .o, .a and .so files, and runs it with the\n"
             "arguments. The exit status is the program's. nvcc's common options are "
             "accepted.\n\n" BR_HELP_PROFILE BR_HELP_MPI BR_HELP_FAST_MATH BR_HELP_PREPROCESSOR
                 BR_HELP_COMPILER,
