@@ -27,7 +27,7 @@ refusals() {
     cp notes.txt notes.brm
     says 1 "'notes.brm' is not a Brook module" "$brook" build "$here/loader.c" notes.brm -o a
     says 2 "is a module already" "$brook" compile notes.brm -o a
-    prints "notes.brm notes.txt small.br" echo *
+    prints "./notes.brm ./notes.txt ./small.br" echo ./*
 }
 
 modules() {
