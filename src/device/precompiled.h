@@ -16,11 +16,11 @@ br_digest br_precompiled_key(br_arena *arena, br_generated generated);
 
 /* A pack is one target's code: Brook's version and the target's name, each ending with a zero byte,
  * and then entries of a key, a size of 8 bytes and an image. */
-void br_pack_begin(br_text *pack, const char *target);
-void br_pack_add(br_text *pack, const br_digest *key, br_bytes image);
+void br_pack_begin(br_text *out, const char *target);
+void br_pack_add(br_text *out, const br_digest *key, br_bytes image);
 
 /* Keeps a copy for good, unless it has one. `checksum` is the SHA-256 that the pack should have. */
-br_status br_precompiled_add(br_bytes pack, const br_digest *checksum);
+br_status br_precompiled_add(br_bytes bytes, const br_digest *checksum);
 
 /* How many have been added. */
 int br_precompiled_packs(void);

@@ -26,8 +26,10 @@ static br_status run(br_context *context, br_module *module, bool scans) {
         br_stream_create(context, &desc, &unread) || br_stream_upload(s, values, sizeof values))
         return BR_ERROR_ARGUMENT;
     br_arg args[] = {br_arg_stream(s), br_arg_stream(s), br_arg_stream(s), br_arg_stream(unread)};
-    if (br_call(advance, args, 4) || br_call(advance, args, 4) ||
-        (scans && br_stream_scan(s, s, &(br_op_desc){.builtin = BR_OP_ADD})) ||
+    for (int i = 0; i < 2; i++)
+        if (br_call(advance, args, 4))
+            return BR_ERROR_ARGUMENT;
+    if ((scans && br_stream_scan(s, s, &(br_op_desc){.builtin = BR_OP_ADD})) ||
         br_stream_download(s, values, sizeof values))
         return BR_ERROR_ARGUMENT;
     br_stats stats = {0};
