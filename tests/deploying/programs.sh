@@ -58,6 +58,7 @@ everything_on_ranks() {
     prints "" "$brook" build --mpi --target="$(target_of cpu)" "$here/everything.br" -o everything
     first_rank ./everything >fused.txt
     agrees fused.txt first_rank env BROOK_CC=no-cc ./everything
+    says 1 "compilers, of which one is missing" "$here/../mpi/on.sh" 1 ./everything : -n 1 env BROOK_CC=no-cc ./everything
 }
 
 # cuda_program TARGET SETTING...

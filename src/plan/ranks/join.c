@@ -3,16 +3,21 @@
 
 #include "base/error.h"
 #include "base/hash.h"
+#include "plan/general.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 /* What must be equal on all ranks, since it changes how calls are grouped. */
-enum { VERSION, FUSING, MEMORY, LIMITS, DEBUG_WORDS, REFERENCE, TERM_COUNT };
+enum { VERSION, FUSING, MEMORY, LIMITS, DEBUG_WORDS, REFERENCE, COMPILER, TERM_COUNT };
 
-static const char *const term_names[TERM_COUNT] = {
-    "releases of Brook",        "settings of BROOK_FUSE",  "settings of BROOK_MEMORY",
-    "settings of BROOK_LIMITS", "settings of BROOK_DEBUG", "devices, of which one is 'check'"};
+static const char *const term_names[TERM_COUNT] = {"releases of Brook",
+                                                   "settings of BROOK_FUSE",
+                                                   "settings of BROOK_MEMORY",
+                                                   "settings of BROOK_LIMITS",
+                                                   "settings of BROOK_DEBUG",
+                                                   "devices, of which one is 'check'",
+                                                   "compilers, of which one is missing"};
 
 typedef struct card {
     uint64_t terms[TERM_COUNT];
@@ -35,6 +40,7 @@ static void fill_card(const br_graph *graph, card *own) {
     own->terms[LIMITS] = hash_limits(&settings->limits);
     own->terms[DEBUG_WORDS] = settings->debug.large;
     own->terms[REFERENCE] = station->device.is_reference;
+    own->terms[COMPILER] = br_is_general(graph);
     own->target = station->device.target;
     own->has_vector_math = own->target.has_vector_math != NULL;
     own->target.has_vector_math = NULL;
