@@ -4,6 +4,7 @@
 #   make run              finds the edges in IMAGE=photo.png, and writes OUTPUT=build/edges.png
 #   make test             ARGS go to ctest, as in ARGS='-R examples'
 #   make test-all         also the slow tests, and many more random programs
+#   make harden           fuzzing and other long checks; ARGS='--help' lists their options
 #   make bench            ARGS go to bench/run.py, as in ARGS='--device cpu'
 #   make octave           the Octave package, build/brook-octave.tar.gz
 #   make install          into PREFIX=/usr/local, under DESTDIR
@@ -24,7 +25,7 @@ override OUTPUT := $(value OUTPUT)
 export BUILD CMAKE_FLAGS IMAGE JOBS OUTPUT PREFIX PYTHON SETUP
 MAKEOVERRIDES :=
 
-.PHONY: all run test test-all bench octave install package lint format clean
+.PHONY: all run test test-all harden bench octave install package lint format clean
 .NOTPARALLEL:
 
 all:
@@ -43,6 +44,11 @@ test:
 
 test-all: override ARGS += -C all
 test-all: test
+
+harden:
+	@scripts/setup.sh harden
+	@"$$PYTHON" -u tests/hardening/harden.py --build "$$BUILD" --work "$$BUILD-harden" \
+		--jobs "$$JOBS" $(ARGS)
 
 bench:
 	@scripts/setup.sh bench

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
-# setup.sh GOAL...: installs what the goals (build, run, test, bench, lint, ci) need and this
-# machine lacks. When nothing is missing it is silent, and does not touch the network.
+# setup.sh GOAL...: installs what the goals (build, run, test, harden, bench, lint, ci) need
+# and this machine lacks. When nothing is missing it is silent, and does not touch the network.
 set -euo pipefail
 
 required=() optional=()
@@ -27,6 +27,8 @@ has_egl() { has_library libEGL.so.1 && has_library libEGL_; }
 
 # Debian's openmpi-bin has mpicc, but not the header.
 has_mpi() { has mpiexec && mpicc -x c -fsyntax-only - <<<'#include <mpi.h>' >/dev/null 2>&1; }
+
+has_libfuzzer() { has clang && compgen -G "$(clang -print-runtime-dir)/libclang_rt.fuzzer*" >/dev/null; }
 
 has_venv() { python3 -c 'import ensurepip, venv' 2>/dev/null; }
 
@@ -65,6 +67,10 @@ list_missing() {
         $add file has file
         $add 'libopenmpi-dev openmpi-bin' has_mpi
         [[ $1 == test ]] || need pocl-opencl-icd grep -rqs pocl /etc/OpenCL/vendors
+        ;;
+    harden)
+        need python3 has "${PYTHON:-python3}"
+        want 'clang libclang-rt-dev' has_libfuzzer
         ;;
     bench)
         need python3 has "${PYTHON:-python3}"

@@ -4,10 +4,18 @@
 #include <stdlib.h>
 #include <string.h>
 
+/* Once Brook has returned NULL for want of memory, that is the likely cause of any NULL. */
+static _Atomic bool has_lacked_memory;
+
+static br_array *no_array(void) {
+    has_lacked_memory = true;
+    return NULL;
+}
+
 static br_array *allocate(br_array contents) {
     br_array *a = malloc(sizeof *a);
     if (!a)
-        return NULL;
+        return no_array();
     *a = contents;
     br_array_join_scope(a);
     return a;
@@ -19,7 +27,7 @@ br_array *br_array_failure(br_status status) {
     if (br_array_operation() && strncmp(br_error_message(), prefix, sizeof prefix - 1) != 0)
         br_set_error("%s: %s", br_array_operation(), br_error_message());
     char *message = strdup(br_error_message());
-    br_array *a = message ? allocate((br_array){.status = status, .message = message}) : NULL;
+    br_array *a = message ? allocate((br_array){.status = status, .message = message}) : no_array();
     if (!a)
         free(message);
     return a;
@@ -27,7 +35,7 @@ br_array *br_array_failure(br_status status) {
 
 br_status br_array_check(const br_array *a) {
     if (!a)
-        return BR_FAIL(BR_ERROR_ARGUMENT,
+        return BR_FAIL(has_lacked_memory ? BR_ERROR_MEMORY : BR_ERROR_ARGUMENT,
                        "an array is NULL: it was not made, or the host had no memory for it");
     return a->status == BR_OK ? BR_OK : BR_FAIL(a->status, "%s", a->message);
 }

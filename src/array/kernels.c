@@ -2,6 +2,7 @@
  * one cache does for the process. */
 #include "array/array.h"
 #include "base/hash.h"
+#include "front/preprocess.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -49,10 +50,18 @@ static void remember(uint64_t hash, const char *source, br_module *module) {
     br_module_drop(last.module);
 }
 
+/* A formula is part of the source, and must not get to include files. */
+static br_status refuse_directives(br_arena *arena, void *source) {
+    if (!br_needs_preprocessor(arena, source))
+        return BR_OK;
+    return BR_FAIL(BR_ERROR_SOURCE, "a formula cannot use directives, _Pragma or __LINE__");
+}
+
 br_status br_array_kernel(const char *source, br_kernel **kernel) {
     uint64_t hash = br_hash_bytes(0, source, strlen(source));
     br_module *module = hold_known(hash, source);
     if (!module) {
+        BR_TRY(br_with_arena(refuse_directives, (void *)source));
         BR_TRY(br_module_load(&(br_module_desc){.source = source, .path = "<array>"}, &module));
         if (module->kernels.count == 0) {
             br_module_drop(module);

@@ -100,6 +100,7 @@ static int open_above_standard(const char *path, int flags) {
 
 br_status br_trace_file_open(const char *path, int *file) {
     const char *problem;
+    errno = 0;
     if ((*file = open_above_standard(path, O_CREAT)) < 0) {
         problem = strerror(errno);
     } else {
@@ -110,8 +111,8 @@ br_status br_trace_file_open(const char *path, int *file) {
             return BR_OK;
         close(*file);
     }
-    return BR_FAIL(BR_ERROR_FILE, "cannot write the trace (BROOK_TRACE) to '%s': %s", path,
-                   problem);
+    br_status status = errno == ENOMEM ? BR_ERROR_MEMORY : BR_ERROR_FILE;
+    return BR_FAIL(status, "cannot write the trace (BROOK_TRACE) to '%s': %s", path, problem);
 }
 
 bool br_trace_file_add(int file, const char *events, size_t size) {

@@ -174,6 +174,11 @@ static br_status run_preprocessor(br_arena *arena, const br_source *source, cons
     return BR_OK;
 }
 
+bool br_needs_preprocessor(br_arena *arena, const char *text) {
+    br_bytes saved = br_normalize_source(arena, (br_bytes){text, strlen(text)});
+    return needs_preprocessor(join_lines(arena, make_plain(arena, saved, NULL)));
+}
+
 br_status br_preprocess(br_arena *arena, const br_source *source, br_bytes *text) {
     const char *path = source->path ? source->path : "<source>";
     br_bytes saved = {source->text, source->text ? strlen(source->text) : 0};

@@ -17,4 +17,7 @@ typedef struct br_source {
  * compiler runs, and comments stay. The preprocessor's own errors are BR_ERROR_SOURCE. */
 br_status br_preprocess(br_arena *arena, const br_source *source, br_bytes *text);
 
+/* Whether br_preprocess would start the compiler for this text, given no options. */
+bool br_needs_preprocessor(br_arena *arena, const char *text);
+
 #endif
