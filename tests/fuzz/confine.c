@@ -6,7 +6,6 @@
 #include "base/process.h"
 #include "base/text.h"
 
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -38,8 +37,10 @@ br_status pretend_to_preprocess(br_command *, br_bytes,
                                 br_process_result *) __asm__("__wrap_br_command_run");
 br_status name_no_compiler(br_arena *, const char *,
                            br_command *) __asm__("__wrap_br_compiler_command");
-br_status read_only_source(br_arena *, const char *, size_t, br_bytes *) __asm__("__wrap_br_read_file");
-int find_only_source(const char *, struct stat *) __asm__("__wrap_stat");
+br_status read_only_source(br_arena *, const char *, size_t,
+                           br_bytes *) __asm__("__wrap_br_read_file");
+int find_source(const char *, struct stat *) __asm__("__wrap_stat");
+int real_stat(const char *, struct stat *) __asm__("__real_stat");
 bool load_given_entry(br_arena *, const char *, br_bytes,
                       br_bytes *) __asm__("__wrap_br_cache_load");
 void *fenced_alloc(br_arena *, size_t, size_t) __asm__("__wrap_br_arena_alloc");
@@ -75,10 +76,9 @@ static bool is_source(const char *path) {
     return fuzz_source.data && strcmp(path, FUZZ_CUDA_PATH) == 0;
 }
 
-int find_only_source(const char *path, struct stat *status) {
+int find_source(const char *path, struct stat *status) {
     *status = (struct stat){.st_mode = S_IFREG};
-    errno = ENOENT;
-    return is_source(path) ? 0 : -1;
+    return is_source(path) ? 0 : real_stat(path, status);
 }
 
 br_status read_only_source(br_arena *arena, const char *path, size_t limit, br_bytes *contents) {

@@ -1,8 +1,12 @@
 /* formats.c: targets for what Brook reads besides source text. */
 #include "fuzz.h"
 
+#include "base/little_endian.h"
 #include "brook/array.h"
 #include "cli/account.h"
+#include "device/precompiled.h"
+#include "plan/module_file.h"
+#include "plan/stored_module.h"
 #include "roofline/model.h"
 
 #include <stdlib.h>
@@ -10,6 +14,41 @@
 #include <unistd.h>
 
 enum { MOST_BYTES_READ = 1 << 20 };
+
+/* Gives each part of a module file its checksum, which no fuzzer would find. */
+static br_bytes sealed(br_arena *arena, br_bytes input) {
+    enum { FIRST_PART = 20, SIZE_AT = 4, CHECKSUM_AT = 12, PART_HEAD = 44 };
+    char *file = br_arena_string(arena, input.data, input.size);
+    for (size_t at = FIRST_PART; at + PART_HEAD <= input.size;) {
+        uint64_t size = br_little_endian_at(file + at + SIZE_AT, sizeof size);
+        if (size > input.size - at - PART_HEAD)
+            break;
+        br_digest checksum = br_sha256(file + at + PART_HEAD, size);
+        memcpy(file + at + CHECKSUM_AT, &checksum, sizeof checksum);
+        at += PART_HEAD + size;
+    }
+    return (br_bytes){file, input.size};
+}
+
+/* Code is looked for, and never run. The process keeps all that it loads, so only so much is. */
+br_status fuzz_module(br_arena *arena, br_bytes input) {
+    enum { MOST_PACKS = 500 };
+    br_bytes bytes = sealed(arena, input), image;
+    br_module_file file;
+    br_module *module;
+    fuzz_prelude = "";
+    BR_TRY(br_module_file_read(arena, "input.brm", bytes, &file));
+    if (br_precompiled_packs() < MOST_PACKS) {
+        BR_TRY(br_module_load(&(br_module_desc){.data = bytes.data, .size = bytes.size}, &module));
+        br_device device = {.target.kind = BR_TARGET_GPU, .target_name = "sm_90"};
+        br_precompiled_find(&device, arena, (br_generated){.source = {"", 0}, .math_flags = ""},
+                            &image);
+    } else {
+        BR_TRY(br_module_from_source(&file.source, &module));
+    }
+    br_module_release(module);
+    return BR_OK;
+}
 
 static br_status download(br_array *array) {
     static char elements[MOST_BYTES_READ];

@@ -10,7 +10,7 @@ typedef br_status fuzz_target(br_arena *arena, br_bytes input);
 
 fuzz_target fuzz_kernels, fuzz_cuda_kernels, fuzz_old_kernels, fuzz_host, fuzz_cuda_host,
     fuzz_old_host, fuzz_formula;
-fuzz_target fuzz_npy, fuzz_settings, fuzz_calibration, fuzz_trace;
+fuzz_target fuzz_module, fuzz_npy, fuzz_settings, fuzz_calibration, fuzz_trace;
 fuzz_target fuzz_octave;
 fuzz_target fuzz_obj, fuzz_rle, fuzz_market, fuzz_xyz, fuzz_y4m, fuzz_block_header;
 

@@ -21,6 +21,7 @@ static const struct {
                {"cuda-host", fuzz_cuda_host},
                {"old-host", fuzz_old_host},
                {"formula", fuzz_formula},
+               {"module", fuzz_module},
                {"npy", fuzz_npy},
                {"settings", fuzz_settings},
                {"calibration", fuzz_calibration},

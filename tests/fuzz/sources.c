@@ -69,7 +69,7 @@ static br_status try_host(br_arena *arena, br_source source, bool is_brookgpu) {
         return BR_OK;
     /* `brook compile` starts from a translation of its own. */
     BR_TRY(br_translate(arena, &source, "include", is_brookgpu, &translation));
-    return br_translation_binding(translation, "input", false, &header, &binding);
+    return br_translation_binding(translation, "input", false, (br_bytes){0}, &header, &binding);
 }
 
 br_status fuzz_host(br_arena *arena, br_bytes input) {

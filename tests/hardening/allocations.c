@@ -33,7 +33,7 @@ static atomic_bool is_armed;
 static struct tally {
     atomic_long allocations;
     long errors;
-} *tally;
+} * tally;
 
 static bool is_due(void) {
     long number = ++tally->allocations;
@@ -63,7 +63,8 @@ WRAP(void *, aligned_alloc, (size_t alignment, size_t size), (alignment, size), 
 WRAP(char *, strdup, (const char *text), (text), NULL)
 WRAP(void *, mmap, (void *at, size_t size, int access, int flags, int fd, off_t offset),
      (at, size, access, flags, fd, offset), MAP_FAILED)
-WRAP(int, pthread_create, (pthread_t * thread, pthread_attr_t *how, void *(*run)(void *), void *data),
+WRAP(int, pthread_create,
+     (pthread_t * thread, pthread_attr_t *how, void *(*run)(void *), void *data),
      (thread, how, run, data), EAGAIN)
 
 void *real_arena_alloc(br_arena *, size_t, size_t) __asm__("__real_br_arena_alloc");

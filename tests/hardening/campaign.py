@@ -21,7 +21,7 @@ SEEDS_OF_A_LANE = 10**9
 # make a batch of a few seconds. Compilers take many times as long as the interpreters, so they get
 # fewer. A lane's seeds follow from its place, so new ones go at the end.
 LANES = [
-    ("maps", "schedule", 14000, 200),
+    ("maps", "schedule", 13000, 200),
     ("maps", "schedule-large", 12000, 200),
     ("maps", "schedule-unfused", 6000, 200),
     ("maps", "schedule-pieces", 6000, 100),
@@ -62,6 +62,9 @@ LANES = [
     ("stencils", "gl-large", 50, 5),
     ("loops", "gl-large", 50, 5),
     ("warpless", "gl", 120, 10),
+    ("maps", "ahead", 900, 50),
+    ("maps", "cpu-general", 30, 5),
+    ("maps", "cuda-general", 70, 10),
 ]
 
 
@@ -89,7 +92,9 @@ def deal(lanes: list[str], programs: int) -> list[Batch]:
         programs, shares_left = programs - count, shares_left - share
         for done in range(0, count, size):
             first = place * SEEDS_OF_A_LANE + done
-            batches.append((done / count, Batch(f"{mode} {variants}", first, min(size, count - done))))
+            batches.append(
+                (done / count, Batch(f"{mode} {variants}", first, min(size, count - done)))
+            )
     return [batch for _, batch in sorted(batches, key=lambda pair: pair[0])]
 
 
@@ -150,7 +155,9 @@ def run_stage(options: Namespace) -> int:
             shown = time.monotonic()
     print_row("mode and variants", "passed", "failed", "left", "CPU seconds")
     for lane, count in counts.items():
-        print_row(lane, count["passed"], count["failed"], count["left"], count["milliseconds"] / 1000)
+        print_row(
+            lane, count["passed"], count["failed"], count["left"], count["milliseconds"] / 1000
+        )
     if counts["all"]["left"]:
         print("The same command goes on with the programs that are left.")
     return counts["all"]["failed"]

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import campaign
 import fuzzing
-import limits
 import sanitized
 from running import Unavailable
+
+import limits
 
 STAGES = {
     "fuzz": fuzzing.run_stage,

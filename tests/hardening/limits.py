@@ -106,7 +106,9 @@ LIMITS = {
         lambda n: kernel(f"float a[{n}]; a[i] = x; r = a[0];"), 65536, "256 KiB"
     ),
     "shared floats": Limit(
-        lambda n: f"__global__ void k(float *p) {{ __shared__ float s[{n}]; s[1] = 1; *p = s[1]; }}",
+        lambda n: (
+            f"__global__ void k(float *p) {{ __shared__ float s[{n}]; s[1] = 1; *p = s[1]; }}"
+        ),
         12288,
         "limit is 49152",
     ),

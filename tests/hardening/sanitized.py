@@ -49,7 +49,9 @@ def fail_allocations(options: Namespace) -> int:
     print_row("device and manner", "allocations", "tried", "gave errors", "failed")
     failures = 0
     for row, outcome in zip(rows, in_parallel(options, fail_each, rows), strict=True):
-        counts = re.findall(r"(\d+) allocations, (\d+) tried, (\d+) gave.* (\d+) failed", outcome.output)
+        counts = re.findall(
+            r"(\d+) allocations, (\d+) tried, (\d+) gave.* (\d+) failed", outcome.output
+        )
         print_row(row, *(sum(map(int, column)) for column in zip(*counts, strict=True)))
         if outcome.status != 0:
             keep_log(options, f"allocations {row}", outcome.output)

@@ -12,7 +12,7 @@ static br_module *module;
 static float counting[LARGE], got[LARGE];
 
 void prepare_scenarios(void) {
-    CHECK_OK(br_module_load(&(br_module_desc){.path = KERNELS_PATH}, &module));
+    CHECK_OK(br_module_load(&(br_module_desc){.path = TESTS "/hardening/kernels.br"}, &module));
     for (int i = 0; i < LARGE; i++)
         counting[i] = (float)i;
 }
@@ -73,6 +73,18 @@ static br_status modules(br_context *context) {
     status = br_module_load(&(br_module_desc){"kernel void f(float x<>) { x = q; }"}, &loaded);
     CHECK(status != BR_OK && !loaded);
     return status == BR_ERROR_SOURCE ? BR_OK : status;
+}
+
+static br_status module_files(br_context *context) {
+    br_module *loaded;
+    br_stream *items;
+    BR_TRY(br_module_load(&(br_module_desc){.path = TESTS "/deploying/format1.brm"}, &loaded));
+    br_stream_desc desc = {"Item", loaded, .shape = {N / 2}};
+    br_status status = br_stream_create(context, &desc, &items);
+    br_module_release(loaded);
+    BR_TRY(status);
+    EXPECT(items, N, 0);
+    return BR_OK;
 }
 
 static br_status maps(br_context *context) {
@@ -241,7 +253,9 @@ static br_status arrays(br_context *context) {
 
 const scenario scenarios[] = {
     {"modules", modules},
+    {"module-files", module_files},
     {"maps", maps},
+    {"general-forms", folds, .debug = "general=1"},
     {"split", maps, {.limits = "inputs=2", .trace = "trace.json"}},
     {"cold-cache", maps, {.cache_dir = "/dev/null/none"}},
     {"gathers", gathers, .debug = "size=large"},
