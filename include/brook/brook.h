@@ -175,13 +175,19 @@ typedef struct br_file_desc {
     br_file_format format;
     br_byte_order byte_order; /* a .npy file that is loaded states its own */
     int64_t offset;           /* for loading: the bytes to skip at the start of the file */
-    uint64_t reserved[16];
+    bool as_complex;          /* for saving: float2 or double2 elements are complex numbers */
+    uint64_t reserved[15];
 } br_file_desc;
 
 /* Gives the stream the file's elements, which are read when they are needed. Type and shape must
  * match, but a stream without elements takes the file's shape. The file may then be replaced or
  * removed; changing it in place makes reading fail. `desc` may be NULL. */
 BR_API br_status br_stream_load(br_stream *stream, const char *path, const br_file_desc *desc);
+
+/* Loads a .npy file into a new stream of the file's type and shape. Complex numbers give float2 or
+ * double2, and structured dtypes are refused. */
+BR_API br_status br_stream_from_file(br_context *context, const char *path,
+                                     const br_file_desc *desc, br_stream **stream);
 
 /* Computes the stream and writes it. An existing file is replaced only by a complete one. */
 BR_API br_status br_stream_save(br_stream *stream, const char *path, const br_file_desc *desc);

@@ -38,7 +38,8 @@ static br_status read_desc(const char *path, const br_file_desc *desc, br_backin
     if (desc->offset < 0)
         return BR_FAIL(BR_ERROR_ARGUMENT, "the offset is negative: %" PRId64, desc->offset);
     br_byte_order foreign = br_host_is_big_endian() ? BR_LITTLE_ENDIAN : BR_BIG_ENDIAN;
-    *file = (br_backing){path, formats[desc->format], desc->byte_order == foreign, desc->offset};
+    *file = (br_backing){path, formats[desc->format], desc->byte_order == foreign, desc->offset,
+                         .as_complex = desc->as_complex};
     return BR_OK;
 }
 
@@ -147,23 +148,45 @@ br_status br_stream_load(br_stream *stream, const char *path, const br_file_desc
     BR_RETURN_LOCKED(stream->context, load(stream, &file));
 }
 
-static br_status load_new(br_context *context, const char *path, br_stream **stream, int *rank) {
-    br_backing file = {.path = path, .format = BR_BACKING_NPY, .rank = BR_ANY_RANK};
+static br_status load_new(br_context *context, br_backing *file, br_stream **stream) {
+    file->format = BR_BACKING_NPY;
+    file->rank = BR_ANY_RANK;
     br_store *store;
-    BR_TRY(open_file(&context->graph, &file, NULL, &store));
-    *rank = file.rank;
-    br_stream model = {.context = context, .type = file.type};
-    br_status status = br_stream_add(&model, &file.shape, "", stream);
+    BR_TRY(open_file(&context->graph, file, NULL, &store));
+    br_stream model = {.context = context, .type = file->type}, *made;
+    br_status status = br_stream_add(&model, &file->shape, "", &made);
     if (status != BR_OK)
         br_store_drop(store);
-    else if ((status = give_file(*stream, &file, store)) != BR_OK)
-        br_stream_release_locked(*stream);
+    else if ((status = give_file(made, file, store)) != BR_OK)
+        br_stream_release_locked(made);
+    *stream = status == BR_OK ? made : NULL;
     return status;
+}
+
+br_status br_stream_from_file(br_context *context, const char *path, const br_file_desc *desc,
+                              br_stream **stream) {
+    BR_REQUIRE(stream);
+    *stream = NULL;
+    BR_REQUIRE(context);
+    br_backing file;
+    BR_TRY(read_desc(path, desc, &file));
+    if (file.format == BR_BACKING_RAW)
+        return BR_FAIL(BR_ERROR_ARGUMENT,
+                       "cannot load '%s': a raw file does not state its type; use br_stream_load",
+                       path);
+    BR_RETURN_LOCKED(context, load_new(context, &file, stream));
+}
+
+static br_status load_array(br_context *context, const char *path, br_stream **stream, int *rank) {
+    br_backing file = {.path = path, .is_array = true};
+    BR_TRY(load_new(context, &file, stream));
+    *rank = file.rank;
+    return BR_OK;
 }
 
 br_status br_stream_from_npy(br_context *context, const char *path, br_stream **stream, int *rank) {
     BR_TRY(check_path(path));
-    BR_RETURN_LOCKED(context, load_new(context, path, stream, rank));
+    BR_RETURN_LOCKED(context, load_array(context, path, stream, rank));
 }
 
 /* Saving */

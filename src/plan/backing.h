@@ -21,7 +21,9 @@ typedef struct br_backing {
     const ir_layout *type;
     int rank; /* 0 to 4 */
     br_shape shape;
-    bool is_shared; /* with other processes, which load it too or join in saving it */
+    bool is_shared;  /* with other processes, which load it too or join in saving it */
+    bool as_complex; /* pairs of floats are saved as complex numbers */
+    bool is_array;   /* a type that is left open must be a scalar */
 } br_backing;
 
 /* As the rank: the file decides, and so the shape too. */

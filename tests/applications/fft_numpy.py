@@ -23,7 +23,8 @@ class Transforms(unittest.TestCase):
     def expect(self, wanted, *arguments):
         result = run(*arguments, "-o", "out.npy")
         self.assertEqual(result.returncode, 0, result.stdout + result.stderr)
-        found = np.load("out.npy").view(complex)[..., 0]
+        found = np.load("out.npy")
+        self.assertEqual(found.dtype, complex)
         self.assertEqual(found.shape, wanted.shape)
         self.assertLessEqual(np.linalg.norm(found - wanted), 1e-14 * np.linalg.norm(wanted))
 
@@ -55,11 +56,19 @@ class Transforms(unittest.TestCase):
             np.asfortranarray(signal),
             signal.real,
             signal.real.astype("i2"),
+            signal.real[:, :2],
             np.zeros((3, 64)),
         ):
             with self.subTest((stored.dtype, stored.shape)):
                 np.save("in.npy", stored)
                 self.expect(np.fft.fft(stored.astype(complex)), "in.npy")
+
+    def test_a_pipe(self):
+        signal = noise(3, 64)
+        np.save("in.npy", signal)
+        command = [os.environ["PROGRAM"], "-", "-o", "piped.npy"]
+        subprocess.run(command, input=Path("in.npy").read_bytes(), capture_output=True, check=True)
+        np.testing.assert_allclose(np.load("piped.npy"), np.fft.fft(signal), rtol=0, atol=1e-12)
 
     def test_refusals(self):
         for stored, message in (

@@ -184,3 +184,21 @@ TEST(arrays_keep_their_own_axes) {
     CHECK_ERROR(br_array_save(br_array_int(1), file.text), BR_ERROR_ARGUMENT, "has a scalar");
     br_scope_end(NULL);
 }
+
+TEST(a_new_stream_needs_a_file_that_states_a_built_in_type) {
+    FRESH_CONTEXT();
+    br_stream *made = zeros(1);
+    br_context *owner = br_stream_context(made);
+    path raw = ramp_file("untyped", 4);
+    path fields =
+        npy_file("fields.npy",
+                 "{'descr': [('a', '<f4'), ('b', '<f4')], 'fortran_order': False, 'shape': ()}",
+                 (float[2]){0}, 8);
+    CHECK_ERROR(br_stream_from_file(owner, raw.text, NULL, &made), BR_ERROR_FILE, "not a .npy");
+    CHECK(made == NULL);
+    CHECK_ERROR(br_stream_from_file(owner, raw.text, &(br_file_desc){BR_FILE_RAW}, &made),
+                BR_ERROR_ARGUMENT, "a raw file does not state its type");
+    CHECK_ERROR(br_stream_from_file(owner, fields.text, NULL, &made), BR_ERROR_TYPE,
+                "make a stream of such elements");
+    CHECK_ERROR(br_stream_from_file(NULL, raw.text, NULL, &made), BR_ERROR_ARGUMENT, "NULL");
+}

@@ -204,3 +204,26 @@ TEST(a_stream_too_large_for_memory_is_computed_into_its_file) {
     CHECK_ERROR(SAVE(y, scratch("other")), BR_ERROR_FILE, "flowing': it was truncated");
     CHECK(stats().peak_bytes <= 256 << 10);
 }
+
+TEST(complex_numbers_come_back_with_their_type) {
+    FRESH_CONTEXT();
+    path file = scratch("complex.npy");
+    const float numbers[] = {1, 2, 3, 4, 5, 6};
+    br_stream *pairs = new_stream(SHAPED("float2", 3), numbers), *back;
+    for (br_byte_order order = BR_HOST_ENDIAN; order <= BR_BIG_ENDIAN; order++) {
+        br_file_desc desc = {.byte_order = order, .as_complex = true};
+        CHECK_OK(br_stream_save(pairs, file.text, &desc));
+        CHECK_OK(br_stream_from_file(br_stream_context(pairs), file.text, NULL, &back));
+        CHECK(strcmp(br_stream_type(back), "float2") == 0 && br_stream_rank(back) == 1);
+        path raw = scratch("complex");
+        CHECK_OK(SAVE(back, raw));
+        CHECK_FILE(raw, numbers, sizeof numbers);
+    }
+    CHECK_OK(SAVE(pairs, file));
+    CHECK_OK(br_stream_from_file(br_stream_context(pairs), file.text, NULL, &back));
+    CHECK(strcmp(br_stream_type(back), "float") == 0 && br_stream_extent(back, 1) == 2);
+    br_file_desc as_complex = {.as_complex = true};
+    CHECK_ERROR(br_stream_save(back, file.text, &as_complex), BR_ERROR_TYPE, "not 'float'");
+    CHECK_ERROR(br_stream_save(new_stream(SHAPED("int2", 3), numbers), file.text, &as_complex),
+                BR_ERROR_TYPE, "complex numbers are 'float2' or 'double2', not 'int2'");
+}

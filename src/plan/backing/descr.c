@@ -93,12 +93,17 @@ static br_status describe_member(describer *d, int *end) {
     return BR_OK;
 }
 
+static char order_code(bool is_swapped) {
+    return is_swapped != br_host_is_big_endian() ? '>' : '<';
+}
+
+const char *br_describe_complex(br_arena *arena, const ir_layout *type, bool is_swapped) {
+    return br_format(arena, "'%cc%d'", order_code(is_swapped), type->size);
+}
+
 br_status br_describe_records(br_arena *arena, const ir_layout *type, bool is_swapped,
                               const char **descr) {
-    describer d = {{.arena = arena},
-                   type->signature,
-                   type->scalars,
-                   is_swapped != br_host_is_big_endian() ? '>' : '<'};
+    describer d = {{.arena = arena}, type->signature, type->scalars, order_code(is_swapped)};
     if (br_ir_builtin_layout(type->signature)) {
         add_code(&d, type->scalars->memory);
     } else {

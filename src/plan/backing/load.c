@@ -100,16 +100,29 @@ static br_status take_shape(loading *l, const br_npy_header *header, const char 
     return BR_OK;
 }
 
+static br_status take_type(loading *l, const br_npy_header *header) {
+    const br_npy_scalar *first = header->scalars.items;
+    if (*first->path && l->wanted->is_array)
+        return BR_FAIL(BR_ERROR_TYPE, "its dtype is %s, but an array holds single real numbers",
+                       header->descr);
+    bool is_complex =
+        header->scalars.count == 2 && first->kind == 'f' && strcmp(first->path, "[0]") == 0;
+    if (*first->path && !is_complex)
+        return BR_FAIL(BR_ERROR_TYPE,
+                       "its dtype is %s; make a stream of such elements, and load it into that",
+                       header->descr);
+    l->wanted->type = is_complex ? br_ir_builtin_layout(first->size == 4 ? "float2" : "double2")
+                                 : br_type_of_npy_scalar(first);
+    return BR_OK;
+}
+
 /* Gives the size of the records. */
 static br_status read_header(loading *l, int64_t *size) {
     br_file_store *file = l->file;
     br_npy_header header;
     BR_TRY(br_npy_read_header(l->arena, read_next, l, &header));
-    if (!l->wanted->type && *header.scalars.items->path)
-        return BR_FAIL(BR_ERROR_TYPE, "its dtype is %s, but an array holds single real numbers",
-                       header.descr);
     if (!l->wanted->type)
-        l->wanted->type = br_type_of_npy_scalar(header.scalars.items);
+        BR_TRY(take_type(l, &header));
     const char *shape = br_npy_tuple(l->arena, header.rank, header.extent);
     BR_TRY(br_match_records(l->arena, &header, l->wanted->type, &file->records));
     BR_TRY(take_shape(l, &header, shape));

@@ -41,6 +41,9 @@ const ir_layout *br_type_of_npy_scalar(const br_npy_scalar *scalar);
 br_status br_describe_records(br_arena *arena, const ir_layout *type, bool is_swapped,
                               const char **descr);
 
+/* The 'descr' of a pair of floats that is one complex number. */
+const char *br_describe_complex(br_arena *arena, const ir_layout *type, bool is_swapped);
+
 /* The components of a built-in vector type, and 0 for any other type. */
 int br_vector_width(const ir_layout *type);
 

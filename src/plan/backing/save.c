@@ -20,10 +20,13 @@ static br_status make_header(br_arena *arena, const br_backing *wanted, br_bytes
     int64_t extent[BR_MAX_RANK + 1];
     for (int axis = 0; axis < wanted->rank; axis++)
         extent[axis] = wanted->shape.extent[wanted->rank - 1 - axis];
-    int width = br_vector_width(wanted->type);
+    int width = wanted->as_complex ? 0 : br_vector_width(wanted->type);
     extent[wanted->rank] = width;
     const char *descr;
-    BR_TRY(br_describe_records(arena, wanted->type, wanted->is_swapped, &descr));
+    if (wanted->as_complex)
+        descr = br_describe_complex(arena, wanted->type, wanted->is_swapped);
+    else
+        BR_TRY(br_describe_records(arena, wanted->type, wanted->is_swapped, &descr));
     *header = br_npy_write_header(arena, descr, wanted->rank + (width > 0), extent);
     return BR_OK;
 }
@@ -41,6 +44,10 @@ static br_status set_up(br_arena *arena, br_file_store *file, void *data) {
     const br_backing *wanted = job->wanted;
     br_backing_format format;
     br_bytes header = {0};
+    if (wanted->as_complex &&
+        (br_vector_width(wanted->type) != 2 || !ir_is_float(wanted->type->scalars->memory)))
+        return BR_FAIL(BR_ERROR_TYPE, "complex numbers are 'float2' or 'double2', not '%s'",
+                       wanted->type->name);
     BR_TRY(br_format_by_name(wanted, &format));
     if (format == BR_BACKING_NPY)
         BR_TRY(make_header(arena, wanted, &header));
