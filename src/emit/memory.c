@@ -265,6 +265,23 @@ static bool goes_by_parts(const br_printer *p, const sequence *s) {
     return !mask_of(access) || (p->target->simd >= BR_SIMD_AVX2 && s->size == 4 && s->step == 4);
 }
 
+/* A form with ordinary loads and shuffles, or NULL. */
+static const char *quick_gather_part(br_printer *p, const sequence *s, const char *index) {
+    const ir_inst *load = s->access;
+    const ir_access *how = &load->access;
+    if (p->target->simd < BR_SIMD_AVX2 || mask_of(load) || load->ref->op != IR_BUFFER)
+        return NULL;
+    if (how->is_clustered)
+        return br_format(p->arena, "gather_cluster_v%s(%s, %s)", s->type,
+                         address(p, load, how->offset), index);
+    if (p->target->simd != BR_SIMD_AVX2 || s->size != 4 || how->stride < WIDEST_ACCESS ||
+        (how->stride | how->offset) % 4 != 0 || how->offset < 0 || how->offset >= how->stride)
+        return NULL;
+    int quad = (int)br_min(how->offset & -WIDEST_ACCESS, how->stride - WIDEST_ACCESS);
+    return br_format(p->arena, "(v%s)gather_word(%s, %s * %d, %d)", s->type, address(p, load, quad),
+                     index, how->stride, (how->offset - quad) / 4);
+}
+
 static const char *gather_part(br_printer *p, const sequence *s, int part) {
     const ir_inst *load = s->access, *mask = mask_of(load);
     int stride = load->access.stride;
@@ -273,6 +290,9 @@ static const char *gather_part(br_printer *p, const sequence *s, int part) {
                          address(p, load, load->access.offset), part % 2 ? "high" : "low",
                          br_value_text(p, load->args[0], part / 2), stride);
     const char *index = br_operand_text(p, load->args[0], part);
+    const char *quick = quick_gather_part(p, s, index);
+    if (quick)
+        return quick;
     return br_format(
         p->arena, "gather_v%s(%s, %s, %d, %s)", s->type, address(p, load, load->access.offset),
         is_scale(stride) ? index : br_format(p->arena, "%s * %d", index, stride),

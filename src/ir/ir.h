@@ -140,7 +140,8 @@ typedef struct ir_access {
     /* CPU: a store to an array, at a uniform index, of the running lanes one after another. It may
      * spoil the rest of a gang's worth of elements. */
     bool is_packed;
-    bool is_mutable; /* a load from a buffer that this launch may have written before it */
+    bool is_clustered; /* CPU: the lanes' indices are likely to lie just above the first's */
+    bool is_mutable;   /* a load from a buffer that this launch may have written before it */
     bool is_volatile;
     bool is_exclusive; /* an atomic on memory that no other processor is using */
     uint8_t

@@ -1,9 +1,11 @@
 #include "lower/lanes.h"
 
+#include "ir/eval.h"
+
 /* Past MAX_STEP the lanes could span more than an i32. Under a guard, only steps that whole
  * vectors can serve are worth the test. */
 enum { MAX_STEP = 1 << 16, MAX_GUARDED_STEP = 4, MAX_GUARDED_BYTES = 32 };
-enum { MAX_TEST_DEPTH = 4 };
+enum { MAX_TEST_DEPTH = 4, CLUSTER = 8 };
 
 ir_inst *br_varying(br_gang *gang, ir_inst *value) {
     return value->varying ? value : br_ir_unary(&gang->b, IR_SPLAT, value);
@@ -80,6 +82,29 @@ static br_lanes sequence_of(br_gang *gang, const ir_inst *inst, const br_lanes *
     }
 }
 
+static bool is_clustered(const ir_inst *inst, const br_lanes *args) {
+    const br_lanes *x = &args[0], *y = &args[inst->arg_count - 1];
+    bool counts_up = x->first && x->step == 1 && !y->value->varying;
+    bool clusters =
+        (x->is_clustered || !x->value->varying) && (y->is_clustered || !y->value->varying);
+    switch (inst->op) {
+    case IR_DIV:
+    case IR_SHR: return counts_up || clusters;
+    case IR_REM: return counts_up && y->value->op == IR_CONST && y->value->bits <= CLUSTER;
+    case IR_AND:
+        return counts_up && y->value->op == IR_CONST &&
+               (y->value->bits < CLUSTER || ir_to_int(inst->type, y->value->bits) < 0);
+    case IR_ADD:
+    case IR_SUB:
+    case IR_MUL:
+    case IR_SHL:
+    case IR_MIN:
+    case IR_MAX:
+    case IR_CONVERT: return clusters;
+    default: return false;
+    }
+}
+
 /* Whether a test is uniform, and comes from constants and counters as far as a short look shows. A
  * choice by such a test is cheaper as a branch than as a blend. */
 static bool is_predictable(const ir_inst *test, int depth) {
@@ -97,7 +122,7 @@ br_lanes br_lanes_apply(br_gang *gang, const ir_inst *inst, const br_lanes *args
                           ? sequence_of(gang, inst, args)
                           : (br_lanes){0};
     if (result.step <= 0 || result.step > MAX_STEP)
-        result = (br_lanes){0};
+        result = (br_lanes){.is_clustered = is_clustered(inst, args)};
     if (inst->op == IR_LT && args[0].value->op == IR_THREAD_ID && !args[1].value->varying) {
         result.all = br_ir_binary(b, IR_LE, br_ir_int(b, IR_I32, gang->lanes), args[1].value);
         result.any = br_ir_binary(b, IR_LT, br_ir_int(b, IR_I32, 0), args[1].value);
@@ -129,6 +154,14 @@ br_lanes br_lanes_interleave(br_gang *gang, const br_lanes *index) {
         .step = 1};
 }
 
+/* Such a load is served from one vector, also where its index turns out to count up. */
+static bool reads_cluster(const br_accesses *run) {
+    const ir_inst *load = run->insts[0];
+    return run->index.is_clustered && load->op == IR_LOAD && run->memory->op == IR_BUFFER &&
+           !run->mask.value && load->access.stride <= 4 &&
+           load->access.stride == br_ir_type_size(load->access.memory);
+}
+
 /* With a uniform index the lanes are `step` elements apart. Loads go to `vars`. */
 static void emit_accesses(br_gang *gang, const br_accesses *run, ir_inst *index, int64_t step,
                           ir_inst *mask, ir_inst **vars) {
@@ -138,6 +171,7 @@ static void emit_accesses(br_gang *gang, const br_accesses *run, ir_inst *index,
         model.ref = run->memory;
         model.args[0] = index;
         model.access.lane_step = (int)step;
+        model.access.is_clustered = reads_cluster(run);
         if (run->is_address)
             model.access.stride = 1;
         if (model.op == IR_STORE)
@@ -210,7 +244,7 @@ void br_lanes_access(br_gang *gang, const br_accesses *run) {
                             br_varying(gang, br_ir_int(b, run->insts[i]->type, 0)));
 
     br_lanes index = run->index;
-    if (!index.first && index.value->varying && run->memory->op != IR_ARRAY)
+    if (!index.first && index.value->varying && !reads_cluster(run) && run->memory->op != IR_ARRAY)
         index = test_index(gang, run);
     bool is_sequence =
         index.first &&

@@ -147,6 +147,33 @@ static void run_between_guards(char *pages, int n, bool at_end) {
     }
 }
 
+/* A CPU serves these gathers with loads that are wider than what they ask for. */
+static void gather_between_guards(char *pages, int n, bool at_end) {
+    uint8_t *a = in_page(pages, 0, n * sizeof *a, at_end);
+    int16_t *b = in_page(pages, 1, n * sizeof *b, at_end);
+    float *c = in_page(pages, 2, n * sizeof *c, at_end);
+    int(*d)[5] = in_page(pages, 3, n * sizeof *d, at_end);
+    for (int i = 0; i < n; i++) {
+        a[i] = 255 - i, b[i] = (int16_t)-i, c[i] = (float)i;
+        for (int k = 0; k < 5; k++)
+            d[i][k] = (5 * i + k) % 64;
+    }
+    br_stream *s[] = {wrap_host(SHAPED("uchar", n), a), wrap_host(SHAPED("short", n), b),
+                      wrap_host(SHAPED("float", n), c), wrap_host(SHAPED("five_ints", n), d),
+                      new_stream(SHAPED("int4", 70), NULL)};
+    CALL("close_gathers", S(s[0]), S(s[1]), S(s[2]), S(s[3]), S(s[4]));
+    int(*r)[4] = elements(s[4]);
+    for (size_t i = 0; i < BR_COUNTOF(s); i++)
+        CHECK_OK(br_stream_release(s[i]));
+    for (int x = 0; x < 70; x++) {
+        const int *e = d[clamped(x * 7 % 11, n)];
+        CHECK_EQUAL(r[x][0], a[clamped(x / 2, n)] + 256 * a[clamped(x % 8, n)]);
+        CHECK_EQUAL(r[x][1], b[clamped(x / 4 * 4 + 3, n)] + 256 * b[clamped(9 - x / 2, n)]);
+        CHECK_EQUAL(r[x][2], clamped(x / 3 * 5, n));
+        CHECK_EQUAL(r[x][3], e[0] << 24 | e[1] << 18 | e[2] << 12 | e[3] << 6 | e[4]);
+    }
+}
+
 TEST(tails_stop_at_guard_pages) {
     FRESH_CONTEXT();
     size_t size = (2 * GUARDED_PAGES + 1) * (size_t)sysconf(_SC_PAGESIZE);
@@ -155,6 +182,10 @@ TEST(tails_stop_at_guard_pages) {
     for (int n = 0; n <= 65; n++) {
         run_between_guards(pages, n, true);
         run_between_guards(pages, n, false);
+        if (n % 7 == 1) {
+            gather_between_guards(pages, n, true);
+            gather_between_guards(pages, n, false);
+        }
     }
     munmap(pages, size);
 }
