@@ -67,9 +67,9 @@ void choose_steps(settings *s, int quality) {
 }
 
 spectrum allocate_spectrum(const video *v, int component) {
-    spectrum s = {(v->planes[1].width + 7) / 8 * 8 * (component ? 1 : v->across),
-                  (v->planes[1].height + 7) / 8 * 8 * (component ? 1 : v->down)};
-    s.values = allocate((size_t)s.width * s.height, sizeof *s.values);
+    spectrum s = {(v->planes[1].width + 7) / 8 * (component ? 1 : v->across),
+                  (v->planes[1].height + 7) / 8 * (component ? 1 : v->down)};
+    s.blocks = allocate((size_t)s.columns * s.rows, sizeof *s.blocks);
     return s;
 }
 
@@ -106,13 +106,13 @@ static void put_number(writer *w, const code *codes, int zeros, int value) {
     put_bits(w, value - (value < 0), size);
 }
 
-static void put_block(writer *w, int component, const short *block, long pitch) {
+static void put_block(writer *w, int component, const coded_block *block) {
     const code *dc = w->codes[component ? 2 : 0], *ac = w->codes[component ? 3 : 1];
-    put_number(w, dc, 0, block[0] - w->last_dc[component]);
-    w->last_dc[component] = block[0];
+    put_number(w, dc, 0, block->of[0][0] - w->last_dc[component]);
+    w->last_dc[component] = block->of[0][0];
     int zeros = 0;
     for (int i = 1; i < 64; i++) {
-        int value = block[w->rows[i] * pitch + w->columns[i]];
+        int value = block->of[w->rows[i]][w->columns[i]];
         if (value == 0) {
             zeros++;
             continue;
@@ -184,14 +184,14 @@ void write_jpeg(FILE *file, const video *v, const settings *s, const spectrum sp
     writer w = {file};
     trace_zigzag(&w);
     put_headers(&w, v, s);
-    for (long y = 0; y < spectra[1].height; y += 8)
-        for (long x = 0; x < spectra[1].width; x += 8)
+    for (long y = 0; y < spectra[1].rows; y++)
+        for (long x = 0; x < spectra[1].columns; x++)
             for (int component = 0; component < 3; component++) {
                 long across = component ? 1 : v->across, down = component ? 1 : v->down;
-                long pitch = spectra[component].width;
-                const short *unit = spectra[component].values + y * down * pitch + x * across;
+                long pitch = spectra[component].columns;
+                const coded_block *unit = spectra[component].blocks + y * down * pitch + x * across;
                 for (long i = 0; i < across * down; i++)
-                    put_block(&w, component, unit + 8 * (i / across * pitch + i % across), pitch);
+                    put_block(&w, component, unit + i / across * pitch + i % across);
             }
     put_bits(&w, 0xff, -w.pending_count & 7);
     put_word(&w, EOI);

@@ -4,11 +4,15 @@
 
 #include "video.h"
 
-/* A plane of quantised cosine coefficients. Each block of 8 x 8 is in the place of its samples, and
- * the plane is filled up to whole units of the scan. */
+/* The quantised cosine coefficients of 8 x 8 samples. */
+typedef struct coded_block {
+    short of[8][8];
+} coded_block;
+
+/* A plane of blocks, filled up to whole units of the scan. */
 typedef struct spectrum {
-    int width, height;
-    short *values;
+    int columns, rows;
+    coded_block *blocks;
 } spectrum;
 
 typedef struct settings {

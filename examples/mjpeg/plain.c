@@ -61,11 +61,11 @@ static void centre_and_limit(block levels, float centre) {
         }
 }
 
-static void quantise(block coefficients, const int steps[8][8], short *values, long pitch) {
+static void quantise(block coefficients, const int steps[8][8], coded_block *result) {
     for (int y = 0; y < 8; y++)
         for (int x = 0; x < 8; x++) {
             float quotient = coefficients[y][x] / (float)steps[y][x];
-            values[y * pitch + x] = (short)(quotient + copysignf(0.5f, quotient));
+            result->of[y][x] = (short)(quotient + copysignf(0.5f, quotient));
         }
 }
 
@@ -78,8 +78,8 @@ void plain_transform(const video *v, const settings *s, spectrum result[3]) {
             cosines[u][x] = transposed[x][u] =
                 (float)(sqrt(u ? 0.25 : 0.125) * cos((2 * x + 1) * u * M_PI / 16));
     for (int c = 0; c < 3; c++)
-        for (int top = 0; top < result[c].height; top += 8)
-            for (int left = 0; left < result[c].width; left += 8) {
+        for (int top = 0; top < 8 * result[c].rows; top += 8)
+            for (int left = 0; left < 8 * result[c].columns; left += 8) {
                 block levels = {{0}}, half;
                 add_levels(v, c, c, top, left, 1, levels);
                 for (int from = 1; s->is_bt709 && from < 3; from++)
@@ -87,7 +87,7 @@ void plain_transform(const video *v, const settings *s, spectrum result[3]) {
                 centre_and_limit(levels, c ? 0 : 128);
                 multiply(cosines, levels, half);
                 multiply(half, transposed, levels);
-                long pitch = result[c].width;
-                quantise(levels, s->steps[c > 0], result[c].values + top * pitch + left, pitch);
+                quantise(levels, s->steps[c > 0],
+                         &result[c].blocks[top / 8L * result[c].columns + left / 8]);
             }
 }

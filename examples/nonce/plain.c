@@ -1,6 +1,8 @@
 /* plain.c: the search in plain C, on bytes, with SHA-256's constants from their definition. */
 #include "nonce.h"
 
+#include "report.h"
+
 #include <math.h>
 #include <stdio.h>
 #include <string.h>
@@ -90,6 +92,8 @@ finding plain_search(const block_header *header, long first, long count) {
             place--;
         if (hash[place] <= header->target[place] && nonce < found.nonce)
             found.nonce = nonce;
+        if (nonce % 65536 == 0)
+            show_progress("plain C", (double)(nonce - first), (double)count);
     }
     return found;
 }
