@@ -1,7 +1,7 @@
 """Runs the applications of examples/ at full size, and prints their checks and ratios as a table.
 
-Each runs twice, and the first run only fills the kernel cache. A ratio is the time of plain C on one
-thread over Brook's. The exit status is 1 if a check fails, and does not depend on speed.
+Each runs twice, and the first run only fills the kernel cache. A ratio is the time of plain C on
+one thread over Brook's. The exit status is 1 if a check fails, and does not depend on speed.
 """
 
 import argparse
