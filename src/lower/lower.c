@@ -1,5 +1,6 @@
 /* lower.c: the order of lowering's steps. */
 #include "base/text.h"
+#include "ir/local_arrays.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "ir/whole_indices.h"
@@ -154,6 +155,13 @@ static const struct {
     {"simplifying vector code", br_ir_simplify, true},
 };
 
+static const br_group *with_calls(br_arena *arena, const br_group *group, br_group_call *calls) {
+    br_group *copy = BR_NEW(arena, br_group, 1);
+    *copy = *group;
+    copy->calls = calls;
+    return copy;
+}
+
 static const br_group *with_whole_indices(br_arena *arena, const br_group *group) {
     br_group_call *calls = BR_NEW(arena, br_group_call, group->call_count);
     for (int i = 0; i < group->call_count; i++) {
@@ -165,15 +173,35 @@ static const br_group *with_whole_indices(br_arena *arena, const br_group *group
         br_ir_whole_indices(arena, &kernel->function);
         calls[i].kernel = kernel;
     }
-    br_group *copy = BR_NEW(arena, br_group, 1);
-    *copy = *group;
-    copy->calls = calls;
-    return copy;
+    return with_calls(arena, group, calls);
+}
+
+/* A CPU's lanes keep local arrays in memory, and its compiler does not see through them as a GPU's
+ * does. Stencils are unrolled already, and tiles rest on the loops that planning found. */
+static const br_group *with_arrays_dissolved(br_arena *arena, const br_group *group) {
+    if (group->shapes.kind == BR_GROUP_STENCILS || group->shapes.cpu_tiles)
+        return group;
+    br_group_call *calls = BR_NEW(arena, br_group_call, group->call_count);
+    for (int i = 0; i < group->call_count; i++) {
+        calls[i] = group->calls[i];
+        ir_kernel *kernel = BR_NEW(arena, ir_kernel, 1);
+        ir_summary *summary = BR_NEW(arena, ir_summary, 1);
+        *kernel = *calls[i].kernel;
+        *summary = *calls[i].summary;
+        if (!kernel->is_reduction && !summary->has_vout &&
+            br_ir_dissolve_arrays(arena, kernel, summary)) {
+            calls[i].kernel = kernel;
+            calls[i].summary = summary;
+        }
+    }
+    return with_calls(arena, group, calls);
 }
 
 br_status br_lower(br_arena *arena, const br_target *target, const br_group *group,
                    br_schedule *schedule) {
     *schedule = (br_schedule){.program.fast_math = group->shapes.fast_math};
+    if (target->kind == BR_TARGET_CPU)
+        group = with_arrays_dissolved(arena, group);
     br_lowering l = {.arena = arena,
                      .target = target,
                      .group = group->shapes.long_axis ? group : with_whole_indices(arena, group),
