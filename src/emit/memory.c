@@ -250,6 +250,43 @@ static void move_lanes(br_printer *p, const ir_inst *access, const char *values)
                       access->access.lane_step * access->access.stride, bits);
 }
 
+static bool stores_next_field(const ir_inst *store, const ir_inst *next) {
+    int size = br_ir_type_size(store->access.memory);
+    return next && next->op == IR_STORE && next->varying && next->ref == store->ref &&
+           next->args[0] == store->args[0] && mask_of(next) == mask_of(store) &&
+           next->access.memory == store->access.memory &&
+           next->args[1]->type == store->args[1]->type &&
+           next->access.stride == store->access.stride &&
+           next->access.offset == store->access.offset + size &&
+           next->access.offset + size <= next->access.stride;
+}
+
+/* Stores lane by lane, and a scatter's adjacent fields with it, so that each element is found once.
+ * Returns the last store that it has printed. */
+static ir_inst *store_by_lanes(br_printer *p, const sequence *s, ir_inst *first) {
+    const ir_inst *index = first->args[0];
+    bool may_join = index->varying && first->ref->op == IR_BUFFER && first->access.offset >= 0;
+    ir_inst *last = first;
+    int count = 1;
+    for (; may_join && count < MAX_INTERLEAVED && stores_next_field(last, last->next); count++)
+        last = last->next;
+    if (count == 1) {
+        move_lanes(p, first, parts_as_array(p, first->args[1]));
+        return first;
+    }
+    br_text values = {.arena = p->arena};
+    for (const ir_inst *store = first; store != last->next; store = store->next)
+        for (int part = 0; part < s->parts; part++)
+            br_text_printf(&values, "%s%s", values.length ? ", " : "",
+                           br_value_text(p, store->args[1], part));
+    br_print_line(p, "store_fields_%s_by_%s((%s[]){%s}, %d, %d, %s, %d, %s, %s);", s->type,
+                  br_ir_type_name(index->type), br_type_text(p, first->args[1]), values.data, count,
+                  p->function->threads, address(p, first, first->access.offset),
+                  first->access.stride, br_lane_bits_text(p, mask_of(first)),
+                  parts_as_array(p, index));
+    return last;
+}
+
 /* The hardware multiplies by these. Other products fit 32 bits only in Brook's own buffers. */
 static bool is_scale(int stride) {
     return stride == 1 || stride == 2 || stride == 4 || stride == 8;
@@ -282,13 +319,25 @@ static const char *quick_gather_part(br_printer *p, const sequence *s, const cha
                      index, how->stride, (how->offset - quad) / 4);
 }
 
+static const char *wide_gather_part(br_printer *p, const sequence *s, int part) {
+    const ir_inst *load = s->access;
+    const ir_access *how = &load->access;
+    const char *index = br_format(p->arena, "%s_vi32(%s)", part % 2 ? "high" : "low",
+                                  br_value_text(p, load->args[0], part / 2));
+    int pair = how->offset & -WIDEST_ACCESS;
+    if (p->target->simd == BR_SIMD_AVX2 && load->ref->op == IR_BUFFER && how->offset % 8 == 0 &&
+        pair >= 0 && pair + WIDEST_ACCESS <= how->stride)
+        return br_format(p->arena, "(v%s)gather_of_pair(%s, %s, %d, %d)", s->type,
+                         address(p, load, pair), index, how->stride, how->offset != pair);
+    return br_format(p->arena, "gather_all_v%s(%s, %s, %d)", s->type, address(p, load, how->offset),
+                     index, how->stride);
+}
+
 static const char *gather_part(br_printer *p, const sequence *s, int part) {
     const ir_inst *load = s->access, *mask = mask_of(load);
     int stride = load->access.stride;
     if (s->size == 8)
-        return br_format(p->arena, "gather_all_v%s(%s, %s_vi32(%s), %d)", s->type,
-                         address(p, load, load->access.offset), part % 2 ? "high" : "low",
-                         br_value_text(p, load->args[0], part / 2), stride);
+        return wide_gather_part(p, s, part);
     const char *index = br_operand_text(p, load->args[0], part);
     const char *quick = quick_gather_part(p, s, index);
     if (quick)
@@ -364,7 +413,7 @@ ir_inst *br_print_vector_access(br_printer *p, ir_inst *access) {
     else if (access->access.is_packed)
         print_packed_store(p, &s);
     else if (!goes_by_parts(p, &s))
-        move_lanes(p, access, parts_as_array(p, access->args[1]));
+        return store_by_lanes(p, &s, access);
     else if (!mask_of(access))
         return store_sequence(p, access);
     else

@@ -174,6 +174,29 @@ static void gather_between_guards(char *pages, int n, bool at_end) {
     }
 }
 
+/* Gathers and scatters of whole elements, with loops that leave no local array when unrolled. */
+TEST(fields_of_an_element_move_together) {
+    FRESH_CONTEXT();
+    enum { COUNT = 37 };
+    double from[COUNT][3];
+    for (int i = 0; i < COUNT; i++)
+        for (int k = 0; k < 3; k++)
+            from[i][k] = 3 * i + k;
+    br_stream *turned = new_stream(SHAPED("double3", COUNT), from);
+    br_stream *small = new_stream(SHAPED("uchar3", COUNT), NULL);
+    CALL("turn_fields", S(zeros(COUNT)), S(new_stream(SHAPED("double3", COUNT), from)), S(turned),
+         S(small));
+    double(*found)[3] = elements(turned);
+    for (int x = 0; x < COUNT; x++)
+        for (int k = 0; k < 3; k++)
+            CHECK_EQUAL(found[x * 5 % COUNT][k],
+                        x % 7 ? from[x * 3 % COUNT][(k + 1) % 3] + k : from[x * 5 % COUNT][k]);
+    uint8_t(*bytes)[3] = elements(small);
+    for (int x = 0; x < COUNT; x++)
+        for (int k = 0; k < 3; k++)
+            CHECK_EQUAL(bytes[COUNT - 1 - x][k], x + 100 * k);
+}
+
 TEST(tails_stop_at_guard_pages) {
     FRESH_CONTEXT();
     size_t size = (2 * GUARDED_PAGES + 1) * (size_t)sysconf(_SC_PAGESIZE);
