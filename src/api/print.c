@@ -87,7 +87,7 @@ static void add_element(printer *p, const char *element) {
     for (int i = 0; i < p->type->scalar_count; i++) {
         const ir_scalar *scalar = &p->type->scalars[i];
         char number[MAX_NUMBER];
-        fenv_t hosts = br_enter_ieee_mode();
+        br_float_mode hosts = br_enter_ieee_mode();
         format_scalar(number, scalar->memory, p->is_fixed[i],
                       br_ir_read_scalar(scalar->memory, element + scalar->offset));
         br_leave_ieee_mode(&hosts);

@@ -113,7 +113,7 @@ static br_status check_iterator(const br_stream *stream, size_t size) {
 }
 
 static void read_bound(const ir_layout *type, const char *element, double *bound) {
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     for (int i = 0; i < type->scalar_count; i++) {
         ir_type memory = type->scalars[i].memory;
         uint64_t bits = br_ir_read_scalar(memory, element + type->scalars[i].offset);

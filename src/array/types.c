@@ -88,7 +88,7 @@ static uint64_t convert(ir_type to, ir_type from, uint64_t bits) {
 uint64_t br_scalar_bits(const br_array *scalar, ir_type type) {
     if (type == scalar->type)
         return scalar->bits;
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     uint64_t bits = convert(type, ir_value_type(scalar->type), scalar->bits);
     br_leave_ieee_mode(&hosts);
     return bits;

@@ -72,7 +72,7 @@ const ir_layout *br_ir_builtin_layout(const char *name) {
         if (strcmp(name, c_spellings[i][0]) == 0)
             name = c_spellings[i][1];
     for (size_t i = 0; i < BR_COUNTOF(builtin_layouts); i++)
-        if (strcmp(name, builtin_layouts[i].name) == 0)
+        if (*name == *builtin_layouts[i].name && strcmp(name, builtin_layouts[i].name) == 0)
             return &builtin_layouts[i];
     return NULL;
 }

@@ -92,7 +92,7 @@ static br_status create_entry(const br_blueprint *blueprint, entry **made) {
     if (!module)
         return BR_FAIL_MEMORY();
     request job = {.blueprint = blueprint};
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     br_status status = br_arena_run(&module->arena, build, &job);
     br_leave_ieee_mode(&hosts);
     if (status != BR_OK) {

@@ -161,7 +161,7 @@ br_status br_module_compile(const br_source *source, bool fast_math, bool is_bro
     br_module *made = br_module_create(fast_math, NULL);
     if (!made)
         return BR_FAIL_MEMORY();
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     br_status status = br_arena_run(&made->arena, compile, &(loading){source, made, is_brookgpu});
     br_leave_ieee_mode(&hosts);
     if (status == BR_OK)

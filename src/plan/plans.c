@@ -134,7 +134,7 @@ br_status br_plan_for(br_graph *graph, const br_wiring *wiring, br_plan **plan) 
         found = found->next;
     if (!found) {
         request job = {.graph = graph, .group = &wiring->group};
-        fenv_t hosts = br_enter_ieee_mode();
+        br_float_mode hosts = br_enter_ieee_mode();
         br_status status = br_with_arena(compile, &job);
         br_leave_ieee_mode(&hosts);
         if (status != BR_OK)

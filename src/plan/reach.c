@@ -206,7 +206,7 @@ br_status br_find_reach(const br_graph *graph, const br_wiring *wiring, const br
     }
     if (!has_indices || (double)br_shape_count(br_group_shape(wiring)) >= IR_EXACT_BOUND)
         return BR_OK;
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     br_status status =
         br_with_arena(find, &(survey){&graph->here->device.target, wiring, positions, reach});
     br_leave_ieee_mode(&hosts);

@@ -236,7 +236,7 @@ br_status br_grid_plan_for(br_graph *graph, br_resident *resident, const br_kern
                    take_plan(&graph->here->device, list, kernel->id, threads)};
     if (!job.made) {
         int64_t start = br_clock_nanoseconds();
-        fenv_t hosts = br_enter_ieee_mode();
+        br_float_mode hosts = br_enter_ieee_mode();
         br_status status = br_with_arena(compile, &job);
         br_leave_ieee_mode(&hosts);
         graph->here->compile_nanoseconds += br_clock_nanoseconds() - start;

@@ -183,7 +183,7 @@ static br_status describe_product(br_arena *arena, void *data) {
 }
 
 static void describe(br_status (*work)(br_arena *, void *), launch *l) {
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     if (br_with_arena(work, l) != BR_OK)
         br_trace_end_launch(&l->graph->here->device, NULL);
     br_leave_ieee_mode(&hosts);

@@ -132,7 +132,7 @@ br_status br_calibrate(const br_settings *settings, const char *device, bool aga
     entry e = {settings, device, br_calibration_find(settings, device), again};
     br_status status = BR_OK;
     if (again || !e.calibration.is_measured) {
-        fenv_t hosts = br_enter_ieee_mode();
+        br_float_mode hosts = br_enter_ieee_mode();
         status = br_with_arena(measure_in_turn, &e);
         br_leave_ieee_mode(&hosts);
     }

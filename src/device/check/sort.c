@@ -59,7 +59,7 @@ br_status br_reference_sort(br_device *device, const br_sort_job *job) {
         return BR_FAIL_MEMORY();
     for (int64_t i = 0; i < job->count; i++)
         order[i] = i;
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     merge_sort(job, order, order + job->count, job->count);
     br_leave_ieee_mode(&hosts);
     permute(&job->keys, order, job->count);

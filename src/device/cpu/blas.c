@@ -135,7 +135,7 @@ static void restore_threads(void) {
 
 void br_blas_multiply(br_threads *threads, const br_product_job *job) {
     tiling tiles = choose_tiles(job);
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     hold_to_one_thread();
     br_threads_run(threads, tile_count(&tiles), 1, multiply_tiles, &tiles);
     restore_threads();

@@ -230,7 +230,7 @@ static br_status launch(br_device *device, void *compiled, const br_launch *work
     for (size_t i = 0; i < code->buffer_count; i++)
         code->buffers[i] = (uintptr_t)work->buffers[i].memory + (uintptr_t)work->buffers[i].offset;
     running job = {code, work, state->scratch};
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     if (work->in_order)
         br_threads_run_in_order(state->threads, work->blocks, run_blocks, &job);
     else

@@ -37,7 +37,7 @@ const br_element_cost *br_element_cost_of(br_history *history, const br_node *no
     if (cost->call == call)
         return cost;
     *cost = (br_element_cost){call};
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     br_with_arena(count, &(counting){node, cost});
     br_leave_ieee_mode(&hosts);
     return cost;

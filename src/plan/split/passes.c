@@ -239,7 +239,7 @@ static br_status split(br_arena *scratch, void *data) {
 }
 
 br_status br_split_kernel(const br_split_job *job, br_module *module, br_passes *passes) {
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     br_status status = br_with_arena(split, &(writer){job, module, passes});
     br_leave_ieee_mode(&hosts);
     return status;

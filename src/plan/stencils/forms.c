@@ -80,7 +80,7 @@ static form *make_form(const br_node *node) {
         return NULL;
     made->kernel = node->kernel->id;
     describe_call(node, &made->call);
-    fenv_t hosts = br_enter_ieee_mode();
+    br_float_mode hosts = br_enter_ieee_mode();
     br_arena_run(&made->arena, analyse, &(request){&node->kernel->simplified, made});
     br_leave_ieee_mode(&hosts);
     if (!made->stencil)
