@@ -6,6 +6,7 @@
 #include "device/clock.h"
 #include "device/cuda/api.h"
 #include "device/cuda/gpu.h"
+#include "device/host_memory.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -111,6 +112,33 @@ static int64_t time_workloads(const char *device, int64_t limit, int64_t count, 
     return stats.peak_bytes;
 }
 
+static double upload_speed(void *memory, const void *host, size_t size) {
+    double seconds[1 + RUNS];
+    for (int run = 0; run <= RUNS; run++) {
+        int64_t start = br_clock_nanoseconds();
+        must(br_cuda_status(br_cuda.copy_async(memory, host, size, NULL), "copy to the GPU"));
+        must(br_cuda_status(br_cuda.wait(NULL), "finish the copy"));
+        seconds[run] = seconds_since(start);
+    }
+    return (double)size / summarise(seconds).median;
+}
+
+/* Brook pins memory that it has allocated itself, and copies in a slower way if that is refused. */
+static void report_own_pinning(void *memory, size_t size) {
+    void *host;
+    must(br_host_allocate(NULL, (int64_t)size, &host));
+    int64_t start = br_clock_nanoseconds();
+    if (br_cuda_status(br_cuda.pin(host, size, 0), "pin Brook's memory") == BR_OK) {
+        double pinning = (double)size / seconds_since(start);
+        printf("Brook's memory is pinned at %.1f GB/s, and then uploads %.1f GB/s\n", pinning / 1e9,
+               upload_speed(memory, host, size) / 1e9);
+        br_cuda.unpin(host);
+    } else {
+        printf("%s\n", br_last_error());
+    }
+    br_host_release(NULL, host, (int64_t)size);
+}
+
 /* In bytes a second, with the driver's own pinned memory and one copy at a time. */
 static double link_speed(const char *name, size_t size) {
     br_device device;
@@ -121,18 +149,13 @@ static double link_speed(const char *name, size_t size) {
     must(br_cuda_status(br_cuda.allocate_pinned(&host, size, 0), "allocate pinned memory"));
     must(br_cuda_status(br_cuda.allocate(&memory, size), "allocate GPU memory"));
     memset(host, 1, size);
-    double seconds[1 + RUNS];
-    for (int run = 0; run <= RUNS; run++) {
-        int64_t start = br_clock_nanoseconds();
-        must(br_cuda_status(br_cuda.copy_async(memory, host, size, NULL), "copy to the GPU"));
-        must(br_cuda_status(br_cuda.wait(NULL), "finish the copy"));
-        seconds[run] = seconds_since(start);
-    }
-    br_cuda.release(memory);
+    double speed = upload_speed(memory, host, size);
     br_cuda.release_pinned(host);
+    report_own_pinning(memory, size);
+    br_cuda.release(memory);
     br_gpu_leave(0, NULL);
     br_device_close(&device);
-    return (double)size / summarise(seconds).median;
+    return speed;
 }
 
 int main(int argc, char **argv) {

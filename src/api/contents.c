@@ -3,6 +3,7 @@
 #include "plan/compute.h"
 #include "plan/placement/placer.h"
 #include "plan/ranks/slabs.h"
+#include "plan/spill/evict.h"
 #include "plan/stations.h"
 #include "plan/storage.h"
 
@@ -99,6 +100,7 @@ br_status br_stream_make_writable(br_stream *stream) {
 static br_status receive(br_graph *graph, br_value *value, const void *data) {
     if (!graph->ranks)
         return br_receive(graph, value, data);
+    br_begin_turn(graph);
     br_ranks_begin(graph, "streamRead", (ir_location){0}, &value->shape);
     return br_ranks_agree(graph, br_upload_slab(graph, value, data), NULL);
 }

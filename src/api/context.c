@@ -3,6 +3,7 @@
 #include "device/trace.h"
 #include "plan/compute.h"
 #include "plan/ranks/ranks.h"
+#include "plan/spill/host.h"
 #include "plan/stations.h"
 
 #include <inttypes.h>
@@ -117,8 +118,10 @@ void br_context_note_printing(br_context *context) {
 static void before_fork(void) {
     pthread_mutex_lock(&shared_lock);
     pthread_mutex_lock(&list_lock);
-    for (br_context *context = contexts; context; context = context->next)
+    for (br_context *context = contexts; context; context = context->next) {
         pthread_mutex_lock(&context->lock);
+        br_spill_will_fork(&context->graph);
+    }
 }
 
 static void after_fork(void) {

@@ -13,7 +13,6 @@
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
-#include <stdlib.h>
 
 static br_status check_path(const char *path) {
     if (!path || !*path)
@@ -43,37 +42,9 @@ static br_status read_desc(const char *path, const br_file_desc *desc, br_backin
     return BR_OK;
 }
 
-/* `outcomes` has the status of each rank. */
-static br_status share_first_failure(br_graph *graph, const uint8_t *outcomes) {
-    int first = 0, failures = 0;
-    for (int rank = br_rank_count(graph) - 1; rank >= 0; rank--) {
-        first = outcomes[rank] != BR_OK ? rank : first;
-        failures += outcomes[rank] != BR_OK;
-    }
-    if (failures == 0)
-        return BR_OK;
-    BR_TRY(br_ranks_share_error(graph, first));
-    if (failures < br_rank_count(graph))
-        br_set_error("rank %d: %s", first, br_error_message());
-    return (br_status)outcomes[first];
-}
-
-/* Unlike br_ranks_agree, this lets no rank go on before all have come, and returns the failure of
- * some from all. */
 static br_status wait_for_all(br_graph *graph, br_status status) {
-    if (!graph->ranks)
-        return status;
-    uint8_t *outcomes = malloc((size_t)br_rank_count(graph));
-    if (!outcomes)
-        return br_ranks_agree(graph, BR_FAIL_MEMORY(), NULL);
-    outcomes[br_rank(graph)] = (uint8_t)status;
-    status = br_ranks_agree(graph, BR_OK, NULL);
-    if (status == BR_OK)
-        status = br_ranks_gather_each(graph, outcomes, 1, br_rank_count(graph));
-    if (status == BR_OK)
-        status = share_first_failure(graph, outcomes);
-    free(outcomes);
-    return status;
+    BR_TRY(br_ranks_agree(graph, BR_OK, NULL));
+    return br_ranks_share_failure(graph, status);
 }
 
 /* Loading */

@@ -68,6 +68,22 @@ static br_status free_some(br_pool *pool, int64_t size) {
     return BR_OK;
 }
 
+/* After an allocation. Idle streams could otherwise fill the device so far that the next kernel
+ * cannot be loaded. What cannot be moved stays. */
+static void leave_drivers_share(br_pool *pool, int64_t size) {
+    br_device *device = pool->device;
+    if (!device->driver->free_bytes || !pool->evict || (pool->unasked -= size) >= 0)
+        return;
+    int64_t unused = device->driver->free_bytes(device), idle = pool->held - pool->used;
+    int64_t lacking = br_min(BR_DRIVERS_SHARE, (pool->held + size + unused) / 16) - unused;
+    pool->unasked = br_max(-lacking / 2, 0);
+    if (unused < 0 || lacking <= 0)
+        return;
+    if (idle < lacking)
+        pool->evict(pool->owner, pool, lacking - idle);
+    br_pool_trim(pool, pool->held - lacking);
+}
+
 static br_status allocate(br_pool *pool, int64_t size, void **memory) {
     br_device *device = pool->device;
     int64_t limit = device->settings->memory_limit;
@@ -76,6 +92,8 @@ static br_status allocate(br_pool *pool, int64_t size, void **memory) {
     br_status status;
     while ((status = device->driver->allocate(device, size, memory)) == BR_ERROR_MEMORY)
         BR_TRY(free_some(pool, size));
+    if (status == BR_OK)
+        leave_drivers_share(pool, size);
     return status;
 }
 

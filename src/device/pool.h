@@ -14,12 +14,16 @@ typedef struct br_buffer {
 
 enum { BR_POOL_BUCKETS = 256 };
 
+/* A GPU needs memory for code and stacks too, and rounds allocations up. */
+enum { BR_DRIVERS_SHARE = 64 << 20 };
+
 /* Starts as {.device = device}. */
 typedef struct br_pool {
     br_device *device;
     br_buffer *idle[BR_POOL_BUCKETS]; /* by a hash of the size */
     int64_t used, peak_used;
     int64_t held, peak_held; /* used and idle */
+    int64_t unasked;         /* may be allocated before the device is asked what it has left */
     /* If set: the bytes in use that `evict` could have given back, counted until there are
      * `enough`; and having at least `bytes` of them given back, or all. */
     int64_t (*evictable)(void *owner, const struct br_pool *pool, int64_t enough);

@@ -29,8 +29,7 @@ void br_mpi_end_job(int status, const char *format, ...) {
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     fflush(NULL);
-    fprintf(stderr, "brook: %s\n", message);
-    fflush(stderr);
+    dprintf(STDERR_FILENO, "brook: %s\n", message); /* the program may have replaced stderr */
     if (!is_finalised())
         MPI_Abort(MPI_COMM_WORLD, status);
     _exit(status);

@@ -97,7 +97,7 @@ br_course br_plan_total(const br_graph *graph, const br_wiring *wiring, const br
 
 /* Folds the results of `count` slabs of a reduction, or the totals of a scan's, in order. Both
  * arrays are by wiring->results, and point to host memory. A slab's result is `width` elements, and
- * the next slab's follows it. No wire need be held, and no steps be under way. */
+ * the next slab's follows it. It begins a turn, so no steps may be under way. */
 br_status br_fold_slabs(br_graph *graph, br_wiring *wiring, const void *const *slabs, int64_t count,
                         int64_t width, void *const *folded);
 

@@ -293,6 +293,55 @@ TEST(slabs_may_exceed_the_memory_limit) {
     run_job(&(job){RANKS, use_all_rows, {capped, capped, capped}});
 }
 
+static void fold_wide_rows(br_context *context, int rank) {
+    enum { WIDTH = COUNT / RANKS };
+    (void)rank;
+    uint32_t expected[WIDTH];
+    for (int x = 0; x < WIDTH; x++)
+        expected[x] = latest(latest(numbers[x], numbers[WIDTH + x]), numbers[2 * WIDTH + x]);
+    br_stream *result = zeros(context, "uint", 1, WIDTH);
+    CALL("latest", S(numbered(context, RANKS, WIDTH)), S(result));
+    check_result(result, 0, INT64_MAX, expected);
+}
+
+TEST(partial_results_may_exceed_the_memory_limit) {
+    br_context_desc capped = {.memory_limit = BYTES / RANKS / 2};
+    prepare();
+    run_job(&(job){RANKS, fold_wide_rows, {capped, capped, capped}});
+}
+
+/* Only the first rank's slab is longer than the limit, and a leaf of its tree is all of it. */
+static void fold_uneven_slabs(br_context *context, int rank) {
+    (void)rank;
+    br_stream *field = numbered(context, RANKS + 1, COLUMNS), *total = row_of(context, 1);
+    CALL("sum", S(field), S(total));
+    CHECK_ERROR(br_stream_sync(total), BR_ERROR_MEMORY, "rank 0: out of memory");
+    check_result(field, 0, INT64_MAX, numbers);
+}
+
+TEST(a_limit_that_is_too_low_for_one_rank_is_an_error_on_all) {
+    br_context_desc tight = {
+        .device = "check", .debug = "schedule=gpu", .memory_limit = 2 * ROW_BYTES};
+    prepare();
+    run_job(&(job){RANKS, fold_uneven_slabs, {tight, tight, tight}});
+}
+
+static void sort_past_the_limit(br_context *context, int rank) {
+    (void)rank;
+    uint32_t keys[COUNT], sorted[COUNT];
+    for (uint32_t i = 0; i < COUNT; i++)
+        keys[COUNT - 1 - i] = sorted[i] = i;
+    br_stream *stream = row_of(context, COUNT);
+    CHECK_OK(br_stream_upload(stream, keys, sizeof keys));
+    CHECK_OK(br_stream_sort(stream, NULL));
+    check_result(stream, 0, INT64_MAX, sorted);
+}
+
+TEST(under_auto_a_rank_on_the_cpu_is_its_own_last_resort) {
+    br_context_desc capped = {.device = "auto", .debug = "", .memory_limit = SLAB_BYTES};
+    run_job(&(job){2, sort_past_the_limit, {capped, capped}});
+}
+
 /* Deep stencils are not taken apart on ranks, so they may have to flow in parts of a row. */
 static void spread_by_index(br_context *context, int rank) {
     (void)rank;

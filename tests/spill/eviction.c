@@ -1,8 +1,12 @@
 /* eviction.c: which streams leave a full device, and what is refused. */
 #include "api/handles.h"
 #include "brook/array.h"
+#include "plan/spill/evict.h"
+#include "plan/spill/host.h"
 #include "plan/storage.h"
 #include "support.h"
+
+#include <stdlib.h>
 
 enum { THIRD = CAP / 3 / sizeof(float) };
 
@@ -102,4 +106,24 @@ TEST(what_cannot_flow_tells_the_bytes_and_loses_nothing) {
         CHECK_ERROR(br_stream_sync(y), BR_ERROR_MEMORY, "and 98304 are available");
     CHECK_LINE(big, 1, 0);
     CHECK_CAP();
+}
+
+/* The memory is never written, so the test takes none. */
+TEST(the_hosts_room_is_not_given_out_twice) {
+    open_context((br_context_desc){.device = "check"});
+    br_graph *graph = &context->graph;
+    int64_t room = br_room_on_host(graph);
+    br_box most = {.shape = {{room / 3 * 2, 1, 1, 1}}};
+    br_store *first, *second;
+    br_begin_turn(graph);
+    CHECK_OK(br_spill_store_create(graph, graph->here, &most, 1, &first));
+    setenv("TMPDIR", "/no/such/folder", 1);
+    CHECK_ERROR(br_spill_store_create(graph, graph->here, &most, 1, &second), BR_ERROR_MEMORY,
+                "/no/such/folder");
+    unsetenv("TMPDIR");
+    br_store_drop(first);
+
+    br_begin_turn(graph);
+    context->settings.share.ranks = 8;
+    CHECK(br_room_on_host(graph) < room / 4);
 }

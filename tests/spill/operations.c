@@ -4,6 +4,8 @@
 #include "support.h"
 
 #include <stdlib.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 static float *floats(int64_t count) {
     return host_memory(count, sizeof(float));
@@ -255,6 +257,18 @@ TEST(streams_that_the_host_cannot_hold_flow_without_a_limit) {
     CHECK_EQUAL(br_stream_count(kept), COUNT - 51);
     CHECK_LINE(kept, 2, 2);
     CHECK(!is_cpu || stats().peak_bytes <= CAP);
+}
+
+TEST(the_child_of_a_fork_does_not_write_over_a_scratch_file) {
+    open_cramped(CAP, CAP);
+    br_stream *x = COUNTING(COUNT);
+    float *others = small_numbers(COUNT);
+    pid_t child = fork();
+    if (child == 0)
+        _exit(br_stream_upload(x, others, BYTES) != BR_OK);
+    int status;
+    CHECK(child > 0 && waitpid(child, &status, 0) == child && status == 0);
+    CHECK_LINE(x, 1, 0);
 }
 
 TEST(a_file_flows_into_another) {

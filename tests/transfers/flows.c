@@ -133,6 +133,18 @@ TEST(a_device_that_is_too_small_needs_no_limit_and_no_pinning) {
                 "4194920 bytes are needed at once, and 1048576 are available");
 }
 
+TEST(idle_streams_leave_the_driver_room_for_code) {
+    enum { STREAMS = 80, EACH = MIB / 64 / sizeof(float) };
+    open_mock(0, MIB, false);
+    br_stream *first = COUNTING(EACH);
+    for (int i = 1; i < STREAMS; i++) {
+        COUNTING(EACH);
+        CHECK(br_gpu_free_bytes(&context->graph.here->device) >= MIB / 16);
+    }
+    CHECK(stats().peak_bytes > MIB - MIB / 8);
+    CHECK_LINE(first, 1, 0);
+}
+
 TEST(a_copy_that_fails_leaves_none_under_way) {
     open_mock(MIB / 2, 100 * MIB, false);
     br_stream *x = COUNTING(COUNT), *y = affine(2, 1, x);

@@ -62,7 +62,7 @@ static br_status filter_and_count(br_shares *shares, int64_t *counts) {
     int vouts = wiring->result_count, width = vouts + 1;
     int64_t *own = counts + (int64_t)shares->rank * width;
     br_status status = br_run_share(shares, NULL);
-    BR_TRY(br_ranks_follow_first(shares->graph, wiring->culprit ? BR_OK : status, shares->busy));
+    BR_TRY(br_compare_outcomes(shares, wiring->culprit ? BR_OK : status, shares->busy));
     own[vouts] = status;
     for (int i = 0; i < vouts && br_has_share(shares); i++)
         own[i] = wiring->values[wiring->results[i]]->shape.extent[0];

@@ -108,7 +108,7 @@ static br_status combine_columns(br_shares *shares, partials *p) {
     free(messages);
     BR_TRY(status);
     status = p->width > 0 ? fold_partials(shares, p, p->givers) : BR_OK;
-    BR_TRY(br_ranks_follow_first(graph, status, br_busy_ranks(graph, shape)));
+    BR_TRY(br_compare_outcomes(shares, status, br_busy_ranks(graph, shape)));
     for (int i = 0; i < wiring->result_count; i++)
         BR_TRY(br_upload_slab(graph, result_at(wiring, i), p->folded[i]));
     return BR_OK;
@@ -116,12 +116,11 @@ static br_status combine_columns(br_shares *shares, partials *p) {
 
 /* Where the result has several rows, a rank takes the positions that fold into its slab of that. */
 static br_status reduce_whole_segments(br_shares *shares, const br_shape *folded, int axis) {
-    br_graph *graph = shares->graph;
     const br_wiring *wiring = shares->wiring;
     bool are_slabs = folded->extent[axis] == wiring->nodes[0]->shape.extent[axis];
     br_share_by_result(shares, folded);
     BR_TRY(br_fetch_operands(shares));
-    BR_TRY(br_ranks_follow_first(graph, br_run_share(shares, NULL), shares->busy));
+    BR_TRY(br_compare_outcomes(shares, br_run_share(shares, NULL), shares->busy));
     for (int i = 0; i < wiring->group.wire_count; i++) {
         if (wiring->wires[i].role == BR_WIRE_RESULT)
             wiring->values[i]->is_cut = true;
@@ -137,7 +136,7 @@ br_status br_reduce_on_ranks(br_shares *shares) {
     if (folded->extent[axis] > 1)
         return reduce_whole_segments(shares, folded, axis);
     BR_TRY(br_fetch_operands(shares));
-    BR_TRY(br_ranks_follow_first(shares->graph, br_run_share(shares, NULL), shares->busy));
+    BR_TRY(br_compare_outcomes(shares, br_run_share(shares, NULL), shares->busy));
     partials p = {shares->busy, 1};
     br_status status =
         br_shape_count(folded) == 1 ? combine_elements(shares, &p) : combine_columns(shares, &p);
@@ -159,15 +158,14 @@ static br_status find_total(br_shares *shares) {
 }
 
 static br_status scan_from_totals(br_shares *shares, partials *p) {
-    br_graph *graph = shares->graph;
     br_status status = shares->rank < p->givers ? find_total(shares) : BR_OK;
-    BR_TRY(br_ranks_follow_first(graph, status, p->givers));
+    BR_TRY(br_compare_outcomes(shares, status, p->givers));
     BR_TRY(gather_elements(shares, p));
     bool is_seeded = shares->rank > 0 && br_has_share(shares);
-    if (is_seeded)
-        BR_TRY(fold_partials(shares, p, shares->rank));
-    BR_TRY(br_ranks_follow_first(graph, br_run_share(shares, is_seeded ? p->folded[0] : NULL),
-                                 shares->busy));
+    status = is_seeded ? fold_partials(shares, p, shares->rank) : BR_OK;
+    if (status == BR_OK)
+        status = br_run_share(shares, is_seeded ? p->folded[0] : NULL);
+    BR_TRY(br_compare_outcomes(shares, status, shares->busy));
     result_at(shares->wiring, 0)->is_cut = true;
     return BR_OK;
 }

@@ -28,7 +28,7 @@ static br_status run_everywhere(br_shares *shares) {
 
 static br_status run_maps(br_shares *shares) {
     BR_TRY(br_fetch_operands(shares));
-    return br_ranks_follow_first(shares->graph, br_run_share(shares, NULL), shares->busy);
+    return br_compare_outcomes(shares, br_run_share(shares, NULL), shares->busy);
 }
 
 static bool has_targets(const br_wiring *wiring) {

@@ -198,3 +198,32 @@ br_status br_ranks_follow_first(br_graph *graph, br_status status, int busy) {
     BR_TRY(br_ranks_share_error(graph, 0));
     return br_rank(graph) < busy ? status : (br_status)first;
 }
+
+/* `outcomes` has the status of each rank. */
+static br_status share_first_failure(br_graph *graph, const uint8_t *outcomes) {
+    int first = 0, failures = 0;
+    for (int rank = br_rank_count(graph) - 1; rank >= 0; rank--) {
+        first = outcomes[rank] != BR_OK ? rank : first;
+        failures += outcomes[rank] != BR_OK;
+    }
+    if (failures == 0)
+        return BR_OK;
+    BR_TRY(br_ranks_share_error(graph, first));
+    if (failures < br_rank_count(graph))
+        br_set_error("rank %d: %s", first, br_error_message());
+    return (br_status)outcomes[first];
+}
+
+br_status br_ranks_share_failure(br_graph *graph, br_status status) {
+    if (!graph->ranks)
+        return status;
+    uint8_t *outcomes = malloc((size_t)br_rank_count(graph));
+    if (!outcomes)
+        return br_ranks_agree(graph, BR_FAIL_MEMORY(), NULL);
+    outcomes[br_rank(graph)] = (uint8_t)status;
+    status = br_ranks_gather_each(graph, outcomes, 1, br_rank_count(graph));
+    if (status == BR_OK)
+        status = share_first_failure(graph, outcomes);
+    free(outcomes);
+    return status;
+}

@@ -2,7 +2,6 @@
 
 #include "base/cyclic.h"
 #include "base/error.h"
-#include "device/host_memory.h"
 #include "plan/spill/host.h"
 #include "plan/storage.h"
 
@@ -19,18 +18,12 @@ typedef struct traffic {
 br_status br_add_for_message(br_graph *graph, br_value *value, const br_box *box,
                              br_holding **holding) {
     int64_t size = br_shape_count(&box->shape) * value->element_size;
-    void *memory;
-    br_store *store;
-    if (br_host_allocate(NULL, size, &memory) != BR_OK)
+    br_store *store = br_spill_memory(graph, size);
+    if (!store)
         return BR_FAIL(BR_ERROR_MEMORY,
                        "out of host memory: %" PRId64 " bytes are needed to pass between ranks",
                        size);
-    br_status status = br_spill_store_adopt(graph, memory, size, &store);
-    if (status != BR_OK) {
-        br_host_release(NULL, memory, size);
-        return status;
-    }
-    status = br_value_add_store(value, box, store, holding);
+    br_status status = br_value_add_store(value, box, store, holding);
     br_store_drop(store);
     return status;
 }

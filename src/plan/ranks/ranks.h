@@ -98,6 +98,9 @@ br_status br_ranks_share_error(br_graph *graph, int from);
  * outcome of rank 0. */
 br_status br_ranks_follow_first(br_graph *graph, br_status status, int busy);
 
+/* Collective. No rank goes on before all have come, and all return the first failure of any. */
+br_status br_ranks_share_failure(br_graph *graph, br_status status);
+
 /* Collective, and as in br_peers. Each first checks that the ranks are in step. */
 br_status br_ranks_exchange(br_graph *graph, const br_message *sends, int send_count,
                             const br_message *receives, int receive_count);

@@ -104,7 +104,7 @@ br_status br_scatter_apart(br_shares *shares) {
         if (is_target(wiring, i))
             BR_TRY(borrow_reach(shares, i));
     br_status status = br_has_share(shares) ? run_on_borrowed(shares) : BR_OK;
-    BR_TRY(br_ranks_follow_first(shares->graph, status, shares->busy));
+    BR_TRY(br_compare_outcomes(shares, status, shares->busy));
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (is_target(wiring, i))
             BR_TRY(return_reach(shares, i));
@@ -150,12 +150,12 @@ br_status br_scatter_in_turn(br_shares *shares) {
     br_value *bins = wiring->values[wiring->results[0]];
     BR_TRY(br_fetch_operands(shares));
     BR_TRY(br_make_whole(graph, br_source_of(wiring, wiring->results[0])));
-    BR_TRY(br_ranks_follow_first(graph, shares->rank == 0 ? br_run_share(shares, NULL) : BR_OK, 1));
+    BR_TRY(br_compare_outcomes(shares, shares->rank == 0 ? br_run_share(shares, NULL) : BR_OK, 1));
     for (int rank = 1; rank < shares->busy; rank++) {
         BR_TRY(br_move_boxes(graph, bins, whole_on_one_rank(shares, shares->slabs, rank - 1, bins),
                              whole_on_one_rank(shares, shares->boxes, rank, bins)));
-        if (rank == shares->rank)
-            BR_TRY(fold_into_arrived(shares, bins));
+        BR_TRY(br_compare_outcomes(
+            shares, rank == shares->rank ? fold_into_arrived(shares, bins) : BR_OK, shares->count));
     }
     return br_deal_out(shares, bins,
                        whole_on_one_rank(shares, shares->boxes, shares->busy - 1, bins));

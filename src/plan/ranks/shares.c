@@ -9,10 +9,19 @@
 
 #include <stdlib.h>
 
+static bool may_meet_limit(const br_graph *graph, const br_wiring *wiring) {
+    int64_t limit = graph->settings->memory_limit;
+    double bytes = 0;
+    for (int i = 0; limit && i < wiring->group.wire_count; i++)
+        bytes += (double)br_value_bytes(wiring->values[i]);
+    return bytes > (double)limit / 4;
+}
+
 br_status br_shares_open(br_graph *graph, br_wiring *wiring, br_shares *shares) {
     const br_shape *shape = &wiring->nodes[0]->shape;
     int count = br_rank_count(graph);
     *shares = (br_shares){graph, wiring, br_rank(graph), count, br_busy_ranks(graph, shape)};
+    shares->may_meet_limit = may_meet_limit(graph, wiring);
     shares->key = br_ranks_begin_calls(graph, wiring->nodes, wiring->group.call_count);
     if (!(shares->positions = malloc(3 * (size_t)count * sizeof(br_box))))
         return BR_FAIL_MEMORY();
@@ -126,6 +135,17 @@ br_status br_run_share(br_shares *shares, const void *seed) {
     br_course course =
         br_plan_steps(shares->graph, shares->wiring, &shares->positions[shares->rank], INT64_MAX);
     return br_run_within_memory(shares->graph, shares->wiring, &course, seed);
+}
+
+/* Slabs and halos differ, so the limit that all have may be too low for only some. That is a fault
+ * of the program, which all report, or have stencils run one by one for. */
+br_status br_compare_outcomes(const br_shares *shares, br_status status, int busy) {
+    br_status shortage = status == BR_ERROR_MEMORY ? status : BR_OK;
+    if (!shares->may_meet_limit ||
+        (shortage = br_ranks_share_failure(shares->graph, shortage)) == BR_OK)
+        return br_ranks_follow_first(shares->graph, status, busy);
+    shares->wiring->culprit = NULL;
+    return shortage;
 }
 
 br_status br_deal_out(br_shares *shares, br_value *value, const br_box *held) {

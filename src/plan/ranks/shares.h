@@ -17,6 +17,7 @@ typedef struct br_shares {
     br_box *positions;
     br_box *slabs, *boxes; /* for any step to use */
     const br_box *reaches; /* and then by wire; NULL until br_find_reaches */
+    bool may_meet_limit;   /* of memory; the same on all ranks */
 } br_shares;
 
 /* Begins the step, and gives each rank its slab of the positions. Neither is collective. */
@@ -44,6 +45,9 @@ br_status br_fetch_operands(br_shares *shares);
 
 /* Not collective. Runs the rank's positions, if it has any. `seed` is a scan's, or NULL. */
 br_status br_run_share(br_shares *shares, const void *seed);
+
+/* As br_ranks_follow_first, but all fail if the memory limit is too low for any. */
+br_status br_compare_outcomes(const br_shares *shares, br_status status, int busy);
 
 /* For a value of which each rank has the box in `held`: cuts it into slabs. */
 br_status br_deal_out(br_shares *shares, br_value *value, const br_box *held);

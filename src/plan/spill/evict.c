@@ -3,8 +3,7 @@
 #include "plan/spill/host.h"
 #include "plan/storage.h"
 
-/* A GPU needs memory for code and stacks too, and rounds allocations up. */
-enum { DRIVERS_SHARE = 64 << 20 };
+#include <string.h>
 
 /* Of the holdings that share a buffer, the one that was used last stands for all. */
 static bool stands_for_idle_buffer(const br_graph *graph, const br_holding *holding) {
@@ -28,6 +27,11 @@ static int64_t evictable_bytes(const br_graph *graph, const br_station *station,
     return bytes;
 }
 
+bool br_has_last_resort(const br_graph *graph) {
+    return graph->placer || (graph->ranks && graph->stations->device.shares_host_memory &&
+                             strcmp(graph->settings->device, "auto") == 0);
+}
+
 int64_t br_room_on_device(const br_graph *graph) {
     br_station *station = graph->here;
     br_device *device = &station->device;
@@ -35,7 +39,7 @@ int64_t br_room_on_device(const br_graph *graph) {
     int64_t evictable = evictable_bytes(graph, station, INT64_MAX), idle = pool->held - pool->used;
     int64_t unused = device->driver->free_bytes ? device->driver->free_bytes(device) : -1;
     int64_t room = device->shares_host_memory ? br_room_on_host(graph) + idle
-                   : unused >= 0 ? unused - br_min(DRIVERS_SHARE, unused / 4) + idle + evictable
+                   : unused >= 0 ? unused - br_min(BR_DRIVERS_SHARE, unused / 4) + idle + evictable
                                  : BR_UNKNOWN_ROOM;
     int64_t limit = graph->settings->memory_limit;
     return limit && !pool->overdraws ? br_min(room, limit - pool->used + evictable) : room;

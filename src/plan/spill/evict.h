@@ -17,11 +17,14 @@ static inline void br_begin_turn(br_graph *graph) {
     graph->stations[0].pool.wanted = graph->stations[1].pool.wanted = 0;
 }
 
-/* The same for work that cannot run in pieces, and needs at least `bytes` at once. As the last
- * resort of "auto", the CPU then works in the host's memory past the limit. */
+/* Whether the first station is the CPU, as the last resort of "auto". */
+bool br_has_last_resort(const br_graph *graph);
+
+/* A turn for work that cannot run in pieces, and needs at least `bytes` at once. The last resort
+ * then works in the host's memory past the limit. */
 static inline void br_begin_whole_turn(br_graph *graph, int64_t bytes) {
     graph->turn++;
-    graph->stations[0].pool.overdraws = graph->placer != NULL;
+    graph->stations[0].pool.overdraws = br_has_last_resort(graph);
     graph->stations[0].pool.wanted = graph->stations[1].pool.wanted = bytes;
 }
 

@@ -114,8 +114,9 @@ static br_status run_whole_or_flow(br_graph *graph, br_wiring *wiring, const br_
 br_status br_run_within_memory(br_graph *graph, br_wiring *wiring, const br_course *course,
                                const void *seed) {
     br_status status = run_whole_or_flow(graph, wiring, course, seed);
-    if (!can_try_again(wiring, status) || !graph->placer || graph->here != graph->stations ||
-        !graph->settings->memory_limit || wiring->kind == BR_GROUP_STENCILS)
+    if (!can_try_again(wiring, status) || !br_has_last_resort(graph) ||
+        graph->here != graph->stations || !graph->settings->memory_limit ||
+        wiring->kind == BR_GROUP_STENCILS)
         return status;
     br_unwire_holdings(wiring);
     br_begin_whole_turn(graph, 0);

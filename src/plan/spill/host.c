@@ -3,7 +3,7 @@
 #include "base/error.h"
 #include "device/host_memory.h"
 #include "device/host_room.h"
-#include "plan/backing.h"
+#include "plan/spill/scratch.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
@@ -23,9 +23,12 @@ typedef struct host_store {
 } host_store;
 
 typedef struct br_spill {
+    br_scratch *scratch;
     host_store *idle[MOST_IDLE], *pinned;
     int idle_count;
     int64_t used_bytes, pinned_bytes;
+    int64_t unwritten_bytes; /* Linux counts memory as available until it is written */
+    uint64_t unwritten_turn;
 } br_spill;
 
 static void release(host_store *s) {
@@ -60,11 +63,20 @@ static void destroy(br_store *store) {
 
 static const br_store_kind host_kind = {.destroy = destroy};
 
+/* The ranks on a machine all see the same figure, and then all take memory at once. */
+static int64_t own_share(const br_settings *settings, int64_t bytes) {
+    return bytes / br_max(settings->share.ranks, 1);
+}
+
 /* The system must be able to page the other half. */
+static int64_t most_pinned(const br_settings *settings) {
+    return own_share(settings, sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE));
+}
+
 static void try_to_pin(host_store *s, br_station *pinner) {
     br_spill *spill = s->spill;
     if (!pinner || !pinner->device.driver->pin || s->store.is_pinned || s->size < LARGE ||
-        spill->pinned_bytes + s->size > sysconf(_SC_PHYS_PAGES) / 2 * sysconf(_SC_PAGESIZE) ||
+        spill->pinned_bytes + s->size > most_pinned(pinner->device.settings) ||
         !pinner->device.driver->pin(&pinner->device, s->store.memory, s->size))
         return;
     s->store.is_pinned = true;
@@ -74,10 +86,12 @@ static void try_to_pin(host_store *s, br_station *pinner) {
     spill->pinned_bytes += s->size;
 }
 
+static bool has_spill(br_graph *graph) {
+    return graph->spill || (graph->spill = calloc(1, sizeof *graph->spill));
+}
+
 br_status br_spill_store_adopt(br_graph *graph, void *memory, int64_t size, br_store **store) {
-    if (!graph->spill && !(graph->spill = calloc(1, sizeof *graph->spill)))
-        return BR_FAIL_MEMORY();
-    host_store *made = malloc(sizeof *made);
+    host_store *made = has_spill(graph) ? malloc(sizeof *made) : NULL;
     if (!made)
         return BR_FAIL_MEMORY();
     *made = (host_store){{&host_kind, 1, memory, .is_private = true}, graph->spill, size};
@@ -90,6 +104,11 @@ int64_t br_spilled_bytes(const br_graph *graph) {
     return graph->spill ? graph->spill->used_bytes : 0;
 }
 
+static int64_t unwritten_bytes(const br_graph *graph) {
+    const br_spill *spill = graph->spill;
+    return spill && spill->unwritten_turn == graph->turn ? spill->unwritten_bytes : 0;
+}
+
 /* A tenth is left for the rest of the program, and for the pages of files. */
 int64_t br_room_on_host(const br_graph *graph) {
     const br_station *first = graph->stations;
@@ -99,7 +118,9 @@ int64_t br_room_on_host(const br_graph *graph) {
                           (first->device.shares_host_memory ? first->pool.held : 0),
                       0);
     int64_t room = br_host_room();
-    return room < 0 ? BR_UNKNOWN_ROOM : room - room / 10;
+    if (room < 0)
+        return BR_UNKNOWN_ROOM;
+    return br_max(own_share(graph->settings, room - room / 10) - unwritten_bytes(graph), 0);
 }
 
 static br_store *take_idle(br_spill *spill, int64_t size) {
@@ -115,11 +136,11 @@ static br_store *take_idle(br_spill *spill, int64_t size) {
     return NULL;
 }
 
-static bool take_new(br_graph *graph, int64_t size, br_store **store) {
+static bool take_new(br_graph *graph, int64_t size, bool heeds_room, br_store **store) {
     void *memory;
     if (graph->spill && size >= LARGE)
         release_idle(graph->spill);
-    bool asks = size + br_spilled_bytes(graph) > br_surely_fitting_bytes(graph) &&
+    bool asks = heeds_room && size + br_spilled_bytes(graph) > br_surely_fitting_bytes(graph) &&
                 (size >= LARGE || graph->settings->debug.host_bytes);
     if ((asks && size > br_room_on_host(graph)) || br_host_allocate(NULL, size, &memory) != BR_OK)
         return false;
@@ -129,17 +150,27 @@ static bool take_new(br_graph *graph, int64_t size, br_store **store) {
     return false;
 }
 
+br_store *br_spill_memory(br_graph *graph, int64_t size) {
+    br_store *store = take_idle(graph->spill, size);
+    return store || take_new(graph, size, false, &store) ? store : NULL;
+}
+
 br_status br_spill_store_create(br_graph *graph, br_station *pinner, const br_box *box,
                                 int element_size, br_store **store) {
     int64_t size = br_shape_count(&box->shape) * element_size;
-    if ((*store = take_idle(graph->spill, size)) || take_new(graph, size, store)) {
+    bool is_new = !(*store = take_idle(graph->spill, size));
+    if (!is_new || take_new(graph, size, true, store)) {
         try_to_pin((host_store *)*store, pinner);
+        if (is_new && pinner && !(*store)->is_pinned) {
+            graph->spill->unwritten_bytes = unwritten_bytes(graph) + size;
+            graph->spill->unwritten_turn = graph->turn;
+        }
         return BR_OK;
     }
-    if (br_backing_scratch(box, element_size, store) == BR_OK) {
-        (*store)->is_private = true;
+    if (!has_spill(graph))
+        return BR_FAIL_MEMORY();
+    if (br_scratch_create(&graph->spill->scratch, box, element_size, store) == BR_OK)
         return BR_OK;
-    }
     return BR_FAIL(BR_ERROR_MEMORY,
                    "out of memory: %" PRId64 " bytes are needed, the host has %" PRId64
                    " available; %s",
@@ -153,6 +184,11 @@ void br_spill_store_will_flow(br_graph *graph, br_store *store) {
     if (s->has_flowed)
         try_to_pin(s, graph->here);
     s->has_flowed = true;
+}
+
+void br_spill_will_fork(br_graph *graph) {
+    if (graph->spill)
+        br_scratch_freeze(graph->spill->scratch);
 }
 
 static br_status refuse(void) {

@@ -15,9 +15,13 @@ static inline int64_t br_surely_fitting_bytes(const br_graph *graph) {
 /* The bytes that streams may still take of the host's memory. It is slow. */
 int64_t br_room_on_host(const br_graph *graph);
 
-/* An unwritten store for the box. `pinner` is the station that will copy it, or NULL. */
+/* An unwritten store for the box. `pinner` is the station that will copy it later in this turn, or
+ * NULL. */
 br_status br_spill_store_create(br_graph *graph, br_station *pinner, const br_box *box,
                                 int element_size, br_store **store);
+
+/* An unwritten store that is in memory, even if there seems to be no room, or else NULL. */
+br_store *br_spill_memory(br_graph *graph, int64_t size);
 
 /* A store that takes over memory from br_host_allocate, unless it fails. */
 br_status br_spill_store_adopt(br_graph *graph, void *memory, int64_t size, br_store **store);
@@ -27,6 +31,9 @@ void br_spill_store_will_flow(br_graph *graph, br_store *store);
 
 /* Of the stores in host memory that are in use. */
 int64_t br_spilled_bytes(const br_graph *graph);
+
+/* Before a fork. Both processes will have the scratch files, so neither may write over them. */
+void br_spill_will_fork(br_graph *graph);
 
 /* In the child of a fork, which may not inherit pinned memory. */
 void br_spill_forked(br_graph *graph);

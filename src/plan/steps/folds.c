@@ -3,6 +3,7 @@
  * A whole run folds each level of the tree into the next. Here a level holds only one step's rows,
  * or one family if that is more, and is folded whenever it is full and when its segments end. Both
  * sizes are powers of two, so the families are those of the whole run. */
+#include "plan/spill/evict.h"
 #include "plan/steps/stepper.h"
 
 #include <string.h>
@@ -150,10 +151,28 @@ br_status br_run_fold_step(br_stepper *steps, int64_t number, const br_binding *
     return fold_levels(steps, &at, results);
 }
 
+/* The arguments of br_fold_slabs, and the first column that is yet to be folded. */
+typedef struct slab_results {
+    const void *const *slabs;
+    void *const *folded;
+    int64_t width, first;
+} slab_results;
+
+static br_status upload_band(br_stepper *steps, const slab_results *all, int number) {
+    br_device *device = &steps->run.graph->here->device;
+    int64_t size = result_size(steps->run.wiring, number), count = steps->course.leaves_each;
+    int64_t band = steps->course.most_results, together = band == all->width ? count : 1;
+    char *to = steps->levels[0].buffers[number]->memory;
+    const char *from = (const char *)all->slabs[number] + all->first * size;
+    for (int64_t slab = 0; slab < count; slab += together)
+        BR_TRY(device->driver->copy(device, BR_TO_DEVICE, to + slab * band * size,
+                                    from + slab * all->width * size, together * band * size));
+    return BR_OK;
+}
+
 /* The slabs' results arrive at the lowest level as the leaves of one step, and the last level is
  * folded into `outcomes`. */
-static br_status fold_uploaded(br_stepper *steps, const void *const *slabs, br_buffer **outcomes,
-                               void *const *folded) {
+static br_status fold_uploaded(br_stepper *steps, const slab_results *all, br_buffer **outcomes) {
     br_launcher *run = &steps->run;
     br_wiring *wiring = run->wiring;
     br_device *device = &run->graph->here->device;
@@ -164,8 +183,7 @@ static br_status fold_uploaded(br_stepper *steps, const void *const *slabs, br_b
         int64_t size = at.inner * result_size(wiring, i);
         BR_TRY(br_pool_take(&run->graph->here->pool, size, &outcomes[i]));
         results[i] = (br_binding){outcomes[i]->memory, size};
-        BR_TRY(device->driver->copy(device, BR_TO_DEVICE, steps->levels[0].buffers[i]->memory,
-                                    slabs[i], size * at.leaf_count));
+        BR_TRY(upload_band(steps, all, i));
     }
     for (int i = 0; i < wiring->group.wire_count; i++) {
         br_box whole = br_whole_box(wiring->values[i]);
@@ -174,9 +192,25 @@ static br_status fold_uploaded(br_stepper *steps, const void *const *slabs, br_b
     BR_TRY(br_prepare_launch(run, &at.band, &at.band));
     BR_TRY(fold_levels(steps, &at, results));
     for (int i = 0; i < wiring->result_count; i++)
-        BR_TRY(device->driver->copy(device, BR_TO_HOST, folded[i], results[i].memory,
-                                    results[i].size));
+        BR_TRY(device->driver->copy(device, BR_TO_HOST,
+                                    (char *)all->folded[i] + all->first * result_size(wiring, i),
+                                    results[i].memory, results[i].size));
     return BR_OK;
+}
+
+static br_status fold_band(br_graph *graph, br_wiring *wiring, const br_course *course,
+                           const slab_results *all) {
+    br_stepper *steps;
+    br_buffer *outcomes[BR_MAX_SIBLINGS] = {0};
+    br_status status = br_open_steps(graph, wiring, course, &steps);
+    if (status == BR_OK) {
+        status = fold_uploaded(steps, all, outcomes);
+        br_restore_holdings(steps);
+    }
+    for (int i = 0; i < BR_MAX_SIBLINGS; i++)
+        br_pool_give(&graph->here->pool, outcomes[i]);
+    br_close_steps(steps);
+    return status;
 }
 
 br_status br_fold_slabs(br_graph *graph, br_wiring *wiring, const void *const *slabs, int64_t count,
@@ -191,17 +225,17 @@ br_status br_fold_slabs(br_graph *graph, br_wiring *wiring, const void *const *s
     br_course course = (wiring->kind == BR_GROUP_SCAN ? br_plan_total : br_plan_steps)(
         graph, wiring, &whole, INT64_MAX);
     course.folding.leaves = course.folding.rest.length = course.leaves_each = count;
-    course.most_results = width;
 
-    br_stepper *steps;
-    br_buffer *outcomes[BR_MAX_SIBLINGS] = {0};
-    br_status status = br_open_steps(graph, wiring, &course, &steps);
-    if (status == BR_OK) {
-        status = fold_uploaded(steps, slabs, outcomes, folded);
-        br_restore_holdings(steps);
+    /* Bands of columns narrow until the device has room for one. */
+    br_begin_turn(graph);
+    slab_results all = {slabs, folded, width};
+    for (int64_t band = width; all.first < width;) {
+        course.most_results = br_min(band, width - all.first);
+        br_status status = fold_band(graph, wiring, &course, &all);
+        if (status == BR_OK)
+            all.first += course.most_results;
+        else if (status != BR_ERROR_MEMORY || (band /= 2) == 0)
+            return status;
     }
-    for (int i = 0; i < BR_MAX_SIBLINGS; i++)
-        br_pool_give(&graph->here->pool, outcomes[i]);
-    br_close_steps(steps);
-    return status;
+    return BR_OK;
 }
