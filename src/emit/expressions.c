@@ -145,6 +145,10 @@ static const char *cast_text(br_printer *p, const ir_inst *inst, int part, bool 
     if (!reinterprets && ir_is_float(from->type) && ir_is_integer(inst->type))
         return call_text(p, inst, br_format(p->arena, "%s_from_%s", type, br_type_text(p, from)),
                          part, in_halves);
+    if (!reinterprets && inst->varying && is_wide(inst) && inst->type != IR_PTR &&
+        br_ir_type_size(from->type) == 4)
+        return br_format(p->arena, "%s_to_v%s(%s)", br_ir_type_name(from->type), type,
+                         argument(p, from, part, in_halves));
     if (!reinterprets && inst->varying)
         return br_format(p->arena, "__builtin_convertvector(%s, %c%s)",
                          argument(p, from, part, in_halves),
