@@ -108,6 +108,25 @@ TEST(copies_keep_their_order_whether_they_are_late_or_early) {
     }
 }
 
+static int64_t awaited_bytes;
+
+static br_status count_copy(br_device *device, br_direction direction, void *to, const void *from,
+                            int64_t size) {
+    awaited_bytes += size;
+    return br_gpu_copy(device, direction, to, from, size);
+}
+
+/* Were the difference stored, it would be pinned too. */
+TEST(a_fused_reduction_waits_for_no_copy_but_its_result) {
+    open_mock(MIB / 2, 100 * MIB, false);
+    br_stream *x = COUNTING(COUNT), *difference = zeros(COUNT);
+    driver.copy = count_copy;
+    CALL("subtract", S(x), S(x), S(difference));
+    CHECK_EQUAL(sum(difference), 0);
+    CHECK_EQUAL(awaited_bytes, sizeof(float));
+    CHECK_EQUAL(mock.pinnings, 1);
+}
+
 TEST(gathers_and_filters_mix_pinned_and_other_memory) {
     for (int hurries = 0; hurries < 2; hurries++) {
         open_mock(MIB / 2, 100 * MIB, hurries);
