@@ -37,6 +37,7 @@ int fuzz_close(FILE *unused) {
 
 static char *format_list(const char *format, va_list args) {
     char text[1024];
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): both callers start it */
     vsnprintf(text, sizeof text, format, args);
     return br_format(memory, "%s", text);
 }

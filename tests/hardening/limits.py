@@ -64,8 +64,9 @@ def tables(scalars: int) -> str:
 
 
 def inlined(thousands: int, name: str = "k") -> str:
-    """About that many thousand operations, of which none is idle."""
-    helper = f"kernel float {name}_step(float x) {{ {'x = sqrt(x);' * 1000} return x; }}\n"
+    """That many thousand square roots, and a few reads and writes of variables, which count too."""
+    roots = f"x = {'sqrt(' * 125}x{')' * 125};" * 8
+    helper = f"kernel float {name}_step(float x) {{ {roots} return x; }}\n"
     return helper + kernel("r = x;" + f"r = {name}_step(r);" * thousands, name)
 
 
@@ -80,7 +81,8 @@ def array_of_rank(rank: int) -> str:
     return headers + on_host(f"br_array *a = {made}; {report}")
 
 
-# Some depths are less than the stated ones by the levels that enclose the repeated part.
+# Some counts are less than the stated ones by what encloses the repeated part. On the host a bare
+# block is half a level.
 LIMITS = {
     "source bytes": Limit(padded, 16 << 20, "larger than the limit"),
     "MiB after preprocessing": Limit(expanded, 64, "expands to more than the limit"),
@@ -90,7 +92,7 @@ LIMITS = {
         lambda n: kernel("for (int j = 0; j < i; j++) " * n + "r++;"), 197, "200 levels"
     ),
     "nested blocks in helpers": Limit(lambda n: calls(4, 150, n), 39, "helpers are expanded"),
-    "nested blocks on the host": Limit(lambda n: on_host("{" * n + "}" * n), 1998, "nested", "run"),
+    "nested blocks on the host": Limit(lambda n: on_host("{" * n + "}" * n), 2000, "nested", "run"),
     "nested calls": Limit(calls, 100, "more than 100 deep"),
     "nested structs": Limit(structs, 32, "more than 32 deep"),
     "parameters": Limit(parameters, 256, "at most 256 parameters"),
@@ -112,10 +114,10 @@ LIMITS = {
         12288,
         "limit is 49152",
     ),
-    "thousand operations in a kernel": Limit(inlined, 499, "500000 operations"),
+    "thousand operations in a kernel": Limit(inlined, 490, "500000 operations"),
     "thousand operations in a file": Limit(
         lambda n: "".join(inlined(min(400, n - at), f"k{at}") for at in range(0, n, 400)),
-        1999,
+        1960,
         "2000000",
         "compile -o made",
     ),

@@ -3,9 +3,9 @@
 import platform
 import re
 from argparse import Namespace
-from itertools import product
+from itertools import groupby, product
 
-from running import Outcome, build_sanitized, chosen, in_parallel, keep_log, print_row, run
+from running import ROOT, Outcome, build_sanitized, chosen, in_parallel, keep_log, print_row, run
 
 DEVICES = {
     "check": {"BROOK_DEVICE": "check"},
@@ -14,6 +14,7 @@ DEVICES = {
     "auto": {"BROOK_DEVICE": "auto", "BROOK_DEBUG": "gpu=check,moves=1"},
 }
 MANNERS = ["once", "onwards", "arenas"]
+COUNTS = r"(\d+) allocations, (\d+) tried, (\d+) gave an error, (\d+) failed"
 
 # A program's folder in tests/, its name, its device, and the cases to run; none means all.
 THREADED_TESTS = [
@@ -33,29 +34,34 @@ THREADED_TESTS = [
 
 def fail_allocations(options: Namespace) -> int:
     folder = build_sanitized(options, "address,undefined", ["test_allocations"])
-    rows = chosen(options, (f"{device} {manner}" for device, manner in product(DEVICES, MANNERS)))
+    scenarios = re.findall(
+        r'(?m)^    \{"(.*?)"', (ROOT / "tests/hardening/scenarios.c").read_text()
+    )
+    jobs = chosen(options, map(" ".join, product(DEVICES, MANNERS, scenarios)))
 
-    def fail_each(row: str) -> Outcome:
-        device, manner = row.split()
+    def fail_each(job: str) -> Outcome:
+        device, manner, scenario = job.split()
         return run(
             [folder / "tests/hardening/test_allocations"],
             options.work,
             BROOK_CACHE_DIR=str(options.work / "cache"),
             TEST_MANNER=manner,
+            TEST_SCENARIO=scenario,
             TEST_STEP=str(options.step),
             **DEVICES[device],
         )
 
     print_row("device and manner", "allocations", "tried", "gave errors", "failed")
     failures = 0
-    for row, outcome in zip(rows, in_parallel(options, fail_each, rows), strict=True):
-        counts = re.findall(
-            r"(\d+) allocations, (\d+) tried, (\d+) gave.* (\d+) failed", outcome.output
-        )
+    results = zip(jobs, in_parallel(options, fail_each, jobs), strict=True)
+    for row, group in groupby(results, key=lambda result: result[0].rsplit(" ", 1)[0]):
+        counts = []
+        for job, outcome in group:
+            counts += re.findall(COUNTS, outcome.output)
+            if outcome.status != 0:
+                keep_log(options, f"allocations {job}", outcome.output)
+                failures += 1
         print_row(row, *(sum(map(int, column)) for column in zip(*counts, strict=True)))
-        if outcome.status != 0:
-            keep_log(options, f"allocations {row}", outcome.output)
-            failures += 1
     return failures
 
 

@@ -267,7 +267,7 @@ const scenario scenarios[] = {
     {"tensors", tensors},
     {"files", files},
     {"spilling", spilling, {.memory_limit = 12 << 10}},
-    {"scratch-files", spilling, {.memory_limit = 12 << 10}, "host=16K"},
+    {"scratch-files", spilling, {.memory_limit = 12 << 10}, "host=12K"},
     {"arrays", arrays},
     {0},
 };
