@@ -69,6 +69,15 @@ TEST(a_thread_keeps_what_it_left_a_loop_with) {
     }
 }
 
+TEST(a_widened_int_compares_with_a_constant) {
+    br_stream *order = STREAM("int", NULL, COUNT);
+    int got[COUNT];
+    CALL(kernels(), "order_as_long", S(multiples_of(1)), S(order));
+    download(order, got);
+    for (int i = 0; i < COUNT; i++)
+        CHECK_EQUAL(got[i], (i < 57) + 2 * (i >= 45) + 4 * (i <= 57) + 8 * (i > 9));
+}
+
 static uint64_t random_bits(void) {
     static uint64_t state = 1;
     state = state * 6364136223846793005U + 1442695040888963407U;

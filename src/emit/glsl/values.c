@@ -95,6 +95,8 @@ static const char *conversion_text(br_printer *p, const ir_inst *inst) {
     if (inst->type == IR_F32 && br_ir_type_size(from) == 8)
         return hidden(p, IR_F32,
                       br_format(p->arena, "f32_from_%s(%s)", br_ir_type_name(from), value));
+    if (from == IR_I32 && (inst->type == IR_I64 || inst->type == IR_U64))
+        return br_format(p->arena, "%s_from_i32(%s)", to, value);
     /* By way of a type that differs in width alone, for which there is only one reading. */
     if (ir_is_integer(inst->type) && ir_is_signed(from) != ir_is_signed(inst->type) &&
         br_ir_type_size(from) != br_ir_type_size(inst->type))
