@@ -90,13 +90,18 @@ br_array *br_array_leave(br_array *result) {
     return result;
 }
 
-/* Without memory for a scope, its arrays last as long as those around it. */
+/* Without memory for a scope, its arrays last as long as those around it. The outermost has none
+ * around it, and takes this one. */
+static _Thread_local br_scope spare;
+
 void br_scope_begin(void) {
     br_scope *scope = innermost && innermost->unopened ? NULL : malloc(sizeof *scope);
     if (scope)
         br_array_enter(scope, NULL);
     else if (innermost)
         innermost->unopened++;
+    else
+        br_array_enter(&spare, NULL);
 }
 
 br_array *br_scope_end(br_array *result) {
@@ -105,7 +110,7 @@ br_array *br_scope_end(br_array *result) {
         scope->unopened--;
     } else if (scope) {
         br_array_leave(result);
-        free(scope);
+        free(scope == &spare ? NULL : scope);
     }
     return result;
 }
