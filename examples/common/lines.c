@@ -35,6 +35,7 @@ void fail_at(const lines *in, const char *format, ...) {
     char message[512];
     va_list args;
     va_start(args, format);
+    /* NOLINTNEXTLINE(clang-analyzer-valist.Uninitialized): misjudged in a second build */
     vsnprintf(message, sizeof message, format, args);
     va_end(args);
     for (char *c = message; *c; c++) /* What is quoted from the file must not steer the terminal. */

@@ -7,18 +7,17 @@ import sys
 import time
 from pathlib import Path
 
+import at_limits
 import campaign
 import fuzzing
 import sanitized
 from running import Unavailable
 
-import limits
-
 STAGES = {
     "fuzz": fuzzing.run_stage,
     "allocations": sanitized.fail_allocations,
     "threads": sanitized.look_for_races,
-    "limits": limits.run_stage,
+    "limits": at_limits.run_stage,
     "random": campaign.run_stage,
 }
 
