@@ -150,7 +150,7 @@ static void report_hidden(br_parser *p, const br_token *first, const br_token *w
     for (const br_token *at = first; at->kind == TOKEN_NAME || br_token_is(at, "&"); at++)
         if (p->is_cuda && reject_listed(p, at, cpp_words, BR_COUNTOF(cpp_words)))
             return;
-    if (br_token_is(&word[-1], "]"))
+    if (word > first && br_token_is(&word[-1], "]"))
         br_reject_feature(p, word, "lambdas", "write a __global__ function");
     else if (br_token_is(first, "struct") || br_token_is(first, "typedef"))
         br_reject_feature(p, word, "member functions", "write a function that takes the struct");
