@@ -13,20 +13,13 @@ static const br_holding *covering(const br_graph *graph, const br_value *value, 
     return holding;
 }
 
-static bool has_part_on_device(const br_graph *graph, const br_value *value) {
-    for (const br_holding *holding = value->holdings; holding; holding = holding->next)
-        if (br_reaches(graph->here, holding))
-            return true;
-    return value->is_cut;
-}
-
 /* Most launches have or want whole values, and are spared the analysis. */
 static bool takes_whole(const br_graph *graph, const br_wiring *wiring, const br_box *positions,
                         const br_value *value) {
     br_box whole = br_whole_box(value);
     return covering(graph, value, &whole) ||
-           (br_shape_equal(&positions->shape, br_group_shape(wiring)) &&
-            !has_part_on_device(graph, value));
+           (br_shape_equal(&positions->shape, br_group_shape(wiring)) && !value->is_cut &&
+            !br_has_part_here(graph, value));
 }
 
 static br_status hold_gather(br_graph *graph, br_wiring *wiring, int wire, const br_box *positions,

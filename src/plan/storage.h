@@ -25,6 +25,13 @@ static inline bool br_reaches(const br_station *station, const br_holding *holdi
     return holding->wrap ? br_reaches_wrap(station, holding->wrap) : holding->station == station;
 }
 
+static inline bool br_has_part_here(const br_graph *graph, const br_value *value) {
+    for (const br_holding *holding = value->holdings; holding; holding = holding->next)
+        if (br_reaches(graph->here, holding))
+            return true;
+    return false;
+}
+
 /* Whether a value of another shape has the same buffer, which must then not be written. */
 static inline bool br_is_shared(const br_holding *holding) {
     return holding->next_sharer != holding;

@@ -85,13 +85,13 @@ static br_status run_shares(br_shares *shares) {
     br_status status = run(shares);
     for (int i = 0; i < wire_count; i++) {
         br_value *value = wiring->values[i];
-        if (!is_written(wiring, i) && value->is_cut)
+        if (is_written(wiring, i)) {
+            value->destination = destinations[i];
+            value->sink = sinks[i];
+            value->is_cut &= status == BR_OK || wiring->culprit;
+        } else if (value->is_cut) {
             br_drop_fetched(shares->graph, value);
-        if (!is_written(wiring, i))
-            continue;
-        value->destination = destinations[i];
-        value->sink = sinks[i];
-        value->is_cut &= status == BR_OK || wiring->culprit;
+        }
     }
     return status;
 }

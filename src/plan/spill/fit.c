@@ -13,13 +13,6 @@ typedef struct need {
     int64_t reusable; /* of sources that the outputs may take over */
 } need;
 
-static bool is_on_device(const br_graph *graph, const br_value *value) {
-    for (const br_holding *holding = value->holdings; holding; holding = holding->next)
-        if (br_reaches(graph->here, holding))
-            return true;
-    return false;
-}
-
 /* Of a course, only what goes element by element is known. */
 static int64_t wire_bytes(const br_wiring *wiring, int wire, const br_course *course) {
     const br_value *value = wiring->values[wire];
@@ -48,10 +41,11 @@ static need need_of(const br_graph *graph, const br_wiring *wiring, const br_cou
             bytes = wrap && br_reaches_wrap(graph->here, wrap) ? 0 : bytes;
             n.written = add_bytes(n.written, bytes);
             n.largest_written = br_max(n.largest_written, bytes);
-        } else if (source && !is_on_device(graph, source)) {
+        } else if (source && !br_has_part_here(graph, source)) {
             n.sources = add_bytes(n.sources, bytes);
         }
-        if (source && br_source_ends(wiring, i) && (source == value || is_on_device(graph, source)))
+        if (source && br_source_ends(wiring, i) &&
+            (source == value || br_has_part_here(graph, source)))
             n.reusable = add_bytes(n.reusable, bytes);
     }
     return n;
