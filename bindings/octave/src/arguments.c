@@ -43,14 +43,18 @@ const mxArray *argument(const request *r, int index) {
     return r->args[index];
 }
 
+/* mxArrayToString's memory would outlive an error. */
+const char *text_of(const mxArray *host) {
+    mwSize size = mxGetNumberOfElements(host) + 1;
+    char *text = mxCalloc(size, 1);
+    mxGetString(host, text, size);
+    return text;
+}
+
 const char *text_argument(const request *r, int index) {
     if (!mxIsChar(argument(r, index)))
         fail("brook:internal", "__brook__: expected text");
-    /* mxArrayToString's memory would outlive an error. */
-    mwSize size = mxGetNumberOfElements(r->args[index]) + 1;
-    char *text = mxCalloc(size, 1);
-    mxGetString(r->args[index], text, size);
-    return text;
+    return text_of(r->args[index]);
 }
 
 static int64_t integer_at(const mxArray *numbers, size_t index) {

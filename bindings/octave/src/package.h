@@ -47,6 +47,7 @@ void must(br_status status);
 /* arguments.c */
 
 const mxArray *argument(const request *r, int index);
+const char *text_of(const mxArray *host);
 const char *text_argument(const request *r, int index);
 int64_t integer_argument(const request *r, int index);
 /* Octave counts dimensions from 1, and the result from 0. */

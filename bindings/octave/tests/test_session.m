@@ -5,6 +5,7 @@ function test_session ()
   fusion ();
   refusals ();
   conditions_and_display ();
+  with_files (@switches);
   devices ();
 end
 
@@ -147,6 +148,21 @@ function conditions_and_display ()
   expected = evalc ('x, disp (x), printf ("%g\n", x)');
   x = gpuArray (x);
   holds (strcmp (evalc ('x, disp (x), printf ("%g\n", x)'), expected), 'display');
+end
+
+function switches ()
+  lines = {'function k = choose (x)', "k = 0; switch x % caf\351", ...
+           'case 1, k = 1;', 'case {2, 3}, k = 2;', 'end', 'switch 4, case x, k = 4; end', 'end'};
+  f = write_function ('choose', strjoin (lines, "\r\n"));
+  for x = {1, single(3), int8(4), 5, NaN, true, [1, 1], []}
+    same_as_octave (f, x);
+  end
+  g = gpuArray (2);
+  holds (strcmp (evalc ('switch g, case 2, printf ("two"); end'), 'two'), 'a choice in evaluated text');
+  eval ('function k = typed (x), k = 0; switch x, case 2, k = 2; end, end');
+  holds (typed (g) == 2, 'a choice in a command-line function');
+  switched = g == 2;
+  holds (isgpuarray (switched) && isgpuarray (feval (@() g == 2)), 'other comparisons stay');
 end
 
 function devices ()

@@ -53,11 +53,11 @@ static af_value add_numbers(launch *l, const mxArray *given) {
 
 /* `described` is a struct of describe_value.m. */
 static af_value add_described(launch *l, const mxArray *described) {
-    const char *kind = af_string(mxGetField(described, 0, "kind"));
+    const char *kind = text_of(mxGetField(described, 0, "kind"));
     const mxArray *contents = mxGetField(described, 0, "contents");
     if (af_is(kind, "numbers"))
         return add_numbers(l, contents);
-    const char *text = af_string(contents), *path = af_string(mxGetField(described, 0, "file"));
+    const char *text = text_of(contents), *path = text_of(mxGetField(described, 0, "file"));
     if (af_is(kind, "named"))
         return (af_value){AF_CALLABLE, .text = "",
                           .function = af_named_function(&l->compiler, text, path)};
@@ -116,7 +116,7 @@ void arrayfun_command(const request *r) {
     af_emit_at(&c->cursor, ""); /* keeps the cursor behind what is declared at the top */
     l->parameters.text = "";
     l->last_parameter = &l->parameters;
-    l->place.source = af_format("%.60s", af_string(mxGetField(argument(r, 1), 0, "contents")));
+    l->place.source = af_format("%.60s", text_of(mxGetField(argument(r, 1), 0, "contents")));
 
     af_value args[AF_MAX_ARGUMENTS + 1] = {0}, results[AF_MAX_ARGUMENTS] = {0};
     af_call call = {l->place, r->count - 2, r->wanted ? r->wanted : 1, args, results};

@@ -147,7 +147,6 @@ af_value af_condition(af_compiler *c, const af_node *node, bool is_lazy);
 af_value af_literal(const af_node *node);
 /* A string or a real scalar of Octave's as a constant. */
 af_value af_constant(const mxArray *host);
-char *af_string(const mxArray *host);
 
 /* indexing.c */
 

@@ -88,14 +88,14 @@ const af_function *af_find_function(af_compiler *c, const af_unit *from, const c
 
     mxArray *args[] = {mxCreateString(name), mxCreateString(from ? from->source : "")}, *found[3];
     mexCallMATLAB(3, found, 2, args, "__brook_find_function__");
-    const char *kind = af_string(found[0]), *path = af_string(found[1]);
+    const char *kind = text_of(found[0]), *path = text_of(found[1]);
     if (af_is(kind, "none"))
         AF_REFUSE(place, "'%.60s' is undefined", name);
     if (af_is(kind, "foreign"))
         AF_REFUSE(place, "'%s' is compiled code, which is not supported", name);
     if (af_is(kind, "built-in") || (af_is(kind, "library") && af_is_builtin(name)))
         return function_of(name, NULL, NULL, place);
-    const af_unit *unit = af_is(kind, "text") ? load_text(c, name, af_string(found[2]), path, place)
+    const af_unit *unit = af_is(kind, "text") ? load_text(c, name, text_of(found[2]), path, place)
                                               : load_file(c, path, place);
     return function_of(name, unit, unit->functions, place);
 }

@@ -49,16 +49,9 @@ af_value af_literal(const af_node *node) {
     return af_number("double", number);
 }
 
-char *af_string(const mxArray *host) {
-    size_t size = mxGetNumberOfElements(host) + 1;
-    char *text = mxCalloc(size, 1);
-    mxGetString(host, text, (mwSize)size);
-    return text;
-}
-
 af_value af_constant(const mxArray *host) {
     if (mxIsChar(host))
-        return (af_value){.kind = AF_TEXT, .text = af_string(host)};
+        return (af_value){.kind = AF_TEXT, .text = text_of(host)};
     const char *class = mxGetClassName(host);
     if (mxIsInt64(host) || mxIsUint64(host))
         return integer(class, *(const uint64_t *)mxGetData(host), mxGetScalar(host));

@@ -11,7 +11,7 @@ typedef struct af_helper {
 } af_helper;
 
 static const char *field_text(const mxArray *fields, const char *name) {
-    return af_string(mxGetField(fields, 0, name));
+    return text_of(mxGetField(fields, 0, name));
 }
 
 static const af_helper *find_helper(af_compiler *c, const char *name, const af_value *args,
@@ -30,7 +30,7 @@ static const af_helper *find_helper(af_compiler *c, const char *name, const af_v
             mxCreateDoubleScalar(exponent),   mxCreateString(first),  mxCreateString(second)};
     mexCallMATLAB(1, &program, 4 + count, question, "feval");
     if (mxIsChar(program))
-        af_raise(place, af_string(program));
+        af_raise(place, text_of(program));
     int code = (int)mxGetScalar(mxGetField(program, 0, "fault"));
     af_helper *made = AF_NEW(af_helper);
     *made = (af_helper){key,
