@@ -153,8 +153,6 @@ const char *br_cli_file_name(const char *path);
 /* Whether the extension is .br, or one of those that the old build rules had. */
 bool br_cli_is_brook_path(const char *path);
 
-bool br_cli_same_file(const char *a, const char *b);
-
 br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, const char *path,
                            br_translation **translation);
 
@@ -162,7 +160,8 @@ br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, con
 br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,
                                    br_translation **translation);
 
-/* Fails if writing `output` would destroy the file or a header that it includes. */
+/* These fail if writing `output` would destroy the file, or a header that the source includes. */
+br_status br_cli_spare_file(const char *input, const char *output);
 br_status br_cli_spare_source(const br_translation *translation, const char *output);
 
 /* The same, and also fails if the file exists and does not begin with `mark`, as those do that

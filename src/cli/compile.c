@@ -17,6 +17,8 @@ static br_status output_stem(br_arena *arena, br_invocation *invocation, const c
     if (!output)
         return BR_MISUSE(invocation, "name the output with '-o NAME'");
     const char *extension = br_cli_extension(output);
+    if (strcasecmp(extension, BR_MODULE_EXTENSION) == 0)
+        return BR_MISUSE(invocation, "'%s' is the name of a module file; add '--module'", output);
     bool names_one = strcmp(extension, ".c") == 0 || strcmp(extension, ".h") == 0;
     *stem = br_arena_string(arena, output, strlen(output) - (names_one ? strlen(extension) : 0));
     const char *name = br_cli_file_name(*stem);

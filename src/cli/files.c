@@ -23,12 +23,6 @@ bool br_cli_is_brook_path(const char *path) {
     return false;
 }
 
-bool br_cli_same_file(const char *a, const char *b) {
-    struct stat first, second;
-    return stat(a, &first) == 0 && stat(b, &second) == 0 && first.st_dev == second.st_dev &&
-           first.st_ino == second.st_ino;
-}
-
 br_status br_cli_translate(br_arena *arena, const br_invocation *invocation, const char *path,
                            br_translation **translation) {
     br_installation installation;
@@ -60,17 +54,21 @@ br_status br_cli_translate_operand(br_arena *arena, br_invocation *invocation,
     return br_cli_translate(arena, invocation, invocation->operands.items[0], translation);
 }
 
+br_status br_cli_spare_file(const char *input, const char *output) {
+    struct stat from, to;
+    if (stat(output, &to) != 0 || !S_ISREG(to.st_mode) || stat(input, &from) != 0 ||
+        from.st_dev != to.st_dev || from.st_ino != to.st_ino)
+        return BR_OK;
+    return BR_FAIL(BR_ERROR_ARGUMENT, "the output '%s' would overwrite the input '%s'", output,
+                   input);
+}
+
 br_status br_cli_spare_source(const br_translation *translation, const char *output) {
     const br_tokens *tokens = &translation->tokens;
-    const char *file = translation->source.path;
-    for (size_t i = 0; !br_cli_same_file(file, output); file = tokens->items[i].file) {
-        while (i < tokens->count && tokens->items[i].file == file)
-            i++;
-        if (i == tokens->count)
-            return BR_OK;
-    }
-    return BR_FAIL(BR_ERROR_ARGUMENT, "the output '%s' would overwrite the input '%s'", output,
-                   file);
+    BR_TRY(br_cli_spare_file(translation->source.path, output));
+    for (size_t i = 0; i < tokens->file_count; i++)
+        BR_TRY(br_cli_spare_file(tokens->files[i].name, output));
+    return BR_OK;
 }
 
 /* `-o main` must not cost anybody their main.c. */

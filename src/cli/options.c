@@ -171,6 +171,17 @@ static br_status own_option(parser *p, int index, const char *word) {
     return **value ? BR_OK : BR_MISUSE(p->invocation, "'%s' needs a value", own->spelling);
 }
 
+/* If the last one won, a program would be deployed without code for the others. */
+static br_status take_target(parser *p, const char *word) {
+    const char **target = &p->invocation->target, *equals = strchr(word, '=');
+    if (*target)
+        return BR_MISUSE(p->invocation, "'--target' is given twice");
+    if (!equals)
+        return take_value(p, word, target);
+    *target = equals + 1;
+    return BR_OK;
+}
+
 static br_status option(parser *p, const char *word) {
     br_invocation *invocation = p->invocation;
     if (strcmp(word, "--help") == 0 || strcmp(word, "-h") == 0)
@@ -191,12 +202,11 @@ static br_status option(parser *p, const char *word) {
         invocation->object_only = true;
     else if (is_flag(p, word, "-o", TAKES_OUTPUT))
         return take_value(p, word, &invocation->output);
-    else if (is_flag(p, word, "--target", TAKES_TARGET))
-        return take_value(p, word, &invocation->target);
+    else if (is_flag(p, word, "--target", TAKES_TARGET) ||
+             ((p->takes & TAKES_TARGET) && starts_with(word, "--target=")))
+        return take_target(p, word);
     else if ((p->takes & TAKES_OUTPUT) && starts_with(word, "-o"))
         invocation->output = word + strlen("-o");
-    else if ((p->takes & TAKES_TARGET) && starts_with(word, "--target="))
-        invocation->target = word + strlen("--target=");
     else
         return foreign_word(p, word);
     return BR_OK;

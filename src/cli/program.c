@@ -61,9 +61,8 @@ static br_status check_file(br_arena *arena, program *p, const char *path) {
                          path, has_arguments ? "; the program's arguments go after '--'" : "");
     if (access(path, R_OK) != 0)
         return BR_FAIL(BR_ERROR_FILE, "cannot read '%s': %s", path, strerror(errno));
-    if (p->output && br_cli_same_file(path, p->output))
-        return BR_FAIL(BR_ERROR_ARGUMENT, "the output '%s' would overwrite the input '%s'",
-                       p->output, path);
+    if (p->output)
+        BR_TRY(br_cli_spare_file(path, p->output));
     p->has_c |= is_c;
     p->has_cuda |= br_is_cuda_path(path);
     return BR_OK;

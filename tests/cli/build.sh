@@ -11,10 +11,11 @@ prints "" sh -c 'cd / && exec env -u LD_LIBRARY_PATH "$0"' "$work/program"
 says 1 "brook_kernel_shift" "$brook" build "$programs/files_main.br" -o program
 
 echo 'enum { ZERO };' >constants.inc
-printf '#include "constants.inc"\nint main(void) { return ZERO; }\n' >main.br
+echo '#define UNUSED 1' >macros.inc
+printf '#include "constants.inc"\n#include "macros.inc"\nint main(void) { return ZERO; }\n' >main.br
 ln -s main.br alias
 before=$(cat main.br constants.inc kernels.o | cksum)
-for output in main.br ./alias constants.inc kernels.o other.br; do
+for output in main.br ./alias constants.inc macros.inc kernels.o other.br; do
     says 1 "overwrite" "$brook" build main.br kernels.o -o $output
 done
 [ "$(cat main.br constants.inc kernels.o | cksum)" = "$before" ] || fail "an input has changed"

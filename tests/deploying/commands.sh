@@ -19,6 +19,8 @@ refusals() {
     says 2 "needs '--target'" "$brook" compile --module --types=int small.br -o a.brm
     says 1 "'--types' has 'quad'" \
         "$brook" compile --module --target="$cpu" --types=quad small.br -o a.brm
+    says 2 "given twice" "$brook" compile --module --target="$cpu" --target sm_90 small.br -o a.brm
+    says 2 "add '--module'" "$brook" compile small.br -o a.brm
     says 2 "-o NAME.brm" "$brook" compile --module small.br
     says 1 "would overwrite the input" "$brook" compile --module small.br -o small.br
     echo precious >notes.txt
