@@ -50,8 +50,9 @@ static sigset_t block_write_signals(void) {
     return previous;
 }
 
-/* Takes the signal that came with `error`, an errno value or 0, before it can be delivered. */
-static br_status end_write(const sigset_t *previous, int error) {
+/* Takes the signal that came with `error`, an errno value or 0, before it can be delivered. Returns
+ * whether there was none. */
+static bool end_write(const sigset_t *previous, int error) {
     if (error == EPIPE || error == EFBIG) {
         sigset_t raised;
         sigemptyset(&raised);
@@ -60,10 +61,10 @@ static br_status end_write(const sigset_t *previous, int error) {
     }
     pthread_sigmask(SIG_SETMASK, previous, NULL);
     errno = error;
-    return error ? br_fail_with_errno() : BR_OK;
+    return error == 0;
 }
 
-br_status br_write_at(int fd, int64_t offset, const void *data, int64_t size) {
+static bool write_at(int fd, int64_t offset, const void *data, int64_t size) {
     sigset_t previous = block_write_signals();
     int error = 0;
     for (int64_t done = 0; done < size && !error;) {
@@ -78,6 +79,14 @@ br_status br_write_at(int fd, int64_t offset, const void *data, int64_t size) {
         done += br_max(count, 0);
     }
     return end_write(&previous, error);
+}
+
+br_status br_write_at(int fd, int64_t offset, const void *data, int64_t size) {
+    return write_at(fd, offset, data, size) ? BR_OK : br_fail_with_errno();
+}
+
+bool br_write_all(int fd, const void *data, size_t size) {
+    return write_at(fd, BR_IN_ORDER, data, (int64_t)size);
 }
 
 br_status br_copy_descriptor(int to, int from, int64_t most, int64_t *copied) {
@@ -105,7 +114,7 @@ br_status br_reserve_space(int fd, int64_t size) {
     int result = size > 0 ? fallocate(fd, 0, 0, size) : 0;
     if (result != 0 && errno != ENOSPC && errno != EDQUOT && errno != EFBIG)
         result = ftruncate(fd, size);
-    return end_write(&previous, result == 0 ? 0 : errno);
+    return end_write(&previous, result == 0 ? 0 : errno) ? BR_OK : br_fail_with_errno();
 }
 
 /* /tmp is often in memory. */

@@ -16,6 +16,9 @@ br_status br_read_at(int fd, int64_t offset, void *data, int64_t size, int64_t *
 
 br_status br_write_at(int fd, int64_t offset, const void *data, int64_t size);
 
+/* The same in order, but a failure only sets errno, and leaves the thread's message as it is. */
+bool br_write_all(int fd, const void *data, size_t size);
+
 /* Copies up to `most` bytes in order, or skips them if `to` is negative. */
 br_status br_copy_descriptor(int to, int from, int64_t most, int64_t *copied);
 

@@ -1,4 +1,5 @@
 #include "base/file.h"
+#include "base/descriptor.h"
 
 #include "base/error.h"
 #include "base/text.h"
@@ -22,14 +23,9 @@ static br_status read_to_end(br_arena *arena, void *data) {
     const reading *from = data;
     br_text text = {.arena = arena};
     char piece[16 << 10];
-    for (;;) {
-        ssize_t got = read(from->fd, piece, sizeof piece);
-        if (got == 0)
-            break;
-        if (got < 0 && errno == EINTR)
-            continue;
-        if (got < 0)
-            return BR_FAIL(BR_ERROR_FILE, "cannot read '%s': %s", from->name, strerror(errno));
+    for (int64_t got = sizeof piece; got == sizeof piece;) {
+        if (br_read_at(from->fd, BR_IN_ORDER, piece, sizeof piece, &got) != BR_OK)
+            return BR_FAIL(BR_ERROR_FILE, "cannot read '%s': %s", from->name, br_error_message());
         if (text.length + (size_t)got > from->limit)
             return BR_FAIL(BR_ERROR_LIMIT, "'%s' is larger than the limit of %zu bytes", from->name,
                            from->limit);
@@ -51,19 +47,6 @@ br_status br_read_file(br_arena *arena, const char *path, size_t limit, br_bytes
     if (fd < 0)
         return BR_FAIL(BR_ERROR_FILE, "cannot read '%s': %s", path, strerror(errno));
     return br_read_and_close(arena, fd, path, limit, contents);
-}
-
-bool br_write_all(int fd, const void *data, size_t size) {
-    for (const char *next = data; size > 0;) {
-        ssize_t written = write(fd, next, size);
-        if (written < 0 && errno != EINTR)
-            return false;
-        if (written > 0) {
-            next += written;
-            size -= (size_t)written;
-        }
-    }
-    return true;
 }
 
 br_status br_write_file(const char *path, const void *data, size_t size) {

@@ -21,9 +21,6 @@ br_status br_read_and_close(br_arena *arena, int fd, const char *name, size_t li
 
 br_status br_write_file(const char *path, const void *data, size_t size);
 
-/* Returns false with errno set. */
-bool br_write_all(int fd, const void *data, size_t size);
-
 /* Returns the status of work(arena, folder, data). The folder is new, private, and removed
  * afterwards with all that it holds. */
 br_status br_with_temp_dir(br_arena *arena, br_status (*work)(br_arena *, const char *, void *),

@@ -1,8 +1,8 @@
 #include "base/npy.h"
 
 #include "base/error.h"
+#include "base/little_endian.h"
 #include "base/npy_dtype.h"
-#include "base/text.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -70,9 +70,9 @@ static br_status read_text(br_arena *arena, br_npy_reader *read, void *file, con
         return BR_FAIL(BR_ERROR_FILE,
                        "it has version %d.%d of the .npy format, not 1.0, 2.0 or 3.0", version,
                        minor);
-    uint8_t digits[4] = {0};
+    char digits[4];
     BR_TRY(read_exactly(read, file, digits, length_bytes(version)));
-    int64_t length = digits[0] | digits[1] << 8 | digits[2] << 16 | (int64_t)digits[3] << 24;
+    int64_t length = (int64_t)br_little_endian_at(digits, length_bytes(version));
     if (length > BR_NPY_MAX_HEADER)
         return BR_FAIL(BR_ERROR_LIMIT, "its header has %" PRId64 " bytes, and the limit is %d",
                        length, BR_NPY_MAX_HEADER);
@@ -156,8 +156,7 @@ br_bytes br_npy_write_header(br_arena *arena, const char *descr, int rank, const
     br_text header = {.arena = arena};
     br_text_add(&header, magic);
     br_text_append(&header, (char[]){(char)version, 0}, 2);
-    for (int i = 0; i < length_bytes(version); i++)
-        br_text_append(&header, &(char){(char)(length >> 8 * i)}, 1);
+    br_add_little_endian(&header, (uint64_t)length, length_bytes(version));
     br_text_printf(&header, "%-*s\n", length - 1, text);
     return (br_bytes){header.data, header.length};
 }

@@ -1,4 +1,5 @@
 #include "base/process.h"
+#include "base/descriptor.h"
 
 #include "base/error.h"
 #include "base/text.h"

@@ -1,6 +1,5 @@
 #include "base/replacement.h"
 
-#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/hash.h"
 

@@ -6,7 +6,7 @@
 #ifndef BR_BASE_REPLACEMENT_H
 #define BR_BASE_REPLACEMENT_H
 
-#include "base/util.h"
+#include "base/descriptor.h"
 
 #include <limits.h>
 

@@ -2,6 +2,7 @@
  * SHA-256 of both. It is written under a temporary name and renamed. */
 #include "device/cache.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/hash.h"
 #include "base/text.h"

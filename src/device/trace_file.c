@@ -1,7 +1,7 @@
 #include "device/trace_file.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
-#include "base/file.h"
 
 #include <errno.h>
 #include <fcntl.h>

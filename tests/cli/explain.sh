@@ -43,6 +43,14 @@ has "10. interpreted over other sizes on check, launched 12 times"
 has "launches: 1020 in "
 has "transfers to the device: 1 with 1 kB in "
 
+# A trace that outgrows the limit on file sizes does not end the program.
+cat >long.br <<'END'
+kernel void one(out float y<>) { y = 1; }
+int main(void) { float s<4>; for (int i = 0; i < 500; i++) { one(s); streamSync(s); } }
+END
+prints "" "$brook" build long.br -o long
+(ulimit -f 8 && BROOK_DEVICE=check BROOK_TRACE=long.json ./long 2>/dev/null) || fail "the limit ended it"
+
 # A signal for the command ends the program, which is still explained. The trace may be kept too.
 says 143 "launches: 1020 in " env BROOK_TRACE=kept.json "$brook" explain -DSIZE=1 "$name" -- stop <input
 prints 1020 grep -c '"cat":"launch"' kept.json

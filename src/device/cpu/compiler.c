@@ -1,5 +1,6 @@
 #include "device/cpu/compiler.h"
 
+#include "base/descriptor.h"
 #include "base/error.h"
 #include "base/process.h"
 #include "base/text.h"
