@@ -229,10 +229,8 @@ br_status br_stream_wrap(br_context *context, const br_stream_desc *desc, br_mem
 static void abandon_wrap(br_graph *graph, br_wrap *wrap, br_status status) {
     br_compute_readers(graph, wrap);
     br_value *occupant = wrap->occupant;
-    if (occupant && br_wrap_vacate(graph, wrap) != BR_OK) {
-        br_value_clear(occupant);
+    if (occupant && br_wrap_vacate(graph, wrap) != BR_OK)
         br_value_mark_failed(occupant, status == BR_OK ? BR_ERROR_MEMORY : status);
-    }
     free(wrap);
 }
 

@@ -18,10 +18,8 @@
 /* Ends the wait of values that were run for. Each is held by something besides those calls, so
  * settling one cannot free another. */
 static void settle(br_graph *graph, br_value *const *values, int count, br_status status) {
-    for (int i = 0; i < count && status != BR_OK; i++) {
-        br_value_clear(values[i]);
+    for (int i = 0; i < count && status != BR_OK; i++)
         br_value_mark_failed(values[i], status);
-    }
     for (int i = 0; i < count; i++)
         br_value_settle(graph, values[i]);
     if (status != BR_OK)

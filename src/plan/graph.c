@@ -104,6 +104,7 @@ static br_failure *create_failure(br_status status, const char *message) {
 }
 
 void br_value_mark_failed(br_value *value, br_status status) {
+    br_value_clear(value);
     br_failure *cause = create_failure(status, br_error_message());
     if (value->producer)
         br_blame_call(status, value->producer->kernel->source->name, value->producer->site);

@@ -192,8 +192,8 @@ void br_node_add(br_graph *graph, br_node *node);
  * producer and any call or value that only it needed. */
 void br_value_settle(br_graph *graph, br_value *value);
 
-/* Marks the value with the thread's error. If it is pending, the error is that of its producer,
- * and br_value_settle must follow. */
+/* The value has the thread's error in place of any elements. If it is pending, the error is that of
+ * its producer, and br_value_settle must follow. */
 void br_value_mark_failed(br_value *value, br_status status);
 
 /* Passes failures on to all that depends on them. */

@@ -80,9 +80,7 @@ bool br_multiply_values(br_graph *graph, br_product_call *call) {
     if (!call->library)
         return false;
     graph->calls++;
-    if (status != BR_OK) {
-        br_value_clear(call->result);
+    if (status != BR_OK)
         br_value_mark_failed(call->result, br_blame_call(status, call->name, (ir_location){0}));
-    }
     return true;
 }

@@ -129,16 +129,10 @@ static br_status compute_inputs(br_graph *graph, const br_sort_call *call) {
     return call->values.input ? br_value_status(call->values.input) : BR_OK;
 }
 
-static void fail(br_value *output, br_status status) {
-    if (!output)
-        return;
-    br_value_clear(output);
-    br_value_mark_failed(output, status);
-}
-
 static void fail_outputs(const br_sort_call *call, br_status status) {
-    fail(call->keys.output, status);
-    fail(call->values.output, status);
+    br_value_mark_failed(call->keys.output, status);
+    if (call->values.output)
+        br_value_mark_failed(call->values.output, status);
 }
 
 br_status br_try_to_sort(br_graph *graph, const br_sort_call *call) {

@@ -82,7 +82,6 @@ static void share_overflow(const recorder *r) {
     for (int i = 0; i < r->kernel->param_count && status != BR_OK; i++) {
         if (r->latest[i] && !r->latest[i]->failure) {
             br_value_settle(graph, r->latest[i]);
-            br_value_clear(r->latest[i]);
             br_value_mark_failed(r->latest[i], status);
         }
     }
