@@ -39,12 +39,13 @@ static br_status give_shape(br_operation *op, br_stream *stream, const br_shape 
 
 static br_status reshape_locked(br_stream *stream, const br_axes *axes) {
     br_shape shape = br_axes_shape(axes);
+    if (!br_shape_equal(&shape, br_stream_shape(stream))) {
+        br_operation op;
+        br_operation_begin(&op, stream->context, "array_reshape");
+        BR_TRY(br_operation_end(&op, give_shape(&op, stream, &shape)));
+    }
     stream->contents.rank = (int)br_max(axes->rank, 1);
-    if (br_shape_equal(&shape, br_stream_shape(stream)))
-        return BR_OK;
-    br_operation op;
-    br_operation_begin(&op, stream->context, "array_reshape");
-    return br_operation_end(&op, give_shape(&op, stream, &shape));
+    return BR_OK;
 }
 
 static br_status reshape_stream(br_stream *stream, const br_axes *axes) {
