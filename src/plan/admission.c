@@ -41,7 +41,7 @@ bool br_admit_group(br_graph *graph, const br_wiring *wiring) {
         return true;
     /* Stencils take longest to compile, and differ with their offsets, so they must come back. */
     bool may_not_return = wiring->kind == BR_GROUP_STENCILS && seen->lost_time == 0;
-    seen->lost_time += calls * (LAUNCH_TIME + br_shape_count(&wiring->nodes[0]->shape));
+    seen->lost_time += calls * (LAUNCH_TIME + br_shape_count(br_group_shape(wiring)));
     if (graph->here->admission->admitted < FREE_GROUPS) {
         graph->here->admission->admitted++;
         seen->lost_time = COMPILE_TIME;

@@ -18,10 +18,6 @@ enum {
     WIDEST_ACCESS = 16
 };
 
-static bool is_elementwise(const br_wire *wire) {
-    return wire->role == BR_WIRE_INPUT || wire->role == BR_WIRE_OUTPUT;
-}
-
 br_status br_hold_inputs(br_launcher *run, const br_box *box) {
     br_wiring *wiring = run->wiring;
     for (int i = 0; i < wiring->group.wire_count; i++)
@@ -85,7 +81,7 @@ static br_binding bind_wire(const br_launcher *run, int wire, const br_box *box)
         return run->stand_ins[wire].binding;
     int size = wiring->values[wire]->element_size;
     int64_t start =
-        is_elementwise(&wiring->wires[wire]) ? br_box_index(&holding->box, box->origin) : 0;
+        br_is_elementwise(&wiring->wires[wire]) ? br_box_index(&holding->box, box->origin) : 0;
     return (br_binding){br_holding_memory(holding), br_shape_count(&holding->box.shape) * size,
                         start * size};
 }
@@ -106,7 +102,7 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
     const br_graph *graph = run->graph;
     const br_wiring *wiring = run->wiring;
     const br_debug_settings *debug = &graph->settings->debug;
-    br_box whole = {.shape = *br_group_shape(wiring)};
+    br_box whole = br_group_box(wiring);
     int64_t count = br_shape_count(&whole.shape), length = br_shape_count(&touched->shape),
             bytes = 0;
     bool aligned = true;
@@ -125,7 +121,7 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
             (wire->role != BR_WIRE_RESULT || wiring->kind == BR_GROUP_SCAN))
             aligned &= ((uintptr_t)binding.memory + (uintptr_t)binding.offset) % WIDEST_ACCESS == 0;
         bytes += wire->in_place && wire->role >= BR_WIRE_OUTPUT ? 0 : binding.size;
-        if (is_elementwise(wire))
+        if (br_is_elementwise(wire))
             shapes.dense &= br_box_run_length(&wiring->holdings[i]->box, touched) == length;
         shapes.wide_index |= binding.size > MAX_NARROW && is_picked_from(run, wire);
         if (wire->role == BR_WIRE_GATHER || wire->role == BR_WIRE_TARGET)
@@ -218,7 +214,7 @@ static void note_windows(const br_wiring *wiring, int wire, int entry, const br_
     bool is_scanned = carrier->role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_SCAN;
     if (!wiring->group.shapes.dense || wiring->kind == BR_GROUP_SEGMENTS ||
         wiring->kind == BR_GROUP_STENCILS || br_has_gpu_tile(&wiring->group.shapes) ||
-        !(is_elementwise(carrier) || is_scanned) ||
+        !(br_is_elementwise(carrier) || is_scanned) ||
         (wiring->kind == BR_GROUP_SCATTER && piece->figures[BR_SCALAR_RANGES] > 1))
         return;
     binding->per_block = wiring->values[wire]->element_size;

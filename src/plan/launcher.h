@@ -33,10 +33,6 @@ typedef struct br_piece {
     int64_t block_elements;                 /* about; if 0, CHUNK */
 } br_piece;
 
-static inline const br_shape *br_group_shape(const br_wiring *wiring) {
-    return &wiring->nodes[0]->shape;
-}
-
 /* All of the group's positions, with no CHUNK yet. */
 static inline br_piece br_whole_piece(const br_wiring *wiring) {
     const br_shape *shape = br_group_shape(wiring);

@@ -123,7 +123,7 @@ br_status br_read_pushes(br_launcher *run, const br_box *box, br_push_report *re
 }
 
 static br_status try_filter(br_launcher *run, br_push_report *reports) {
-    br_box whole = {.shape = *br_group_shape(run->wiring)};
+    br_box whole = br_group_box(run->wiring);
     BR_TRY(br_launch_filter(run, &whole));
     return br_read_pushes(run, &whole, reports);
 }
@@ -136,7 +136,7 @@ br_status br_check_pushes(br_wiring *wiring, const br_box *box, const br_push_re
     if (reports[worst].excess == 0)
         return BR_OK;
     wiring->culprit = wiring->nodes[wiring->ending];
-    br_box whole = {.shape = *br_group_shape(wiring)};
+    br_box whole = br_group_box(wiring);
     int64_t end = br_box_index(&whole, box->origin) + br_shape_count(&box->shape);
     return br_fail_overflow(wiring->wires[wiring->results[worst]].param, &whole.shape,
                             end - reports[worst].excess);
@@ -161,7 +161,7 @@ static void trim(br_graph *graph, br_value *value, int64_t count) {
 
 br_status br_run_filter(br_launcher *run) {
     br_wiring *wiring = run->wiring;
-    br_box whole = {.shape = *br_group_shape(wiring)};
+    br_box whole = br_group_box(wiring);
     br_push_report reports[IR_MAX_PARAMS];
     BR_TRY(br_hold_inputs(run, &whole));
     BR_TRY(br_hold_outputs(run, &whole));
@@ -179,6 +179,6 @@ br_status br_run_filter(br_launcher *run) {
     if (!fits)
         BR_TRY(try_filter(run, reports));
     for (int i = 0; i < wiring->result_count; i++)
-        trim(run->graph, wiring->values[wiring->results[i]], reports[i].count);
+        trim(run->graph, br_result_of(wiring, i), reports[i].count);
     return BR_OK;
 }

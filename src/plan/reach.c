@@ -199,10 +199,10 @@ br_status br_find_reach(const br_graph *graph, const br_wiring *wiring, const br
                         br_box *reach) {
     bool has_indices = false;
     for (int i = 0; i < wiring->group.wire_count; i++) {
-        br_wire_role role = wiring->wires[i].role;
-        bool is_own = role == BR_WIRE_INPUT || role == BR_WIRE_OUTPUT || role == BR_WIRE_FUSED;
+        const br_wire *wire = &wiring->wires[i];
+        bool is_own = br_is_elementwise(wire) || wire->role == BR_WIRE_FUSED;
         reach[i] = is_own ? *positions : br_whole_box(wiring->values[i]);
-        has_indices |= br_is_indexed(&wiring->wires[i]);
+        has_indices |= br_is_indexed(wire);
     }
     if (!has_indices || (double)br_shape_count(br_group_shape(wiring)) >= IR_EXACT_BOUND)
         return BR_OK;

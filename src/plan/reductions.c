@@ -11,7 +11,7 @@ enum { MERGED_BINS = 4096 /* by one block */ };
 static br_status hold_partials(br_launcher *run, int64_t count, br_holding **made) {
     br_wiring *wiring = run->wiring;
     for (int i = 0; i < wiring->result_count; i++) {
-        br_value *result = wiring->values[wiring->results[i]];
+        br_value *result = br_result_of(wiring, i);
         br_box whole = br_whole_box(result), flat = {.shape = {{count, 1, 1, 1}}};
         BR_TRY(count == br_shape_count(&result->shape)
                    ? br_value_allocate(run->graph, result, &whole, &made[i])
@@ -24,7 +24,7 @@ static void adopt_partials(br_launcher *run, br_holding *const *made) {
     br_wiring *wiring = run->wiring;
     for (int i = 0; i < wiring->result_count; i++) {
         wiring->holdings[wiring->results[i]] = made[i];
-        br_value_keep_only(wiring->values[wiring->results[i]], made[i]);
+        br_value_keep_only(br_result_of(wiring, i), made[i]);
     }
 }
 
@@ -41,8 +41,7 @@ static br_status fold_partials(br_launcher *run, const br_piece *piece, int64_t 
     BR_TRY(hold_partials(run, count, made));
     for (int i = 0; i < run->wiring->result_count; i++)
         run->extra[i] =
-            (br_binding){br_holding_memory(made[i]),
-                         count * run->wiring->values[run->wiring->results[i]]->element_size};
+            (br_binding){br_holding_memory(made[i]), count * br_result_size(run->wiring, i)};
     BR_TRY(br_launch_piece(run, BR_ENTRY_FOLD, piece));
     adopt_partials(run, made);
     return BR_OK;
@@ -102,9 +101,9 @@ br_status br_run_segments(br_launcher *run) {
     const br_target *target = &run->graph->here->device.target;
     const br_group_call *ending = br_ending_of(wiring);
     const ir_layout *type = br_operand_type(ending->kernel);
-    br_box whole = {.shape = *br_group_shape(wiring)};
+    br_box whole = br_group_box(wiring);
     br_segments segments;
-    br_first_fold(&whole.shape, &wiring->values[wiring->results[0]]->shape, &segments);
+    br_first_fold(&whole.shape, &br_result_of(wiring, 0)->shape, &segments);
     br_folding folding =
         br_plan_folding(target, type, ending->summary->commutes, BR_ENTRY_MAIN, segments);
     br_choose_folding(run, &segments, &folding);
@@ -125,12 +124,12 @@ br_status br_run_segments(br_launcher *run) {
 }
 
 static int64_t bin_count(const br_wiring *wiring) {
-    return br_max(br_shape_count(&wiring->values[wiring->results[0]]->shape), 1);
+    return br_max(br_shape_count(&br_result_of(wiring, 0)->shape), 1);
 }
 
 br_binning br_choose_binning(const br_graph *graph, const br_wiring *wiring, int64_t count) {
     const br_device *device = &graph->here->device;
-    int size = wiring->values[wiring->results[0]]->element_size;
+    int size = br_result_size(wiring, 0);
     int64_t spare_bytes =
         br_memory_allowance(graph) + (device->settings->memory_limit ? 0 : count * size / 16);
     return br_plan_binning(&device->target, br_ending_of(wiring), count, bin_count(wiring),
@@ -150,7 +149,7 @@ br_status br_admit_scatter(const br_launcher *run) {
 
 br_status br_launch_scatter(br_launcher *run, const br_box *box) {
     const br_device *device = &run->graph->here->device;
-    const br_value *target = run->wiring->values[run->wiring->results[0]];
+    const br_value *target = br_result_of(run->wiring, 0);
     br_piece piece = {*box, {[BR_SCALAR_END] = br_shape_count(&box->shape)}};
     br_binning binning = br_choose_binning(run->graph, run->wiring, piece.figures[BR_SCALAR_END]);
     run->choices.private_bins = binning.private_bins;
@@ -176,7 +175,7 @@ br_status br_launch_scatter(br_launcher *run, const br_box *box) {
 }
 
 br_status br_run_scatter(br_launcher *run) {
-    br_box whole = {.shape = *br_group_shape(run->wiring)};
+    br_box whole = br_group_box(run->wiring);
     BR_TRY(br_admit_scatter(run));
     BR_TRY(br_hold_inputs(run, &whole));
     BR_TRY(br_hold_outputs(run, &whole));

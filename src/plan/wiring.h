@@ -30,6 +30,29 @@ typedef struct br_wiring {
     int port_count;
 } br_wiring;
 
+static inline const br_shape *br_group_shape(const br_wiring *wiring) {
+    return &wiring->nodes[0]->shape;
+}
+
+/* All of the group's positions. */
+static inline br_box br_group_box(const br_wiring *wiring) {
+    return (br_box){.shape = *br_group_shape(wiring)};
+}
+
+/* `number` counts within `results`. */
+static inline br_value *br_result_of(const br_wiring *wiring, int number) {
+    return wiring->values[wiring->results[number]];
+}
+
+static inline int br_result_size(const br_wiring *wiring, int number) {
+    return br_result_of(wiring, number)->element_size;
+}
+
+/* Whether the wire has an element in memory for each position. */
+static inline bool br_is_elementwise(const br_wire *wire) {
+    return wire->role == BR_WIRE_INPUT || wire->role == BR_WIRE_OUTPUT;
+}
+
 static inline bool br_is_vout(const br_wiring *wiring, int wire) {
     return wiring->wires[wire].role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_FILTER;
 }

@@ -42,7 +42,7 @@ static br_status shift(br_holding *holding, int64_t by) {
 /* `counts` has a row for each rank, with a column for each vout and then its status. */
 static br_status even_out(br_shares *shares, int number, const int64_t *counts) {
     const br_wiring *wiring = shares->wiring;
-    br_value *value = wiring->values[wiring->results[number]];
+    br_value *value = br_result_of(wiring, number);
     int64_t total = 0;
     for (int rank = 0; rank < shares->count; rank++) {
         int64_t count = counts[rank * (wiring->result_count + 1) + number];
@@ -65,7 +65,7 @@ static br_status filter_and_count(br_shares *shares, int64_t *counts) {
     BR_TRY(br_compare_outcomes(shares, wiring->culprit ? BR_OK : status, shares->busy));
     own[vouts] = status;
     for (int i = 0; i < vouts && br_has_share(shares); i++)
-        own[i] = wiring->values[wiring->results[i]]->shape.extent[0];
+        own[i] = br_result_of(wiring, i)->shape.extent[0];
     BR_TRY(
         br_ranks_gather_each(shares->graph, counts, width * (int64_t)sizeof *counts, shares->busy));
     for (int rank = 0; rank < shares->busy; rank++) {
@@ -87,12 +87,12 @@ br_status br_filter_on_ranks(br_shares *shares) {
         return BR_FAIL_MEMORY();
     br_shape shapes[IR_MAX_PARAMS];
     for (int i = 0; i < vouts; i++)
-        shapes[i] = wiring->values[wiring->results[i]]->shape;
+        shapes[i] = br_result_of(wiring, i)->shape;
     br_status status = filter_and_count(shares, counts);
     for (int i = 0; i < vouts && status == BR_OK; i++)
         status = even_out(shares, i, counts);
     for (int i = 0; i < vouts && status != BR_OK; i++)
-        wiring->values[wiring->results[i]]->shape = shapes[i];
+        br_result_of(wiring, i)->shape = shapes[i];
     free(counts);
     return status;
 }

@@ -19,13 +19,9 @@ typedef struct partials {
     void *folded[BR_MAX_SIBLINGS];
 } partials;
 
-static br_value *result_at(const br_wiring *wiring, int number) {
-    return wiring->values[wiring->results[number]];
-}
-
 /* Reductions that share a group have elements of one size. */
 static br_status make_partials(const br_wiring *wiring, int64_t own_count, partials *p) {
-    int64_t size = result_at(wiring, 0)->element_size;
+    int64_t size = br_result_of(wiring, 0)->element_size;
     int64_t each = (own_count + (p->givers + 1) * p->width) * size;
     if (!(p->memory = calloc((size_t)wiring->result_count, (size_t)br_max(each, 1))))
         return BR_FAIL_MEMORY();
@@ -47,7 +43,7 @@ static br_status gather_elements(br_shares *shares, partials *p) {
     const br_wiring *wiring = shares->wiring;
     BR_TRY(make_partials(wiring, 0, p));
     for (int i = 0; i < wiring->result_count; i++) {
-        br_value *result = result_at(wiring, i);
+        br_value *result = br_result_of(wiring, i);
         int64_t size = result->element_size;
         if (shares->rank < p->givers)
             BR_TRY(br_value_read_box(shares->graph, result, &(br_box){.shape = {{1, 1, 1, 1}}},
@@ -64,8 +60,8 @@ static br_status combine_elements(br_shares *shares, partials *p) {
     BR_TRY(fold_partials(shares, p, p->givers));
     for (int i = 0; i < wiring->result_count; i++)
         BR_TRY(shares->graph->ranks->have_same_bits
-                   ? br_value_upload(shares->graph, result_at(wiring, i), p->folded[i])
-                   : br_upload_slab(shares->graph, result_at(wiring, i), p->folded[i]));
+                   ? br_value_upload(shares->graph, br_result_of(wiring, i), p->folded[i])
+                   : br_upload_slab(shares->graph, br_result_of(wiring, i), p->folded[i]));
     return BR_OK;
 }
 
@@ -73,7 +69,7 @@ static br_status combine_elements(br_shares *shares, partials *p) {
 static br_status deal_columns(br_shares *shares, const partials *p, int number,
                               br_message *messages) {
     br_graph *graph = shares->graph;
-    br_value *result = result_at(shares->wiring, number);
+    br_value *result = br_result_of(shares->wiring, number);
     int64_t size = p->width * result->element_size;
     br_message *receives = messages + shares->count;
     int send_count = 0, receive_count = 0;
@@ -97,7 +93,7 @@ static br_status deal_columns(br_shares *shares, const partials *p, int number,
 static br_status combine_columns(br_shares *shares, partials *p) {
     br_graph *graph = shares->graph;
     const br_wiring *wiring = shares->wiring;
-    const br_shape *shape = &result_at(wiring, 0)->shape;
+    const br_shape *shape = &br_result_of(wiring, 0)->shape;
     br_box slab = br_own_part(graph, shape);
     p->width = br_shape_count(&slab.shape);
     BR_TRY(make_partials(wiring, br_shape_count(shape), p));
@@ -110,14 +106,14 @@ static br_status combine_columns(br_shares *shares, partials *p) {
     status = p->width > 0 ? fold_partials(shares, p, p->givers) : BR_OK;
     BR_TRY(br_compare_outcomes(shares, status, br_busy_ranks(graph, shape)));
     for (int i = 0; i < wiring->result_count; i++)
-        BR_TRY(br_upload_slab(graph, result_at(wiring, i), p->folded[i]));
+        BR_TRY(br_upload_slab(graph, br_result_of(wiring, i), p->folded[i]));
     return BR_OK;
 }
 
 /* Where the result has several rows, a rank takes the positions that fold into its slab of that. */
 static br_status reduce_whole_segments(br_shares *shares, const br_shape *folded, int axis) {
     const br_wiring *wiring = shares->wiring;
-    bool are_slabs = folded->extent[axis] == wiring->nodes[0]->shape.extent[axis];
+    bool are_slabs = folded->extent[axis] == br_group_shape(wiring)->extent[axis];
     br_share_by_result(shares, folded);
     BR_TRY(br_fetch_operands(shares));
     BR_TRY(br_compare_outcomes(shares, br_run_share(shares, NULL), shares->busy));
@@ -131,8 +127,8 @@ static br_status reduce_whole_segments(br_shares *shares, const br_shape *folded
 }
 
 br_status br_reduce_on_ranks(br_shares *shares) {
-    const br_shape *folded = &result_at(shares->wiring, 0)->shape;
-    int axis = br_cut_axis(&shares->wiring->nodes[0]->shape);
+    const br_shape *folded = &br_result_of(shares->wiring, 0)->shape;
+    int axis = br_cut_axis(br_group_shape(shares->wiring));
     if (folded->extent[axis] > 1)
         return reduce_whole_segments(shares, folded, axis);
     BR_TRY(br_fetch_operands(shares));
@@ -166,7 +162,7 @@ static br_status scan_from_totals(br_shares *shares, partials *p) {
     if (status == BR_OK)
         status = br_run_share(shares, is_seeded ? p->folded[0] : NULL);
     BR_TRY(br_compare_outcomes(shares, status, shares->busy));
-    result_at(shares->wiring, 0)->is_cut = true;
+    br_result_of(shares->wiring, 0)->is_cut = true;
     return BR_OK;
 }
 

@@ -42,7 +42,7 @@ typedef br_status runner(br_shares *shares);
 
 static runner *choose_runner(br_shares *shares) {
     const br_wiring *wiring = shares->wiring;
-    const br_shape *shape = &wiring->nodes[0]->shape;
+    const br_shape *shape = br_group_shape(wiring);
     if (wiring->kind == BR_GROUP_MAP && has_targets(wiring))
         return br_are_targets_apart(shares) ? br_scatter_apart : run_everywhere;
     if (br_shape_count(shape) == 1)
@@ -56,8 +56,8 @@ static runner *choose_runner(br_shares *shares) {
     case BR_GROUP_SEGMENTS: return br_reduce_on_ranks;
     case BR_GROUP_FILTER: return br_filter_on_ranks;
     case BR_GROUP_SCAN:
-        return br_shape_equal(&wiring->values[wiring->results[0]]->shape, shape) ? br_scan_on_ranks
-                                                                                 : run_everywhere;
+        return br_shape_equal(&br_result_of(wiring, 0)->shape, shape) ? br_scan_on_ranks
+                                                                      : run_everywhere;
     default: return run_maps;
     }
 }

@@ -116,8 +116,8 @@ bool br_has_small_bins(const br_shares *shares) {
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (wiring->wires[i].role == BR_WIRE_TARGET && i != wiring->results[0])
             return false;
-    int64_t bins = br_shape_count(&wiring->values[wiring->results[0]]->shape);
-    return bins > 0 && bins <= br_shape_count(&wiring->nodes[0]->shape) / shares->count;
+    int64_t bins = br_shape_count(&br_result_of(wiring, 0)->shape);
+    return bins > 0 && bins <= br_shape_count(br_group_shape(wiring)) / shares->count;
 }
 
 static const br_box *whole_on_one_rank(const br_shares *shares, br_box *boxes, int rank,
@@ -147,7 +147,7 @@ static br_status fold_into_arrived(br_shares *shares, br_value *bins) {
 br_status br_scatter_in_turn(br_shares *shares) {
     br_graph *graph = shares->graph;
     br_wiring *wiring = shares->wiring;
-    br_value *bins = wiring->values[wiring->results[0]];
+    br_value *bins = br_result_of(wiring, 0);
     BR_TRY(br_fetch_operands(shares));
     BR_TRY(br_make_whole(graph, br_source_of(wiring, wiring->results[0])));
     BR_TRY(br_compare_outcomes(shares, shares->rank == 0 ? br_run_share(shares, NULL) : BR_OK, 1));

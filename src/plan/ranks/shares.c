@@ -18,7 +18,7 @@ static bool may_meet_limit(const br_graph *graph, const br_wiring *wiring) {
 }
 
 br_status br_shares_open(br_graph *graph, br_wiring *wiring, br_shares *shares) {
-    const br_shape *shape = &wiring->nodes[0]->shape;
+    const br_shape *shape = br_group_shape(wiring);
     int count = br_rank_count(graph);
     *shares = (br_shares){graph, wiring, br_rank(graph), count, br_busy_ranks(graph, shape)};
     shares->may_meet_limit = may_meet_limit(graph, wiring);
@@ -39,14 +39,14 @@ void br_shares_close(br_shares *shares) {
 void br_share_all(br_shares *shares) {
     shares->busy = shares->count;
     for (int rank = 0; rank < shares->count; rank++)
-        shares->positions[rank] = (br_box){.shape = shares->wiring->nodes[0]->shape};
+        shares->positions[rank] = br_group_box(shares->wiring);
     shares->key = ~shares->key;
     shares->reaches = NULL;
 }
 
 void br_share_by_result(br_shares *shares, const br_shape *folded) {
     int axis = br_cut_axis(folded);
-    int64_t length = shares->wiring->nodes[0]->shape.extent[axis] / folded->extent[axis];
+    int64_t length = br_group_shape(shares->wiring)->extent[axis] / folded->extent[axis];
     shares->busy = br_busy_ranks(shares->graph, folded);
     for (int rank = 0; rank < shares->count; rank++) {
         br_box slab = br_ranks_part(shares->graph, folded, rank);

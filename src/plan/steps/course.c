@@ -37,7 +37,7 @@ static int64_t longest_leaf(const br_course *course) {
 
 static void lay_out_segments(br_course *course, const br_target *target, const br_wiring *wiring,
                              int64_t most) {
-    const br_shape *from = br_group_shape(wiring), *to = &wiring->values[wiring->results[0]]->shape;
+    const br_shape *from = br_group_shape(wiring), *to = &br_result_of(wiring, 0)->shape;
     const br_box *box = &course->box;
     int column_axes = 0;
     while (column_axes < BR_MAX_RANK && from->extent[column_axes] == to->extent[column_axes])
@@ -87,7 +87,7 @@ static int64_t fold_scratch_bytes(const br_graph *graph, const br_wiring *wiring
     int64_t elements = 0;
     for (int i = br_plan_levels(graph, wiring, course, levels); i-- > 0;)
         elements += br_level_elements(course, &levels[i]);
-    return elements * wiring->result_count * wiring->values[wiring->results[0]]->element_size;
+    return elements * wiring->result_count * br_result_size(wiring, 0);
 }
 
 /* A filter's blocks are known only once it is compiled, so its figure is a bound. */
@@ -127,7 +127,7 @@ static br_course plan_as(br_group_kind kind, const br_graph *graph, const br_wir
     }
     if (kind == BR_GROUP_SCAN)
         course.result_box = br_shape_equal(&box->shape, br_group_shape(wiring))
-                                ? br_whole_box(wiring->values[wiring->results[0]])
+                                ? br_whole_box(br_result_of(wiring, 0))
                                 : *box;
     if (keeps_to_leaves(kind))
         share_out_leaves(&course, most);

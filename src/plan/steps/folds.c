@@ -39,10 +39,6 @@ int64_t br_level_elements(const br_course *course, const br_level *level) {
     return level->capacity * course->most_results;
 }
 
-static int result_size(const br_wiring *wiring, int number) {
-    return wiring->values[wiring->results[number]]->element_size;
-}
-
 br_status br_begin_folds(br_stepper *steps) {
     br_launcher *run = &steps->run;
     const br_course *course = &steps->course;
@@ -55,7 +51,7 @@ br_status br_begin_folds(br_stepper *steps) {
     for (br_level *level = steps->levels; level < steps->levels + steps->level_count; level++)
         for (int i = 0; i < run->wiring->result_count; i++)
             BR_TRY(br_pool_take(&run->graph->here->pool,
-                                br_level_elements(course, level) * result_size(run->wiring, i),
+                                br_level_elements(course, level) * br_result_size(run->wiring, i),
                                 &level->buffers[i]));
     return BR_OK;
 }
@@ -64,7 +60,7 @@ br_status br_begin_folds(br_stepper *steps) {
 static br_binding bind_level(const br_stepper *steps, int height, int result, int64_t row,
                              int64_t inner) {
     const br_level *level = &steps->levels[height];
-    int size = result_size(steps->run.wiring, result);
+    int size = br_result_size(steps->run.wiring, result);
     return (br_binding){level->buffers[result]->memory,
                         br_level_elements(&steps->course, level) * size, row * inner * size};
 }
@@ -141,7 +137,7 @@ br_status br_run_fold_step(br_stepper *steps, int64_t number, const br_binding *
     for (int i = 0; i < run->wiring->result_count; i++) {
         results[i] = parts[run->wiring->results[i]];
         br_binding arrivals = bind_arrivals(steps, 0, i, at.inner, results);
-        arrivals.offset -= earlier_results * result_size(run->wiring, i);
+        arrivals.offset -= earlier_results * br_result_size(run->wiring, i);
         bind_result(steps, i, arrivals);
     }
     BR_TRY(br_prepare_launch(run, &at.band, &at.band));
@@ -160,7 +156,7 @@ typedef struct slab_results {
 
 static br_status upload_band(br_stepper *steps, const slab_results *all, int number) {
     br_device *device = &steps->run.graph->here->device;
-    int64_t size = result_size(steps->run.wiring, number), count = steps->course.leaves_each;
+    int64_t size = br_result_size(steps->run.wiring, number), count = steps->course.leaves_each;
     int64_t band = steps->course.most_results, together = band == all->width ? count : 1;
     char *to = steps->levels[0].buffers[number]->memory;
     const char *from = (const char *)all->slabs[number] + all->first * size;
@@ -180,7 +176,7 @@ static br_status fold_uploaded(br_stepper *steps, const slab_results *all, br_bu
                      .leaf_count = steps->course.leaves_each, .ends_segments = true};
     br_binding results[BR_MAX_SIBLINGS] = {0};
     for (int i = 0; i < wiring->result_count; i++) {
-        int64_t size = at.inner * result_size(wiring, i);
+        int64_t size = at.inner * br_result_size(wiring, i);
         BR_TRY(br_pool_take(&run->graph->here->pool, size, &outcomes[i]));
         results[i] = (br_binding){outcomes[i]->memory, size};
         BR_TRY(upload_band(steps, all, i));
@@ -193,7 +189,7 @@ static br_status fold_uploaded(br_stepper *steps, const slab_results *all, br_bu
     BR_TRY(fold_levels(steps, &at, results));
     for (int i = 0; i < wiring->result_count; i++)
         BR_TRY(device->driver->copy(device, BR_TO_HOST,
-                                    (char *)all->folded[i] + all->first * result_size(wiring, i),
+                                    (char *)all->folded[i] + all->first * br_result_size(wiring, i),
                                     results[i].memory, results[i].size));
     return BR_OK;
 }
@@ -217,11 +213,11 @@ br_status br_fold_slabs(br_graph *graph, br_wiring *wiring, const void *const *s
                         int64_t width, void *const *folded) {
     if (count == 1) {
         for (int i = 0; i < wiring->result_count; i++)
-            memmove(folded[i], slabs[i], (size_t)(width * result_size(wiring, i)));
+            memmove(folded[i], slabs[i], (size_t)(width * br_result_size(wiring, i)));
         return BR_OK;
     }
     /* The group's own course, whose plan is likely to be compiled, with the slabs as its leaves. */
-    br_box whole = {.shape = *br_group_shape(wiring)};
+    br_box whole = br_group_box(wiring);
     br_course course = (wiring->kind == BR_GROUP_SCAN ? br_plan_total : br_plan_steps)(
         graph, wiring, &whole, INT64_MAX);
     course.folding.leaves = course.folding.rest.length = course.leaves_each = count;

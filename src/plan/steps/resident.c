@@ -21,10 +21,11 @@ typedef struct passage {
 
 /* NULL for a wire that does not go through the steps in parts. */
 static const br_part *part_of(const br_wiring *wiring, int wire, const br_step *step) {
-    br_wire_role role = wiring->wires[wire].role;
-    if (role == BR_WIRE_INPUT || role == BR_WIRE_OUTPUT)
+    const br_wire *carrier = &wiring->wires[wire];
+    if (br_is_elementwise(carrier))
         return &step->positions;
-    return role == BR_WIRE_RESULT && br_part_count(&step->results) > 0 ? &step->results : NULL;
+    return carrier->role == BR_WIRE_RESULT && br_part_count(&step->results) > 0 ? &step->results
+                                                                                : NULL;
 }
 
 static bool has_inputs_of_box(const br_graph *graph, const br_wiring *wiring, const br_box *box) {
@@ -200,7 +201,7 @@ static br_status run_steps(passage *p, const void *seed) {
     }
     BR_TRY(br_end_steps(p->steps, status));
     for (int i = 0; i < wiring->result_count && wiring->kind == BR_GROUP_FILTER; i++)
-        wiring->values[wiring->results[i]]->shape = (br_shape){{p->pushed[i], 1, 1, 1}};
+        br_result_of(wiring, i)->shape = (br_shape){{p->pushed[i], 1, 1, 1}};
     return BR_OK;
 }
 
@@ -220,7 +221,7 @@ br_status br_run_course(br_graph *graph, br_wiring *wiring, const br_course *cou
 }
 
 br_status br_run_in_pieces(br_graph *graph, br_wiring *wiring, int pieces) {
-    br_box whole = {.shape = *br_group_shape(wiring)};
+    br_box whole = br_group_box(wiring);
     br_course course =
         br_plan_steps(graph, wiring, &whole, br_ceil_div(br_shape_count(&whole.shape), pieces));
     return br_run_course(graph, wiring, &course, NULL);

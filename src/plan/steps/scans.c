@@ -37,13 +37,9 @@ static int64_t status_bytes(const br_graph *graph, const br_wiring *wiring,
            node_bytes(graph, wiring);
 }
 
-static int element_size(const br_wiring *wiring) {
-    return wiring->values[wiring->results[0]]->element_size;
-}
-
 int64_t br_scan_scratch_bytes(const br_graph *graph, const br_wiring *wiring,
                               const br_course *course) {
-    return status_bytes(graph, wiring, course) + element_size(wiring);
+    return status_bytes(graph, wiring, course) + br_result_size(wiring, 0);
 }
 
 br_status br_begin_scan(br_stepper *steps) {
@@ -59,7 +55,7 @@ br_status br_begin_scan(br_stepper *steps) {
 br_status br_seed_scan(br_stepper *steps, const void *element) {
     br_launcher *run = &steps->run;
     br_station *here = run->graph->here;
-    int size = element_size(run->wiring);
+    int size = br_result_size(run->wiring, 0);
     BR_TRY(br_pool_take(&here->pool, size, &run->scratch[SEED]));
     run->choices.is_seeded = true;
     return here->device.driver->copy(&here->device, BR_TO_DEVICE, run->scratch[SEED]->memory,
@@ -112,7 +108,7 @@ br_status br_run_scan_step(br_stepper *steps, int64_t number) {
                        [BR_SCALAR_LEAVES] = lowest_ring(run->graph, course).nodes}};
     BR_TRY(br_prepare_launch(run, &piece.box, &piece.box));
     if (run->choices.is_seeded)
-        run->extra[SEED] = (br_binding){run->scratch[SEED]->memory, element_size(run->wiring)};
+        run->extra[SEED] = (br_binding){run->scratch[SEED]->memory, br_result_size(run->wiring, 0)};
     if (!run->choices.is_step)
         return br_launch_in_order(run, &piece);
     run->extra[STATUS] =

@@ -73,7 +73,7 @@ static void bind_parts(br_stepper *steps, const br_part *positions, const br_bin
         br_wire_role role = wiring->wires[i].role;
         bool is_scanned = role == BR_WIRE_RESULT && wiring->kind == BR_GROUP_SCAN;
         int size = wiring->values[i]->element_size;
-        if (role == BR_WIRE_INPUT || role == BR_WIRE_OUTPUT || is_scanned) {
+        if (br_is_elementwise(&wiring->wires[i]) || is_scanned) {
             br_binding binding = parts[i];
             binding.offset -= positions->begin * size;
             br_stand_in_for(steps, i, &positions->box, binding);
