@@ -193,16 +193,11 @@ static br_status check_target(br_kernel_call *c, int index) {
     return BR_OK;
 }
 
-static bool writes(const ir_param *param) {
-    return param->kind != IR_PARAM_CONSTANT && param->kind != IR_PARAM_INPUT &&
-           param->kind != IR_PARAM_GATHER;
-}
-
 static br_status check_written(const br_kernel_call *c, int index) {
     br_stream *stream = br_call_stream(c, index);
     BR_TRY(br_check_writable(stream));
     for (int i = 0; i < index; i++) {
-        if (!writes(&c->params[i]) || !br_streams_overlap(br_call_stream(c, i), stream))
+        if (!br_is_written(&c->params[i]) || !br_streams_overlap(br_call_stream(c, i), stream))
             continue;
         return BR_FAIL(BR_ERROR_ARGUMENT, "%s is given for two outputs, '%s' and '%s'%s",
                        br_stream_phrase(br_stream_owner(stream)).text, c->params[i].name,
@@ -215,7 +210,8 @@ static br_status check_written(const br_kernel_call *c, int index) {
 static br_status check_argument(br_kernel_call *c, int index) {
     br_stream *stream = br_call_stream(c, index);
     if (stream)
-        BR_TRY(writes(&c->params[index]) ? check_written(c, index) : br_check_readable(stream));
+        BR_TRY(br_is_written(&c->params[index]) ? check_written(c, index)
+                                                : br_check_readable(stream));
     switch (c->params[index].kind) {
     case IR_PARAM_INPUT: return check_input(c, index);
     case IR_PARAM_OUTPUT: return check_output(c, index);

@@ -1,6 +1,7 @@
 #include "plan/graph.h"
 
 #include "base/error.h"
+#include "ir/eval.h"
 #include "plan/storage.h"
 
 #include <stdlib.h>
@@ -40,6 +41,12 @@ br_node *br_node_create(br_kernel *kernel, const br_shape *shape, ir_location si
     memset(node->operands, 0, operand_bytes);
     node->constants = (char *)node->operands + operand_bytes;
     return node;
+}
+
+uint64_t br_constant_scalar(const br_node *node, ir_field field) {
+    const ir_scalar *scalar =
+        &node->kernel->source->params[field.param].type->scalars[field.scalar];
+    return br_ir_read_scalar(scalar->memory, br_constant_of(node, field.param) + scalar->offset);
 }
 
 void br_node_add(br_graph *graph, br_node *node) {

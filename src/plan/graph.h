@@ -165,6 +165,27 @@ static inline int br_operand_count(const br_node *node) {
     return node->kernel->source->param_count;
 }
 
+static inline bool br_is_written(const ir_param *param) {
+    return param->kind != IR_PARAM_CONSTANT && param->kind != IR_PARAM_INPUT &&
+           param->kind != IR_PARAM_GATHER;
+}
+
+/* The bytes of the call's argument for a constant parameter. */
+static inline char *br_constant_of(const br_node *node, int param) {
+    return node->constants + node->kernel->constant_offsets[param];
+}
+
+/* The bits of one of their scalars. */
+uint64_t br_constant_scalar(const br_node *node, ir_field field);
+
+/* Of a pending value: the operand of its producer that writes it. */
+static inline br_operand *br_operand_writing(const br_value *value) {
+    br_operand *operand = value->producer->operands;
+    while (operand->written != value)
+        operand++;
+    return operand;
+}
+
 /* What a pending reduction, scan or scatter-fold writes. */
 static inline br_value *br_accumulator_of(const br_node *node) {
     int param = 0;

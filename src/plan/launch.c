@@ -144,11 +144,6 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
     return shapes;
 }
 
-static uint64_t constant_value(const br_wiring *wiring, const br_scalar_source *source) {
-    ir_point call = br_call_point(wiring, source->owner);
-    return call.constant(call.data, (ir_field){source->item, source->scalar});
-}
-
 static int64_t trips_value(const br_wiring *wiring, const br_scalar_source *source) {
     const ir_loops *loops = br_loops_of(&wiring->group, source->owner);
     ir_point point = br_call_point(wiring, source->owner);
@@ -236,7 +231,8 @@ br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece) {
     for (size_t i = 0; i < plan->scalar_count; i++) {
         const br_scalar_source *source = &plan->sources[i];
         plan->scalars[i] = source->kind == BR_SCALAR_CONSTANT
-                               ? constant_value(wiring, source)
+                               ? br_constant_scalar(wiring->nodes[source->owner],
+                                                    (ir_field){source->item, source->scalar})
                                : (uint64_t)shape_value(wiring, piece, source);
     }
     const int64_t *figures = piece->figures;

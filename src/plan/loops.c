@@ -1,16 +1,9 @@
 #include "plan/loops.h"
 
-#include "ir/eval.h"
-
 enum { LONG_LOOP = 64, LEAST_SIDE = 16, LEAST_COUNT = 1 << 16, MOST_STORED = 256 << 20 };
 
-static uint64_t constant_value(const void *call, ir_field field) {
-    const br_node *node = call;
-    const ir_scalar *scalar =
-        &node->kernel->source->params[field.param].type->scalars[field.scalar];
-    return br_ir_read_scalar(scalar->memory, node->constants +
-                                                 node->kernel->constant_offsets[field.param] +
-                                                 scalar->offset);
+static uint64_t constant_value(const void *node, ir_field field) {
+    return br_constant_scalar(node, field);
 }
 
 ir_point br_node_point(const br_node *node) {

@@ -3,7 +3,7 @@
 #include "base/float_mode.h"
 #include "ir/reach.h"
 #include "lower/stencil/pipeline.h"
-#include "plan/launcher.h"
+#include "plan/storage.h"
 
 #include <math.h>
 
@@ -69,10 +69,9 @@ static ir_range given(void *data, const ir_inst *inst) {
     if (inst->op == IR_POSITION || inst->op == IR_ORDINAL)
         return inst->op == IR_POSITION ? s->positions.on[inst->slot] : ordinals(s);
     const br_group_call *call = &s->wiring->calls[s->call];
-    if (call->kernel->params[inst->field.param].kind == IR_PARAM_CONSTANT) {
-        ir_point point = br_node_point(s->wiring->nodes[s->call]);
-        return br_range_of_bits(inst->type, point.constant(point.data, inst->field));
-    }
+    if (call->kernel->params[inst->field.param].kind == IR_PARAM_CONSTANT)
+        return br_range_of_bits(inst->type,
+                                br_constant_scalar(s->wiring->nodes[s->call], inst->field));
     int wire = br_read_wire(call, inst->field.param);
     return wire != BR_NO_WIRE && s->carried[wire] ? s->carried[wire][inst->field.scalar]
                                                   : (ir_range){0};

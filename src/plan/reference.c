@@ -14,7 +14,7 @@ static br_status provide(br_graph *graph, br_node *node, int index, br_plain_arg
     br_value *read = node->operands[index].read, *written = node->operands[index].written;
     br_value *value = written ? written : read;
     if (!value) {
-        argument->data = node->constants + node->kernel->constant_offsets[index];
+        argument->data = br_constant_of(node, index);
         return BR_OK;
     }
     argument->shape = value->shape;

@@ -107,12 +107,9 @@ void br_wire_stencils(br_graph *graph, br_node *const *nodes, const ir_stencil *
 br_value *br_source_of(const br_wiring *wiring, int wire) {
     br_wire_role role = wiring->wires[wire].role;
     br_value *value = wiring->values[wire];
-    if (role != BR_WIRE_TARGET)
-        return role == BR_WIRE_INPUT || role == BR_WIRE_GATHER ? value : NULL;
-    const br_operand *operand = value->producer->operands;
-    while (operand->written != value)
-        operand++;
-    return operand->read;
+    if (role == BR_WIRE_TARGET)
+        return br_operand_writing(value)->read;
+    return role == BR_WIRE_INPUT || role == BR_WIRE_GATHER ? value : NULL;
 }
 
 uint64_t br_hash_structure(const br_wiring *wiring) {

@@ -31,7 +31,7 @@ ir_counts br_count_element(br_arena *arena, const br_node *node, bool knows_cons
     const void **constants = BR_NEW(arena, const void *, br_operand_count(node));
     for (int i = 0; i < br_operand_count(node) && knows_constants; i++)
         if (kernel->source->params[i].kind == IR_PARAM_CONSTANT)
-            constants[i] = node->constants + kernel->constant_offsets[i];
+            constants[i] = br_constant_of(node, i);
     ir_call_facts facts = {constants, node->shape,
                            .threads = {(uint32_t)kernel->source->group_size}};
     return br_ir_count(arena, &kernel->simplified, &facts);

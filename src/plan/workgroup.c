@@ -46,7 +46,7 @@ static br_status bind_and_launch(br_graph *graph, const br_node *node) {
     BR_TRY(br_check_dims(&call.dims));
     for (int i = 0; i < source->param_count; i++) {
         if (source->params[i].kind == IR_PARAM_CONSTANT) {
-            arguments[i] = node->constants + node->kernel->constant_offsets[i];
+            arguments[i] = br_constant_of(node, i);
             continue;
         }
         BR_TRY(bind_stream(graph, &node->operands[i], source->params[i].name, &streams[i]));

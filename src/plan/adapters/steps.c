@@ -38,8 +38,7 @@ static void make_room(br_steps *steps, const br_kernel *kernel) {
 static br_status create_written(br_steps *steps, const ir_param *param, const br_shape *shape,
                                 br_slot *slot) {
     slot->written = NULL;
-    if (param->kind == IR_PARAM_CONSTANT || param->kind == IR_PARAM_INPUT ||
-        param->kind == IR_PARAM_GATHER)
+    if (!br_is_written(param))
         return BR_OK;
     if (slot->shape || slot->read)
         shape = slot->shape ? slot->shape : &slot->read->shape;
@@ -60,7 +59,7 @@ br_status br_add_whole_step(br_steps *steps, br_step_role role, br_kernel *kerne
         node->operands[i] =
             (br_operand){slots[i].read, slots[i].written, slots[i].read && slots[i].written};
         if (source->params[i].kind == IR_PARAM_CONSTANT)
-            memcpy(node->constants + kernel->constant_offsets[i], slots[i].constant,
+            memcpy(br_constant_of(node, i), slots[i].constant,
                    (size_t)source->params[i].type->size);
     }
     br_record_call(steps->graph, node);

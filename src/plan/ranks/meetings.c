@@ -5,7 +5,6 @@
 
 #include "base/error.h"
 #include "base/hash.h"
-#include "ir/eval.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -44,20 +43,17 @@ void br_ranks_begin(br_graph *graph, const char *name, ir_location site, const b
 }
 
 /* Scalar by scalar, since a struct's padding may differ. */
-static uint64_t hash_constant(uint64_t hash, const ir_layout *type, const char *bytes) {
-    for (int i = 0; i < type->scalar_count; i++)
-        hash = br_hash_word(
-            hash, br_ir_read_scalar(type->scalars[i].memory, bytes + type->scalars[i].offset));
+static uint64_t hash_constant(uint64_t hash, const br_node *node, int param) {
+    for (int i = 0; i < node->kernel->source->params[param].type->scalar_count; i++)
+        hash = br_hash_word(hash, br_constant_scalar(node, (ir_field){param, i}));
     return hash;
 }
 
 static uint64_t hash_arguments(uint64_t hash, const br_node *node) {
     for (int i = 0; i < br_operand_count(node); i++) {
-        const ir_param *param = &node->kernel->source->params[i];
         const br_value *read = node->operands[i].read;
-        if (param->kind == IR_PARAM_CONSTANT)
-            hash = hash_constant(hash, param->type,
-                                 node->constants + node->kernel->constant_offsets[i]);
+        if (node->kernel->source->params[i].kind == IR_PARAM_CONSTANT)
+            hash = hash_constant(hash, node, i);
         else if (read)
             hash = hash_shape(br_hash_word(hash, read->is_cut), &read->shape);
     }

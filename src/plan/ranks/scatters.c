@@ -130,9 +130,7 @@ static const br_box *whole_on_one_rank(const br_shares *shares, br_box *boxes, i
 /* Runs the rank's share as if the bins that have arrived were the call's previous ones. */
 static br_status fold_into_arrived(br_shares *shares, br_value *bins) {
     br_value arrived = {.shape = bins->shape, .element_size = bins->element_size, .readers = 1};
-    br_operand *operand = bins->producer->operands;
-    while (operand->written != bins)
-        operand++;
+    br_operand *operand = br_operand_writing(bins);
     br_value *previous = operand->read;
     br_value_take_holding(&arrived, bins, bins->holdings);
     operand->read = &arrived;

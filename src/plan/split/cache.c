@@ -22,10 +22,8 @@ static br_limits needs_of(const br_kernel *kernel, const int *buffers) {
     br_limits needs = {.instructions = kernel->demand.instructions,
                        .registers = kernel->demand.registers};
     for (int i = 0; i < kernel->source->param_count; i++) {
-        ir_param_kind kind = kernel->source->params[i].kind;
         bool reads = br_reads_stream(kernel, i);
-        bool writes =
-            kind != IR_PARAM_CONSTANT && kind != IR_PARAM_INPUT && kind != IR_PARAM_GATHER;
+        bool writes = br_is_written(&kernel->source->params[i]);
         needs.inputs += reads;
         needs.outputs += writes;
         needs.buffers += buffers ? (reads + writes) * buffers[i] : 0;
