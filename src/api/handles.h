@@ -6,6 +6,7 @@
 #include "base/error.h"
 #include "brook/brook.h"
 #include "plan/adapters/adapters.h"
+#include "plan/size_limit.h"
 
 #include <pthread.h>
 
@@ -90,9 +91,6 @@ br_phrase br_stream_phrase(const br_stream *stream);
 /* "<480, 640>" */
 br_phrase br_shape_phrase(const br_stream *stream);
 br_phrase br_extents_phrase(const br_shape *shape, int rank);
-
-/* Far beyond any memory, and low enough that sums of sizes cannot overflow. */
-#define BR_MAX_BYTES ((int64_t)1 << 50)
 
 /* Adds a stream of zeros to the context. `model` gives its context, type, module and rank. */
 br_status br_stream_add(const br_stream *model, const br_shape *shape, const char *label,

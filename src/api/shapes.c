@@ -35,8 +35,7 @@ static description describe(const br_kernel_call *c, int index) {
 static br_status check_count(const br_shape *shape) {
     int64_t count = 1;
     for (int axis = 0; axis < BR_MAX_RANK; axis++)
-        if (__builtin_mul_overflow(count, br_max(shape->extent[axis], 1), &count) ||
-            count > BR_MAX_BYTES)
+        if (!br_extend_size(&count, shape->extent[axis]))
             return BR_FAIL(BR_ERROR_LIMIT, "its shape %s passes the limit of 2^50 positions",
                            br_extents_phrase(shape, br_shape_rank(shape)).text);
     return BR_OK;

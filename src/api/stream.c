@@ -91,8 +91,7 @@ static br_status find_shape(const br_stream_desc *desc, int element_size, br_sha
         if (shape->extent[axis] < 0)
             return BR_FAIL(BR_ERROR_SHAPE, "%s has a negative extent: %s", name.text,
                            br_extents_phrase(shape, *rank).text);
-        if (__builtin_mul_overflow(bytes, br_max(shape->extent[axis], 1), &bytes) ||
-            bytes > BR_MAX_BYTES)
+        if (!br_extend_size(&bytes, shape->extent[axis]))
             return BR_FAIL(BR_ERROR_LIMIT,
                            "%s is too large: the size of %s elements of %d bytes overflows the "
                            "limit of 2^50 bytes",

@@ -31,8 +31,7 @@ static br_status check_extents(const br_axes *axes) {
         if (axes->extent[axis] < 0)
             return BR_FAIL(BR_ERROR_SHAPE, "the shape %s has a negative extent",
                            br_axes_phrase(axes).text);
-        if (__builtin_mul_overflow(count, br_max(axes->extent[axis], 1), &count) ||
-            count > BR_MAX_BYTES)
+        if (!br_extend_size(&count, axes->extent[axis]))
             return BR_FAIL(BR_ERROR_LIMIT, "the shape %s passes the limit of 2^50 elements",
                            br_axes_phrase(axes).text);
     }

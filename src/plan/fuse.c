@@ -10,7 +10,7 @@
 
 /* Bounds on one group, besides the limits. They keep compiles short, and past them a launch gains
  * little from fusing. A single call may exceed them. */
-enum { MAX_SIZE = 1024, MAX_CONSTANTS = 384, MAX_STREAMS = 48, MAX_PRIVATE_BYTES = 4096 };
+enum { MAX_SIZE = 1024, MAX_PRIVATE_BYTES = 4096 };
 
 /* Above these, recomputing a fused value would cost more than storing it now. */
 enum { MAX_RECIPE_WORK = 400, MAX_RECIPE_GATHERS = 2 };
@@ -135,8 +135,8 @@ static br_stop obstacle(const br_graph *graph, const group *candidate, int numbe
     if (is_map && br_kind_of(last) != BR_GROUP_MAP && br_needs_tiles(graph, node))
         return BR_STOP_TILES;
     load sum = load_with(graph, candidate, number, node);
-    bool fits = sum.size <= MAX_SIZE && sum.constants <= MAX_CONSTANTS &&
-                sum.streams <= MAX_STREAMS && sum.params <= BR_MAX_GROUP_PARAMS &&
+    bool fits = sum.size <= MAX_SIZE && sum.constants <= BR_MAX_GROUP_CONSTANTS &&
+                sum.streams <= BR_MAX_GROUP_STREAMS && sum.params <= BR_MAX_GROUP_PARAMS &&
                 sum.private_bytes <= MAX_PRIVATE_BYTES;
     return fits ? BR_STOP_NONE : BR_STOP_SIZE;
 }

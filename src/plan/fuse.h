@@ -5,8 +5,8 @@
 #include "lower/lower.h"
 #include "plan/graph.h"
 
-/* The most parameters that the calls of one group have together. */
-enum { BR_MAX_GROUP_PARAMS = 1024 };
+/* The most that the calls of one group have together. A single call may exceed the last two. */
+enum { BR_MAX_GROUP_PARAMS = 1024, BR_MAX_GROUP_CONSTANTS = 384, BR_MAX_GROUP_STREAMS = 48 };
 
 typedef struct br_partition {
     br_node *nodes[BR_MAX_PENDING]; /* group by group, in the order to run */

@@ -11,12 +11,7 @@
 #include "plan/watch.h"
 
 /* 32-bit indices need room for a block or two past the end. */
-enum {
-    MAX_NARROW = INT32_MAX - (1 << 22),
-    GPU_LARGE_COUNT = 1 << 18,
-    SHORT_ROW = 16,
-    WIDEST_ACCESS = 16
-};
+enum { MAX_NARROW = INT32_MAX - (1 << 22), GPU_LARGE_COUNT = 1 << 18, SHORT_ROW = 16 };
 
 br_status br_hold_inputs(br_launcher *run, const br_box *box) {
     br_wiring *wiring = run->wiring;
@@ -119,7 +114,8 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
         br_binding binding = bind_wire(run, i, box);
         if (wire->role != BR_WIRE_TARGET &&
             (wire->role != BR_WIRE_RESULT || wiring->kind == BR_GROUP_SCAN))
-            aligned &= ((uintptr_t)binding.memory + (uintptr_t)binding.offset) % WIDEST_ACCESS == 0;
+            aligned &=
+                ((uintptr_t)binding.memory + (uintptr_t)binding.offset) % BR_WIDEST_ACCESS == 0;
         bytes += wire->in_place && wire->role >= BR_WIRE_OUTPUT ? 0 : binding.size;
         if (br_is_elementwise(wire))
             shapes.dense &= br_box_run_length(&wiring->holdings[i]->box, touched) == length;
@@ -135,7 +131,7 @@ static br_shape_class classify(const br_launcher *run, const br_box *box, const 
         shapes.aligned = aligned && shapes.dense;
         shapes.large = debug->large || count >= GPU_LARGE_COUNT;
         shapes.row_multiple =
-            (uint8_t)(shapes.rank > 1 && shapes.large ? br_min(row & -row, WIDEST_ACCESS) : 1);
+            (uint8_t)(shapes.rank > 1 && shapes.large ? br_min(row & -row, BR_WIDEST_ACCESS) : 1);
     } else {
         shapes.large = debug->large || bytes > graph->here->device.target.cache_bytes;
         shapes.short_rows =

@@ -13,14 +13,19 @@ static int tighter(int one, int other) {
     return (int)br_min(one ? one : BR_NO_LIMIT, other ? other : BR_NO_LIMIT);
 }
 
+br_limits br_tighter_limits(const br_limits *a, const br_limits *b) {
+    return (br_limits){tighter(a->inputs, b->inputs),
+                       tighter(a->outputs, b->outputs),
+                       tighter(a->instructions, b->instructions),
+                       tighter(a->registers, b->registers),
+                       tighter(a->buffers, b->buffers),
+                       a->buffer_bytes && b->buffer_bytes
+                           ? br_min(a->buffer_bytes, b->buffer_bytes)
+                           : br_max(a->buffer_bytes, b->buffer_bytes)};
+}
+
 br_limits br_launch_limits(const br_device *device) {
-    const br_limits *own = &device->limits, *asked = &device->settings->limits;
-    return (br_limits){tighter(own->inputs, asked->inputs),
-                       tighter(own->outputs, asked->outputs),
-                       tighter(own->instructions, asked->instructions),
-                       tighter(own->registers, asked->registers),
-                       tighter(own->buffers, 0),
-                       own->buffer_bytes};
+    return br_tighter_limits(&device->limits, &device->settings->limits);
 }
 
 br_limits br_fusion_limits(const br_device *device) {

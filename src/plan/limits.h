@@ -8,6 +8,9 @@
 /* In the limits that the functions here give and take, this stands for none. */
 enum { BR_NO_LIMIT = INT32_MAX };
 
+/* In `a` and `b`, so does 0. */
+br_limits br_tighter_limits(const br_limits *a, const br_limits *b);
+
 /* The tighter of the device's limits and the user's. */
 br_limits br_launch_limits(const br_device *device);
 
@@ -18,6 +21,11 @@ static inline bool br_is_within(const br_limits *needs, const br_limits *limits)
     return needs->inputs <= limits->inputs && needs->outputs <= limits->outputs &&
            needs->instructions <= limits->instructions && needs->registers <= limits->registers &&
            needs->buffers <= limits->buffers;
+}
+
+static inline bool br_has_limits(const br_limits *limits) {
+    return !br_is_within(
+        &(br_limits){BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT}, limits);
 }
 
 /* BR_ERROR_LIMIT, for needs that are not within the limits: "file:line: <what> needs 90

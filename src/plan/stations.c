@@ -27,8 +27,7 @@ static br_status add_station(br_graph *graph) {
     br_evict_from(graph, station);
     station->limits = br_launch_limits(&station->device);
     station->fusion_limits = br_fusion_limits(&station->device);
-    br_limits any = {BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT};
-    station->has_limits = !br_is_within(&any, &station->limits);
+    station->has_limits = br_has_limits(&station->limits);
     graph->station_count++;
     return BR_OK;
 }

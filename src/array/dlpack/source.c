@@ -60,7 +60,7 @@ static br_status read_shape(const br_dl_tensor *tensor, br_tensor_source *source
         int64_t extent = tensor->shape[i];
         if (extent < 0)
             return BR_FAIL(BR_ERROR_SHAPE, "it has the negative extent %" PRId64, extent);
-        if (__builtin_mul_overflow(bytes, br_max(extent, 1), &bytes) || bytes > BR_MAX_BYTES)
+        if (!br_extend_size(&bytes, extent))
             return BR_FAIL(BR_ERROR_LIMIT, "it is larger than the limit of 2^50 bytes");
         source->desc.shape[i] = source->shape.extent[rank - 1 - i] = extent;
     }

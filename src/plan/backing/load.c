@@ -6,6 +6,7 @@
 #include "base/descriptor.h"
 #include "base/error.h"
 #include "base/text.h"
+#include "plan/size_limit.h"
 
 #include <fcntl.h>
 #include <inttypes.h>
@@ -14,7 +15,6 @@
 
 /* The second is what counts as small once descriptors are scarce. */
 enum { SMALL_FILE = 1 << 20, MODEST_FILE = 64 << 20 };
-#define MAX_FILE_BYTES ((int64_t)1 << 50) /* as for any stream */
 
 typedef struct loading {
     br_arena *arena;
@@ -87,8 +87,7 @@ static br_status take_shape(loading *l, const br_npy_header *header, const char 
     int64_t bytes = br_max(header->element_size, l->wanted->type->size);
     for (int axis = 0; axis < header->rank; axis++) {
         shape.extent[axis] = header->extent[header->rank - 1 - axis];
-        if (__builtin_mul_overflow(bytes, br_max(shape.extent[axis], 1), &bytes) ||
-            bytes > MAX_FILE_BYTES)
+        if (!br_extend_size(&bytes, shape.extent[axis]))
             return BR_FAIL(BR_ERROR_LIMIT, "its shape %s passes the limit of 2^50 bytes", written);
     }
     if (l->wanted->rank == BR_ANY_RANK) {
@@ -170,14 +169,14 @@ static br_status check_raw(loading *l, int64_t *size) {
         return BR_FAIL(BR_ERROR_FILE,
                        "it is a device, which may never end; give the stream a shape");
     if (l->length < 0)
-        BR_TRY(drain_pipe(l, has_shape ? bytes_of_elements(wanted) : MAX_FILE_BYTES));
+        BR_TRY(drain_pipe(l, has_shape ? bytes_of_elements(wanted) : BR_MAX_BYTES));
     *size = l->length - l->file->start;
     const char *has = br_format(l->arena, "it is a raw file of %" PRId64 " bytes%s", *size,
                                 wanted->offset ? " after the offset" : "");
     if (!has_shape && *size % wanted->type->size != 0)
         return BR_FAIL(BR_ERROR_SHAPE, "%s, which is not a multiple of the %d bytes of '%s'", has,
                        wanted->type->size, wanted->type->name);
-    if (*size > MAX_FILE_BYTES)
+    if (*size > BR_MAX_BYTES)
         return BR_FAIL(BR_ERROR_LIMIT, "%s, and the limit is 2^50", has);
     if (!has_shape) {
         wanted->rank = 1;

@@ -58,17 +58,6 @@ static br_status compare_terms(const card *cards, int count) {
     return BR_OK;
 }
 
-static void tighten(br_limits *limits, const br_limits *other) {
-    limits->inputs = (int)br_min(limits->inputs, other->inputs);
-    limits->outputs = (int)br_min(limits->outputs, other->outputs);
-    limits->instructions = (int)br_min(limits->instructions, other->instructions);
-    limits->registers = (int)br_min(limits->registers, other->registers);
-    limits->buffers = (int)br_min(limits->buffers, other->buffers);
-    if (other->buffer_bytes &&
-        (!limits->buffer_bytes || other->buffer_bytes < limits->buffer_bytes))
-        limits->buffer_bytes = other->buffer_bytes;
-}
-
 /* What is recorded for a GPU runs on a CPU, and what is for a portable one runs on any. */
 static int strictness(const br_target *target) {
     return (target->kind == BR_TARGET_GPU) + target->is_portable;
@@ -96,11 +85,11 @@ static void settle_model(br_graph *graph, const card *cards, int count) {
         ranks->have_same_bits &= has_same_bits(&cards[0], &cards[rank]);
         if (strictness(&cards[rank].target) > strictness(&ranks->model))
             ranks->model = cards[rank].target;
-        tighten(&station->limits, &cards[rank].limits);
-        tighten(&station->fusion_limits, &cards[rank].fusion_limits);
+        station->limits = br_tighter_limits(&station->limits, &cards[rank].limits);
+        station->fusion_limits =
+            br_tighter_limits(&station->fusion_limits, &cards[rank].fusion_limits);
     }
-    br_limits any = {BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT, BR_NO_LIMIT};
-    station->has_limits = !br_is_within(&any, &station->limits);
+    station->has_limits = br_has_limits(&station->limits);
 }
 
 static br_status compare_cards(br_graph *graph, card *cards) {

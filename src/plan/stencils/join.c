@@ -13,8 +13,6 @@
 enum {
     MAX_DEPTH = 16, /* deeper passes gain little, and take seconds to compile */
     MAX_SIZE = 2048,
-    MAX_CONSTANTS = 384,
-    MAX_STREAMS = 48,
     FEWEST_ELEMENTS = 2048, /* on a CPU, where planning would cost as much as such a call */
     MAX_LONE_TAPS = 49,     /* with more, a single call is better served by tiling its loops */
     CHOICES = 512
@@ -115,7 +113,8 @@ static bool extend(chain *c) {
         c->params += br_operand_count(node);
         c->math = br_sets_math_mode(node) ? node : c->math;
     }
-    if (c->size > MAX_SIZE || c->constants > MAX_CONSTANTS || c->params > BR_MAX_GROUP_PARAMS)
+    if (c->size > MAX_SIZE || c->constants > BR_MAX_GROUP_CONSTANTS ||
+        c->params > BR_MAX_GROUP_PARAMS)
         return false;
     const br_shape *shape = &c->nodes[0]->shape;
     double time = br_map_time(br_planning_target(c->graph), br_shape_count(shape), effort);
@@ -141,7 +140,7 @@ static bool is_within_limits(const br_graph *graph, const br_wiring *wiring) {
                                             br_shape_count(&wiring->values[i]->shape), 0);
     }
     return wiring->group.wire_count <= BR_MAX_STENCIL_WIRES &&
-           needs.inputs + needs.outputs <= MAX_STREAMS &&
+           needs.inputs + needs.outputs <= BR_MAX_GROUP_STREAMS &&
            br_is_within(&needs, &graph->here->fusion_limits);
 }
 
