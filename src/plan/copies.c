@@ -4,6 +4,7 @@
 #include "base/cyclic.h"
 #include "base/error.h"
 #include "device/trace.h"
+#include "plan/part.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -115,33 +116,19 @@ static char *packed_on_host(const place *within, const br_box *box, int element_
     return within->memory + br_box_index(&within->box, box->origin) * element_size;
 }
 
-/* The part of the box that starts at its position `index`: whole rows, planes and so on if at least
- * one is within `most` elements. Indices must be those at which the part before ended. */
-static br_box part_at(const br_box *box, int64_t index, int64_t most) {
-    br_box part = *box;
-    br_box_position(box, index, part.origin);
-    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
-        int64_t left = box->origin[axis] + box->shape.extent[axis] - part.origin[axis];
-        part.shape.extent[axis] = br_min(left, br_max(most, 1));
-        most /= box->shape.extent[axis];
-    }
-    return part;
-}
-
 static br_status copy_box(br_graph *graph, const place *to, const place *from, const br_box *box,
                           int element_size);
 
 /* `from` is NULL for zeros. */
 static br_status copy_through_host(br_graph *graph, const place *to, const place *from,
                                    const br_box *box, int element_size) {
-    int64_t count = br_shape_count(&box->shape);
-    int64_t most = br_min(count, br_ceil_div(BOUNCE_BYTES, element_size));
+    int64_t most = br_min(br_shape_count(&box->shape), br_ceil_div(BOUNCE_BYTES, element_size));
+    br_cutting runs = br_cut_into_runs(box, BR_MAX_RANK, most);
     place bounce = {calloc((size_t)most, (size_t)element_size), .station = host_station(graph),
                     .is_hosts = true};
     br_status status = bounce.memory ? BR_OK : BR_FAIL_MEMORY();
-    for (int64_t index = 0; index < count && status == BR_OK;
-         index += br_shape_count(&bounce.box.shape)) {
-        bounce.box = part_at(box, index, most);
+    for (int64_t number = 0; number < runs.count && status == BR_OK; number++) {
+        bounce.box = br_cutting_at(&runs, number);
         if (from)
             status = copy_box(graph, &bounce, from, &bounce.box, element_size);
         if (status == BR_OK)
