@@ -295,7 +295,7 @@ static br_status run_maps(br_launcher *run) {
     return BR_OK;
 }
 
-br_status br_close_launcher(br_launcher *run, br_status status) {
+static br_status hand_over(br_launcher *run, br_status status) {
     br_wiring *wiring = run->wiring;
     for (size_t i = 0; i < BR_COUNTOF(run->scratch); i++)
         br_pool_give(&run->graph->here->pool, run->scratch[i]);
@@ -315,6 +315,13 @@ br_status br_close_launcher(br_launcher *run, br_status status) {
     return BR_OK;
 }
 
+br_status br_close_launcher(br_launcher *run, br_status status) {
+    status = hand_over(run, status);
+    br_describe_calls(run->graph, run->wiring->nodes, run->wiring->group.call_count,
+                      status == BR_OK && run->plan ? run->plan->description : NULL);
+    return status;
+}
+
 br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
     static br_status (*const runners[])(br_launcher *) = {[BR_GROUP_MAP] = run_maps,
                                                           [BR_GROUP_STENCILS] = run_maps,
@@ -327,8 +334,5 @@ br_status br_launch_group(br_graph *graph, br_wiring *wiring) {
     if (run.pieces > 1 && runners[wiring->kind] != run_maps)
         return br_run_in_pieces(graph, wiring, run.pieces);
     br_watch_calls(graph, wiring->nodes, wiring->group.call_count);
-    br_status status = br_close_launcher(&run, runners[wiring->kind](&run));
-    br_describe_calls(graph, wiring->nodes, wiring->group.call_count,
-                      status == BR_OK && run.plan ? run.plan->description : NULL);
-    return status;
+    return br_close_launcher(&run, runners[wiring->kind](&run));
 }

@@ -69,8 +69,8 @@ br_status br_launch_piece(br_launcher *run, int entry, const br_piece *piece);
 /* Prepares and launches a group of maps or stencils whose wires are held. */
 br_status br_launch_maps(br_launcher *run, const br_box *box);
 
-/* Gives back the scratch, and hands what was written in place to its new values. Returns `status`.
- */
+/* Gives back the scratch, hands what was written in place to its new values, and ends the trace's
+ * launch. Returns `status`. */
 br_status br_close_launcher(br_launcher *run, br_status status);
 
 /* tiles.c: completes the wiring's class for a map. */

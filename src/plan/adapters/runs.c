@@ -5,8 +5,6 @@
  * since a position's result follows from its place in the run. */
 #include "plan/adapters/draft.h"
 
-#include "plan/sort.h"
-
 /* The parameters of a kernel over the sorted positions, and what one position knows. */
 typedef struct visit {
     int fetched, updated, keys, ordinals;
@@ -163,16 +161,12 @@ static br_status sort_positions(br_steps *steps, const br_indices *indices, cons
                                 runs *sorted) {
     sorted->line = (br_shape){{br_shape_count(&indices->value->shape), 1, 1, 1}};
     sorted->key_type = br_index_layout(br_is_wide(steps, source));
-    br_sort_call call = {sorted->key_type->scalars->memory, .name = steps->name,
-                         .site = steps->site, .greatest_key = br_shape_count(source)};
+    br_sort_call call = {sorted->key_type->scalars->memory, .greatest_key = br_shape_count(source)};
     BR_TRY(br_flatten(steps, indices, source, BR_CLAMP_OUTSIDE, &call.keys.input));
     BR_TRY(br_ordinals(steps, &indices->value->shape, &call.values.input));
-    BR_TRY(br_steps_value(steps, &sorted->line, call.keys.input->element_size, &sorted->keys));
-    BR_TRY(
-        br_steps_value(steps, &sorted->line, call.values.input->element_size, &sorted->ordinals));
-    call.keys.output = sorted->keys;
-    call.values.output = sorted->ordinals;
-    br_sort_values(steps->graph, &call);
+    BR_TRY(br_add_sort(steps, &call));
+    sorted->keys = call.keys.output;
+    sorted->ordinals = call.values.output;
     return BR_OK;
 }
 

@@ -7,7 +7,6 @@
 #include "plan/adapters/draft.h"
 
 #include "base/text.h"
-#include "plan/sort.h"
 
 /* An entry is an element's scalars, and then its key. */
 static const ir_layout *entry_layout(br_draft *d) {
@@ -91,17 +90,11 @@ static void build_store_elements(br_draft *d) {
 /* The keys and the source come out with rank 1. */
 static br_status sort_by_index(br_steps *steps, const br_indices *indices, const br_shape *target,
                                br_value **keys, br_value **source) {
-    br_shape line = {{br_shape_count(&indices->value->shape), 1, 1, 1}};
     br_sort_call call = {br_index_layout(br_is_wide(steps, target))->scalars->memory,
                          .values = {*source, .keeps_input = true},
-                         .name = steps->name,
-                         .site = steps->site,
-                         .greatest_key = br_shape_count(target),
-                         .is_uncounted = true};
+                         .greatest_key = br_shape_count(target), .is_uncounted = true};
     BR_TRY(br_flatten(steps, indices, target, BR_END_OUTSIDE, &call.keys.input));
-    BR_TRY(br_steps_value(steps, &line, call.keys.input->element_size, &call.keys.output));
-    BR_TRY(br_steps_value(steps, &line, (*source)->element_size, &call.values.output));
-    br_sort_values(steps->graph, &call);
+    BR_TRY(br_add_sort(steps, &call));
     *keys = call.keys.output;
     *source = call.values.output;
     return BR_OK;

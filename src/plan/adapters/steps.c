@@ -87,6 +87,17 @@ br_status br_add_derived(br_steps *steps, br_step_role role, const br_blueprint 
     return br_add_step(steps, role, kernel, shape, slots);
 }
 
+br_status br_add_sort(br_steps *steps, br_sort_call *call) {
+    br_sort_operand *keys = &call->keys, *values = &call->values;
+    br_shape line = {{br_shape_count(&keys->input->shape), 1, 1, 1}};
+    call->name = steps->name;
+    call->site = steps->site;
+    BR_TRY(br_steps_value(steps, &line, keys->input->element_size, &keys->output));
+    BR_TRY(br_steps_value(steps, &line, values->input->element_size, &values->output));
+    br_sort_values(steps->graph, call);
+    return BR_OK;
+}
+
 void br_steps_end(br_steps *steps) {
     while (steps->held_count > 0)
         br_value_drop(steps->graph, steps->held[--steps->held_count]);

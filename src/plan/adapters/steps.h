@@ -7,7 +7,7 @@
 #define BR_PLAN_ADAPTERS_STEPS_H
 
 #include "plan/derived.h"
-#include "plan/graph.h"
+#include "plan/sort.h"
 
 /* A parameter needs at most three: what it reads, what it writes, and the update of a view. */
 enum { BR_MAX_HELD = 4 * IR_MAX_PARAMS };
@@ -56,6 +56,9 @@ br_status br_steps_derive(br_steps *steps, br_blueprint blueprint, br_kernel **k
 /* The two together. */
 br_status br_add_derived(br_steps *steps, br_step_role role, const br_blueprint *blueprint,
                          const br_shape *shape, br_slot *slots);
+
+/* Sorts values by keys, at once. It gives the call its name, its site and outputs of rank 1. */
+br_status br_add_sort(br_steps *steps, br_sort_call *call);
 
 /* Lets go of the values. More steps may follow. */
 void br_steps_end(br_steps *steps);

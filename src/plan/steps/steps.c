@@ -122,8 +122,6 @@ br_status br_end_steps(br_stepper *steps, br_status status) {
     if (status == BR_OK && steps->has_excess)
         status = br_check_pushes(run->wiring, &steps->pushing_box, steps->reports);
     status = br_close_launcher(run, status);
-    br_describe_calls(run->graph, run->wiring->nodes, run->wiring->group.call_count,
-                      status == BR_OK && run->plan ? run->plan->description : NULL);
     br_close_steps(steps);
     return status;
 }
