@@ -8,7 +8,7 @@
 
 #include "plan/split/dag.h"
 
-typedef struct br_part {
+typedef struct br_flat_part {
     /* ARGUMENT k is operands[k]. A RESULT's `field.scalar` is the `slot` of the GET that has it. */
     ir_function function;
     BR_LIST(ir_inst *) operands; /* NULL where unused */
@@ -16,11 +16,11 @@ typedef struct br_part {
     ir_demand demand;
     ir_summary summary;
     ir_location location;
-} br_part;
+} br_flat_part;
 
 typedef struct br_flat {
     ir_function function;
-    BR_LIST(br_part) parts;
+    BR_LIST(br_flat_part) parts;
 } br_flat;
 
 /* What is to be split. */

@@ -12,7 +12,7 @@ typedef struct yield {
 
 typedef struct copier {
     br_flattener *f;
-    br_part whole;
+    br_flat_part whole;
     ir_builder prologue, b;
     ir_list code;
     int first, end;                    /* the ids that are copied */
@@ -173,8 +173,8 @@ static void copy_whole(copier *c, const ir_inst *first, const ir_inst *last) {
 /* The yields from `first` to before `end`, or one effect. */
 typedef struct slice {
     int first, end;
-    br_part part;
-    const br_part *whole;
+    br_flat_part part;
+    const br_flat_part *whole;
 } slice;
 
 static ir_inst *bind_wanted(ir_builder *b, const ir_inst *inst, void *data) {
@@ -226,7 +226,7 @@ static void find_stream_readers(br_flattener *f) {
                      (inst->op == IR_PARAM &&
                       f->job->kernel->source->params[inst->field.param].kind == IR_PARAM_INPUT);
         if (inst->op == IR_GET) {
-            const br_part *part = &f->flat->parts.items[inst->ref->slot];
+            const br_flat_part *part = &f->flat->parts.items[inst->ref->slot];
             reads = part->summary.gathers > 0 ||
                     any_reads_stream(f, part->operands.items, part->operands.count);
         }
@@ -236,7 +236,7 @@ static void find_stream_readers(br_flattener *f) {
 }
 
 /* Its operands can be brought together in one stream first. */
-static bool fits(br_flattener *f, const br_part *part, br_limits *needs) {
+static bool fits(br_flattener *f, const br_flat_part *part, br_limits *needs) {
     const br_split_job *job = f->job;
     find_stream_readers(f);
     int inputs = any_reads_stream(f, part->operands.items, part->operands.count);

@@ -27,7 +27,7 @@ typedef struct writer {
     br_numbers streams;
     ir_inst **values; /* by flat id */
     int *made_in;     /* the pass, from 1, for which each holds */
-    const br_part *part;
+    const br_flat_part *part;
     ir_inst **yields;
 } writer;
 

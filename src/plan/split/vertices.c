@@ -11,13 +11,13 @@ typedef struct grapher {
     int last_effects[IR_MAX_PARAMS]; /* vertices */
 } grapher;
 
-static const br_part *part_of(const grapher *g, const ir_inst *inst) {
+static const br_flat_part *part_of(const grapher *g, const ir_inst *inst) {
     return inst->op == IR_BLOCK ? &g->flat->parts.items[inst->slot] : NULL;
 }
 
 /* Some may be NULL. */
 static ir_inst *const *operands_of(const grapher *g, const ir_inst *inst, size_t *count) {
-    const br_part *part = part_of(g, inst);
+    const br_flat_part *part = part_of(g, inst);
     *count = part ? part->operands.count : inst->op == IR_GET ? 1 : (size_t)inst->arg_count;
     return part ? part->operands.items : inst->op == IR_GET ? &inst->ref : inst->args;
 }
@@ -66,7 +66,7 @@ static void add_content(grapher *g, int number, const ir_inst *inst) {
             BR_PUSH(g->arena, &vertex->operands, operand);
         }
     }
-    const br_part *part = part_of(g, inst);
+    const br_flat_part *part = part_of(g, inst);
     vertex->instructions += part ? part->demand.instructions : br_ir_does_work(inst);
     vertex->work += part ? part->summary.work : br_ir_ops[inst->op].cost;
     if (is_load(g, inst) || inst->op == IR_GATHER)

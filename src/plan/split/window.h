@@ -15,7 +15,7 @@ typedef struct br_progress {
 
     /* These hold while `stamp` is the window's. */
     int stamp;
-    int place, live_until; /* in the window */
+    int live_until; /* a place in the window */
     int uses_left;
     double share; /* for each use: its work, and its shares of its operands' */
 } br_progress;
