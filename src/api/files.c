@@ -222,8 +222,7 @@ static br_status save_value(br_graph *graph, br_value *value, const br_backing *
     if (store)
         br_backing_end(store);
     br_store_drop(store);
-    /* A rank that exits with the failure has the others killed, which must have tidied up by then.
-     */
+    /* A rank that exits with the failure has the others killed, so they tidy up first. */
     return status == BR_OK ? BR_OK : wait_for_all(graph, status);
 }
 

@@ -1,5 +1,4 @@
-/* sort.c: sorting along an axis. All elements are sorted at once, and then, stably, by their line.
- */
+/* sort.c: sorting along an axis. All elements are sorted at once, then stably by their line. */
 #include "array/map.h"
 
 static br_array *reversed_rows(br_array *rows) {

@@ -44,8 +44,7 @@ const char *br_backing_temporary_path(const br_store *store);
 br_status br_backing_join(const br_backing *file, const br_shape *shape, const char *temporary,
                           br_store **store);
 
-/* Puts what this process has written on the disk. Those that have joined must, before the commit.
- */
+/* Puts this process's writes on the disk. Those that have joined must, before the commit. */
 br_status br_backing_sync(br_store *store);
 
 /* By the creator: the temporary takes the place of the file. */

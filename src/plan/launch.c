@@ -197,8 +197,7 @@ br_status br_bind_scratch(br_launcher *run, int number, int64_t size, bool is_ze
     return is_zeroed ? device->driver->zero(device, run->extra[number].memory, size) : BR_OK;
 }
 
-/* Tells the device which part of a wire's buffer each block keeps to, if they go through it evenly.
- */
+/* If blocks go through a wire's buffer evenly, tells the device which part each keeps to. */
 static void note_windows(const br_wiring *wiring, int wire, int entry, const br_piece *piece,
                          br_binding *binding) {
     const br_wire *carrier = &wiring->wires[wire];

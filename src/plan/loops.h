@@ -8,9 +8,7 @@
 /* The call's first position and trips, with its constants. */
 ir_point br_node_point(const br_node *node);
 
-/* Whether a map gains so much from tiles that it should not give them up to save storing its
- * result.
- */
+/* Whether a map gains more from tiles than it would from not storing its result. */
 bool br_needs_tiles(const br_graph *graph, const br_node *node);
 
 #endif

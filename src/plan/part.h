@@ -26,8 +26,7 @@ int br_part_boxes(const br_part *part, br_box boxes[BR_MAX_PART_BOXES]);
 /* The smallest box around a part that is not empty. */
 br_box br_part_bounds(const br_part *part);
 
-/* Whether the holding has the part packed. If so `binding` is its buffer, with the part's offset.
- */
+/* Whether the holding has the part packed. If so `binding` is its buffer, at the part. */
 bool br_bind_part(const br_holding *holding, const br_part *part, br_binding *binding);
 
 /* br_holding_copy for a vout that is being computed, and still has its stream's old shape. */

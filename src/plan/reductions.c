@@ -6,8 +6,7 @@
 
 enum { MERGED_BINS = 4096 /* by one block */ };
 
-/* Gives each result room for `count` partial results, and leaves the holdings in `made`, in order.
- */
+/* Gives each result room for `count` partial results. `made` gets the holdings, in order. */
 static br_status hold_partials(br_launcher *run, int64_t count, br_holding **made) {
     br_wiring *wiring = run->wiring;
     for (int i = 0; i < wiring->result_count; i++) {

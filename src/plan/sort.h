@@ -25,8 +25,7 @@ typedef struct br_sort_call {
  * A failure, its own or an input's, marks both outputs. */
 void br_sort_values(br_graph *graph, const br_sort_call *call);
 
-/* The same, but if memory is short it returns that error, and leaves all four values as they were.
- */
+/* The same, but a lack of memory is returned, and leaves all four values as they were. */
 br_status br_try_to_sort(br_graph *graph, const br_sort_call *call);
 
 /* The least that a sort needs at once: its operands, and as much to spare. */

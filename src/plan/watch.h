@@ -12,8 +12,7 @@
 /* Begins a launch that is named after the calls. */
 void br_watch_calls(br_graph *graph, br_node *const *nodes, int count);
 
-/* After they have run, and before their values settle. With no `schedule` their kind stands for it.
- */
+/* After they have run, and before their values settle. `schedule` defaults to their kind. */
 void br_describe_calls(br_graph *graph, br_node *const *nodes, int count, const char *schedule);
 
 void br_describe_grid(br_graph *graph, const br_grid_call *call);

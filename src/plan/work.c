@@ -37,8 +37,7 @@ ir_counts br_count_element(br_arena *arena, const br_node *node, bool knows_cons
     return br_ir_count(arena, &kernel->simplified, &facts);
 }
 
-/* A value that the launch itself computes has a producer still, and holdings only if it is stored.
- */
+/* What the launch itself computes has a producer still, and holdings only if it is stored. */
 static void add_call(tally *t, const br_node *node) {
     ir_counts counts = br_count_element(t->arena, node, true);
     double elements = (double)br_shape_count(&node->shape);

@@ -1,8 +1,7 @@
 #include "plan/stencils/join.h"
-#include "plan/general.h"
-
 #include "base/hash.h"
 #include "lower/stencil/cost.h"
+#include "plan/general.h"
 #include "plan/ranks/slabs.h"
 #include "plan/stencils/forms.h"
 #include "plan/stencils/stores.h"

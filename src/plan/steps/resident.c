@@ -1,11 +1,10 @@
 /* resident.c: running the steps of a course whose data is all on the device. A single step uses the
- * holdings themselves. Several are run only to test them, so each gets buffers with nothing but its
- * own elements. */
-#include "plan/ranks/slabs.h"
-#include "plan/steps/stepper.h"
-
+ * holdings themselves. Several are run only under BROOK_DEBUG=pieces, so each gets buffers with
+ * nothing but its own elements. */
 #include "base/error.h"
 #include "plan/cuts.h"
+#include "plan/ranks/slabs.h"
+#include "plan/steps/stepper.h"
 
 #include <stdlib.h>
 

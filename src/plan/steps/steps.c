@@ -1,5 +1,4 @@
-/* steps.c: beginning, binding and ending steps. Filters and scatters run each like a whole group.
- */
+/* steps.c: beginning, binding and ending steps. A filter's or a scatter's is like a whole run. */
 #include "plan/steps/stepper.h"
 
 #include "base/error.h"
