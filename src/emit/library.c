@@ -198,6 +198,13 @@ static bool is_name_character(char c) {
     return (c >= 'a' && c <= 'z') || (c >= 'A' && c <= 'Z') || (c >= '0' && c <= '9') || c == '_';
 }
 
+static const char *past_string(const char *code) {
+    for (code++; *code && *code != '"'; code++)
+        code += *code == '\\' && code[1];
+    return code + (*code != '\0');
+}
+
+/* A word in a user's printf format mentions nothing. */
 static void add_mentioned(library *lib, const char *code) {
     while (*code) {
         size_t length = 0;
@@ -205,7 +212,7 @@ static void add_mentioned(library *lib, const char *code) {
             length++;
         if (length > 0)
             add_definition(lib, (slice){code, length});
-        code += length ? length : 1;
+        code = *code == '"' ? past_string(code) : code + (length ? length : 1);
     }
 }
 

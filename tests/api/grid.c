@@ -11,7 +11,8 @@ static const char source[] =
     "    if (i < n) to[i] += from[i];\n"
     "}\n"
     "__global__ void tick(void *out, float2 step) { *(float *)out = ++count * step.y; }\n"
-    "__global__ void say() { printf(\"block %u\\n\", blockIdx.y); }\n";
+    /* The quoted word is also a name in generated code. */
+    "__global__ void say() { printf(\"\\\"words2\\\" %u\\n\", blockIdx.y); }\n";
 
 static br_module *blocks;
 
@@ -126,9 +127,9 @@ TEST(prints_at_a_sync) {
         return;
     }
     CHECK_OK(status);
-    CHECK_EQUAL(length, 16);
-    CHECK_CONTAINS(text, "block 0\n");
-    CHECK_CONTAINS(text, "block 1\n");
+    CHECK_EQUAL(length, 22);
+    CHECK_CONTAINS(text, "\"words2\" 0\n");
+    CHECK_CONTAINS(text, "\"words2\" 1\n");
 }
 
 TEST(refuses_bad_launches) {
