@@ -25,6 +25,8 @@ br_binning br_cpu_binning(const br_group_call *scatter, int64_t count, int64_t b
                                                   count / br_max(bins * CHEAP_COPY, LEAST_CHUNK)))
                          : 1;
     int64_t affordable = br_min(count / bins / 2, spare_bytes / (pitch * (size + mark_size)));
+    if (pitch > INT32_MAX) /* a copy is cleared with an i32 counter */
+        affordable = 0;
     int64_t chunks = br_max(br_min(wanted, affordable), 1);
     /* Updates of one bin wait for each other, and with few bins that happens all the time. */
     int64_t replicas = br_min(br_min(MOST_REPLICAS, REPLICA_BYTES / (pitch * size)),
