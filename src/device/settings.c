@@ -5,6 +5,7 @@
 #include "base/threads.h"
 
 #include <errno.h>
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -75,7 +76,7 @@ static br_status read_memory_limit(int64_t *limit) {
 
 static const char *find_cache_dir(br_arena *arena, const char *given) {
     const char *dir = choose(arena, given, "BROOK_CACHE_DIR");
-    char here[4096];
+    char here[PATH_MAX];
     if (dir) /* made absolute, since the program may change folder later */
         return dir[0] != '/' && getcwd(here, sizeof here) ? br_format(arena, "%s/%s", here, dir)
                                                           : dir;

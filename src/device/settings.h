@@ -43,11 +43,10 @@ typedef struct br_machine_share {
 
 typedef struct br_settings {
     const char *device;
-    const char
-        *old_request;      /* BRT_RUNTIME or BRT_ADAPTER, if one chose a GPU that may be missing */
-    const char *cache_dir; /* NULL if the user has no place for one */
-    const char *compiler;  /* NULL: the default */
-    const char *trace;     /* a file, or NULL */
+    const char *old_request; /* BRT_RUNTIME or BRT_ADAPTER, if one chose a GPU */
+    const char *cache_dir;   /* NULL if the user has no place for one */
+    const char *compiler;    /* NULL: the default */
+    const char *trace;       /* a file, or NULL */
     int64_t memory_limit;
     int threads;
     bool fuse, stats;

@@ -196,8 +196,8 @@ static void translate_with_slot(translator *t, br_step_kind kind, const ir_inst 
 static void mark_strings(const char *format, br_print_argument *arguments, size_t count) {
     size_t next = 0;
     for (const char *at = format; (at = strchr(at, '%')) && at[1]; at++) {
-        for (at++; at[1] && strchr("-+ #0123456789.*hlLjzt", *at); at++)
-            next += *at == '*';
+        for (at++; at[1] && strchr("-+ #0123456789.hlLjzt", *at);)
+            at++;
         if (*at == 's' && next < count)
             arguments[next].is_string = true;
         next += *at != '%';

@@ -50,9 +50,8 @@ static void check_close(br_device *device) {
 }
 
 static void check_describe(br_device *device, br_arena *arena, br_properties *properties) {
-    const char *name =
-        device->is_reference ? "reference interpreter" : "interpreter of GPU schedules";
-    BR_PUSH(arena, &properties->list, (br_property){.key = "model", .text = name});
+    br_add_text(arena, properties, "model",
+                device->is_reference ? "reference interpreter" : "interpreter of GPU schedules");
 }
 
 /* A schedule must not count on new memory being zero. */

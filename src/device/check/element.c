@@ -105,7 +105,7 @@ static br_status gather(br_interpreter *in, const br_step *step) {
         return BR_FAIL(BR_ERROR_SHAPE, "kernel '%s' gathers from '%s', which is empty",
                        kernel->name, kernel->params[step->field.param].name);
     const ir_scalar *scalar = scalar_of(in, step->field);
-    const char *element = br_element_at(in, step->field.param, locate(in, step));
+    const char *element = br_argument_at(in, step->field.param, locate(in, step));
     in->frame.registers[step->result] = br_ir_read_scalar(scalar->memory, element + scalar->offset);
     return BR_OK;
 }
@@ -120,7 +120,7 @@ static br_status scatter(br_interpreter *in, const br_step *step) {
                        "internal error in '%s': %%%d has no LOCATE for its index", in->code.name,
                        step->id);
     const ir_scalar *scalar = scalar_of(in, step->field);
-    br_ir_write_scalar(scalar->memory, br_element_at(in, param, index) + scalar->offset,
+    br_ir_write_scalar(scalar->memory, br_argument_at(in, param, index) + scalar->offset,
                        in->frame.registers[step->args[1]]);
     return BR_OK;
 }

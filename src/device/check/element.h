@@ -28,7 +28,7 @@ typedef struct br_interpreter {
     bool is_trial;          /* the operands are not the call's, so nothing is worth a warning */
 } br_interpreter;
 
-static inline char *br_element_at(const br_interpreter *in, int param, int64_t index) {
+static inline char *br_argument_at(const br_interpreter *in, int param, int64_t index) {
     int64_t size = in->call->kernel->params[param].type->size;
     return (char *)in->call->arguments[param].data + index * size;
 }

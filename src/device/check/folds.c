@@ -41,10 +41,10 @@ static br_status reduce(br_interpreter *in, const br_segments *s) {
         r.count = 0, r.taken = 0;
         for (int64_t i = 0; i < s->length; i++) {
             in->ordinal = first + i * s->inner;
-            BR_TRY(take(&r, br_element_at(in, in->input, in->ordinal)));
+            BR_TRY(take(&r, br_argument_at(in, in->input, in->ordinal)));
         }
         BR_TRY(merge_down_to(&r, 1));
-        memcpy(br_element_at(in, in->accumulator, result), r.values, r.size);
+        memcpy(br_argument_at(in, in->accumulator, result), r.values, r.size);
     }
     return BR_OK;
 }
@@ -54,15 +54,15 @@ static br_status scan(br_interpreter *in, int64_t count) {
     runs r = create_runs(in), prefixes = create_runs(in);
     int64_t lag = in->call->kernel->pattern == IR_SCAN_EXCLUSIVE;
     for (; in->ordinal < count; in->ordinal++) {
-        BR_TRY(take(&r, in->ordinal < lag ? br_element_at(in, THIRD_PARAM, 0)
-                                          : br_element_at(in, in->input, in->ordinal - lag)));
+        BR_TRY(take(&r, in->ordinal < lag ? br_argument_at(in, THIRD_PARAM, 0)
+                                          : br_argument_at(in, in->input, in->ordinal - lag)));
         int last = r.count - 1;
         char *prefix = run_at(&prefixes, last);
         if (last == 0)
             memcpy(prefix, r.values, r.size);
         else
             BR_TRY(br_combine(in, prefix, prefix - r.size, run_at(&r, last)));
-        memcpy(br_element_at(in, in->accumulator, in->ordinal), prefix, r.size);
+        memcpy(br_argument_at(in, in->accumulator, in->ordinal), prefix, r.size);
     }
     return BR_OK;
 }
@@ -72,13 +72,13 @@ static br_status scatter(br_interpreter *in, int64_t count) {
     int64_t bins = br_shape_count(&in->call->arguments[in->accumulator].shape);
     for (; in->ordinal < count; in->ordinal++) {
         int64_t index =
-            ir_to_int(type, br_ir_read_scalar(type, br_element_at(in, THIRD_PARAM, in->ordinal)));
+            ir_to_int(type, br_ir_read_scalar(type, br_argument_at(in, THIRD_PARAM, in->ordinal)));
         if (index < 0 || index >= bins) {
             BR_TRY(br_warn_of_drop(in, in->call->site, in->accumulator));
             continue;
         }
-        char *bin = br_element_at(in, in->accumulator, index);
-        BR_TRY(br_combine(in, bin, bin, br_element_at(in, in->input, in->ordinal)));
+        char *bin = br_argument_at(in, in->accumulator, index);
+        BR_TRY(br_combine(in, bin, bin, br_argument_at(in, in->input, in->ordinal)));
     }
     return BR_OK;
 }

@@ -163,7 +163,7 @@ static br_status run_trial(const trial *t, const br_segments *s, int number, int
     memset(t->values, 0, VALUE_COUNT * (size_t)t->type->size);
     for (int i = 0; i < operands; i++)
         memcpy(value_at(t, t->values, A + i),
-               br_element_at(t->in, t->in->input, first + i * s->inner), (size_t)t->type->size);
+               br_argument_at(t->in, t->in->input, first + i * s->inner), (size_t)t->type->size);
     return judge(t, result);
 }
 

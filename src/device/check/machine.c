@@ -1,12 +1,13 @@
 #include "device/check/machine.h"
 
-#include <fenv.h>
+#include "base/float_mode.h"
 
 br_frame br_frame_create(br_arena *arena, const br_code *code, int width) {
     br_frame frame = {.code = code, .width = width};
     frame.registers = BR_NEW(arena, uint64_t, (int64_t)code->register_count * width);
-    frame.locals = BR_NEW(arena, char, code->local_extent *width);
-    frame.written = BR_NEW(arena, uint8_t, code->local_extent * width);
+    int64_t local_bytes = code->local_extent * width;
+    frame.locals = BR_NEW(arena, char, local_bytes);
+    frame.written = BR_NEW(arena, uint8_t, local_bytes);
     for (size_t i = 0; i < code->constants.count; i++)
         for (int lane = 0; lane < width; lane++)
             br_register(&frame, code->constants.items[i].reg)[lane] = code->constants.items[i].bits;
@@ -167,10 +168,8 @@ const br_step *br_frame_run(br_frame *frame, uint32_t lanes, const br_step *step
 }
 
 br_status br_with_machine(br_status (*work)(br_arena *, void *), void *data) {
-    fenv_t host;
-    fegetenv(&host);
-    fesetenv(FE_DFL_ENV);
+    br_float_mode hosts = br_enter_ieee_mode();
     br_status status = br_with_arena(work, data);
-    fesetenv(&host);
+    br_leave_ieee_mode(&hosts);
     return status;
 }

@@ -282,14 +282,14 @@ static bool check_place(const br_touch *t, place p, bool rewrites, bool has_race
 void br_check_order(const br_touch *t, bool rewrites) {
     br_block *block = t->warp->block;
     bool is_shared = t->object->memory == BR_SHARED;
-    br_shadow *shadow = is_shared ? &block->shadow : &t->object->shadow;
-    if (!shadow->pages) {
+    page **shadow = is_shared ? &block->shadow : &t->object->shadow;
+    if (!*shadow) {
         int64_t size = is_shared ? block->run->shared_extent : t->object->size;
-        shadow->pages = BR_NEW(block->run->arena, page, size / PAGE_BYTES + 2);
+        *shadow = BR_NEW(block->run->arena, page, size / PAGE_BYTES + 2);
     }
     /* Counted from an aligned address, so that no access lies across two pages. */
     uint64_t at = (uint64_t)(t->object->place + t->at) + (uintptr_t)t->object->start % PAGE_BYTES;
-    place p = {&shadow->pages[at / PAGE_BYTES], 0};
+    place p = {&(*shadow)[at / PAGE_BYTES], 0};
     int shift = __builtin_ctz((unsigned)t->size);
     if (!p.page->is_used || shift < p.page->shift)
         refine(block->run->arena, p.page, shift);

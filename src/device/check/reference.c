@@ -18,7 +18,7 @@ static br_status run_map(br_interpreter *in) {
     for (int64_t count = br_shape_count(&call->shape); in->ordinal < count; advance(in)) {
         for (int p = 0; p < param_count; p++)
             if (params[p].kind == IR_PARAM_INPUT || params[p].kind == IR_PARAM_OUTPUT)
-                in->elements[p] = br_element_at(in, p, in->ordinal);
+                in->elements[p] = br_argument_at(in, p, in->ordinal);
         BR_TRY(br_run_element(in));
     }
     for (int p = 0; p < param_count; p++) {

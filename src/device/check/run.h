@@ -16,11 +16,6 @@
 
 typedef enum br_memory { BR_GLOBAL, BR_SHARED, BR_CONSTANT, BR_LOCAL, BR_NOWHERE } br_memory;
 
-/* Who has accessed some memory lately. Starts as {0}. */
-typedef struct br_shadow {
-    struct br_shadow_page *pages;
-} br_shadow;
-
 /* An allocation, buffer or array. */
 typedef struct br_object {
     br_memory memory;
@@ -29,7 +24,7 @@ typedef struct br_object {
     int64_t place, size, origin; /* the origin is where a buffer has its index 0 */
     const br_region *region;     /* one of these two, or neither for BR_NOWHERE */
     const br_allocation *allocation;
-    br_shadow shadow;
+    struct br_shadow_page *shadow; /* who has accessed it lately, or NULL */
 } br_object;
 
 /* Lanes that are ready to run from the same step. */
@@ -78,7 +73,7 @@ typedef struct br_block {
     br_warp *warps;
     char *shared;
     uint8_t *written;
-    br_shadow shadow;
+    struct br_shadow_page *shadow;
     uint32_t synced, acquired;
     bool has_diverged, is_waiting;
 } br_block;

@@ -1,6 +1,7 @@
 /* warp.c: of a warp's paths, the one at the earliest step runs, until it comes to the next. Since
  * steps keep the order of the source, lanes that part at a branch join again where it ends, and go
  * round a loop together. Only lanes that wait in a loop are parked, so that the others may pass. */
+#include "base/hash.h"
 #include "device/check/run.h"
 
 /* A warp that does not repeat itself exactly still gives way once its loops have cost this much. A
@@ -48,20 +49,15 @@ void br_warp_unpark(br_warp *warp) {
 
 /* Loops */
 
-static uint64_t mix(uint64_t hash, uint64_t word) {
-    hash = (hash ^ word) * UINT64_C(0x9E3779B97F4A7C15);
-    return hash ^ hash >> 32;
-}
-
 static uint64_t hash_lanes(const br_frame *frame, uint32_t lanes) {
     const br_code *code = frame->code;
     uint64_t hash = 0;
     BR_EACH_LANE (lane, lanes) {
         for (int reg = 0; reg < code->register_count; reg++)
-            hash = mix(hash, br_register(frame, reg)[lane]);
+            hash = br_hash_word(hash, br_register(frame, reg)[lane]);
         for (int64_t at = 0; at < code->local_extent; at += sizeof(uint64_t))
-            hash = mix(hash,
-                       br_ir_read_scalar(IR_U64, frame->locals + lane * code->local_extent + at));
+            hash = br_hash_word(
+                hash, br_ir_read_scalar(IR_U64, frame->locals + lane * code->local_extent + at));
     }
     return hash;
 }

@@ -41,9 +41,11 @@ static bool has_fma(br_simd simd) {
 #if defined(__x86_64__)
     return simd != BR_SIMD_SSE2 && widest_simd() >= BR_SIMD_AVX2;
 #elif defined(__FP_FAST_FMAF) || defined(__aarch64__)
-    return simd == BR_SIMD_PORTABLE;
+    (void)simd;
+    return true;
 #else
-    return simd != BR_SIMD_PORTABLE;
+    (void)simd;
+    return false;
 #endif
 }
 

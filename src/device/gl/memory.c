@@ -5,7 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-/* An address is MARK, the object's place, and an offset. No host pointer has that bit. */
+/* An address is MARK_BIT, the object's place, and an offset. No host pointer has that bit. */
 enum { MARK_BIT = 62, OFFSET_BITS = 40, MOST_OBJECTS = 1 << (MARK_BIT - OFFSET_BITS) };
 
 const br_gl_object *br_gl_object_at(const br_gl_gpu *gpu, uint64_t address, int64_t *offset) {
@@ -99,8 +99,9 @@ br_status br_gl_allocate(br_device *device, int64_t size, void **memory) {
 }
 
 void br_gl_release(br_device *device, void *memory, int64_t size) {
+    (void)size;
     br_gl_gpu *gpu = device->state;
-    int64_t place = br_gl_object_at(gpu, (uintptr_t)memory, &size) - gpu->objects;
+    int64_t offset, place = br_gl_object_at(gpu, (uintptr_t)memory, &offset) - gpu->objects;
     if (br_gl_stage == BR_GL_USABLE)
         br_gl_thread_run(gpu->thread, delete_task, &gpu->objects[place].name);
     gpu->objects[place] = (br_gl_object){.next_free = gpu->first_free};

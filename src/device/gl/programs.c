@@ -37,7 +37,7 @@ static br_status check_block(const br_device *device, const br_glsl_shader *shad
         if (extent > features->most_extent[axis])
             return BR_FAIL(BR_ERROR_LIMIT,
                            "a block has %" PRId64 " threads in %c, but %s allows %d", extent,
-                           "xyz"[axis], device -> name, features -> most_extent[axis]);
+                           'x' + axis, device->name, features->most_extent[axis]);
         threads *= extent;
     }
     if (threads > features->most_threads)
