@@ -12,7 +12,7 @@ static void open_entry(br_printer *p) {
                   "%svoid %s(const u64 *buffers, const u64 *scalars, i32 block, char *scratch) {",
                   p->function->fills_registers ? "FILLS_REGISTERS " : "", p->function->name);
     p->depth = 1;
-    br_print_slot_loads(p, "buffers", "scalars");
+    br_print_slot_loads(p);
 }
 
 /* Memory that must outlast a gang's turn has no declaration, which a jump could pass. */

@@ -55,7 +55,7 @@ static void open_entry(br_printer *p) {
     br_text_add(&p->code, ") {\n");
     if (takes_table) {
         br_print_line(p, "const u64 *scalars = buffers + %zu;", p->program->buffers.count);
-        br_print_slot_loads(p, "buffers", "scalars");
+        br_print_slot_loads(p);
     }
 }
 

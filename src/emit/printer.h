@@ -91,8 +91,8 @@ void br_print_declaration(br_printer *p, const ir_inst *inst, const char *const 
 
 const char *br_atomic_name(ir_atomic atomic);
 
-/* Declares buffers and scalars from arrays of 8-byte slots. */
-void br_print_slot_loads(br_printer *p, const char *buffers, const char *scalars);
+/* Declares the arguments from `buffers` and `scalars`, which are arrays of 8-byte slots. */
+void br_print_slot_loads(br_printer *p);
 
 /* expressions.c */
 
@@ -115,18 +115,29 @@ bool br_has_literal(ir_type type, uint64_t bits);
 
 /* memory.c */
 
+enum { BR_WIDEST_ACCESS = 16 };
+
+static inline bool br_is_through_pointer(const ir_inst *access) {
+    return access->ref->type != IR_VOID;
+}
+
 /* start + index * stride + offset, where `start` is a pointer to bytes and `index` may be NULL. */
 const char *br_offset_text(br_printer *p, const char *start, const ir_inst *index, int stride,
                            int offset);
 
-/* A u64 with a bit for each lane of the mask, or for every lane if that is NULL. */
-const char *br_lane_bits_text(br_printer *p, const ir_inst *mask);
+/* The address `offset` bytes after the uniform index, or after the start if the index varies. */
+const char *br_address_text(br_printer *p, const ir_inst *access, int offset);
 
 /* The lvalue of a uniform access. */
 const char *br_place_text(br_printer *p, const ir_inst *access);
 
 void br_print_prefetch(br_printer *p, const ir_inst *prefetch);
 void br_print_transpose(br_printer *p, const ir_inst *transpose);
+
+/* vector_memory.c */
+
+/* A u64 with a bit for each lane of the mask, or for every lane if that is NULL. */
+const char *br_lane_bits_text(br_printer *p, const ir_inst *mask);
 
 /* Prints a varying LOAD or STORE, and any stores that go with it. Returns the last one. */
 ir_inst *br_print_vector_access(br_printer *p, ir_inst *access);

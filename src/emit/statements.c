@@ -203,16 +203,14 @@ static void print_list(br_printer *p, const ir_list *list) {
     }
 }
 
-void br_print_slot_loads(br_printer *p, const char *buffers, const char *scalars) {
+void br_print_slot_loads(br_printer *p) {
     const ir_program *program = p->program;
     for (size_t i = 0; i < program->buffers.count; i++)
-        br_print_line(p, "%schar *%s = (char *)%s[%zu];",
-                      program->buffers.items[i].writable ? "" : "const ", p->buffer_names[i],
-                      buffers, i);
+        br_print_line(p, "%schar *%s = (char *)buffers[%zu];",
+                      program->buffers.items[i].writable ? "" : "const ", p->buffer_names[i], i);
     for (size_t i = 0; i < program->scalars.count; i++) {
         const char *type = br_ir_type_name(program->scalars.items[i].type);
-        br_print_line(p, "%s %s = *(const %s *)&%s[%zu];", type, p->scalar_names[i], type, scalars,
-                      i);
+        br_print_line(p, "%s %s = *(const %s *)&scalars[%zu];", type, p->scalar_names[i], type, i);
     }
 }
 
