@@ -169,3 +169,8 @@ void br_store_run(br_lowering *l, const br_run *run, const br_element *elements)
     for (int i = 0; i < count; i++)
         br_ir_store(&l->b, run->buffer, run->index, values[i], access_at(run, types[i], i * unit));
 }
+
+void br_prefetch(br_lowering *l, int wire, ir_inst *index, int stride) {
+    br_ir_emit(&l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {index},
+                                 .ref = l->buffers[l->slots[wire]], .access.stride = stride});
+}

@@ -23,7 +23,7 @@ br_cells br_cell_vars(br_lowering *l, const ir_layout *type, const char *name) {
 br_cells br_cell_arrays(br_lowering *l, const ir_layout *type, const char *name, int64_t count) {
     br_cells cells = {type, BR_NEW(l->arena, ir_inst *, type->scalar_count)};
     for (int i = 0; i < type->scalar_count; i++) {
-        ir_type held = value_type(type, i) == IR_BOOL ? IR_I32 : value_type(type, i);
+        ir_type held = br_held_type(type->scalars[i].memory);
         cells.at[i] = br_ir_array(&l->b, scalar_name(l, type, name, i),
                                   (ir_array){IR_SHARED, held, (int)count, NULL});
     }

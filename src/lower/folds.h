@@ -12,6 +12,11 @@ typedef struct br_cells {
     ir_inst **at;
 } br_cells;
 
+/* Arrays hold a bool as an i32. */
+static inline ir_type br_held_type(ir_type memory) {
+    return memory == IR_BOOL ? IR_I32 : ir_value_type(memory);
+}
+
 /* Variables start at zero, and arrays unwritten. */
 br_cells br_cell_vars(br_lowering *l, const ir_layout *type, const char *name);
 br_cells br_cell_arrays(br_lowering *l, const ir_layout *type, const char *name, int64_t count);
@@ -86,11 +91,11 @@ typedef struct br_climb {
     ir_inst *loop;
     ir_inst *vars[4];
     /* At this level: */
-    ir_inst *ancestor, *first,
-        *nodes;        /* its number, and the level's place and size in the buffer */
-    ir_inst *closes;   /* this block is the last under the ancestor */
-    ir_inst *siblings; /* that come before the ancestor */
-    ir_inst *node;     /* the ancestor's place in the buffer */
+    ir_inst *ancestor;      /* its number */
+    ir_inst *first, *nodes; /* the level's place and size in the buffer */
+    ir_inst *closes;        /* this block is the last under the ancestor */
+    ir_inst *siblings;      /* that come before the ancestor */
+    ir_inst *node;          /* the ancestor's place in the buffer */
 } br_climb;
 
 /* Opens a loop over the levels. Unless the block `publishes`, it closes no node. */

@@ -95,6 +95,10 @@ static inline ir_inst *chunk_end(br_lowering *l, ir_inst *first) {
     return named("last", op2(l, IR_MIN, full, launch_scalar(l, BR_SCALAR_END)));
 }
 
+static inline const ir_layout *wire_type(const br_lowering *l, int wire) {
+    return l->group->wires[wire].param->type;
+}
+
 static inline ir_inst *extra_buffer(const br_lowering *l, int number) {
     return l->buffers[l->extra_slot + number];
 }

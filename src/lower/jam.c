@@ -17,16 +17,6 @@ ir_inst *br_trips(br_lowering *l, int call, const ir_loop *loop) {
                               "trips", "");
 }
 
-br_place br_place_from(br_lowering *l, ir_inst *const *coordinates) {
-    br_place place = {.index = index_of(l, 0)};
-    for (int axis = l->group->shapes.rank - 1; axis >= 0; axis--) {
-        ir_inst *extent = br_shape_scalar(l, BR_SCALAR_BOX_EXTENT, 0, axis);
-        place.coordinates[axis] = coordinates[axis];
-        place.index = op2(l, IR_ADD, op2(l, IR_MUL, place.index, extent), coordinates[axis]);
-    }
-    return place;
-}
-
 static bool is_kernels_own(const ir_inst *inst) {
     return inst->op >= IR_PARAM && inst->op <= IR_RESULT;
 }

@@ -15,11 +15,23 @@ static inline const ir_loops *br_loops_of(const br_group *group, int call) {
     return group->shapes.in_rows && loops && loops->in_rows ? loops->in_rows : loops;
 }
 
+static inline int br_wire_of_read(const br_group *group, int call, const ir_read *read) {
+    return group->calls[call].ports[read->gather->field.param].wire;
+}
+
+static inline int br_words_of(ir_type type) {
+    return br_ir_type_size(type) == 8 ? 2 : 1;
+}
+
+static inline int br_read_words(const ir_read *read) {
+    int words = 0;
+    for (size_t i = 0; i < read->scalars.count; i++)
+        words += br_words_of(read->scalars.items[i]->type);
+    return words;
+}
+
 /* A counted loop's trips, as an i32. The launch must have found that br_ir_trips is not -1. */
 ir_inst *br_trips(br_lowering *l, int call, const ir_loop *loop);
-
-/* The place at these coordinates within the box, one for each axis of the class's rank. */
-br_place br_place_from(br_lowering *l, ir_inst *const *coordinates);
 
 /* Where a closed value is computed. Only what it depends on is needed. */
 typedef struct br_point {

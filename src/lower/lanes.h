@@ -10,15 +10,13 @@ typedef struct br_lanes {
      * NULL. This is what lets a clamped index read whole vectors away from the border. */
     ir_inst *first, *guard;
     int64_t step;
-    bool is_clustered; /* a guess that lanes share a few close values, as in x / 8 or x % 8 */
-    ir_inst *all,
-        *any; /* if set, uniform bools that say whether every lane, or some lane, is true */
+    bool is_clustered;  /* a guess that lanes share a few close values, as in x / 8 or x % 8 */
+    ir_inst *all, *any; /* if set, uniform bools: whether every lane, or some lane, is true */
 } br_lanes;
 
 typedef struct br_gang {
     ir_builder b;
     int lanes;
-
 } br_gang;
 
 ir_inst *br_varying(br_gang *gang, ir_inst *value);

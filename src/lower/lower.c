@@ -1,4 +1,4 @@
-/* lower.c: the order of lowering's steps. */
+/* lower.c: choosing a group's schedule, and the order of lowering's steps. */
 #include "base/text.h"
 #include "ir/local_arrays.h"
 #include "ir/simplify.h"

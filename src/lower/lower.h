@@ -212,10 +212,9 @@ typedef struct br_schedule {
 br_status br_lower(br_arena *arena, const br_target *target, const br_group *group,
                    br_schedule *schedule);
 
-/* A simplified block kernel. For a CPU it is made for one shape of block, or for any if
- * `threads` are zeros, and the launch's blocks
- * are the grid's in row-major order; tiling.task is how many of those are worth handing to a
- * thread. */
+/* A simplified block kernel. For a CPU it is made for one shape of block, or for any if `threads`
+ * are zeros. The launch's blocks are then the grid's in row-major order, and tiling.task is how
+ * many of those are worth handing to a thread. */
 br_status br_lower_block_kernel(br_arena *arena, const br_target *target, const ir_kernel *kernel,
                                 const uint32_t threads[3], bool fast_math, br_schedule *schedule);
 

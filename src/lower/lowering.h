@@ -53,7 +53,7 @@ const char *br_entry_name(br_arena *arena, const char *prefix, const char *kerne
 /* Runs the target's passes on the entries as they were built. */
 br_status br_finish_program(br_arena *arena, const br_target *target, ir_program *program);
 
-/* element.c */
+/* scalars.c */
 
 /* The launch's scalar from `source`, which is added to the program on first use. */
 ir_inst *br_scalar_argument(br_lowering *l, br_scalar_source source, ir_type type, const char *name,
@@ -61,8 +61,13 @@ ir_inst *br_scalar_argument(br_lowering *l, br_scalar_source source, ir_type typ
 
 ir_inst *br_shape_scalar(br_lowering *l, br_scalar_kind kind, int owner, int item);
 
+/* element.c */
+
 /* Finds the coordinates by division. */
 br_place br_place_at(br_lowering *l, ir_inst *index);
+
+/* The place at these coordinates within the box, one for each axis of the class's rank. */
+br_place br_place_from(br_lowering *l, ir_inst *const *coordinates);
 
 /* Runs the group's maps on `count` elements, from loads to stores, and returns what the wires
  * carry, by element and then by wire. The places come in runs of `run` consecutive ones. If that is
@@ -112,6 +117,9 @@ br_element br_load_element(br_lowering *l, const br_run *run, int element);
 void br_store_run(br_lowering *l, const br_run *run, const br_element *elements);
 
 void br_store_scalar(br_lowering *l, const br_run *run, int scalar, ir_inst *value);
+
+/* As IR_PREFETCH describes. */
+void br_prefetch(br_lowering *l, int wire, ir_inst *index, int stride);
 
 /* The fewest elements that fill whole 16-byte accesses. */
 int br_elements_per_access(const ir_layout *type);

@@ -4,10 +4,6 @@
 
 enum { MAX_STAGED_BYTES = 128 };
 
-static const ir_layout *type_on(const br_lowering *l, int wire) {
-    return l->group->wires[wire].param->type;
-}
-
 /* Scatter outputs */
 
 /* Makes `index` of the index type, and tells whether it lies below `extent`. */
@@ -50,7 +46,7 @@ static bool goes_on(const ir_inst *scatter) {
 }
 
 static void scatter(br_lowering *l, br_outputs *outputs, int wire, const ir_inst *inst) {
-    int count = type_on(l, wire)->scalar_count, last = inst->field.scalar;
+    int count = wire_type(l, wire)->scalar_count, last = inst->field.scalar;
     if (!outputs->places) {
         outputs->places = BR_NEW(l->arena, ir_inst *, count);
         outputs->values = BR_NEW(l->arena, ir_inst *, count);
@@ -80,12 +76,21 @@ static void scatter(br_lowering *l, br_outputs *outputs, int wire, const ir_inst
 int br_pushed_bytes(const br_lowering *l) {
     int bytes = 0;
     for (size_t i = 0; i < l->vouts.count; i++)
-        bytes += br_cell_bytes(type_on(l, l->vouts.items[i].wire));
+        bytes += br_cell_bytes(wire_type(l, l->vouts.items[i].wire));
     return bytes;
 }
 
 bool br_stages_pushes(const br_lowering *l) {
     return l->maps.pushes_once && br_pushed_bytes(l) <= MAX_STAGED_BYTES;
+}
+
+br_cells *br_vout_arrays(br_lowering *l, int64_t count) {
+    br_cells *arrays = BR_NEW(l->arena, br_cells, l->vouts.count);
+    for (size_t i = 0; i < l->vouts.count; i++) {
+        const ir_param *param = l->group->wires[l->vouts.items[i].wire].param;
+        arrays[i] = br_cell_arrays(l, param->type, param->name, count);
+    }
+    return arrays;
 }
 
 br_outputs br_open_outputs(br_lowering *l) {
@@ -95,7 +100,7 @@ br_outputs br_open_outputs(br_lowering *l) {
                           .pushes = BR_NEW(l->arena, ir_inst *, l->group->wire_count)};
     for (size_t i = 0; i < l->vouts.count; i++) {
         int wire = l->vouts.items[i].wire;
-        outputs.pushed[wire] = br_cell_vars(l, type_on(l, wire), "pushed");
+        outputs.pushed[wire] = br_cell_vars(l, wire_type(l, wire), "pushed");
         outputs.pushes[wire] =
             br_ir_var(&l->b, "pushes", br_ir_int(&l->b, l->maps.pushes_once ? IR_I32 : IR_I64, 0));
     }
@@ -135,7 +140,7 @@ ir_inst *br_lower_output(br_lowering *l, br_outputs *outputs, int wire, const ir
 
 void br_close_outputs(br_lowering *l, const br_outputs *outputs, br_element *wires) {
     for (size_t i = 0; i < l->vouts.count; i++) {
-        int wire = l->vouts.items[i].wire, count = type_on(l, wire)->scalar_count;
+        int wire = l->vouts.items[i].wire, count = wire_type(l, wire)->scalar_count;
         for (int scalar = 0; scalar < count; scalar++)
             wires[wire][scalar] = br_ir_get(&l->b, outputs->pushed[wire].at[scalar]);
         wires[wire][count] = br_ir_get(&l->b, outputs->pushes[wire]);
@@ -164,7 +169,7 @@ static br_element counts_on(br_lowering *l, const br_combiner *counter, br_eleme
     for (int i = 0; i < counter->type->scalar_count; i++) {
         int wire = l->vouts.items[i].wire;
         counts[i] = br_ir_convert(&l->b, counter->type->scalars[i].memory,
-                                  wires[wire][type_on(l, wire)->scalar_count]);
+                                  wires[wire][wire_type(l, wire)->scalar_count]);
     }
     return counts;
 }

@@ -26,6 +26,9 @@ int br_pushed_bytes(const br_lowering *l);
 /* Whether a filter keeps its pushes in cells. If not, it runs twice: to count, and to store. */
 bool br_stages_pushes(const br_lowering *l);
 
+/* Arrays for `count` elements of each vout. */
+br_cells *br_vout_arrays(br_lowering *l, int64_t count);
+
 /* The sum of a count for each vout. */
 br_combiner br_push_counter(br_lowering *l);
 

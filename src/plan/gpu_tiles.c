@@ -79,7 +79,7 @@ static int row_direction(const ir_read *read) {
 static bool is_wide(const br_launcher *run, const br_box *box, const br_tile_job *job, int call,
                     const ir_read *read) {
     const br_wiring *wiring = run->wiring;
-    int wire = br_panel_wire(job->group, call, read), along = row_direction(read);
+    int wire = br_wire_of_read(job->group, call, read), along = row_direction(read);
     int width = br_read_width(job->group, call, read);
     int64_t extent = wiring->values[wire]->shape.extent[0], counts[IR_DIRECTIONS];
     if (along < 0 || width == 1 || extent % width != 0 || !wiring->holdings[wire] ||

@@ -39,11 +39,7 @@ static void count_earlier(br_lowering *l, filter *f, br_element own) {
 }
 
 static void lower_staged(br_lowering *l, filter *f, int lanes, int64_t size) {
-    f->staged = BR_NEW(l->arena, br_cells, l->vouts.count);
-    for (size_t i = 0; i < l->vouts.count; i++) {
-        const ir_param *param = l->group->wires[l->vouts.items[i].wire].param;
-        f->staged[i] = br_cell_arrays(l, param->type, param->name, size + lanes);
-    }
+    f->staged = br_vout_arrays(l, size + lanes);
     f->counts = br_cell_arrays(l, f->counter.type, "kept", 1);
     br_cells_set(l, f->counts, i32(l, 0),
                  br_cells_get(l, br_cell_vars(l, f->counter.type, "none"), NULL));

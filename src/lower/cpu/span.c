@@ -31,13 +31,12 @@ static void look_ahead(br_lowering *l, ir_inst *position, const br_work *work) {
     for (int wire = 0; wire < group->wire_count; wire++) {
         if (group->wires[wire].role != BR_WIRE_INPUT)
             continue;
-        br_run run = br_wire_run(l, wire, position, 1);
-        run.index = op_int(l, IR_ADD, position, br_ceil_div(BYTES_AHEAD, run.type->size));
+        int size = wire_type(l, wire)->size;
+        ir_inst *index = op_int(l, IR_ADD, position, br_ceil_div(BYTES_AHEAD, size));
         for (int row = 0; row < br_max(work->rows, 1); row++) {
             if (row > 0)
-                run.index = op2(l, IR_ADD, run.index, work->width);
-            br_ir_emit(&l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {run.index},
-                                         .ref = run.buffer, .access.stride = run.type->size});
+                index = op2(l, IR_ADD, index, work->width);
+            br_prefetch(l, wire, index, size);
         }
     }
 }

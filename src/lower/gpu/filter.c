@@ -56,12 +56,9 @@ static br_element count_earlier(br_lowering *l, const filter *f, br_element own)
 }
 
 static void lower_staged(br_lowering *l, filter *f) {
-    f->staged = BR_NEW(l->arena, br_cells, l->vouts.count);
-    for (size_t i = 0; i < l->vouts.count; i++) {
-        const ir_param *param = l->group->wires[l->vouts.items[i].wire].param;
-        f->staged[i] = br_cell_arrays(l, param->type, param->name, f->tile.threads * f->tile.items);
-        f->tile.take_size += PACKING_SIZE + param->type->scalar_count;
-    }
+    f->staged = br_vout_arrays(l, f->tile.threads * f->tile.items);
+    for (size_t i = 0; i < l->vouts.count; i++)
+        f->tile.take_size += PACKING_SIZE + f->staged[i].type->scalar_count;
     f->kept = br_cell_vars(l, f->counter.type, "kept");
     br_lower_tile(l, &f->tile);
     br_element kept = br_cells_get(l, f->kept, NULL), earlier = count_earlier(l, f, kept);

@@ -54,12 +54,12 @@ br_element *br_lower_runs(br_lowering *l, ir_inst *const *firsts, int count, int
 
 /* How many runs a thread can have in flight without too much code or too many registers. */
 static int batch_length(const br_lowering *l, const br_tile *tile, int run, int most) {
-    int64_t bytes = 1;
+    int64_t bytes = 0;
     for (int i = 0; i < l->group->wire_count; i++)
         if (l->group->wires[i].role == BR_WIRE_INPUT)
-            bytes += l->group->wires[i].param->type->size;
+            bytes += wire_type(l, i)->size;
     int64_t elements = br_min(BR_MAX_RUN_SIZE / (l->maps.size + tile->take_size + 1),
-                              MAX_BATCH_BYTES / br_max(bytes - 1, 1));
+                              MAX_BATCH_BYTES / br_max(bytes, 1));
     return is_straight(l) ? (int)br_power_at_most(br_min(br_min(elements, most), tile->items) / run)
                           : 1;
 }

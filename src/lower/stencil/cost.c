@@ -63,12 +63,6 @@ static int words_of(const br_geometry *g, int wire) {
     return br_cell_bytes(g->group->wires[wire].param->type) / 4;
 }
 
-static bool is_moved(const br_geometry *g, int wire) {
-    const br_field *field = &g->pipeline->fields[wire];
-    return field->stage == BR_FROM_MEMORY ? field->is_read
-                                          : g->group->wires[wire].role == BR_WIRE_OUTPUT;
-}
-
 /* The cells that a GPU thread fetches from others in each step. */
 static int fetched_cells(const br_geometry *g, int wire) {
     const br_field *field = &g->pipeline->fields[wire];
@@ -81,7 +75,7 @@ static int64_t thread_registers(const br_geometry *g) {
     int64_t registers = 24 + 2 * g->cells, passing = 0;
     for (int wire = 0; wire < g->group->wire_count; wire++) {
         const br_field *field = &g->pipeline->fields[wire];
-        int own = field->oldest + (field->stage == BR_FROM_MEMORY && field->is_read);
+        int own = field->oldest + br_is_loaded(g->pipeline, wire);
         int kept = field->has_corners ? 2 * field->radius[g->pipeline->slow] : 0;
         registers += words_of(g, wire) * (g->cells * own + fetched_cells(g, wire) * kept);
         passing = br_max(passing, words_of(g, wire) * (g->cells + 2 * fetched_cells(g, wire)));
@@ -106,7 +100,7 @@ static double gpu_arithmetic(const br_geometry *g, const br_cover *cover, int64_
     for (int i = 0; i < g->group->call_count; i++)
         issued += (double)(g->cells * g->group->calls[i].summary->work);
     for (int wire = 0; wire < g->group->wire_count; wire++) {
-        int moved = is_moved(g, wire) ? g->cells : 0;
+        int moved = br_is_moved(g, wire) ? g->cells : 0;
         shared += words_of(g, wire) * (br_shared_rows(g, wire) + fetched_cells(g, wire) +
                                        moved * (1 + br_is_staged(g, wire)));
         issued += 4 * moved;
@@ -154,7 +148,7 @@ static double cpu_arithmetic(const br_geometry *g, const br_cover *cover, const 
                              cpu_cycles(work + accesses / 2, accesses + 1) + far);
     }
     for (int wire = 0; wire < g->group->wire_count; wire++)
-        if (is_moved(g, wire))
+        if (br_is_moved(g, wire))
             time += cpu_row_time(g, cover, shape, &p->fields[wire].timing, 5 * words_of(g, wire));
     int64_t blocks = cover->tiles * cover->chunks;
     return time / (double)blocks * br_rounds_of(g, blocks, g->target->processors);
@@ -165,7 +159,7 @@ static double memory_time(const br_geometry *g, const br_cover *cover, const br_
     int64_t bytes = 0;
     for (int wire = 0; wire < g->group->wire_count; wire++) {
         const br_field *field = &g->pipeline->fields[wire];
-        double cells = 1, size = is_moved(g, wire) ? g->group->wires[wire].param->type->size : 0;
+        double cells = 1, size = br_is_moved(g, wire) ? g->group->wires[wire].param->type->size : 0;
         for (int axis = 0; axis < IR_STENCIL_RANK; axis++)
             cells *= covered(g, cover, shape, axis, &field->timing);
         /* A cache serves about half of what neighbouring tiles both read. */

@@ -93,7 +93,7 @@ static void look_ahead(const row *at) {
     int slow = s->pipeline.slow, lead = s->pipeline.stages[0].timing.lead;
     for (int wire = 0; wire < l->group->wire_count; wire++) {
         const br_field *field = &s->pipeline.fields[wire];
-        if (field->stage != BR_FROM_MEMORY || !field->is_read)
+        if (!br_is_loaded(&s->pipeline, wire))
             continue;
         ir_inst *next[IR_STENCIL_RANK] = {op2(l, IR_ADD, s->origin[0], at->done), at->positions[1],
                                           at->positions[2]};
@@ -192,7 +192,7 @@ int br_lower_cpu_stencils(br_lowering *l) {
     }
     ir_for steps = br_ir_for(&l->b, "slice", at.start, s->end[p->slow]);
     for (int wire = 0; wire < l->group->wire_count; wire++)
-        if (p->fields[wire].stage == BR_FROM_MEMORY && p->fields[wire].is_read)
+        if (br_is_loaded(p, wire))
             for_slice(&at, steps.index, &p->fields[wire].timing, load_row, wire);
     for (int stage = 0; stage < p->stage_count; stage++)
         for_slice(&at, steps.index, &p->stages[stage].timing, compute_row, stage);

@@ -32,11 +32,14 @@ br_geometry br_geometry_of(const br_target *target, const br_group *group,
     return g;
 }
 
-bool br_is_staged(const br_geometry *g, int wire) {
+bool br_is_moved(const br_geometry *g, int wire) {
     const br_field *field = &g->pipeline->fields[wire];
-    return g->along == 0 && g->cells > 1 &&
-           (field->stage == BR_FROM_MEMORY ? field->is_read
-                                           : g->group->wires[wire].role == BR_WIRE_OUTPUT);
+    return field->stage == BR_FROM_MEMORY ? field->is_read
+                                          : g->group->wires[wire].role == BR_WIRE_OUTPUT;
+}
+
+bool br_is_staged(const br_geometry *g, int wire) {
+    return g->along == 0 && g->cells > 1 && br_is_moved(g, wire);
 }
 
 int br_shared_rows(const br_geometry *g, int wire) {

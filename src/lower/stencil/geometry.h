@@ -22,6 +22,9 @@ typedef struct br_geometry {
 br_geometry br_geometry_of(const br_target *target, const br_group *group,
                            const br_pipeline *pipeline, br_tile_class tile);
 
+/* Whether the field comes from a buffer or goes to one. */
+bool br_is_moved(const br_geometry *g, int wire);
+
 /* GPU: whether the field's rows pass through shared memory on their way from or to a buffer. */
 bool br_is_staged(const br_geometry *g, int wire);
 

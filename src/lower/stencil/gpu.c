@@ -12,10 +12,6 @@ typedef struct block {
     int stage, cell;               /* being computed */
 } block;
 
-static bool is_input(const br_pipeline *p, int wire) {
-    return p->fields[wire].stage == BR_FROM_MEMORY && p->fields[wire].is_read;
-}
-
 /* For a staged field, neighbouring threads move neighbouring cells. Returns the shared index. */
 static ir_inst *find_cell(const block *at, bool is_staged, int number, int lead,
                           ir_inst **positions) {
@@ -139,7 +135,7 @@ static void run_stages(block *at) {
             compute(at);
         for (int wire = 0; wire < at->s->l->group->wire_count && at->stage == BR_FROM_MEMORY;
              wire++)
-            if (is_input(p, wire))
+            if (br_is_loaded(p, wire))
                 take_input(at, wire);
         if (p->rank == 1) {
             effect(at->s->l, IR_BARRIER);
@@ -182,7 +178,7 @@ static void clear_shared(const block *at) {
     br_lowering *l = s->l;
     for (int wire = 0; wire < l->group->wire_count; wire++) {
         for (int row = 0; row < br_shared_rows(&s->g, wire); row++) {
-            br_cells zeros = br_cell_vars(l, l->group->wires[wire].param->type, "zero");
+            br_cells zeros = br_cell_vars(l, wire_type(l, wire), "zero");
             br_shared_set(&at->w, wire, op_int(l, IR_ADD, thread_id(l), row * br_row_pitch(&s->g)),
                           br_cells_get(l, zeros, NULL));
         }
@@ -219,7 +215,7 @@ int br_lower_gpu_stencils(br_lowering *l) {
     at.w.reads = at.w.writes = i32(l, 0);
     for (int wire = 0; wire < l->group->wire_count; wire++) {
         const ir_param *param = l->group->wires[wire].param;
-        if (!is_input(&s->pipeline, wire))
+        if (!br_is_loaded(&s->pipeline, wire))
             continue;
         for (int i = 0; i < s->g.cells; i++)
             at.loaded[wire][i] = br_cell_vars(l, param->type, param->name);

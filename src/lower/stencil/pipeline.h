@@ -43,6 +43,10 @@ typedef struct br_pipeline {
     br_field fields[BR_MAX_STENCIL_WIRES]; /* by wire */
 } br_pipeline;
 
+static inline bool br_is_loaded(const br_pipeline *p, int wire) {
+    return p->fields[wire].stage == BR_FROM_MEMORY && p->fields[wire].is_read;
+}
+
 /* The wire that a stencil's NEIGHBOURs of this parameter read. */
 static inline int br_read_wire(const br_group_call *call, int param) {
     return call->kernel->params[param].kind == IR_PARAM_OUTPUT ? call->ports[param].previous

@@ -3,7 +3,6 @@
 #include "base/text.h"
 #include "ir/eval.h"
 #include "lower/cuts.h"
-#include "lower/jam.h"
 
 static const char *describe(const br_sweep *s) {
     const br_pipeline *p = &s->pipeline;
@@ -79,9 +78,7 @@ ir_inst *br_input_index(const br_sweep *s, int wire, ir_inst *const *positions) 
 }
 
 void br_prefetch_input(const br_sweep *s, int wire, ir_inst *const *positions) {
-    br_run run = br_wire_run(s->l, wire, br_input_index(s, wire, positions), 1);
-    br_ir_emit(&s->l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {run.index},
-                                    .ref = run.buffer, .access.stride = run.type->size});
+    br_prefetch(s->l, wire, br_input_index(s, wire, positions), wire_type(s->l, wire)->size);
 }
 
 static br_place place_at(const br_sweep *s, ir_inst *const *positions) {

@@ -17,15 +17,14 @@ typedef struct br_window {
 } window;
 
 static ir_type held_type(const ir_layout *type, int scalar) {
-    return type->scalars[scalar].memory == IR_BOOL ? IR_I32
-                                                   : ir_value_type(type->scalars[scalar].memory);
+    return br_held_type(type->scalars[scalar].memory);
 }
 
 static void declare_shared(br_windows *w) {
     br_lowering *l = w->s->l;
     int counts[IR_TYPE_COUNT] = {0};
     for (int wire = 0; wire < l->group->wire_count; wire++) {
-        const ir_layout *type = l->group->wires[wire].param->type;
+        const ir_layout *type = wire_type(l, wire);
         w->by_wire[wire].starts = BR_NEW(l->arena, int, type->scalar_count);
         for (int i = 0; i < type->scalar_count; i++) {
             w->by_wire[wire].starts[i] = counts[held_type(type, i)];
@@ -40,7 +39,7 @@ static void declare_shared(br_windows *w) {
 
 br_element br_shared_get(const br_windows *w, int wire, ir_inst *index) {
     br_lowering *l = w->s->l;
-    const ir_layout *type = l->group->wires[wire].param->type;
+    const ir_layout *type = wire_type(l, wire);
     br_element value = BR_NEW(l->arena, ir_inst *, type->scalar_count);
     for (int i = 0; i < type->scalar_count; i++)
         value[i] =
@@ -52,7 +51,7 @@ br_element br_shared_get(const br_windows *w, int wire, ir_inst *index) {
 
 void br_shared_set(const br_windows *w, int wire, ir_inst *index, br_element value) {
     br_lowering *l = w->s->l;
-    const ir_layout *type = l->group->wires[wire].param->type;
+    const ir_layout *type = wire_type(l, wire);
     for (int i = 0; i < type->scalar_count; i++)
         br_ir_array_set(&l->b, w->shared[held_type(type, i)],
                         op_int(l, IR_ADD, index, w->by_wire[wire].starts[i]),
@@ -191,7 +190,7 @@ br_windows br_open_windows(const br_sweep *s) {
 static br_element either(const br_windows *w, int wire, ir_inst *test, br_element yes,
                          br_element no) {
     br_lowering *l = w->s->l;
-    int count = l->group->wires[wire].param->type->scalar_count;
+    int count = wire_type(l, wire)->scalar_count;
     br_element chosen = BR_NEW(l->arena, ir_inst *, count);
     for (int i = 0; i < count; i++)
         chosen[i] = choose(l, test, yes[i], no[i]);

@@ -126,7 +126,8 @@ static void assign_roles(br_tiles *t) {
         const ir_loops *loops = br_loops_of(t->l->group, call);
         for (size_t i = 0; loops && i < loops->reads.count; i++) {
             const ir_read *read = loops->reads.items[i];
-            br_tile_read from = {call, read, tiled_around(t, call, read)};
+            br_tile_read from = {call, br_wire_of_read(t->l->group, call, read), read,
+                                 tiled_around(t, call, read)};
             from.role = role_of(t, &from, br_read_words(read) <= room);
             if (from.role >= BR_READ_COLUMN_PANEL)
                 room -= br_read_words(read);

@@ -90,10 +90,8 @@ static ir_inst *cell_at(br_lowering *l, const panel *p, ir_inst *line, ir_inst *
 
 /* With a stride of one byte, a gang's worth is one line of the cache. */
 static void prefetch(br_tiles *t, const br_tile_read *from, ir_inst *index, int stride) {
-    br_run run = br_wire_run(t->l, br_read_wire(t, from), index, 1);
-    index = op_int(t->l, IR_MUL, index, run.type->size / stride);
-    br_ir_emit(&t->l->b, &(ir_inst){IR_PREFETCH, .arg_count = 1, .args = {index}, .ref = run.buffer,
-                                    .access.stride = stride});
+    index = op_int(t->l, IR_MUL, index, wire_type(t->l, from->wire)->size / stride);
+    br_prefetch(t->l, from->wire, index, stride);
 }
 
 /* A square takes too little of each row of memory for the processor to look ahead by itself. A lone
@@ -105,8 +103,7 @@ static void prefetch_square(br_tiles *t, const panel *p, ir_inst *line, steps al
     else
         line = op_int(l, IR_ADD, line, t->stretch);
     br_point ahead = point_at(t, p, (steps){line, i32(l, 0)}, along);
-    const ir_layout *type = l->group->wires[br_read_wire(t, p->from)].param->type;
-    prefetch(t, p->from, br_read_index(t, p->from, &ahead), type->size);
+    prefetch(t, p->from, br_read_index(t, p->from, &ahead), wire_type(l, p->from->wire)->size);
 }
 
 /* The lanes read down the lines, as the memory lies, and the square that they fill is turned. */

@@ -70,22 +70,17 @@ ir_inst *br_gang_column(br_tiles *t, int gang) {
     return op_int(t->l, IR_ADD, t->column, t->down ? 0 : gang * t->lanes);
 }
 
-int br_read_wire(const br_tiles *t, const br_tile_read *from) {
-    return t->l->group->calls[from->call].ports[from->read->gather->field.param].wire;
-}
-
 ir_inst *br_read_index(br_tiles *t, const br_tile_read *from, const br_point *point) {
     const ir_inst *gather = from->read->gather;
     ir_inst *indices[BR_MAX_RANK];
     for (int i = 0; i < gather->arg_count; i++)
         indices[i] = br_value_at(t->l, from->call, gather->args[i], point);
     return br_ir_convert(&t->l->b, IR_I64,
-                         br_gather_index(t->l, br_read_wire(t, from), indices, gather->arg_count));
+                         br_gather_index(t->l, from->wire, indices, gather->arg_count));
 }
 
 ir_inst *br_tile_array(br_tiles *t, const char *name, ir_type type, int64_t count) {
-    return br_ir_array(&t->l->b, name,
-                       (ir_array){IR_SHARED, type == IR_BOOL ? IR_I32 : type, (int)count});
+    return br_ir_array(&t->l->b, name, (ir_array){IR_SHARED, br_held_type(type), (int)count});
 }
 
 /* The idle lanes of a shifted tile read a little further. */

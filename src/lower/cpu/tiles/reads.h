@@ -2,21 +2,10 @@
 #ifndef BR_LOWER_CPU_TILES_READS_H
 #define BR_LOWER_CPU_TILES_READS_H
 
-#include "ir/loops.h"
+#include "lower/jam.h"
 
 /* Lanes this many elements apart are still loaded as whole vectors. */
 enum { BR_MAX_LANE_STEP = 4 };
-
-static inline int br_words_of(ir_type type) {
-    return br_ir_type_size(type) == 8 ? 2 : 1;
-}
-
-static inline int br_read_words(const ir_read *read) {
-    int words = 0;
-    for (size_t i = 0; i < read->scalars.count; i++)
-        words += br_words_of(read->scalars.items[i]->type);
-    return words;
-}
 
 static inline bool br_moves_along(const ir_read *read, int direction) {
     return read->depends >> direction & 1;

@@ -9,7 +9,6 @@
 
 #include "lower/cpu/span.h"
 #include "lower/cpu/tiles/reads.h"
-#include "lower/jam.h"
 
 typedef enum br_read_role {
     BR_READ_PLAIN,
@@ -20,7 +19,7 @@ typedef enum br_read_role {
 } br_read_role;
 
 typedef struct br_tile_read {
-    int call;
+    int call, wire;
     const ir_read *read;
     const struct br_tiled_loop *tiled; /* around it, or NULL */
     br_read_role role;
@@ -111,8 +110,6 @@ ir_inst *br_block_cell(br_tiles *t, ir_inst *row, ir_inst *column);
 /* The row and the column of one of the gangs of the tile at hand. */
 ir_inst *br_gang_row(br_tiles *t, int gang);
 ir_inst *br_gang_column(br_tiles *t, int gang);
-
-int br_read_wire(const br_tiles *t, const br_tile_read *from);
 
 /* Where the read is in its buffer at a point, after clamping, as an i64. */
 ir_inst *br_read_index(br_tiles *t, const br_tile_read *from, const br_point *point);

@@ -59,7 +59,7 @@ static ir_inst *is_below(br_lowering *l, ir_inst *value, ir_inst *bound) {
 static ir_inst *index_is_inside(br_tiles *t, br_tile_read *from, int index) {
     br_lowering *l = t->l;
     const ir_read *read = from->read;
-    int wire = br_read_wire(t, from);
+    int wire = from->wire;
     ir_inst *reaches[IR_DIRECTIONS] = {0};
     find_reaches(t, from, reaches);
     br_point first = corner(t, 0);
@@ -127,7 +127,7 @@ ir_inst *br_unclamped_value(br_tiles *t, const br_tile_read *from, const ir_inst
     int lane_step = br_row_step(from->read, 0);
     if (lane_step > 0)
         index = op2(l, IR_ADD, index, op_int(l, IR_MUL, wide(l, thread_id(l)), lane_step));
-    br_run run = br_wire_run(l, br_read_wire(t, from), index, 1);
+    br_run run = br_wire_run(l, from->wire, index, 1);
     run.name = NULL;
     return br_load_scalar(l, &run, 0, gather->field.scalar);
 }

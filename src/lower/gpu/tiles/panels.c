@@ -17,7 +17,7 @@ int br_sum_copies(const br_gpu_tile *tile, const int by_axes[IR_ON_AXES + 1]) {
 }
 
 int br_read_width(const br_group *group, int call, const ir_read *read) {
-    const ir_layout *type = group->wires[br_panel_wire(group, call, read)].param->type;
+    const ir_layout *type = group->wires[br_wire_of_read(group, call, read)].param->type;
     return type->size > 8 ? 1 : (int)br_min(br_elements_per_access(type), BR_LONGEST_RUN);
 }
 
@@ -165,8 +165,7 @@ static void lay_out(br_panel *panel, const br_gpu_tile *tile, int widest) {
     panel->width = is_wide ? widest : 1;
     form_teams(panel, br_tile_threads(tile));
     panel->plane = (int)br_round_up(panel->rows.length * panel->pitch, BR_LONGEST_RUN);
-    for (size_t i = 0; i < panel->read->scalars.count; i++)
-        panel->words += br_ir_type_size(panel->read->scalars.items[i]->type) == 8 ? 2 : 1;
+    panel->words = br_read_words(panel->read);
 }
 
 /* Loops take turns with the memory. */

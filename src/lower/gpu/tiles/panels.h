@@ -101,10 +101,6 @@ static inline bool br_fetches_ahead(const ir_loop *loop) {
     return loop && !loop->has_inner;
 }
 
-static inline int br_panel_wire(const br_group *group, int call, const ir_read *read) {
-    return group->calls[call].ports[read->gather->field.param].wire;
-}
-
 /* The consecutive elements of a read that one aligned access can take. */
 int br_read_width(const br_group *group, int call, const ir_read *read);
 

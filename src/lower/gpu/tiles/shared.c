@@ -78,7 +78,7 @@ static br_point point_of(const br_shared *s, const br_panel *panel, share cell,
 static br_run source_of(const br_shared *s, const br_panel *panel, const br_point *point) {
     br_lowering *l = s->l;
     const ir_inst *gather = panel->read->gather;
-    int wire = br_panel_wire(l->group, panel->call, panel->read);
+    int wire = br_wire_of_read(l->group, panel->call, panel->read);
     ir_inst *indices[BR_MAX_RANK] = {0};
     for (int i = 0; i < gather->arg_count; i++)
         indices[i] = br_value_at(l, panel->call, gather->args[i], point);
