@@ -51,7 +51,7 @@ static ir_inst *ordinal(br_lowering *l, const br_place *place) {
 /* The fastest axis is added last, so that on a CPU the rest stays uniform. */
 static ir_inst *index_in_buffer(br_lowering *l, int wire, ir_inst *const *coordinates, int rank) {
     ir_inst *sum = br_ir_int(&l->b, l->index, 0);
-    for (int axis = rank - 1; axis > 0; axis--)
+    for (int axis = rank; axis-- > 1;)
         sum = op2(l, IR_ADD, sum,
                   op2(l, IR_MUL, coordinates[axis],
                       br_shape_scalar(l, BR_SCALAR_WIRE_PITCH, wire, axis)));
