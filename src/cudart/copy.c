@@ -21,8 +21,7 @@ typedef struct transfer {
 } transfer;
 
 static cudaError_t refuse_unknown(const side *part, const char *role) {
-    const br_allocation *near =
-        br_allocation_near(&br_cudart.graph->here->allocations, part->memory, BR_CHECK_GAP);
+    const br_allocation *near = br_allocation_near(br_heap_list(), part->memory, BR_CHECK_GAP);
     const br_cudart_entry *entry = br_cudart_entry_at(part->memory);
     if (entry && !entry->is_kernel)
         return BR_CUDA_REFUSE(cudaErrorInvalidValue,

@@ -14,8 +14,7 @@ static struct sigaction earlier_segv, earlier_bus;
 /* The thread was stopped in the program's own code, so stdio is as safe as it can be. */
 static void report_host_access(const br_allocation *allocation, const void *address) {
     fflush(stdout);
-    fputs("brook: error: ", stderr);
-    fprintf(stderr, "host code used offset %" PRId64 " of %s%s\n",
+    fprintf(stderr, "brook: error: host code used offset %" PRId64 " of %s%s\n",
             br_offset_in(allocation, address), br_describe_allocation(allocation).text,
             allocation->kind == BR_ALLOCATION_DEVICE
                 ? "; copy it with cudaMemcpy, or allocate it with cudaMallocManaged"
@@ -28,8 +27,7 @@ static void on_fault(int number, siginfo_t *info, void *context) {
     if (is_access)
         br_cpu_abandon_kernel(info->si_addr);
     if (is_access && br_cudart.is_check) {
-        const br_allocation *near =
-            br_allocation_near(&br_cudart.graph->here->allocations, info->si_addr, BR_CHECK_GAP);
+        const br_allocation *near = br_allocation_near(br_heap_list(), info->si_addr, BR_CHECK_GAP);
         if (near && (near->kind == BR_ALLOCATION_DEVICE || near->kind == BR_ALLOCATION_FREED))
             report_host_access(near, info->si_addr);
     }

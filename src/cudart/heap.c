@@ -42,7 +42,7 @@ void br_heap_expose(const br_allocation *allocation, const void *start, size_t s
 }
 
 void br_heap_expose_all(bool is_open) {
-    const br_allocations *all = &br_cudart.graph->here->allocations;
+    const br_allocations *all = br_heap_list();
     for (size_t i = 0; i < all->count && guarded_count > 0; i++)
         br_heap_expose(&all->items[i], all->items[i].start, (size_t)all->items[i].size, is_open);
 }
@@ -134,7 +134,7 @@ static cudaError_t add(br_allocation *made, size_t size, unsigned flags, bool is
         free(made->backing);
         return error;
     }
-    if (br_allocations_add(&br_cudart.graph->here->allocations, made) == BR_OK)
+    if (br_allocations_add(br_heap_list(), made) == BR_OK)
         return cudaSuccess;
     give_back(made);
     return cudaErrorMemoryAllocation;
@@ -164,7 +164,7 @@ static void keep_freed(br_allocation *allocation) {
     *slot = allocation->start;
     if (oldest) {
         munmap(oldest->start - BR_CHECK_GAP, mapping_size(oldest));
-        br_allocations_remove(&br_cudart.graph->here->allocations, oldest);
+        br_allocations_remove(br_heap_list(), oldest);
     }
 }
 
@@ -174,12 +174,12 @@ void br_heap_free(br_allocation *allocation) {
     if (is_kept)
         keep_freed(allocation);
     else
-        br_allocations_remove(&br_cudart.graph->here->allocations, allocation);
+        br_allocations_remove(br_heap_list(), allocation);
 }
 
 /* Freeing one removes at most one item, so going down the list misses none. */
 void br_heap_free_all(void) {
-    br_allocations *all = &br_cudart.graph->here->allocations;
+    br_allocations *all = br_heap_list();
     for (size_t i = all->count; i-- > 0;)
         if (all->items[i].backing)
             br_heap_free(&all->items[i]);

@@ -34,8 +34,12 @@ typedef struct br_description {
 
 br_description br_describe_allocation(const br_allocation *allocation);
 
+static inline br_allocations *br_heap_list(void) {
+    return &br_cudart.graph->here->allocations;
+}
+
 static inline br_allocation *br_allocation_at(const void *address) {
-    return br_allocation_near(&br_cudart.graph->here->allocations, address, 0);
+    return br_allocation_near(br_heap_list(), address, 0);
 }
 
 /* Whether the host cannot use it directly. Accepts NULL. */

@@ -30,10 +30,9 @@ static bool has_valid_pointers(const br_grid_call *call, bool *reaches_symbol) {
     for (size_t i = 0; i < call->kernel->used_pointers.count; i++) {
         ir_field field = call->kernel->used_pointers.items[i];
         const void *pointer = pointer_argument(call, field);
-        const br_allocations *all = &br_cudart.graph->here->allocations;
-        const br_allocation *found = br_allocation_near(all, pointer, 0);
+        const br_allocation *found = br_allocation_at(pointer);
         *reaches_symbol |= found && found->kind == BR_ALLOCATION_SYMBOL;
-        if (found || !pointer || br_allocation_near(all, pointer, POINTER_SLACK))
+        if (found || !pointer || br_allocation_near(br_heap_list(), pointer, POINTER_SLACK))
             continue;
         const ir_param *param = &call->kernel->source->params[field.param];
         br_set_error("'%s%s' is a host pointer, or points to freed memory; a kernel needs memory "

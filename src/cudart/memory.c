@@ -116,7 +116,7 @@ static cudaError_t register_memory(void *memory, size_t size, unsigned flags) {
     if (found && !br_heap_is_registered(found))
         return BR_CUDA_REFUSE(cudaErrorInvalidValue, "%s are not ordinary host memory",
                               br_describe_allocation(found).text);
-    if (br_allocations_overlap(&br_cudart.graph->here->allocations, memory, size))
+    if (br_allocations_overlap(br_heap_list(), memory, size))
         return BR_CUDA_REFUSE(cudaErrorHostMemoryAlreadyRegistered,
                               "some of the memory is already registered");
     return br_heap_register(memory, size, flags);

@@ -1,13 +1,11 @@
 #include "cudart/runtime.h"
 
 #include "base/hash.h"
-#include "cudart/generated.h"
 #include "cudart/units.h"
 #include "device/output.h"
 
 #include <stdarg.h>
 #include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
 enum { MAX_REPORTS = 100 };

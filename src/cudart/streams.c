@@ -8,8 +8,7 @@
 
 typedef enum role { UNUSED, STREAM, EVENT } role;
 
-/* A handle is a slot's generation above its index, so one that is stale never names a new object.
- */
+/* A handle is a slot's generation above its index, so a stale one never names a new object. */
 typedef struct slot {
     role role;
     uint32_t generation, next_unused;

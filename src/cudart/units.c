@@ -1,6 +1,7 @@
 #include "cudart/units.h"
 
 #include "base/hash.h"
+#include "cudart/heap.h"
 
 #include <stdio.h>
 #include <stdlib.h>
@@ -104,8 +105,7 @@ cudaError_t br_cudart_find_symbol(const void *shadow, br_allocation *symbol) {
     if (is_shadow)
         BR_CUDA_TRY(br_cudart_from_status(resolve(entry)));
     const void *address = is_shadow ? entry->address : shadow;
-    const br_allocation *found =
-        br_allocation_near(&br_cudart.graph->here->allocations, address, 0);
+    const br_allocation *found = br_allocation_at(address);
     if (!found || found->start != address || !found->name)
         return BR_CUDA_REFUSE(
             cudaErrorInvalidSymbol,

@@ -2,7 +2,7 @@
 #ifndef BR_CUDART_UNITS_H
 #define BR_CUDART_UNITS_H
 
-#include "cudart/generated.h"
+#include "brook/cuda_generated.h"
 #include "cudart/runtime.h"
 #include "plan/resident.h"
 

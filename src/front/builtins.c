@@ -29,11 +29,11 @@ static ir_inst *interpolate(ir_builder *b, ir_inst **x) {
 }
 
 static ir_inst *to_degrees(ir_builder *b, ir_inst **x) {
-    return br_ir_binary(b, IR_MUL, x[0], br_ir_real(b, x[0]->type, 180 / M_PI));
+    return with_real(b, IR_MUL, x[0], 180 / M_PI);
 }
 
 static ir_inst *to_radians(ir_builder *b, ir_inst **x) {
-    return br_ir_binary(b, IR_MUL, x[0], br_ir_real(b, x[0]->type, M_PI / 180));
+    return with_real(b, IR_MUL, x[0], M_PI / 180);
 }
 
 /* Vectors */
@@ -137,8 +137,7 @@ static void threefry(ir_builder *b, ir_inst **x, ir_inst *words[2]) {
 static ir_inst *random_bits(ir_builder *b, ir_inst **x) {
     ir_inst *words[2];
     threefry(b, x, words);
-    ir_inst *high = br_ir_with_int(b, IR_SHL, br_ir_convert(b, IR_U64, words[1]), 32);
-    return br_ir_binary(b, IR_OR, high, br_ir_convert(b, IR_U64, words[0]));
+    return joined_words(b, words[1], words[0]);
 }
 
 /* A whole number of `bits` bits, as a fraction of one. Signed conversions are the cheaper. */
@@ -146,7 +145,7 @@ static ir_inst *unit_interval(ir_builder *b, ir_type real, ir_inst *word, int bi
     int width = 8 * br_ir_type_size(word->type);
     ir_inst *top = br_ir_with_int(b, IR_SHR, word, width - bits);
     ir_inst *whole = br_ir_convert(b, real, br_ir_convert(b, width == 32 ? IR_I32 : IR_I64, top));
-    return br_ir_binary(b, IR_MUL, whole, br_ir_real(b, real, ldexp(1, -bits)));
+    return with_real(b, IR_MUL, whole, ldexp(1, -bits));
 }
 
 static ir_inst *random_float(ir_builder *b, ir_inst **x) {

@@ -42,6 +42,11 @@ static inline ir_inst *with_real(ir_builder *b, ir_op op, ir_inst *x, double y) 
     return br_ir_binary(b, op, x, br_ir_real(b, x->type, y));
 }
 
+static inline ir_inst *joined_words(ir_builder *b, ir_inst *high, ir_inst *low) {
+    ir_inst *top = br_ir_with_int(b, IR_SHL, br_ir_convert(b, IR_U64, high), 32);
+    return br_ir_binary(b, IR_OR, top, br_ir_convert(b, IR_U64, low));
+}
+
 /* Lists them all; NULL past the end. */
 const builtin *br_builtin_at(size_t index);
 

@@ -195,14 +195,9 @@ static ir_inst *add_difference(ir_builder *b, ir_inst **x) {
     return br_ir_binary(b, IR_ADD, br_ir_convert(b, IR_U32, difference), x[2]);
 }
 
-static ir_inst *joined(ir_builder *b, ir_inst *high, ir_inst *low) {
-    ir_inst *top = br_ir_with_int(b, IR_SHL, br_ir_convert(b, IR_U64, high), 32);
-    return br_ir_binary(b, IR_OR, top, br_ir_convert(b, IR_U64, low));
-}
-
 static ir_inst *funnel(ir_builder *b, ir_inst **x, ir_op shift) {
     ir_inst *count = br_ir_convert(b, IR_U64, br_ir_with_int(b, IR_AND, x[2], 31));
-    return br_ir_binary(b, shift, joined(b, x[1], x[0]), count);
+    return br_ir_binary(b, shift, joined_words(b, x[1], x[0]), count);
 }
 
 static ir_inst *funnel_left(ir_builder *b, ir_inst **x) {
@@ -214,7 +209,7 @@ static ir_inst *funnel_right(ir_builder *b, ir_inst **x) {
 }
 
 static ir_inst *double_from_words(ir_builder *b, ir_inst **x) {
-    return br_ir_bitcast(b, IR_F64, joined(b, x[0], x[1]));
+    return br_ir_bitcast(b, IR_F64, joined_words(b, x[0], x[1]));
 }
 
 static ir_inst *low_word(ir_builder *b, ir_inst **x) {

@@ -39,8 +39,8 @@ ast_expr *br_check_symbol(br_parser *p, const br_token *at, ast_symbol *symbol) 
     if (symbol->is_reference)
         return br_check_dereference(p, at, expr);
     /* In a kernel a floating constant with a name is an operand like any other of its type. */
-    bool is_fixed = symbol->data && (symbol->is_const || symbol->kind == SYMBOL_ENUMERATOR);
-    if (is_fixed && type_is_scalar(symbol->type) &&
+    bool is_known = symbol->data && (symbol->is_const || symbol->kind == SYMBOL_ENUMERATOR);
+    if (is_known && type_is_scalar(symbol->type) &&
         (p->now.needs_constant || !ir_is_float(symbol->type->scalar))) {
         expr->is_constant = true;
         expr->bits = symbol->data[0];

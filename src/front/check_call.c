@@ -129,7 +129,7 @@ ast_expr *br_check_call(br_parser *p, const br_token *at, ast_function *function
 }
 
 /* The type that a letter of a builtin's signature stands for, or IR_VOID if that varies. */
-static ir_type fixed_type(char letter) {
+static ir_type letter_type(char letter) {
     static const char letters[] = "bkulUrd"; /* in the order of ir_type */
     const char *found = strchr(letters, letter);
     return found ? (ir_type)(IR_BOOL + (found - letters)) : IR_VOID;
@@ -166,8 +166,8 @@ static common_type builtin_common_type(const char *params, expr_list args, bool 
 
 static ast_expr *check_builtin_argument(br_parser *p, const br_token *at, char letter,
                                         ast_expr *arg, common_type common) {
-    if (fixed_type(letter) != IR_VOID)
-        return br_to_scalar_type(p, arg, fixed_type(letter));
+    if (letter_type(letter) != IR_VOID)
+        return br_to_scalar_type(p, arg, letter_type(letter));
     if (letter == 'i' && ir_is_float(arg->type->scalar))
         return br_reject(p, arg->at, "'%s' needs an integer, not '%s'", br_spelling(p, at),
                          br_settle(p, arg)->type->name);
@@ -236,7 +236,7 @@ ast_expr *br_check_builtin(br_parser *p, const br_token *at, const builtin *func
                             : check_builtin_argument(p, at, params[i], args.items[i], common);
     const ast_type *type = result == 'v'
                                ? &br_void_type
-                               : br_number_type(result == 's' ? common.scalar : fixed_type(result),
+                               : br_number_type(result == 's' ? common.scalar : letter_type(result),
                                                 function->signature[0] == '1' ? 1 : width);
     ast_expr *expr = br_with_operands(p, EXPR_BUILTIN, at, type, args);
     if (is_bad(expr))

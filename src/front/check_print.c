@@ -7,10 +7,9 @@
 
 enum { MAX_PRINT_ARGS = 32 }; /* as in CUDA */
 
-/* One conversion of a format. */
+/* One conversion of a format: its %, its length modifier if any, and its last letter. */
 typedef struct conversion {
-    const char *start, *length,
-        *letter; /* the %, the length modifier if any, and the last letter */
+    const char *start, *length, *letter;
 } conversion;
 
 static conversion read_conversion(const char *start) {

@@ -40,8 +40,8 @@ static ast_expr *check_group_call(br_parser *p, const br_token *at) {
 }
 
 bool br_is_stream_function(br_parser *p, const br_token *name) {
-    return !p->is_cuda && br_is_listed(br_spelling(p, name),
-                                       "instance instance_index push instanceInGroup syncGroup");
+    return !p->is_cuda &&
+           br_token_is_among(name, "instance instance_index push instanceInGroup syncGroup");
 }
 
 ast_expr *br_check_stream_call(br_parser *p, const br_token *at, expr_list args) {

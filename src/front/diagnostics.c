@@ -8,7 +8,6 @@
 
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 
 enum { MOST_SHOWN = 25, MOST_KEPT = 1000, MOST_ALIGNED = 1 << 20, SHOWN_EACH_SIDE = 100 };
 
@@ -84,14 +83,11 @@ void br_hint(br_diagnostics *diagnostics, const char *format, ...) {
 static br_bytes original_text(br_diagnostics *d, const char *path) {
     if (d->loaded_path && strcmp(d->loaded_path, path) == 0)
         return d->loaded;
-    br_bytes saved = {"", 0};
-    struct stat status;
-    if (d->source.text && strcmp(path, d->source.path ? d->source.path : "<source>") == 0)
-        saved = (br_bytes){d->source.text, strlen(d->source.text)};
-    else if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
-        br_read_file(d->arena, path, BR_MAX_SOURCE_BYTES, &saved);
+    const char *given = d->source.text;
+    bool is_given = given && strcmp(path, d->source.path ? d->source.path : "<source>") == 0;
     d->loaded_path = path;
-    d->loaded = br_normalize_source(d->arena, saved);
+    d->loaded = is_given ? br_normalize_source(d->arena, (br_bytes){given, strlen(given)})
+                         : br_reread_source(d->arena, path);
     return d->loaded;
 }
 

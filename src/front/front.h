@@ -34,12 +34,9 @@ typedef struct br_symbol_decl {
     int first, count; /* its variables among the unit's symbols; none for __shared__ */
 } br_symbol_decl;
 
-/* Starts as {0}, but for the dialect. __global__ functions are kernels, and __device__ ones
- * helpers.
- */
+/* Starts as {0}, but for the dialect. __global__ functions are kernels, __device__ ones helpers. */
 typedef struct br_unit {
-    bool is_cuda; /* a .cu file: Brook's keywords are plain names, and vectors are aligned as CUDA's
-                   */
+    bool is_cuda;     /* a .cu file: Brook's keywords are plain names; vectors align as CUDA's */
     bool is_brookgpu; /* --std=brookgpu */
     BR_LIST(br_symbol_decl) symbol_decls;
     BR_LIST(ir_symbol) symbols;

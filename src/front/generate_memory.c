@@ -1,5 +1,6 @@
 /* generate_memory.c: what block kernels reach through addresses. */
 #include "front/generate.h"
+#include "ir/eval.h"
 #include "ir/grid_limits.h"
 
 enum {
@@ -104,7 +105,7 @@ static bool is_small(address at) {
 static bool fold_index(address *at, const ir_inst *index, int stride) {
     if (index->op != IR_CONST)
         return false;
-    int64_t value = index->type == IR_I32 ? (int32_t)(uint32_t)index->bits : (int64_t)index->bits;
+    int64_t value = ir_to_int(index->type, index->bits);
     if (value < -MAX_FOLDED_OFFSET || value > MAX_FOLDED_OFFSET)
         return false;
     int64_t offset = at->offset + value * stride;

@@ -34,6 +34,20 @@ bool br_token_is_among(const br_token *token, const char *spellings) {
     return false;
 }
 
+bool br_tokens_alike(const br_token *a, const br_token *b) {
+    return a->length == b->length && memcmp(a->text, b->text, (size_t)a->length) == 0;
+}
+
+bool br_is_listed(const char *word, const char *list) {
+    for (const char *at = list; *at; at += strspn(at, "* ")) {
+        size_t length = strcspn(at, "* ");
+        if (strncmp(word, at, length) == 0 && (at[length] == '*' || !word[length]))
+            return true;
+        at += length;
+    }
+    return false;
+}
+
 static int digit_value(char c) {
     if (c >= '0' && c <= '9')
         return c - '0';

@@ -50,6 +50,11 @@ bool br_token_is(const br_token *token, const char *spelling);
 /* Whether the token is one of these, which have single spaces between them. */
 bool br_token_is_among(const br_token *token, const char *spellings);
 
+bool br_tokens_alike(const br_token *a, const br_token *b);
+
+/* Whether `word` is in a blank-separated list, where a final * stands for any ending. */
+bool br_is_listed(const char *word, const char *list);
+
 /* Reads the escape sequence or plain byte at *at in a literal, and moves past it. */
 uint32_t br_read_escape(const char **at);
 

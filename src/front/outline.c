@@ -63,9 +63,9 @@ cuda_declaration br_cuda_declaration(br_parser *p, size_t first) {
     for (;; i++) {
         const br_token *token = &p->tokens.items[i = skip_attributes(p, i)];
         if (token->kind == TOKEN_NAME) {
-            if (p->is_cuda && br_is_listed(br_spelling(p, token), "template operator"))
+            if (p->is_cuda && br_token_is_among(token, "template operator"))
                 return CUDA_NONE;
-            is_device |= br_is_device_word(p, token);
+            is_device |= br_is_device_word(token);
             size_t body = word_at(p, i) == WORD_TAG ? skip_tag(p, i) : i;
             if (mark(p, body) == '{')
                 i = br_skip_group(p, body, p->tokens.count) - 1;

@@ -38,7 +38,7 @@ void br_outline(br_parser *p);
 typedef enum cuda_declaration { CUDA_NONE, CUDA_FUNCTION, CUDA_VARIABLE } cuda_declaration;
 
 /* __global__, __device__, __shared__ and the like. */
-bool br_is_device_word(br_parser *p, const br_token *token);
+bool br_is_device_word(const br_token *token);
 
 /* What the declaration at token `first` gives to block kernels. */
 cuda_declaration br_cuda_declaration(br_parser *p, size_t first);

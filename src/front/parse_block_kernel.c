@@ -6,7 +6,7 @@
 static void reject_stream_word(br_parser *p) {
     const br_token *at = br_peek(p, 0);
     if (p->is_cuda || at[1].kind != TOKEN_NAME || br_starts_type(p, at) ||
-        !br_is_listed(br_spelling(p, at), "out reduce vout iter"))
+        !br_token_is_among(at, "out reduce vout iter"))
         return;
     br_reject(p, br_next(p), "a block kernel cannot have '%s' parameters", br_spelling(p, at));
     BR_HINT(p, "write results through a pointer parameter, which takes a stream");

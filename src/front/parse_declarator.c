@@ -8,13 +8,9 @@
 enum { MAX_ALIGNMENT = 4096 };
 
 static bool changes_layout(const br_token *token) {
-    static const char *const words[] = {
-        "packed",          "__packed__", "aligned",  "__aligned__",     "vector_size",
-        "__vector_size__", "mode",       "__mode__", "ext_vector_type", "scalar_storage_order"};
-    for (size_t i = 0; i < BR_COUNTOF(words); i++)
-        if (br_token_is(token, words[i]))
-            return true;
-    return false;
+    return br_token_is_among(token, "packed __packed__ aligned __aligned__ vector_size "
+                                    "__vector_size__ mode __mode__ ext_vector_type "
+                                    "scalar_storage_order");
 }
 
 /* alignment: '(' (integer | specifiers) ')' */
@@ -55,7 +51,7 @@ static bool parse_block_attribute(br_parser *p, const br_token *word) {
     } else if (br_is_listed(spelling, "__align__ alignas _Alignas")) {
         parse_alignment(p);
     } else if (br_is_listed(spelling, "__attr*") && br_token_is(br_peek(p, 3), "(") &&
-               br_is_listed(br_spelling(p, br_peek(p, 2)), "aligned __aligned__")) {
+               br_token_is_among(br_peek(p, 2), "aligned __aligned__")) {
         p->now.at += 3;
         parse_alignment(p);
         br_expect(p, ")");

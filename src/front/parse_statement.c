@@ -225,7 +225,7 @@ static void check_labels_differ(br_parser *p, expr_list labels) {
 static ast_expr *check_selector(br_parser *p, ast_expr *value) {
     if (is_bad(value))
         return value;
-    if (type_is_scalar(value->type) && !ir_is_float(value->type->scalar))
+    if (type_is_integer(value->type))
         return br_to_scalar_type(p, value, promoted(value->type->scalar));
     return br_reject(p, value->at, "'switch' needs an integer, not '%s'",
                      br_settle(p, value)->type->name);

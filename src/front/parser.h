@@ -182,7 +182,4 @@ bool br_reject_cuda_name(br_parser *p, const br_token *at);
 /* In block code, reports C++ that starts at the cursor, and is then lost. */
 bool br_reject_cpp(br_parser *p);
 
-/* Whether `word` is in a blank-separated list, where a final * stands for any ending. */
-bool br_is_listed(const char *word, const char *list);
-
 #endif

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <string.h>
+#include <sys/stat.h>
 
 enum { BYTE_ORDER_MARK = 0xFEFF, END_OF_FILE_MARK = 0x1A };
 
@@ -189,4 +190,12 @@ br_bytes br_normalize_source(br_arena *arena, br_bytes saved) {
     if (size > 0 && text[size - 1] != '\n')
         text[size++] = '\n';
     return (br_bytes){text, size};
+}
+
+br_bytes br_reread_source(br_arena *arena, const char *path) {
+    br_bytes saved = {"", 0};
+    struct stat status;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode))
+        br_read_file(arena, path, BR_MAX_SOURCE_BYTES, &saved);
+    return br_normalize_source(arena, saved);
 }

@@ -32,4 +32,7 @@ int br_encode_utf8(uint32_t code, char bytes[4]);
 /* Gives UTF-8 for UTF-16, no byte-order mark, and \n at the end of every line. */
 br_bytes br_normalize_source(br_arena *arena, br_bytes saved);
 
+/* The same for a file that is read a second time. Empty if it cannot be, as with a pipe. */
+br_bytes br_reread_source(br_arena *arena, const char *path);
+
 #endif

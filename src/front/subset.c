@@ -43,20 +43,9 @@ static const feature cuda_names[] = {
      "use __shfl_xor_sync and __ballot_sync"},
 };
 
-bool br_is_listed(const char *word, const char *list) {
-    for (const char *at = list; *at; at += strspn(at, "* ")) {
-        size_t length = strcspn(at, "* ");
-        if (strncmp(word, at, length) == 0 && (at[length] == '*' || !word[length]))
-            return true;
-        at += length;
-    }
-    return false;
-}
-
-bool br_is_device_word(br_parser *p, const br_token *token) {
+bool br_is_device_word(const br_token *token) {
     return token->length >= 10 && token->text[0] == '_' &&
-           br_is_listed(br_spelling(p, token),
-                        "__global__ __device__ __shared__ __constant__ __managed__");
+           br_token_is_among(token, "__global__ __device__ __shared__ __constant__ __managed__");
 }
 
 ast_expr *br_reject_feature(br_parser *p, const br_token *at, const char *what, const char *hint) {
@@ -98,7 +87,7 @@ static bool sees_assertion(br_parser *p) {
 static bool report_cpp(br_parser *p, const br_token *at) {
     if (br_name_of(p, at)->is_refused && !br_find_local(p, br_name_of(p, at), false))
         return true;
-    if (br_is_listed(br_spelling(p, at), "asm __asm __asm__")) {
+    if (br_token_is_among(at, "asm __asm __asm__")) {
         br_reject_feature(p, at, "inline assembly statements", NULL);
         return true;
     }
@@ -162,7 +151,7 @@ static void report_hidden(br_parser *p, const br_token *first, const br_token *w
 
 void br_reject_hidden_device_code(br_parser *p, br_span span) {
     for (size_t i = span.first; i < span.end; i++) {
-        if (br_is_device_word(p, &p->tokens.items[i])) {
+        if (br_is_device_word(&p->tokens.items[i])) {
             report_hidden(p, &p->tokens.items[span.first], &p->tokens.items[i]);
             refuse_name(p, span);
             return;

@@ -21,8 +21,7 @@ typedef enum type_kind {
     TYPE_POINTER
 } type_kind;
 
-/* Qualifiers belong to variables, members and what pointers point to; types themselves have none.
- */
+/* Qualifiers belong to variables, members and what pointers point to; types have none. */
 enum { QUALIFIER_CONST = 1, QUALIFIER_VOLATILE = 2, QUALIFIER_RESTRICT = 4 };
 
 typedef struct ast_type ast_type;
@@ -49,9 +48,8 @@ struct ast_type {
     unsigned qualifiers;     /* of a pointer's `element` */
     const ast_type *element; /* or what a pointer points to */
     const ast_member *members;
-    const ast_type
-        *variants;   /* of a union, which is a struct of raw words: its members, as a struct */
-    const char *tag; /* what identifies a struct across modules; NULL if it has no name */
+    const ast_type *variants; /* of a union, which is a struct of raw words: its own members */
+    const char *tag;          /* what identifies a struct across modules; NULL if it has no name */
 };
 
 extern const ast_type br_error_type, br_void_type;

@@ -6,7 +6,7 @@
 
 bool br_brookgpu_refuse_classes(walker *w) {
     for (size_t at = 0; at < w->tokens->count; at++) {
-        bool qualifies = is_at(w, at + 1, "::") || (is_at(w, at + 1, ":") && is_at(w, at + 2, ":"));
+        bool qualifies = is_at(w, at + 1, ":") && is_at(w, at + 2, ":");
         if (is_at(w, at, "brook") && (qualifies || is_at(w, at - 1, "namespace"))) {
             WALK_ERROR(w, at, BR_NO_CLASSES);
             br_hint(w->diagnostics, BR_NO_CLASSES_HINT);
@@ -21,7 +21,7 @@ void br_brookgpu_cut_octals(walker *w) {
         if (token_at(w, at)->kind != TOKEN_NUMBER || *token_at(w, at)->text != '0' ||
             !is_old(w, at))
             continue;
-        const char *text = text_of(w, token_at(w, at)), *suffix = text + strspn(text, "0123456789");
+        const char *text = text_at(w, at), *suffix = text + strspn(text, "0123456789");
         int good = (int)strspn(text, "01234567");
         if (text + good < suffix && !suffix[strspn(suffix, "uUlL")])
             br_edit_replace(&w->edits, at, br_format(w->arena, "%.*s%s", good, text, suffix));
@@ -50,7 +50,7 @@ static bool is_defined_here(const walker *w, const char *name) {
 }
 
 static bool is_real(const c_type *type) {
-    return type->layout && ir_is_float(type->layout->scalars[0].memory);
+    return type->layout && br_layout_is_real(type->layout);
 }
 
 /* Near enough for a prototype that was written from memory. */
@@ -117,7 +117,7 @@ void br_brookgpu_name_apart(walker *w, const c_specifiers *specifiers, size_t na
                                 !is_the_library_s(specifiers, symbol->type, earlier->type));
     if (!symbol->is_renamed)
         return;
-    symbol->c_name = br_format(w->arena, "brook_own_%s", text_of(w, token_at(w, name)));
+    symbol->c_name = br_format(w->arena, "brook_own_%s", text_at(w, name));
     br_edit_replace(&w->edits, name, symbol->c_name);
 }
 
@@ -126,7 +126,7 @@ void br_brookgpu_share_parameters(walker *w, size_t brace) {
          each = each->declared_before) {
         if (!each->is_parameter || !each->is_exchanged)
             continue;
-        const char *name = br_arena_string(w->arena, each->name, each->length);
+        const char *name = name_of(w, each);
         br_edit_after(
             &w->edits, brace,
             br_format(w->arena,

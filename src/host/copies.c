@@ -36,12 +36,12 @@ static unsigned host_bits(const c_type *type, int nesting) {
 static bool suits(const c_type *host, const ir_layout *element) {
     if (host_bits(host, 0) & scalar_bits(element))
         return true;
-    if (host->kind != C_NUMBER || ir_is_float(host->layout->scalars[0].memory))
+    if (host->kind != C_NUMBER || br_layout_is_real(host->layout))
         return false;
     /* Raw bytes, or a pixel in one integer. */
     return host->layout->size == 1 ||
            (element->scalar_count > 1 && host->layout->size == element->size &&
-            !ir_is_float(element->scalars[0].memory));
+            !br_layout_is_real(element));
 }
 
 /* The size of a variable, or -1. */
@@ -70,9 +70,8 @@ void br_walk_report_short_copies(walker *w) {
         if (copy->stream->may_change)
             continue;
         WALK_ERROR(w, copy->array,
-                   "the array is too small: it has %" PRId64 " bytes, and '%.*s' has %" PRId64,
-                   copy->array_bytes, (int)copy->stream->length, copy->stream->name,
-                   copy->stream_bytes);
+                   "the array is too small: it has %" PRId64 " bytes, and '%s' has %" PRId64,
+                   copy->array_bytes, name_of(w, copy->stream), copy->stream_bytes);
         br_hint(w->diagnostics, "a copy takes all %" PRId64 " elements of the stream",
                 copy->stream->value);
     }
@@ -88,16 +87,15 @@ const char *br_walk_available_size(walker *w, const c_value *memory) {
         variable->type->count == C_COUNT_MISSING ||
         (variable->type->record && !variable->type->record->is_defined))
         return "-1";
-    if (variable->c_name)
-        return br_format(w->arena, "(long)sizeof %s", variable->c_name);
-    return br_format(w->arena, "(long)sizeof %.*s", (int)variable->length, variable->name);
+    return br_format(w->arena, "(long)sizeof %s",
+                     variable->c_name ? variable->c_name : name_of(w, variable));
 }
 
 const char *br_walk_check_copy(walker *w, const char *operation, const c_value *stream,
                                const c_value *memory) {
     const c_type *type = memory->type, *pointee = br_c_pointee(type);
     const ir_layout *element = stream->type->kind == C_STREAM ? stream->type->layout : NULL;
-    const char *name = br_span_written(&w->edits, memory->span);
+    const char *name = written(w, memory);
     const char *found = br_c_describe(w->arena, type);
     size_t at = memory->span.first;
     if (!pointee && type->kind != C_UNKNOWN && !(memory->has_value && memory->value == 0)) {
@@ -106,7 +104,7 @@ const char *br_walk_check_copy(walker *w, const char *operation, const c_value *
                                                        : "take the address of a variable with '&'");
     } else if (pointee && element && !w->is_brookgpu && !suits(br_c_innermost(pointee), element)) {
         WALK_ERROR(w, at, "'%s' is %s, but '%s' is a stream of '%s'", name, found,
-                   br_span_written(&w->edits, stream->span), element->name);
+                   written(w, stream), element->name);
         br_hint(w->diagnostics,
                 "%s copies bytes and does not convert; if that is what you mean, "
                 "cast to 'void *'",

@@ -37,7 +37,7 @@ void br_cpp_bind(walker *w, const c_value *value, const c_type *reference) {
     }
     if (converts && type->kind != C_UNKNOWN && type->layout)
         WALK_ERROR(w, value->span.first, "a reference to %s cannot name '%s', which is %s",
-                   br_c_describe(w->arena, target), br_span_written(&w->edits, value->span),
+                   br_c_describe(w->arena, target), written(w, value),
                    br_c_describe(w->arena, type));
     br_walk_keep_variable(w, value);
     br_edit_wrap(&w->edits, value->span, "&(", ")");
@@ -64,35 +64,47 @@ static void evaluate_once(walker *w, size_t name, const c_values *arguments, con
     br_edit_replace(&w->edits, w->at - 1, end.data);
 }
 
+/* The type that umin and its kin work in; NULL for min and max. */
+static const char *type_of_extreme(const char *word) {
+    return strncmp(word, "ull", 3) == 0 ? "unsigned long long"
+           : word[0] == 'u'             ? "unsigned"
+           : word[0] == 'l'             ? "long long"
+                                        : NULL;
+}
+
+static c_value constant_extreme(walker *w, size_t name, const c_value *pair, const char *type,
+                                char sign) {
+    const char *texts[2];
+    for (int i = 0; i < 2; i++) {
+        const char *text = br_span_edited(&w->edits, pair[i].span);
+        texts[i] = type ? br_format(w->arena, "(%s)(%s)", type, text) : text;
+    }
+    bool swaps = strstr(texts[0], "__builtin_nan") != NULL; /* only a second NaN is skipped */
+    const char *left = texts[swaps], *right = texts[!swaps];
+    br_edit_replace_span(
+        &w->edits, (br_span){name, w->at},
+        br_format(w->arena, "((%s) %c (%s) ? (%s) : (%s))", right, sign, left, right, left));
+    int64_t least = br_min(pair[0].value, pair[1].value);
+    return (c_value){.type = &br_c_number,
+                     .has_value = pair[0].has_value && pair[1].has_value && (!type || least >= 0),
+                     .value = sign == '<' ? least : br_max(pair[0].value, pair[1].value)};
+}
+
 /* As CUDA's, these skip a NaN. Of constants they give a constant. */
 static c_value extreme(walker *w, size_t name, const c_values *arguments, bool is_constant) {
-    const c_value *a = &arguments->items[0], *b = &arguments->items[1];
-    const char *word = text_of(w, token_at(w, name));
+    const char *word = text_at(w, name), *type = type_of_extreme(word);
     char sign = strstr(word, "min") ? '<' : '>';
-    if (is_constant) {
-        const char *left = br_span_edited(&w->edits, a->span);
-        const char *right = br_span_edited(&w->edits, b->span);
-        br_edit_erase(&w->edits, (br_span){name, w->at});
-        br_edit_replace(
-            &w->edits, name,
-            br_format(w->arena, "((%s) %c (%s) ? (%s) : (%s))", right, sign, left, right, left));
-        return (c_value){.type = &br_c_number,
-                         .has_value = a->has_value && b->has_value,
-                         .value = (b->value < a->value) == (sign == '<') ? b->value : a->value};
-    }
-    const char *type = strncmp(word, "ull", 3) == 0 ? "unsigned long long"
-                       : word[0] == 'u'             ? "unsigned"
-                       : word[0] == 'l'             ? "long long"
-                                                    : "__typeof__($0 + $1)";
-    evaluate_once(
-        w, name, arguments, "+",
-        br_format(w->arena, "%s $2 = $0, $3 = $1; $3 %c $2 || $2 != $2 ? $3 : $2", type, sign));
+    if (is_constant)
+        return constant_extreme(w, name, arguments->items, type, sign);
+    evaluate_once(w, name, arguments, "+",
+                  br_format(w->arena, "%s $2 = $0, $3 = $1; $3 %c $2 || $2 != $2 ? $3 : $2",
+                            type ? type : "__typeof__($0 + $1)", sign));
     return (c_value){.type = &br_c_number};
 }
 
 /* An integer among the arguments counts as a double. */
 static void overload(walker *w, size_t name, const c_values *arguments) {
-    const char *word = text_of(w, token_at(w, name));
+    const char *word = text_at(w, name);
     br_text chooser = {.arena = w->arena}, list = {.arena = w->arena};
     for (size_t i = 0; i < arguments->count; i++) {
         br_text_printf(&chooser, "%s_Generic($%zu, float: 0.0f, long double: 0.0L, default: 0.0)",
@@ -119,8 +131,7 @@ static bool library_call(walker *w, size_t name, const c_values *arguments) {
     } else if (is_among(w, name, overloaded_math) && arguments->count > 0 && arguments->count < 4) {
         overload(w, name, arguments);
     } else if (is_among(w, name, extra_math)) {
-        br_edit_replace(&w->edits, name,
-                        br_format(w->arena, "br_cuda_%s", text_of(w, token_at(w, name))));
+        br_edit_replace(&w->edits, name, br_format(w->arena, "br_cuda_%s", text_at(w, name)));
     } else {
         return false;
     }
@@ -166,11 +177,9 @@ static void check_pointer(walker *w, const c_value *value, const c_type *paramet
     if (!w->is_cuda || !given || !wanted || !given->layout || !wanted->layout)
         return;
     if (given->layout->size != wanted->layout->size ||
-        ir_is_float(given->layout->scalars[0].memory) !=
-            ir_is_float(wanted->layout->scalars[0].memory))
-        WALK_ERROR(w, value->span.first, "'%s' is %s, where %s is needed",
-                   br_span_written(&w->edits, value->span), br_c_describe(w->arena, value->type),
-                   br_c_describe(w->arena, parameter));
+        br_layout_is_real(given->layout) != br_layout_is_real(wanted->layout))
+        WALK_ERROR(w, value->span.first, "'%s' is %s, where %s is needed", written(w, value),
+                   br_c_describe(w->arena, value->type), br_c_describe(w->arena, parameter));
 }
 
 static void pass_arguments(walker *w, const c_value *callee, size_t open, const c_type *function,
@@ -208,8 +217,7 @@ c_value br_cpp_call(walker *w, const c_value *function) {
         type = symbol->type;
         br_edit_replace(&w->edits, name, NULL);
     }
-    bool is_library = symbol && (symbol->depth == DEPTH_PROVIDED ||
-                                 token_at(w, symbol->declaration)->in_system_header);
+    bool is_library = symbol && is_from_system(w, symbol);
     bool is_extreme = is_library && is_among(w, name, extremes) && arguments.count == 2;
     if (is_extreme)
         return extreme(w, name, &arguments, w->runtime_uses == runtime_uses);

@@ -90,7 +90,7 @@ static void link_inline(walker *w, const c_specifiers *specifiers, bool is_redec
 /* C++ keeps a program's `select` or `random` apart from the library's by its parameters. */
 static void name_apart(walker *w, const c_specifiers *specifiers, c_symbol *symbol,
                        c_symbol *library) {
-    const char *name = br_arena_string(w->arena, symbol->name, symbol->length);
+    const char *name = name_of(w, symbol);
     bool is_declared = library && library->type->kind == C_FUNCTION;
     if (!w->kernel && (specifiers->is_extern || strcmp(name, "main") == 0 ||
                        (is_declared && same_parameters(library->type, symbol->type))))
@@ -106,7 +106,7 @@ static void redeclare(walker *w, size_t name, c_symbol *symbol, const c_symbol *
     if (!may_be_unstated && !same_parameters(symbol->type, earlier->type)) {
         br_cpp_outside(w, name,
                        br_format(w->arena, "overloaded functions, such as the two named '%s', are",
-                                 text_of(w, token_at(w, name))));
+                                 text_at(w, name)));
         return;
     }
     symbol->c_name = earlier->c_name;
@@ -125,8 +125,7 @@ static void declared_function(walker *w, const c_specifiers *specifiers, size_t 
                               c_symbol *symbol, c_symbol *earlier) {
     bool is_function = earlier && earlier->kind == SYMBOL_OBJECT &&
                        (earlier->type->kind == C_FUNCTION || earlier->depth == DEPTH_PROVIDED);
-    bool is_library = is_function && (earlier->depth == DEPTH_PROVIDED ||
-                                      token_at(w, earlier->declaration)->in_system_header);
+    bool is_library = is_function && is_from_system(w, earlier);
     if (symbol->type->target->referent)
         br_cpp_outside(w, name, "functions that return a reference are");
     else if (specifiers->is_auto_type)

@@ -19,7 +19,7 @@ bool br_cpp_is_conversion(const walker *w, size_t index) {
 
 static c_value converted(const c_type *type, const c_value *operand) {
     bool keeps_value = type->layout && type->layout->size >= 4 && operand->value >= 0 &&
-                       !ir_is_float(type->layout->scalars[0].memory);
+                       !br_layout_is_real(type->layout);
     return (c_value){
         .type = type, .has_value = keeps_value && operand->has_value, .value = operand->value};
 }
@@ -114,12 +114,11 @@ static c_value allocation(walker *w) {
                                  br_span_edited(&w->edits, (br_span){bounds, w->at}));
     const char *each = br_default_value(w, element);
     const char *values = new_values(w, element, type, is_array);
-    br_edit_erase(&w->edits, (br_span){keyword, w->at});
-    br_edit_replace(&w->edits, keyword,
-                    br_format(w->arena, "((%s *)br_cuda_new(%s, sizeof(%s), %s, (%s), %s))", type,
-                              br_walk_place(w, keyword), type,
-                              each ? br_format(w->arena, "&(%s)%s", type, each) : "0", count,
-                              values));
+    br_edit_replace_span(&w->edits, (br_span){keyword, w->at},
+                         br_format(w->arena, "((%s *)br_cuda_new(%s, sizeof(%s), %s, (%s), %s))",
+                                   type, br_walk_place(w, keyword), type,
+                                   each ? br_format(w->arena, "&(%s)%s", type, each) : "0", count,
+                                   values));
     w->runtime_uses++;
     return (c_value){.type = br_c_derive(w->arena, C_POINTER, element)};
 }
@@ -128,8 +127,7 @@ static c_value deallocation(walker *w) {
     size_t keyword = w->at++;
     if (next_is(w, "["))
         w->at = after(w, w->at);
-    br_edit_erase(&w->edits, (br_span){keyword, w->at});
-    br_edit_replace(&w->edits, keyword, "__builtin_free((void *)");
+    br_edit_replace_span(&w->edits, (br_span){keyword, w->at}, "__builtin_free((void *)");
     br_walk_unary(w);
     br_edit_after(&w->edits, w->at - 1, ")");
     return (c_value){.type = &br_c_void};

@@ -46,7 +46,7 @@ void br_cpp_outside(walker *w, size_t token, const char *what) {
 }
 
 void br_cpp_undeclared(walker *w, size_t token) {
-    const char *name = text_of(w, token_at(w, token));
+    const char *name = text_at(w, token);
     const char *rest = name + (strncmp(name, "cuda", 4) == 0 ? 4
                                : strncmp(name, "cu", 2) == 0 ? 2
                                                              : 0);
@@ -73,12 +73,12 @@ static bool is_name(const walker *w, size_t at) {
 
 /* The number of tokens in a `::` here, or 0. */
 static size_t scope_sign(const walker *w, size_t at) {
-    return is_at(w, at, "::") ? 1 : is_at(w, at, ":") && is_at(w, at + 1, ":") ? 2 : 0;
+    return is_at(w, at, ":") && is_at(w, at + 1, ":") ? 2 : 0;
 }
 
 /* Whether the name also stands before `end`: anywhere, or in a system header. */
 static bool occurs_before(const walker *w, size_t name, size_t end, bool in_system) {
-    const char *text = text_of(w, token_at(w, name));
+    const char *text = text_at(w, name);
     for (size_t i = 0; i < end; i++)
         if (is_at(w, i, text) && (!in_system || token_at(w, i)->in_system_header))
             return true;
@@ -88,7 +88,7 @@ static bool occurs_before(const walker *w, size_t name, size_t end, bool in_syst
 static void refuse_library(walker *w, size_t first, size_t name) {
     const char *part = find_feature(w, name, library, BR_COUNTOF(library));
     br_cpp_outside(w, first,
-                   br_format(w->arena, "'std::%s' (%s) is", text_of(w, token_at(w, name)),
+                   br_format(w->arena, "'std::%s' (%s) is", text_at(w, name),
                              part ? part : "the standard library"));
 }
 
@@ -96,7 +96,7 @@ static void refuse_library(walker *w, size_t first, size_t name) {
 static bool is_library_use(const walker *w, size_t at) {
     bool follows_type = is_among(w, at - 1, "* & . ->") ||
                         (is_name(w, at - 1) && !is_among(w, at - 1, "const static else return"));
-    return !follows_type && (is_name(w, at + 1) || is_among(w, at + 1, "< << >> ( & : :: .")) &&
+    return !follows_type && (is_name(w, at + 1) || is_among(w, at + 1, "< << >> ( & : .")) &&
            find_feature(w, at, library, BR_COUNTOF(library)) && !occurs_before(w, at, at, false);
 }
 
@@ -177,9 +177,9 @@ static size_t qualified_name(walker *w, size_t at) {
     size_t name = at + 1 + scope_sign(w, at + 1);
     const br_token *token = token_at(w, name);
     if (!is_at(w, at, "std")) {
-        br_cpp_outside(w, at,
-                       br_format(w->arena, "'%s::', a name from a namespace or a class, is",
-                                 text_of(w, token_at(w, at))));
+        br_cpp_outside(
+            w, at,
+            br_format(w->arena, "'%s::', a name from a namespace or a class, is", text_at(w, at)));
     } else if (is_name(w, name) && strncmp(token->text, "__", 2) != 0 &&
                !is_among(w, name, "min max swap") && !occurs_before(w, name, at, true)) {
         refuse_library(w, at, name);

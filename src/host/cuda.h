@@ -1,6 +1,5 @@
 /* cuda.h: the parts of the walk that concern CUDA C: launches and dim3 in any file, and in a .cu
- * file the spellings of C++ that have a plain meaning in C. The old dialect has most of those too.
- */
+ * file the spellings of C++ that have a plain meaning in C. The old dialect has most of those. */
 #ifndef BR_HOST_CUDA_H
 #define BR_HOST_CUDA_H
 
@@ -16,6 +15,11 @@ static inline bool is_cpp(const walker *w, size_t index) {
 
 static inline bool is_dim3(const c_type *type) {
     return type->kind == C_RECORD && type->record->is_dim3;
+}
+
+static inline bool holds_dim3(const c_type *type) {
+    type = br_c_innermost(type);
+    return type->kind == C_RECORD && (type->record->is_dim3 || type->record->holds_dim3);
 }
 
 /* cpp_subset.c */

@@ -6,7 +6,6 @@
 #include "front/scan.h"
 
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 enum { MOST_FILES_SEARCHED = 256 };
@@ -42,18 +41,8 @@ static const struct {
     {"bits/stdc++.h", "the standard library of C++"},
 };
 
-static const char *saved_text(br_arena *arena, const char *path) {
-    struct stat status;
-    br_bytes saved;
-    /* A pipe can be read only once, and that is the preprocessor's turn. */
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        br_read_file(arena, path, BR_MAX_SOURCE_BYTES, &saved) != BR_OK)
-        return NULL;
-    return br_normalize_source(arena, saved).data;
-}
-
 const char *br_cuda_join_digits(br_arena *arena, const char *path) {
-    const char *at = saved_text(arena, path), *end = at ? at + strlen(at) : NULL;
+    const char *at = br_reread_source(arena, path).data, *end = at + strlen(at);
     br_text out = {.arena = arena};
     bool in_number = false, has_separator = false;
     while (at != end) {
@@ -100,8 +89,8 @@ static const char *library_of(const search *s, const char *name) {
 }
 
 static br_status search_file(search *s, const char *path) {
-    const char *line = saved_text(s->arena, path), *slash = strrchr(path, '/');
-    for (int number = 1; line && *line; number++, line += strcspn(line, "\n"), line += *line != 0) {
+    const char *line = br_reread_source(s->arena, path).data, *slash = strrchr(path, '/');
+    for (int number = 1; *line; number++, line += strcspn(line, "\n"), line += *line != 0) {
         const char *open = included_name(line);
         if (!open)
             continue;
@@ -136,8 +125,7 @@ br_status br_cuda_check_headers(br_arena *arena, const char *path, br_status sta
 }
 
 static bool mentions_side(br_arena *arena, const char *path) {
-    const char *text = saved_text(arena, path);
-    return text && strstr(text, "__CUDA_ARCH__");
+    return strstr(br_reread_source(arena, path).data, "__CUDA_ARCH__") != NULL;
 }
 
 /* The marker at the start of a header ends in the flag 1, unless it is the system's. */

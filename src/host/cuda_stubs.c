@@ -29,8 +29,7 @@ void br_cuda_stub(walker *w, const c_symbol *symbol) {
     br_text_printf(&body, "0}; br_cudart_launch(%s, br_arguments); }", address);
 
     br_span span = {w->at, after(w, w->at)};
-    br_edit_erase(&w->edits, span);
-    br_edit_replace(&w->edits, span.first, body.data);
+    br_edit_replace_span(&w->edits, span, body.data);
     br_edit_before(&w->edits, w->kernel->span.first,
                    br_format(w->arena, "static const void *%s; ", address));
     br_text_printf(&w->registrations, "    %s = __extension__(const void *)%s;\n", address,

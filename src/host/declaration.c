@@ -3,8 +3,6 @@
 #include "host/brookgpu.h"
 #include "host/cuda.h"
 
-#include <string.h>
-
 /* One declaration, as its declarators go by. */
 typedef struct declaration {
     c_specifiers specifiers;
@@ -80,9 +78,7 @@ static bool starts_definition(const walker *w, const c_declarator *declarator) {
 static void give_type(const c_type *function, const c_declarator *declarator, const c_type *type) {
     for (size_t i = 0; i < function->params.count && declarator->name; i++) {
         c_field *parameter = &function->params.items[i];
-        if (parameter->name && parameter->name->length == declarator->name->length &&
-            memcmp(parameter->name->text, declarator->name->text,
-                   (size_t)parameter->name->length) == 0)
+        if (parameter->name && br_tokens_alike(parameter->name, declarator->name))
             parameter->type = type;
     }
 }
@@ -157,8 +153,7 @@ bool br_walk_declaration(walker *w) {
 
 static void add_member(walker *w, c_record *record, const br_token *name, const c_type *type) {
     BR_PUSH(w->arena, &record->members, (c_field){.name = name, .type = type});
-    const c_record *held = br_c_innermost(type)->record;
-    record->holds_dim3 |= held && (held->is_dim3 || held->holds_dim3);
+    record->holds_dim3 |= holds_dim3(type);
     record->holds_streams |= br_c_holds_streams(type);
 }
 

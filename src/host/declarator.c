@@ -67,20 +67,15 @@ static int64_t array_count(walker *w) {
 
 /* The `>` that closes the extents at the next token, or 0 after a report. */
 static size_t find_close(walker *w) {
-    static const char *const stops[] = {">", ">=", ">>", ";", ")", "]", "}", "{"};
-    size_t at = w->at + 1, stop = BR_COUNTOF(stops);
-    for (; token_at(w, at)->kind != TOKEN_END; at = after(w, at)) {
-        for (stop = 0; stop < BR_COUNTOF(stops) && !is_at(w, at, stops[stop]); stop++) {
-        }
-        if (stop < BR_COUNTOF(stops))
-            break;
-    }
+    size_t at = w->at + 1;
+    while (token_at(w, at)->kind != TOKEN_END && !is_among(w, at, "> >= >> ; ) ] } {"))
+        at = after(w, at);
     const br_token *next = token_at(w, at + 1);
     const c_symbol *word = symbol_at(w, at + 1);
     bool continues = next->kind == TOKEN_NUMBER || (word && word->kind <= SYMBOL_ENUMERATOR);
-    if (stop == 0 && !(continues && next->line == next[-1].line))
+    if (is_at(w, at, ">") && !(continues && next->line == next[-1].line))
         return at;
-    if (stop <= 2) {
+    if (is_among(w, at, "> >= >>")) {
         WALK_ERROR(w, at, "an extent that contains '>' needs parentheses");
         br_hint(w->diagnostics, "write it like 'float s<(n >> 1)>'");
     } else {

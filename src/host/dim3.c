@@ -25,11 +25,6 @@ static const char *later_defaults(walker *w, const c_type *type, size_t given) {
     return br_format(w->arena, ", [%zu ... %" PRId64 "] = %s", given, type->count - 1, each);
 }
 
-static bool holds_dim3(const c_type *type) {
-    type = br_c_innermost(type);
-    return type->kind == C_RECORD && (type->record->is_dim3 || type->record->holds_dim3);
-}
-
 const char *br_default_value(walker *w, const c_type *type) {
     if (is_dim3(type))
         return "{1, 1, 1}";
@@ -110,7 +105,7 @@ static void convert_to_dim3(walker *w, const c_value *value, const char *dim3) {
                                dim3, dim3, dim3));
     } else {
         WALK_ERROR(w, value->span.first, "'%s' is %s, where a number or a dim3 is needed",
-                   br_span_written(&w->edits, value->span), br_c_describe(w->arena, type));
+                   written(w, value), br_c_describe(w->arena, type));
     }
 }
 

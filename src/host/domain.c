@@ -89,7 +89,6 @@ void br_walk_refuse_views(walker *w, size_t first) {
 
 c_value br_walk_range_setting(walker *w, const br_kernel_decl *decl) {
     size_t kernel = w->at - 1, name = ++w->at;
-    c_value nothing = {.type = &br_c_void};
     if (!is_among(w, name, "domainOffset domainSize") || !is_at(w, name + 1, "(")) {
         WALK_ERROR(w, name,
                    "a kernel has no members but 'domainOffset(uint4)' and 'domainSize(uint4)'");
@@ -104,7 +103,7 @@ c_value br_walk_range_setting(walker *w, const br_kernel_decl *decl) {
             w->diagnostics,
             "pass 's.domain(low, high)'; a range is for kernels whose outputs are all 'out T s[]'");
     } else if (arguments.count != 1) {
-        WALK_ERROR(w, name, "'%s' takes one vector", text_of(w, token_at(w, name)));
+        WALK_ERROR(w, name, "'%s' takes one vector", text_at(w, name));
     } else {
         pass_position(w, &arguments.items[0]);
     }
@@ -113,5 +112,5 @@ c_value br_walk_range_setting(walker *w, const br_kernel_decl *decl) {
         br_format(w->arena, "(void)(%s", br_kernel_state_name(w->arena, decl->kernel->name)));
     br_edit_replace(&w->edits, name, is_at(w, name, "domainSize") ? "br_size" : "br_offset");
     br_edit_replace(&w->edits, name + 1, " = ");
-    return nothing;
+    return (c_value){.type = &br_c_void};
 }

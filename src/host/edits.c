@@ -37,6 +37,11 @@ void br_edit_erase(br_edits *edits, br_span span) {
         edits->items[i] = (br_edit){.instead = "", .drops_pragmas = i > span.first};
 }
 
+void br_edit_replace_span(br_edits *edits, br_span span, const char *text) {
+    br_edit_erase(edits, span);
+    br_edit_replace(edits, span.first, text);
+}
+
 static void add_token(br_text *out, const br_token *token, const br_edit *edit) {
     if (edit->before)
         br_text_add(out, edit->before);

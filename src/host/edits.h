@@ -22,8 +22,9 @@ void br_edit_wrap(br_edits *edits, br_span span, const char *before, const char 
 /* Keeps what was added before and after the token. */
 void br_edit_replace(br_edits *edits, size_t token, const char *text);
 
-/* Removes the tokens, with their additions and the pragmas among them. */
+/* These remove the tokens, with their additions and the pragmas among them. */
 void br_edit_erase(br_edits *edits, br_span span);
+void br_edit_replace_span(br_edits *edits, br_span span, const char *text);
 
 void br_edits_apply(const br_edits *edits, br_text *out);
 

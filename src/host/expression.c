@@ -9,8 +9,7 @@ static c_value result(const walker *w, size_t first, const c_type *type) {
 static void refuse_stream(walker *w, size_t sign, const c_value *operand) {
     if (operand->type->kind != C_STREAM)
         return;
-    WALK_ERROR(w, sign, "'%s' cannot be applied to a stream in host code",
-               text_of(w, token_at(w, sign)));
+    WALK_ERROR(w, sign, "'%s' cannot be applied to a stream in host code", text_at(w, sign));
     br_hint(w->diagnostics, "compute with streams in a kernel, or copy one out with streamWrite");
 }
 
@@ -84,23 +83,14 @@ static c_value prefixed(walker *w) {
     return value;
 }
 
-static bool next_is_one_of(const walker *w, const char *const *spellings, size_t count) {
-    for (size_t i = 0; i < count; i++)
-        if (next_is(w, spellings[i]))
-            return true;
-    return false;
-}
-
 static c_value unary_within_limit(walker *w) {
-    static const char *const signs[] = {"&", "*", "+", "-", "~", "!", "++", "--"};
-    static const char *const sizes[] = {"sizeof", "_Alignof", "__alignof__", "__alignof"};
-    static const char *const parts[] = {"__real__", "__imag__", "__real", "__imag"};
     size_t first = w->at;
-    if (next_is_one_of(w, signs, BR_COUNTOF(signs)))
+    if (is_among(w, first, "& * + - ~ ! ++ --"))
         return prefixed(w);
-    if (next_is_one_of(w, sizes, BR_COUNTOF(sizes)) || (w->is_cuda && next_is(w, "alignof")))
+    if (is_among(w, first, "sizeof _Alignof __alignof__ __alignof") ||
+        (w->is_cuda && next_is(w, "alignof")))
         return size_of(w);
-    if (next_is_one_of(w, parts, BR_COUNTOF(parts))) {
+    if (is_among(w, first, "__real__ __imag__ __real __imag")) {
         w->at++;
         return br_walk_dereference(
             &(c_value){.type = &br_c_unknown, .span = {first, br_walk_unary(w).span.end}});
@@ -232,10 +222,8 @@ c_value br_walk_constant(walker *w) {
 }
 
 c_value br_walk_assignment(walker *w) {
-    static const char *const signs[] = {
-        "=", "+=", "-=", "*=", "/=", "%=", "&=", "|=", "^=", "<<=", ">>="};
     c_value target = conditional(w);
-    if (!next_is_one_of(w, signs, BR_COUNTOF(signs)) || !br_walk_deeper(w))
+    if (!is_among(w, w->at, "= += -= *= /= %= &= |= ^= <<= >>=") || !br_walk_deeper(w))
         return target;
     size_t sign = w->at++;
     c_value value = br_walk_assignment(w);

@@ -24,7 +24,7 @@ static const char *component(walker *w, const char *whole, int index, const c_ty
     const char *value =
         from->kind == C_RECORD ? br_format(w->arena, "%s.%c", whole, "xyzw"[index]) : whole;
     int had = scale_of(from), wanted = scale_of(to);
-    if (had == wanted || (!wanted && !ir_is_float(to->layout->scalars[0].memory)))
+    if (had == wanted || (!wanted && !br_layout_is_real(to->layout)))
         return value;
     if (had)
         return wanted ? br_format(w->arena, "%s * %dL / %d", value, wanted, had)
@@ -50,8 +50,7 @@ static void convert(walker *w, const c_value *value, const c_type *to, const cha
         br_text_printf(&text, "%s%s", i ? ", " : "", component(w, whole, i, value->type, to));
     br_text_add(&text, after);
     if (repeats) {
-        br_edit_erase(&w->edits, value->span);
-        br_edit_replace(&w->edits, value->span.first, text.data);
+        br_edit_replace_span(&w->edits, value->span, text.data);
         return;
     }
     w->runtime_uses++;

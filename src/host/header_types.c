@@ -1,39 +1,25 @@
 #include "host/header_types.h"
 
 #include "base/hash.h"
+#include "front/scan.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { HEADER_LIMIT = 16 << 20 };
-
-static bool is_listed(const char *list, const char *word) {
-    size_t length = strlen(word);
-    for (const char *at = list; (at = strstr(at + 1, word));)
-        if (at[-1] == ' ' && at[length] == ' ')
-            return true;
-    return false;
-}
-
 bool br_is_cpp_keyword(const char *name) {
-    return is_listed(" alignas alignof and and_eq bitand bitor catch char8_t char16_t char32_t "
-                     "class co_await co_return co_yield compl concept const_cast consteval "
-                     "constexpr constinit decltype delete dynamic_cast explicit export friend "
-                     "mutable namespace new noexcept not not_eq nullptr operator or or_eq private "
-                     "protected public reinterpret_cast requires static_assert static_cast "
-                     "template this thread_local throw try typeid typename using virtual wchar_t "
-                     "xor xor_eq ",
-                     name);
+    return br_is_listed(name,
+                        "alignas alignof and and_eq bitand bitor catch char8_t char16_t char32_t "
+                        "class co_await co_return co_yield compl concept const_cast consteval "
+                        "constexpr constinit decltype delete dynamic_cast explicit export friend "
+                        "mutable namespace new noexcept not not_eq nullptr operator or or_eq "
+                        "private protected public reinterpret_cast requires static_assert "
+                        "static_cast template this thread_local throw try typeid typename using "
+                        "virtual wchar_t xor xor_eq");
 }
 
 static bool is_standard(const char *name) {
-    return is_listed(" int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t size_t "
-                     "ptrdiff_t intptr_t uintptr_t ",
-                     name);
-}
-
-static bool is_from_system(const walker *w, const c_symbol *symbol) {
-    return symbol->depth == DEPTH_PROVIDED || token_at(w, symbol->declaration)->in_system_header;
+    return br_is_listed(name, "int8_t int16_t int32_t int64_t uint8_t uint16_t uint32_t uint64_t "
+                              "size_t ptrdiff_t intptr_t uintptr_t");
 }
 
 static const char *builtin_name(header_types *types, const ir_layout *layout) {
@@ -47,8 +33,7 @@ static const char *builtin_name(header_types *types, const ir_layout *layout) {
 static const char *portable_name(header_types *types, const c_symbol *symbol) {
     bool is_dim3 = symbol->type == types->host->dim3;
     const ir_layout *layout = is_dim3 ? br_ir_builtin_layout("uint3") : symbol->type->layout;
-    if (symbol->kind != SYMBOL_TYPEDEF || !layout ||
-        is_standard(br_arena_string(types->host->arena, symbol->name, symbol->length)))
+    if (symbol->kind != SYMBOL_TYPEDEF || !layout || is_standard(name_of(types->host, symbol)))
         return NULL;
     return builtin_name(types, layout);
 }
@@ -151,20 +136,18 @@ static uint64_t fingerprint(const char *text) {
 /* The macro of a header that starts its directives with `#ifndef X` and `#define X`, or NULL. */
 static const char *include_guard(br_arena *arena, const char *path) {
     static const char letters[] = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789_";
-    br_bytes contents;
-    if (br_read_file(arena, path, HEADER_LIMIT, &contents) != BR_OK)
-        return NULL;
-    const char *test = contents.data[0] == '#' ? contents.data : strstr(contents.data, "\n#");
+    const char *text = br_reread_source(arena, path).data;
+    const char *test = *text == '#' ? text : strstr(text, "\n#");
     if (!test || strncmp(test += *test == '\n', "#ifndef ", strlen("#ifndef ")) != 0)
         return NULL;
     test += strlen("#ifndef ");
     const char *macro = br_arena_string(arena, test, strspn(test, letters));
-    const char *next = test + strlen(macro) + strspn(test + strlen(macro), " \t\r\n");
+    const char *next = test + strlen(macro) + strspn(test + strlen(macro), " \t\n");
     const char *definition = br_format(arena, "#define %s", macro);
     if (!*macro || strncmp(next, definition, strlen(definition)) != 0)
         return NULL;
     next += strlen(definition);
-    return strchr("\r\n", next[strspn(next, " \t1")]) ? macro : NULL;
+    return next[strspn(next, " \t1")] == '\n' ? macro : NULL;
 }
 
 /* Each declaration has a guard of its own, so that two headers can share it. It also gives way to

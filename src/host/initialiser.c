@@ -102,9 +102,8 @@ static bool has_reals(const walker *w, br_span value) {
     for (size_t i = value.first; i < value.end; i++) {
         const c_symbol *named = symbol_at(w, i);
         const ir_layout *layout = named ? named->type->layout : NULL;
-        if (token_at(w, i)->kind == TOKEN_NUMBER
-                ? strpbrk(text_of(w, token_at(w, i)), ".eE") != NULL
-                : layout && ir_is_float(layout->scalars[0].memory))
+        if (token_at(w, i)->kind == TOKEN_NUMBER ? strpbrk(text_at(w, i), ".eE") != NULL
+                                                 : layout && br_layout_is_real(layout))
             return true;
     }
     return false;
@@ -113,9 +112,9 @@ static bool has_reals(const walker *w, br_span value) {
 static void remember_constant(walker *w, c_symbol *symbol, const c_value *value) {
     const ir_layout *layout = symbol->type->layout;
     const char *text = br_span_edited(&w->edits, value->span);
-    symbol->has_value = value->has_value &&
-                        (!layout || (layout->size >= 4 && !ir_is_float(layout->scalars[0].memory) &&
-                                     (value->value >= 0 || layout->name[0] != 'u')));
+    symbol->has_value =
+        value->has_value && (!layout || (layout->size >= 4 && !br_layout_is_real(layout) &&
+                                         (value->value >= 0 || layout->name[0] != 'u')));
     symbol->value = value->value;
     if (symbol->has_value && layout)
         text = br_format(w->arena, "%" PRId64, value->value);
@@ -124,7 +123,7 @@ static void remember_constant(walker *w, c_symbol *symbol, const c_value *value)
     else
         return;
     /* C has no floating operations in an array's bound, but compilers fold this form first. */
-    if (layout && !ir_is_float(layout->scalars[0].memory) && has_reals(w, value->span))
+    if (layout && !br_layout_is_real(layout) && has_reals(w, value->span))
         text = br_format(w->arena, "__builtin_constant_p((long)(%s)) ? (%s)(%s) : 0", text,
                          br_layout_c_name(layout), text);
     symbol->constant = layout ? br_format(w->arena, "((%s)(%s))", br_layout_c_name(layout), text)

@@ -2,8 +2,6 @@
  * stream that was never created. */
 #include "host/walk.h"
 
-#include <string.h>
-
 void br_walk_mark(walker *w, jump_points *points, size_t token) {
     BR_PUSH(w->arena, points, (jump_point){token_at(w, token), w->jumps.live});
 }
@@ -39,16 +37,13 @@ void br_walk_check_case(walker *w, size_t token) {
         report(w, token_at(w, token), "the switch", stream);
 }
 
-static bool same_name(const br_token *a, const br_token *b) {
-    return a->length == b->length && memcmp(a->text, b->text, (size_t)a->length) == 0;
-}
-
 /* With __label__ several may have the name, and the nearest is taken. */
 static const jump_point *find_label(const walker *w, const br_token *name) {
     const jump_point *best = NULL;
     for (size_t i = 0; i < w->jumps.labels.count; i++) {
         const jump_point *label = &w->jumps.labels.items[i];
-        if (same_name(label->token, name) && (!best || label->token - name < name - best->token))
+        if (br_tokens_alike(label->token, name) &&
+            (!best || label->token - name < name - best->token))
             best = label;
     }
     return best;

@@ -68,18 +68,14 @@ static bool read_configuration(walker *w, launch *l) {
     return false;
 }
 
-static void replace_span(walker *w, br_span span, const char *text) {
-    br_edit_erase(&w->edits, span);
-    br_edit_replace(&w->edits, span.first, text);
-}
-
 static void launch_stub(walker *w, const launch *l, const c_value *kernel) {
     static const char *const missing[] = {[2] = ", 0, 0", [3] = ", 0", [4] = ""};
     const char *callee = br_span_edited(&w->edits, kernel->span);
-    replace_span(w, (br_span){kernel->span.first, l->open.end}, "(br_cuda_configure(");
-    replace_span(w, l->close,
-                 br_format(w->arena, "%s, %s), %s", missing[l->configuration.count],
-                           br_walk_place(w, kernel->span.first), callee));
+    br_edit_replace_span(&w->edits, (br_span){kernel->span.first, l->open.end},
+                         "(br_cuda_configure(");
+    br_edit_replace_span(&w->edits, l->close,
+                         br_format(w->arena, "%s, %s), %s", missing[l->configuration.count],
+                                   br_walk_place(w, kernel->span.first), callee));
     br_cpp_call(w, &(c_value){.type = kernel->type, .span = kernel->span});
     br_edit_after(&w->edits, w->at - 1, ")");
 }
@@ -87,10 +83,11 @@ static void launch_stub(walker *w, const launch *l, const c_value *kernel) {
 static void launch_entry(walker *w, const launch *l, size_t name, const br_kernel_decl *decl) {
     const ir_kernel *kernel = decl->kernel;
     br_walk_kernel_arguments(w, name, decl, br_walk_list(w));
-    replace_span(w, (br_span){name, l->open.end},
-                 br_format(w->arena, "%s(%s, ", br_kernel_entry_name(w->arena, kernel->name),
-                           br_walk_place(w, name)));
-    replace_span(w, l->close, l->configuration.count == 2 ? ", 0" : "");
+    br_edit_replace_span(&w->edits, (br_span){name, l->open.end},
+                         br_format(w->arena, "%s(%s, ",
+                                   br_kernel_entry_name(w->arena, kernel->name),
+                                   br_walk_place(w, name)));
+    br_edit_replace_span(&w->edits, l->close, l->configuration.count == 2 ? ", 0" : "");
     br_edit_replace(&w->edits, l->close.end, kernel->param_count > 0 ? ", " : "");
 }
 
@@ -105,7 +102,7 @@ static bool check_kernel(walker *w, const c_value *kernel) {
     WALK_ERROR(w, kernel->span.first,
                "'%s' cannot be launched: no __global__ function of this name "
                "is declared above",
-               br_span_written(&w->edits, kernel->span));
+               written(w, kernel));
     if (decl && decl->kernel)
         br_hint(w->diagnostics, "call a stream kernel like a function");
     return false;

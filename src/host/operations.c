@@ -42,6 +42,11 @@ static bool require_declared(walker *w, const operation_call *call) {
     return false;
 }
 
+static const c_type *rewrite_plain(walker *w, const operation_call *call) {
+    br_walk_call_runtime(w, call, call->operation->function, 0);
+    return &br_c_void;
+}
+
 static const c_type *rewrite_copy(walker *w, const operation_call *call) {
     const c_value *arguments = call->arguments.items;
     const char *size = br_walk_check_copy(w, call->operation->name, &arguments[0], &arguments[1]);
@@ -61,15 +66,13 @@ static void check_path(walker *w, const operation_call *call) {
     if (is_text)
         return;
     WALK_ERROR(w, path->span.first, "%s needs the path of a file, but '%s' is %s",
-               call->operation->name, br_span_written(&w->edits, path->span),
-               br_c_describe(w->arena, path->type));
+               call->operation->name, written(w, path), br_c_describe(w->arena, path->type));
     br_hint(w->diagnostics, "streamRead and streamWrite copy from and to memory");
 }
 
 static const c_type *rewrite_save(walker *w, const operation_call *call) {
     check_path(w, call);
-    br_walk_call_runtime(w, call, call->operation->function, 0);
-    return &br_c_void;
+    return rewrite_plain(w, call);
 }
 
 static const c_type *rewrite_load(walker *w, const operation_call *call) {
@@ -133,11 +136,6 @@ static const c_type *rewrite_swap(walker *w, const operation_call *call) {
     return rewrite_assign(w, call);
 }
 
-static const c_type *rewrite_sync(walker *w, const operation_call *call) {
-    br_walk_call_runtime(w, call, call->operation->function, 0);
-    return &br_c_void;
-}
-
 static const c_type *rewrite_count(walker *w, const operation_call *call) {
     br_walk_call_runtime(w, call, call->operation->function, 0);
     return br_c_builtin(w->arena, "long");
@@ -159,7 +157,7 @@ static const c_type *rewrite_print(walker *w, const operation_call *call) {
         br_edit_replace(&w->edits, w->at - 1, ", 0)");
     else
         br_walk_convert(w, &call->arguments.items[1], &br_c_number);
-    return rewrite_sync(w, call);
+    return rewrite_plain(w, call);
 }
 
 static const c_type *pointer_to(walker *w, const char *name) {
@@ -197,7 +195,7 @@ static const operation operations[] = {
     {"streamRelease", rewrite_release, NULL, "s", 1, 1, "stream"},
     {"streamAssign", rewrite_assign, "br_host_assign", "ss", 2, 2, "dst, src"},
     {"streamSwap", rewrite_swap, "br_host_swap", "ss", 2, 2, "a, b"},
-    {"streamSync", rewrite_sync, "br_host_sync", "s", 1, 1, "stream"},
+    {"streamSync", rewrite_plain, "br_host_sync", "s", 1, 1, "stream"},
     {"streamCount", rewrite_count, "br_host_count", "s", 1, 1, "stream"},
     {"streamSize", rewrite_size, "br_host_size", "s", 1, 1, "stream"},
     {"streamPrint", rewrite_print, "br_host_print", "s", 1, 2, "stream"},

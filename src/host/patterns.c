@@ -63,9 +63,8 @@ static const ir_layout *pass_reduction(walker *w, const operation_call *call, co
                    call->element->name);
         return NULL;
     }
-    br_edit_erase(&w->edits, op->span);
-    br_edit_replace(&w->edits, op->span.first,
-                    br_format(w->arena, "&%s", br_kernel_state_name(w->arena, kernel->name)));
+    br_edit_replace_span(&w->edits, op->span,
+                         br_format(w->arena, "&%s", br_kernel_state_name(w->arena, kernel->name)));
     return type;
 }
 

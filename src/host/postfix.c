@@ -5,7 +5,7 @@
 #include <string.h>
 
 static c_value number(walker *w) {
-    const char *text = text_of(w, token_at(w, w->at++));
+    const char *text = text_at(w, w->at++);
     char *suffix = NULL;
     unsigned long long value = strtoull(text, &suffix, 0);
     bool is_integer = suffix[strspn(suffix, "lL")] == '\0' && value <= INT32_MAX;
@@ -21,7 +21,7 @@ const br_kernel_decl *br_walk_find_kernel(const walker *w, const char *name) {
 
 /* C would guess at the kernel's declaration, and the guess would be wrong. */
 static void check_undeclared_call(walker *w, size_t at) {
-    const char *name = text_of(w, token_at(w, at));
+    const char *name = text_at(w, at);
     const br_kernel_decl *kernel = br_walk_find_kernel(w, name);
     if (kernel && kernel->kernel) {
         WALK_ERROR(w, at, "kernel '%s' is called before it is declared", name);
@@ -47,7 +47,7 @@ static c_value undeclared_name(walker *w, size_t at) {
 }
 
 static void refuse_plain_call(walker *w, size_t at) {
-    const char *name = text_of(w, token_at(w, at));
+    const char *name = text_at(w, at);
     WALK_ERROR(w, at, "'%s' is a __global__ function, and must be launched", name);
     br_hint(w->diagnostics, "write '%s<<<blocks, threads>>>(...)'", name);
 }
@@ -95,7 +95,7 @@ static c_value object(walker *w, size_t at, c_symbol *symbol) {
 
 /* make_float4 is another spelling of float4 in a .br file. */
 static c_symbol *made_vector(walker *w, size_t at) {
-    const char *name = text_of(w, token_at(w, at));
+    const char *name = text_at(w, at);
     if (w->is_cuda || strncmp(name, "make_", strlen("make_")) != 0 || !next_is(w, "("))
         return NULL;
     c_symbol *type = br_scope_find_type(&w->scopes, name + strlen("make_"));
@@ -122,7 +122,7 @@ static c_value name(walker *w) {
     if (symbol->kind == SYMBOL_OBJECT)
         return object(w, at, symbol);
     if (symbol->kind == SYMBOL_TYPEDEF && symbol->type->kind == C_RECORD && next_is(w, "(") &&
-        (symbol->type->layout || br_ir_builtin_layout(text_of(w, token_at(w, at))))) {
+        (symbol->type->layout || br_ir_builtin_layout(text_at(w, at)))) {
         symbol->is_used = true;
         return br_walk_constructor(w, symbol->type);
     }

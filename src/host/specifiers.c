@@ -54,12 +54,10 @@ bool br_walk_starts_type(const walker *w, size_t index) {
 
 /* Two names in a row can only be a declaration, though the first is no type that we know. */
 static bool is_unknown_type(const walker *w, size_t index) {
-    static const char *const others[] = {"sizeof",   "asm",      "__asm",       "__asm__",
-                                         "__real__", "__imag__", "__label__",   "__extension__",
-                                         "__real",   "__imag",   "__alignof__", "_Alignof"};
-    for (size_t i = 0; i < BR_COUNTOF(others); i++)
-        if (is_at(w, index, others[i]))
-            return false;
+    if (is_among(w, index,
+                 "sizeof asm __asm __asm__ __real__ __imag__ __real __imag __label__ "
+                 "__extension__ __alignof__ _Alignof"))
+        return false;
     if (w->is_cuda && is_among(w, index, "new delete"))
         return false;
     return token_at(w, index)->kind == TOKEN_NAME && !symbol_at(w, index) &&
@@ -75,12 +73,9 @@ bool br_walk_starts_declaration(const walker *w) {
 }
 
 static bool changes_type(const walker *w, size_t open) {
-    static const char *const names[] = {"vector_size", "__vector_size__", "ext_vector_type", "mode",
-                                        "__mode__"};
     for (size_t i = open; i < w->partner[open]; i++)
-        for (size_t n = 0; n < BR_COUNTOF(names); n++)
-            if (is_at(w, i, names[n]))
-                return true;
+        if (is_among(w, i, "vector_size __vector_size__ ext_vector_type mode __mode__"))
+            return true;
     return false;
 }
 
@@ -88,8 +83,8 @@ bool br_walk_attributes(walker *w) {
     bool keeps_type = true;
     for (;;) {
         const c_symbol *symbol = symbol_at(w, w->at);
-        bool is_word = symbol ? symbol->kind == SYMBOL_ATTRIBUTE
-                              : next_is(w, "asm") || next_is(w, "__asm") || next_is(w, "__asm__");
+        bool is_word =
+            symbol ? symbol->kind == SYMBOL_ATTRIBUTE : is_among(w, w->at, "asm __asm __asm__");
         if (is_word && is_at(w, w->at + 1, "("))
             w->at++;
         else if (!next_is(w, "[") || !is_at(w, w->at + 1, "["))
@@ -145,8 +140,7 @@ static const c_type *new_tagged_type(walker *w, size_t keyword, size_t tag) {
     type->record = BR_NEW(w->arena, c_record, 1);
     type->record->is_local = w->scopes.depth > DEPTH_FILE;
     if (tag) {
-        type->record->name = br_format(w->arena, "%s %s", text_of(w, token_at(w, keyword)),
-                                       text_of(w, token_at(w, tag)));
+        type->record->name = br_format(w->arena, "%s %s", text_at(w, keyword), text_at(w, tag));
         type->record->spelling = (br_span){keyword, tag + 1};
     }
     return type;
@@ -160,8 +154,8 @@ static void declare_bare_tag(walker *w, size_t keyword, size_t tag, const c_type
         w->dim3 = type;
     }
     if (!other || other->depth < w->scopes.depth)
-        br_walk_declare(w, SYMBOL_TYPEDEF, token_at(w, tag), type)->c_name = br_format(
-            w->arena, "%s %s", text_of(w, token_at(w, keyword)), text_of(w, token_at(w, tag)));
+        br_walk_declare(w, SYMBOL_TYPEDEF, token_at(w, tag), type)->c_name =
+            br_format(w->arena, "%s %s", text_at(w, keyword), text_at(w, tag));
 }
 
 /* tagged = ("struct" | "union" | "enum") name? ("{" ... "}")? */
@@ -244,8 +238,8 @@ static void note_type_word(walker *w, c_specifiers *specifiers, type_words *word
     words->longs += next_is(w, "long");
     words->is_unsigned |= next_is(w, "unsigned");
     specifiers->is_auto_type |= is_among(w, w->at, "__auto_type auto");
-    words->is_exotic |= specifiers->is_auto_type || next_is(w, "_Complex") ||
-                        next_is(w, "__complex__") || next_is(w, "__int128");
+    words->is_exotic |=
+        specifiers->is_auto_type || is_among(w, w->at, "_Complex __complex__ __int128");
     if (words->total++ == 0)
         specifiers->spelling.first = w->at;
     specifiers->spelling.end = ++w->at;
@@ -277,8 +271,8 @@ static bool misplaced_word(walker *w) {
         return false;
     if (is_old(w, w->at) && next_is(w, "out")) {
         br_edit_replace(&w->edits, w->at, "");
-    } else if (next_is(w, "kernel") || next_is(w, "reduce") || next_is(w, "out")) {
-        WALK_ERROR(w, w->at, "'%s' cannot be used in host code", text_of(w, token_at(w, w->at)));
+    } else if (is_among(w, w->at, "kernel reduce out")) {
+        WALK_ERROR(w, w->at, "'%s' cannot be used in host code", text_at(w, w->at));
         br_hint(w->diagnostics, "kernels are declared at file scope and start with 'kernel' or "
                                 "'reduce'; a host function takes a stream as 'float s<>'");
     }

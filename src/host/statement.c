@@ -66,7 +66,7 @@ static void declaring_if(walker *w) {
         br_edit_after(&w->edits, w->at - 1, " if (");
         br_walk_expression(w);
     } else {
-        const char *name = br_arena_string(w->arena, variable->name, variable->length);
+        const char *name = name_of(w, variable);
         br_edit_replace(
             &w->edits, close,
             br_format(w->arena, "; if (%s)", variable->c_name ? variable->c_name : name));
@@ -138,7 +138,7 @@ static void goto_statement(walker *w) {
 }
 
 static void simple_statement(walker *w) {
-    if (next_is(w, "asm") || next_is(w, "__asm") || next_is(w, "__asm__")) {
+    if (is_among(w, w->at, "asm __asm __asm__")) {
         while (token_at(w, w->at)->kind == TOKEN_NAME)
             w->at++;
     }

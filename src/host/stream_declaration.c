@@ -86,7 +86,7 @@ static void iterator_bounds(walker *w, const c_declarator *declarator) {
     c_values bounds = br_walk_list(w);
     if (!element)
         return;
-    if (!br_layout_is_builtin(element) || !ir_is_float(element->scalars[0].memory))
+    if (!br_layout_is_builtin(element) || !br_layout_is_real(element))
         WALK_ERROR(w, sign + 1, "an iterator holds floats, doubles or vectors of them, not '%s'",
                    element->name);
     else if (bounds.count != 2)

@@ -33,6 +33,9 @@ static inline const char *br_dialect_name(const br_unit *unit) {
 br_status br_translate(br_arena *arena, const br_source *source, const char *include_dir,
                        bool is_brookgpu, br_translation **translation);
 
+/* The last token of brook/host.h, which every file is made to start with. */
+size_t br_end_of_host_header(const br_tokens *tokens);
+
 /* Adds the whole file as preprocessed C, to be linked with libbrook, and with libbrook_host.a or
  * for a .cu file libbrook_cudart.a. */
 void br_translation_program(br_translation *translation, bool fast_math, br_text *out);

@@ -77,8 +77,7 @@ const c_type *br_c_member(const c_record *record, const br_token *name) {
         const c_type *found = NULL;
         if (!member->name)
             found = br_c_member(member->type->record, name);
-        else if (member->name->length == name->length &&
-                 memcmp(member->name->text, name->text, (size_t)name->length) == 0)
+        else if (br_tokens_alike(member->name, name))
             found = member->type;
         if (found)
             return found;

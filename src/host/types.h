@@ -87,6 +87,11 @@ bool br_c_may_be_stream(const c_type *type);
 /* For messages: "a stream of 'float'", "a pointer to 'double'", "'int'". */
 const char *br_c_describe(br_arena *arena, const c_type *type);
 
+/* Of a number or a vector. */
+static inline bool br_layout_is_real(const ir_layout *layout) {
+    return ir_is_float(layout->scalars[0].memory);
+}
+
 bool br_layout_is_builtin(const ir_layout *layout);
 bool br_layout_is_fixed(const ir_layout *layout);
 bool br_layouts_equal(const ir_layout *a, const ir_layout *b);

@@ -34,8 +34,7 @@ static void spread(walker *w, br_span call, const char *type, const c_value *sca
 
 c_value br_walk_constructor(walker *w, const c_type *vector) {
     size_t name = w->at - 1, width = vector->record->members.count;
-    const char *type =
-        is_at(w, name - 1, "unsigned") ? vector->layout->name : text_of(w, token_at(w, name));
+    const char *type = is_at(w, name - 1, "unsigned") ? vector->layout->name : text_at(w, name);
     type += strncmp(type, "make_", strlen("make_")) == 0 ? strlen("make_") : 0;
     c_values arguments = br_walk_list(w);
     bool are_scalars = true;
@@ -78,21 +77,19 @@ static void assign_swizzle(walker *w, const char *letters, size_t at, const c_sy
         if (strchr(letters + i + 1, letters[i]))
             WALK_ERROR(w, at, "this assigns to '%c' twice", letters[i]);
         br_text_printf(&end, " br_whole_%zu->%c %s br_part_%zu%.*s%.*s;", at, letters[i],
-                       text_of(w, token_at(w, sign)), at, !is_scalar, ".", !is_scalar, &"xyzw"[i]);
+                       text_at(w, sign), at, !is_scalar, ".", !is_scalar, &"xyzw"[i]);
     }
     br_text_add(&end, " (void)0; }))");
-    br_edit_replace(
-        &w->edits, sign,
-        br_format(w->arena, "%s br_part_%zu = (",
-                  is_scalar ? "__auto_type" : br_arena_string(w->arena, type->name, type->length),
-                  at));
+    br_edit_replace(&w->edits, sign,
+                    br_format(w->arena, "%s br_part_%zu = (",
+                              is_scalar ? "__auto_type" : name_of(w, type), at));
     br_edit_after(&w->edits, w->at - 1, end.data);
 }
 
 const c_type *br_walk_swizzle(walker *w, const c_value *owner) {
     size_t at = w->at - 1;
     const ir_layout *layout = owner->type->kind == C_RECORD ? owner->type->layout : NULL;
-    const char *letters = text_of(w, token_at(w, at));
+    const char *letters = text_at(w, at);
     int width = (int)strlen(letters);
     if (!layout || width < 2 || width > 4 || letters[strspn(letters, "xyzw")])
         return NULL;
@@ -114,7 +111,7 @@ const c_type *br_walk_swizzle(walker *w, const c_value *owner) {
         return &br_c_void;
     }
     br_text made = {.arena = w->arena};
-    br_text_printf(&made, "(%.*s){", (int)type->length, type->name);
+    br_text_printf(&made, "(%s){", name_of(w, type));
     for (int i = 0; i < width; i++)
         br_text_printf(&made, "br_whole_%zu.%c, ", at, letters[i]);
     br_text_add(&made, "}; }))");

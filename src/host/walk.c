@@ -53,9 +53,7 @@ static void add_literal_or_null(br_text *text, const char *string) {
 
 const char *br_walk_site(walker *w, size_t token, const char *name, const ir_layout *element) {
     br_text text = {.arena = w->arena};
-    br_text_add(&text, "__extension__ &(struct br_host_site){");
-    add_literal_or_null(&text, w->tokens->items[token].file);
-    br_text_printf(&text, "%d, ", w->tokens->items[token].line);
+    br_text_printf(&text, "__extension__ &(struct br_host_site){%s, ", br_walk_place(w, token));
     add_literal_or_null(&text, name);
     add_literal_or_null(&text, element ? element->name : NULL);
     br_text_add(&text, element && !br_layout_is_builtin(element) ? "&br_this_unit}" : "0}");
@@ -112,8 +110,7 @@ static bool skip_broken_kernel(walker *w) {
     bool is_kernel = false;
     size_t end = w->at;
     for (; token_at(w, end)->kind == TOKEN_NAME; end++)
-        is_kernel |= is_at(w, end, "kernel") || is_at(w, end, "reduce") ||
-                     is_at(w, end, "__global__") || is_at(w, end, "__device__");
+        is_kernel |= is_among(w, end, "kernel reduce __global__ __device__");
     if (!is_kernel)
         return false;
     while (end < w->tokens->count && !is_at(w, end, ";") && !is_at(w, end, "{"))

@@ -117,6 +117,10 @@ static inline bool is_at(const walker *w, size_t index, const char *spelling) {
     return br_token_is(token_at(w, index), spelling);
 }
 
+static inline bool is_among(const walker *w, size_t index, const char *spellings) {
+    return br_token_is_among(token_at(w, index), spellings);
+}
+
 static inline bool next_is(const walker *w, const char *spelling) {
     return is_at(w, w->at, spelling);
 }
@@ -140,6 +144,19 @@ static inline const char *text_of(const walker *w, const br_token *token) {
     return br_arena_string(w->arena, token->text, (size_t)token->length);
 }
 
+static inline const char *text_at(const walker *w, size_t index) {
+    return text_of(w, token_at(w, index));
+}
+
+static inline const char *name_of(const walker *w, const c_symbol *symbol) {
+    return br_arena_string(w->arena, symbol->name, symbol->length);
+}
+
+/* Whether the compiler, Brook or a system header declares it. */
+static inline bool is_from_system(const walker *w, const c_symbol *symbol) {
+    return symbol->depth == DEPTH_PROVIDED || token_at(w, symbol->declaration)->in_system_header;
+}
+
 static inline c_symbol *symbol_at(const walker *w, size_t index) {
     const br_token *token = token_at(w, index);
     if (token->kind != TOKEN_NAME)
@@ -150,7 +167,7 @@ static inline c_symbol *symbol_at(const walker *w, size_t index) {
 /* What stands in C for the variable that the token names. */
 static inline const char *c_name_at(const walker *w, size_t index) {
     const c_symbol *symbol = symbol_at(w, index);
-    return symbol && symbol->c_name ? symbol->c_name : text_of(w, token_at(w, index));
+    return symbol && symbol->c_name ? symbol->c_name : text_at(w, index);
 }
 
 static inline const char *written(const walker *w, const c_value *value) {
@@ -161,10 +178,6 @@ static inline const char *written(const walker *w, const c_value *value) {
     br_error_at((w)->diagnostics, &(w)->tokens->items[index], __VA_ARGS__)
 
 /* walk.c */
-
-static inline bool is_among(const walker *w, size_t index, const char *spellings) {
-    return br_token_is_among(token_at(w, index), spellings);
-}
 
 /* Whether the brackets at `open` hold several items. */
 bool br_walk_has_comma(const walker *w, size_t open);

@@ -9,9 +9,7 @@ typedef struct ir_numbered {
 } numbered;
 
 ir_folder br_ir_folder(ir_builder *b, int expected) {
-    size_t size = 16;
-    while (size < (size_t)expected)
-        size *= 2;
+    size_t size = (size_t)br_power_at_least(br_max(expected, 16));
     return (ir_folder){
         .b = b, .buckets = BR_NEW(b->arena, numbered *, size), .bucket_mask = size - 1};
 }

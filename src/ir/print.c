@@ -71,8 +71,8 @@ static void print_details(br_text *out, const ir_kernel *kernel, const ir_inst *
 static void print_list(br_text *out, const ir_kernel *kernel, const ir_list *list, int depth) {
     IR_EACH (inst, list) {
         br_text_printf(out, "%*s", 4 * depth, "");
-        bool is_region = inst->op == IR_BLOCK || inst->op == IR_LOOP;
-        if (is_region || br_ir_ops[inst->op].kind != IR_CLASS_EFFECT) {
+        bool is_breakable = inst->op == IR_BLOCK || inst->op == IR_LOOP;
+        if (is_breakable || br_ir_ops[inst->op].kind != IR_CLASS_EFFECT) {
             print_reference(out, inst);
             br_text_add(out, " = ");
         }
@@ -84,7 +84,7 @@ static void print_list(br_text *out, const ir_kernel *kernel, const ir_list *lis
             br_text_add(out, " ");
             print_reference(out, i < 0 ? inst->ref : inst->args[i]);
         }
-        if (is_region || inst->op == IR_IF) {
+        if (is_breakable || inst->op == IR_IF) {
             br_text_add(out, " {\n");
             print_list(out, kernel, &inst->body, depth + 1);
             if (inst->otherwise.first)

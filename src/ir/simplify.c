@@ -113,8 +113,8 @@ static void write_var(simplifier *s, int var, ir_inst *value, ir_inst *predicate
 
 static ir_inst *promote(simplifier *s, const ir_inst *array) {
     ir_inst *zero =
-                br_ir_fold(&s->folder, &(ir_inst){.op = IR_CONST, .type = array->array.element}),
-            *var = NULL;
+        br_ir_fold(&s->folder, &(ir_inst){.op = IR_CONST, .type = array->array.element});
+    ir_inst *var = NULL;
     for (int i = 0; i < array->array.count; i++)
         var = declare(s, array->name ? br_format(s->b.arena, "%s%d", array->name, i) : NULL, zero);
     return var;
@@ -174,8 +174,7 @@ static void copy_branch(simplifier *s, const ir_inst *branch, ir_inst *predicate
     if (test->op == IR_CONST) {
         copy_list(s, test->bits ? &branch->body : &branch->otherwise, predicate, ending);
     } else if (spend(&branch->otherwise, spend(&branch->body, MAX_SELECT_COST)) >= 0) {
-        ir_inst *opposite = br_ir_fold(
-            &s->folder, &(ir_inst){.op = IR_NOT, .type = IR_BOOL, .arg_count = 1, .args = {test}});
+        ir_inst *opposite = fold(s, IR_NOT, test, NULL, NULL);
         copy_list(s, &branch->body, predicate ? fold(s, IR_AND, predicate, test, NULL) : test,
                   NULL);
         copy_list(s, &branch->otherwise,

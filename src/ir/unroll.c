@@ -14,7 +14,7 @@ enum {
 /* What holds at a point of the code. Variables are right at the positions that get there. */
 typedef struct state {
     bool is_reached;
-    ir_known runs[IR_AXES];
+    ir_known runs[BR_MAX_RANK];
     ir_known variables[MAX_VARIABLES];
 } state;
 
@@ -63,7 +63,7 @@ static void join(const pass *p, state *into, const state *other) {
     if (!other->is_reached || into == other)
         return;
     ir_known is_other = {0};
-    for (int axis = 0; axis < IR_AXES; axis++) {
+    for (int axis = 0; axis < BR_MAX_RANK; axis++) {
         if (into->runs[axis].value == other->runs[axis].value) {
             into->runs[axis].basis |= other->runs[axis].basis;
             continue;
@@ -241,7 +241,7 @@ bool br_ir_unroll(ir_unroller *u, const ir_function *function, int most_instruct
               .places = BR_NEW(arena, int, function->id_count),
               .left = BR_NEW(arena, state *, function->id_count)};
     p.now->is_reached = true;
-    for (int axis = 0; axis < IR_AXES; axis++)
+    for (int axis = 0; axis < BR_MAX_RANK; axis++)
         p.now->runs[axis] = everywhere(&p);
     return copy_list(&p, &function->body) && p.now->is_reached;
 }

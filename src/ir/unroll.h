@@ -6,8 +6,6 @@
 #include "ir/piecewise.h"
 #include "ir/walk.h"
 
-enum { IR_AXES = 4 };
-
 /* `basis` is the caller's to define: a bit for each fact that the value was derived from. */
 typedef struct ir_known {
     const ir_piecewise *value;

@@ -16,6 +16,12 @@ prints "" cc $strict -std=c11 -x c "$data/use_bindings.txt" -x none motion.o wei
 prints "7 9 1;7 9 1;" ./from_c
 prints "" cc $strict -fsyntax-only -include "$data/body.h" -x c "$data/use_bindings.txt"
 
+# The copy of a type gives way to its own header, also one that was saved on Windows.
+printf '\357\273\277#ifndef P_H\r\n#define P_H\r\ntypedef struct { float a; } P;\r\n#endif' >p.h
+printf '#include "p.h"\nkernel void first(P p<>, out float y<>) { y = p.a; }\n' >first.br
+prints "" "$brook" compile first.br -o first
+prints "" cc $strict -fsyntax-only -include p.h first.c
+
 cat >newer.br <<'END'
 reduce void sum(float v<>, reduce float total) { total += v; }
 kernel void keep(fixed least, iter float v<>, vout[1] float kept<>) { kept = v; if (v > least) push(kept); }
