@@ -3,8 +3,6 @@
 #include "lower/gpu/tiles/choose.h"
 #include "plan/launcher.h"
 
-enum { WIDEST_ACCESS = 16 };
-
 /* Elements past the box compute on values that belong to no element, so no loop may depend on one.
  */
 static bool can_jam(const br_group *group) {
@@ -21,12 +19,9 @@ static bool can_jam(const br_group *group) {
 static bool needs_windows(const br_launcher *run) {
     const br_wiring *wiring = run->wiring;
     int64_t most = run->graph->here->limits.buffer_bytes;
-    for (int wire = 0; wire < wiring->group.wire_count && most > 0; wire++) {
-        br_wire_role role = wiring->wires[wire].role;
-        if ((role == BR_WIRE_INPUT || role == BR_WIRE_OUTPUT) &&
-            br_value_bytes(wiring->values[wire]) > most)
+    for (int wire = 0; wire < wiring->group.wire_count && most > 0; wire++)
+        if (br_is_elementwise(&wiring->wires[wire]) && br_value_bytes(wiring->values[wire]) > most)
             return true;
-    }
     return false;
 }
 
@@ -84,7 +79,7 @@ static bool is_wide(const br_launcher *run, const br_box *box, const br_tile_job
     int64_t extent = wiring->values[wire]->shape.extent[0], counts[IR_DIRECTIONS];
     if (along < 0 || width == 1 || extent % width != 0 || !wiring->holdings[wire] ||
         wiring->wires[wire].cut_axes & 1 ||
-        (uintptr_t)br_holding_memory(wiring->holdings[wire]) % WIDEST_ACCESS != 0)
+        (uintptr_t)br_holding_memory(wiring->holdings[wire]) % BR_WIDEST_ACCESS != 0)
         return false;
     ir_point origin = br_call_point(wiring, call);
     for (int direction = 0; direction < IR_DIRECTIONS; direction++) {
