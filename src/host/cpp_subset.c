@@ -220,6 +220,8 @@ static size_t linkage(walker *w, size_t at) {
 }
 
 static size_t constant_expression(walker *w, size_t at) {
+    if (is_at(w, at - 1, "if"))
+        br_cpp_outside(w, at, "'if constexpr' is");
     size_t end = at + 1;
     bool is_const = false;
     for (; is_name(w, end) || is_at(w, end, "*"); end++)

@@ -223,7 +223,7 @@ c_value br_walk_constant(walker *w) {
 
 c_value br_walk_assignment(walker *w) {
     c_value target = conditional(w);
-    if (!is_among(w, w->at, "= += -= *= /= %= &= |= ^= <<= >>=") || !br_walk_deeper(w))
+    if (!sees_assignment(w) || !br_walk_deeper(w))
         return target;
     size_t sign = w->at++;
     c_value value = br_walk_assignment(w);

@@ -100,7 +100,7 @@ const c_type *br_walk_swizzle(walker *w, const c_value *owner) {
         if (!memchr("xyzw", letters[i], (size_t)layout->scalar_count))
             WALK_ERROR(w, at, "'%s' has no component '%c'", layout->name, letters[i]);
 
-    bool is_assigned = is_among(w, w->at, "= += -= *= /=");
+    bool is_assigned = sees_assignment(w);
     br_edit_before(&w->edits, owner->span.first,
                    br_format(w->arena, "(__extension__({ __auto_type br_whole_%zu = %s%s(", at,
                              is_assigned ? "&" : "", is_at(w, at - 1, "->") ? "*" : ""));

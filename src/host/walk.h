@@ -125,6 +125,10 @@ static inline bool next_is(const walker *w, const char *spelling) {
     return is_at(w, w->at, spelling);
 }
 
+static inline bool sees_assignment(const walker *w) {
+    return is_among(w, w->at, "= += -= *= /= %= &= |= ^= <<= >>=");
+}
+
 static inline bool take(walker *w, const char *spelling) {
     bool found = next_is(w, spelling);
     w->at += found;
