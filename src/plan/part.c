@@ -55,6 +55,19 @@ bool br_bind_part(const br_holding *holding, const br_part *part, br_binding *bi
     return true;
 }
 
+br_status br_copy_part(br_graph *graph, br_value *value, const br_part *part,
+                       const br_buffer *buffer, const br_holding *home, bool overlaps) {
+    br_buffer rest = *buffer;
+    br_box boxes[BR_MAX_PART_BOXES];
+    for (int i = 0, count = br_part_boxes(part, boxes); i < count; i++) {
+        br_holding piece = {boxes[i], graph->here, &rest, .value = value};
+        BR_TRY(home ? (overlaps ? br_holding_start_copy : br_holding_copy)(graph, home, &piece)
+                    : (overlaps ? br_holding_start_fill : br_holding_fill)(graph, &piece, value));
+        rest.memory = (char *)rest.memory + br_shape_count(&boxes[i].shape) * value->element_size;
+    }
+    return BR_OK;
+}
+
 /* A box past the old shape's end would count as cyclic. */
 br_status br_copy_pushes(br_graph *graph, const br_holding *to, const br_holding *from) {
     br_value *vout = to->value;

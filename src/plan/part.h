@@ -29,6 +29,11 @@ br_box br_part_bounds(const br_part *part);
 /* Whether the holding has the part packed. If so `binding` is its buffer, at the part. */
 bool br_bind_part(const br_holding *holding, const br_part *part, br_binding *binding);
 
+/* For a buffer on the device in which the part lies packed: empties it into `home`, or with NULL
+ * fills it from the value. With `overlaps` that may go on as in br_holding_start_copy. */
+br_status br_copy_part(br_graph *graph, br_value *value, const br_part *part,
+                       const br_buffer *buffer, const br_holding *home, bool overlaps);
+
 /* br_holding_copy for a vout that is being computed, and still has its stream's old shape. */
 br_status br_copy_pushes(br_graph *graph, const br_holding *to, const br_holding *from);
 

@@ -63,28 +63,12 @@ static br_status provide_buffer(flow *f, int wire, slot *s, int64_t size) {
     return BR_OK;
 }
 
-/* Fills the buffer from the wire's value, or empties it into the wire's home. */
-static br_status copy_part(flow *f, int wire, const slot *s, const br_part *part, bool overlaps) {
-    br_value *value = f->wiring->values[wire];
-    const br_holding *home = f->homes[wire].holding;
-    br_buffer rest = *s->buffer;
-    br_box boxes[BR_MAX_PART_BOXES];
-    for (int i = 0, count = br_part_boxes(part, boxes); i < count; i++) {
-        br_holding piece = {boxes[i], f->graph->here, &rest, .value = value};
-        BR_TRY(home
-                   ? (overlaps ? br_holding_start_copy : br_holding_copy)(f->graph, home, &piece)
-                   : (overlaps ? br_holding_start_fill : br_holding_fill)(f->graph, &piece, value));
-        rest.memory = (char *)rest.memory + br_shape_count(&boxes[i].shape) * value->element_size;
-    }
-    return BR_OK;
-}
-
 static br_status load_part(flow *f, int wire, slot *s, const br_part *part, bool overlaps) {
-    const br_value *value = f->wiring->values[wire];
+    br_value *value = f->wiring->values[wire];
     if (br_bind_in_place(f->graph, value, part, &s->binding))
         return BR_OK;
     BR_TRY(provide_buffer(f, wire, s, br_part_count(part) * value->element_size));
-    return copy_part(f, wire, s, part, overlaps);
+    return br_copy_part(f->graph, value, part, s->buffer, NULL, overlaps);
 }
 
 static br_status find_reach(flow *f, int64_t number) {
@@ -159,7 +143,9 @@ static br_status unload(flow *f, int64_t number, pass which) {
         const br_part *part = written_part(f, i, &step);
         const slot *s = slot_of(f, i, number);
         if (part && s->is_in_buffer && is_in_pass(f->homes[i].holding, which))
-            BR_TRY(note_home(f, i, copy_part(f, i, s, part, which == PINNED)));
+            BR_TRY(note_home(f, i,
+                             br_copy_part(f->graph, f->wiring->values[i], part, s->buffer,
+                                          f->homes[i].holding, which == PINNED)));
     }
     return BR_OK;
 }
@@ -368,7 +354,7 @@ br_status br_flow(br_graph *graph, br_wiring *wiring, const br_course *course, c
     f->may_borrow = !course && wiring->kind != BR_GROUP_FILTER;
     for (int i = 0; i < wiring->group.wire_count; i++)
         f->may_borrow &= !wiring->values[i]->sink;
-    br_course whole = {.kind = wiring->kind, .box.shape = wiring->nodes[0]->shape};
+    br_course whole = {.kind = wiring->kind, .box = br_group_box(wiring)};
     br_status status = run_until_it_fits(f, course ? course : &whole, seed);
     free(f);
     return status;

@@ -65,22 +65,6 @@ static br_status hold_written(const passage *p) {
     return BR_OK;
 }
 
-/* Between the wire's own buffer and its holding, in the direction that its role asks for. */
-static br_status copy_part(const passage *p, int wire, const br_part *part) {
-    br_holding *holding = p->wiring->holdings[wire];
-    br_wrap memory = {p->buffers[wire]->memory, p->graph->here};
-    br_box boxes[BR_MAX_PART_BOXES];
-    for (int i = 0, count = br_part_boxes(part, boxes); i < count; i++) {
-        br_holding own = {.box = boxes[i], .wrap = &memory, .value = holding->value};
-        BR_TRY(p->wiring->wires[wire].role == BR_WIRE_INPUT
-                   ? br_holding_copy(p->graph, &own, holding)
-                   : br_holding_copy(p->graph, holding, &own));
-        memory.memory =
-            (char *)memory.memory + br_shape_count(&boxes[i].shape) * holding->value->element_size;
-    }
-    return BR_OK;
-}
-
 static br_status provide_part(passage *p, int wire, const br_part *part) {
     const br_wire *carrier = &p->wiring->wires[wire];
     if (carrier->in_place && carrier->role != BR_WIRE_INPUT) {
@@ -95,7 +79,9 @@ static br_status provide_part(passage *p, int wire, const br_part *part) {
     int64_t size = br_part_count(part) * p->wiring->values[wire]->element_size;
     BR_TRY(br_pool_take(&p->graph->here->pool, size, &p->buffers[wire]));
     p->parts[wire] = (br_binding){p->buffers[wire]->memory, size};
-    return carrier->role == BR_WIRE_INPUT ? copy_part(p, wire, part) : BR_OK;
+    return carrier->role == BR_WIRE_INPUT ? br_copy_part(p->graph, p->wiring->values[wire], part,
+                                                         p->buffers[wire], NULL, false)
+                                          : BR_OK;
 }
 
 static int64_t room_of(const passage *p, int number) {
@@ -184,7 +170,8 @@ static br_status run_step(passage *p, int64_t number) {
     BR_TRY(br_launch_on_reach(p->graph, wiring, &bounds, launch_step, &own));
     for (int i = 0; i < wiring->group.wire_count; i++)
         if (p->buffers[i] && wiring->wires[i].role != BR_WIRE_INPUT)
-            BR_TRY(copy_part(p, i, part_of(wiring, i, &step)));
+            BR_TRY(br_copy_part(p->graph, wiring->values[i], part_of(wiring, i, &step),
+                                p->buffers[i], wiring->holdings[i], false));
     return BR_OK;
 }
 
