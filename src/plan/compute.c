@@ -26,12 +26,6 @@ static void settle(br_graph *graph, br_value *const *values, int count, br_statu
         br_graph_spread_failures(graph);
 }
 
-static void clear_outputs(const br_wiring *wiring) {
-    for (int i = 0; i < wiring->group.wire_count; i++)
-        if (wiring->wires[i].role >= BR_WIRE_OUTPUT)
-            br_value_clear(wiring->values[i]);
-}
-
 /* Calls that need several tables together may fit with one each. */
 static bool stop_fusing_for_memory(br_graph *graph, br_status status) {
     const br_wiring *wiring = graph->wiring;
@@ -46,7 +40,7 @@ static bool finish_group(br_graph *graph, br_status status) {
     br_wiring *wiring = graph->wiring;
     if (status != BR_OK && !wiring->culprit && !wiring->has_spent_inputs &&
         (br_place_elsewhere(graph, status) || stop_fusing_for_memory(graph, status))) {
-        clear_outputs(wiring);
+        br_unwire_holdings(wiring);
         return false;
     }
     br_node *const *nodes = wiring->nodes;
@@ -83,7 +77,7 @@ static br_stop run_stencils(br_graph *graph, br_status *status) {
     *status = launch(graph, wiring);
     if (*status != BR_ERROR_MEMORY && *status != BR_ERROR_LIMIT)
         return BR_STOP_NONE;
-    clear_outputs(wiring);
+    br_unwire_holdings(wiring);
     return BR_STOP_DEPTH;
 }
 

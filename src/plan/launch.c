@@ -27,8 +27,7 @@ static br_status hold_target(br_graph *graph, br_wiring *wiring, int wire) {
     br_value *target = wiring->values[wire], *previous = br_source_of(wiring, wire);
     br_holding **holding = &wiring->holdings[wire];
     br_box whole = br_whole_box(target);
-    if (previous->holdings && previous->streams == 0 && previous->readers == 1 &&
-        !previous->notes.is_kept) {
+    if (previous->holdings && br_source_ends(wiring, wire)) {
         BR_TRY(br_value_on_device(graph, previous, &whole, holding));
         if ((*holding)->wrap ? (*holding)->wrap == target->destination : !br_is_shared(*holding))
             return BR_OK;

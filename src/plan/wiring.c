@@ -112,6 +112,25 @@ br_value *br_source_of(const br_wiring *wiring, int wire) {
     return role == BR_WIRE_INPUT || role == BR_WIRE_GATHER ? value : NULL;
 }
 
+bool br_source_ends(const br_wiring *wiring, int wire) {
+    const br_value *source = br_source_of(wiring, wire);
+    if (!source || source->streams > 0 || source->notes.is_kept)
+        return false;
+    if (wiring->wires[wire].role == BR_WIRE_TARGET)
+        return source->readers == 1;
+    return wiring->wires[wire].role == BR_WIRE_INPUT &&
+           source->readers == source->notes.group_reads && source->notes.gather_wire == BR_NO_WIRE;
+}
+
+void br_unwire_holdings(br_wiring *wiring) {
+    for (int i = 0; i < wiring->group.wire_count; i++) {
+        if (wiring->wires[i].role >= BR_WIRE_OUTPUT)
+            br_value_clear(wiring->values[i]);
+        wiring->wires[i].in_place = false;
+        wiring->holdings[i] = NULL;
+    }
+}
+
 uint64_t br_hash_structure(const br_wiring *wiring) {
     uint64_t hash = br_hash_bytes(0, wiring->ports, (size_t)wiring->port_count * sizeof(br_port));
     for (int i = 0; i < wiring->group.call_count; i++) {
@@ -127,14 +146,12 @@ static bool can_overwrite(const br_graph *graph, const br_wiring *wiring, int in
     const br_value *value = wiring->values[input];
     if (wiring->wires[input].role != BR_WIRE_INPUT || wiring->wires[input].in_place)
         return false;
-    bool dies =
-        value->streams == 0 && value->readers == value->notes.group_reads && !value->notes.is_kept;
     const br_wrap *wanted = output->destination;
     const br_holding *holding = wiring->holdings[input];
     /* An output that can go straight to its wrapped memory saves a copy by going there. */
     bool is_reachable = wanted && br_reaches_wrap(graph->here, wanted) &&
                         (!wanted->occupant || wanted->occupant == value);
-    return dies && !br_is_shared(holding) && value->notes.gather_wire == BR_NO_WIRE &&
+    return br_source_ends(wiring, input) && !br_is_shared(holding) &&
            value->element_size == output->element_size &&
            holding->wrap == (is_reachable ? wanted : NULL);
 }

@@ -67,6 +67,13 @@ void br_wire_stencils(br_graph *graph, br_node *const *nodes,
 /* The stored value that an INPUT or a GATHER reads, or that a TARGET starts as; otherwise NULL. */
 br_value *br_source_of(const br_wiring *wiring, int wire);
 
+/* Whether nothing will need br_source_of the wire once the group has run, and the group needs each
+ * element only where it writes. */
+bool br_source_ends(const br_wiring *wiring, int wire);
+
+/* After a failed run that left the inputs intact. */
+void br_unwire_holdings(br_wiring *wiring);
+
 /* Of the calls, and of how they are connected. */
 uint64_t br_hash_structure(const br_wiring *wiring);
 

@@ -2,7 +2,6 @@
 
 #include "plan/ranks/shares.h"
 #include "plan/spill/fit.h"
-#include "plan/spill/operands.h"
 
 static bool is_written(const br_wiring *wiring, int wire) {
     return wiring->wires[wire].role >= BR_WIRE_OUTPUT;

@@ -3,7 +3,7 @@
 
 #include "base/cyclic.h"
 #include "plan/ranks/moves.h"
-#include "plan/spill/operands.h"
+#include "plan/storage.h"
 
 #include <string.h>
 

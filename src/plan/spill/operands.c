@@ -5,16 +5,6 @@
 
 #include <stdlib.h>
 
-bool br_source_ends(const br_wiring *wiring, int wire) {
-    const br_value *source = br_source_of(wiring, wire);
-    if (!source || source->streams > 0 || source->notes.is_kept)
-        return false;
-    if (wiring->wires[wire].role == BR_WIRE_TARGET)
-        return source->readers == 1;
-    return wiring->wires[wire].role == BR_WIRE_INPUT &&
-           source->readers == source->notes.group_reads && source->notes.gather_wire == BR_NO_WIRE;
-}
-
 int64_t br_use_sources(const br_graph *graph, const br_wiring *wiring) {
     int64_t bytes = 0;
     for (int i = 0; i < wiring->group.wire_count; i++) {
@@ -54,13 +44,4 @@ br_status br_find_reach_of_part(const br_graph *graph, const br_wiring *wiring, 
     }
     free(more);
     return status;
-}
-
-void br_unwire_holdings(br_wiring *wiring) {
-    for (int i = 0; i < wiring->group.wire_count; i++) {
-        if (wiring->wires[i].role >= BR_WIRE_OUTPUT)
-            br_value_clear(wiring->values[i]);
-        wiring->wires[i].in_place = false;
-        wiring->holdings[i] = NULL;
-    }
 }

@@ -5,10 +5,6 @@
 #include "plan/steps.h"
 #include "plan/storage.h"
 
-/* Whether nothing will need br_source_of the wire once the group has run, and the group needs each
- * element only where it writes. */
-bool br_source_ends(const br_wiring *wiring, int wire);
-
 /* The turn uses what the sources have in the current station's pool. Returns those bytes. */
 int64_t br_use_sources(const br_graph *graph, const br_wiring *wiring);
 
@@ -27,8 +23,5 @@ bool br_bind_in_place(const br_graph *graph, const br_value *value, const br_par
  * a cyclic reach, where the box around it would have both planes. */
 br_status br_find_reach_of_part(const br_graph *graph, const br_wiring *wiring, const br_part *part,
                                 br_box *reach);
-
-/* After a failed run that left the inputs intact. */
-void br_unwire_holdings(br_wiring *wiring);
 
 #endif
