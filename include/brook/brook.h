@@ -249,7 +249,10 @@ typedef struct br_call_desc {
     /* For a kernel whose outputs are all scatter outputs: the positions to run, x first. If all of
      * `size` is zero, the streams give it; otherwise a zero means 1. Inputs must cover them. */
     int64_t offset[BR_MAX_RANK], size[BR_MAX_RANK];
-    uint64_t reserved[16];
+    /* Bit i says that argument i is a stream whose elements are not needed after this call, so they
+     * need never be stored. It then holds zeros, unless the call writes it. */
+    uint64_t spent;
+    uint64_t reserved[15];
 } br_call_desc;
 
 BR_API br_status br_call_with(br_kernel *kernel, const br_call_desc *desc, const br_arg *args,

@@ -69,6 +69,40 @@ static br_status read_arguments(const br_kernel_call *c, br_operation *op, argum
     return BR_OK;
 }
 
+/* A view, an iterator or wrapped memory could not simply be given new zeros. */
+static br_status check_spent(const br_kernel_call *c) {
+    for (uint64_t rest = c->spent; rest; rest &= rest - 1) {
+        int index = __builtin_ctzll(rest);
+        const br_stream *stream = index < c->count ? br_call_stream(c, index) : NULL;
+        if (!stream || !br_stream_is_plain(stream) || stream->contents.wrap)
+            return BR_FAIL(BR_ERROR_ARGUMENT,
+                           "bit %d of 'spent' needs a stream there that is not a domain, an "
+                           "iterator or wrapped",
+                           index);
+    }
+    return BR_OK;
+}
+
+static bool is_written(const br_operation *op, const br_stream *stream) {
+    for (int i = 0; i < op->write_count; i++)
+        if (op->writes[i].stream == stream)
+            return true;
+    return false;
+}
+
+/* Follows the call's own writes. */
+static br_status spend(const br_kernel_call *c, br_operation *op) {
+    for (uint64_t rest = c->spent; rest; rest &= rest - 1) {
+        br_stream *stream = br_call_stream(c, __builtin_ctzll(rest));
+        br_value *zeros;
+        if (is_written(op, stream))
+            continue;
+        BR_TRY(br_steps_value(&op->steps, br_stream_shape(stream), stream->type->size, &zeros));
+        BR_TRY(br_operation_write(op, stream, zeros));
+    }
+    return BR_OK;
+}
+
 /* Maps */
 
 static br_status add_placed_step(const br_kernel_call *c, br_operation *op, br_slot *slots) {
@@ -161,6 +195,8 @@ static br_status call_map(const br_kernel_call *c, br_operation *op) {
     bool inherits_failure = c->kernel->summary.has_vout && reads_failure(c);
     br_status status =
         br_shape_count(&c->box.shape) > 0 ? record_map(c, op) : record_empty_map(c, op);
+    if (status == BR_OK)
+        status = spend(c, op);
     if (br_operation_end(op, status) != BR_OK)
         return refuse(c, status);
     c->context->graph.calls++;
@@ -203,7 +239,9 @@ static br_status call_reduction(const br_kernel_call *c, br_operation *op) {
     br_value *result = NULL;
     br_status status =
         target->kind == ARG_STREAM ? fold_into(c, op, target->as.stream) : fold(c, op, &result);
-    if (result)
+    if (status == BR_OK)
+        status = spend(c, op);
+    if (status == BR_OK && result)
         result->streams++;
     if (br_operation_end(op, status) != BR_OK)
         return refuse(c, status);
@@ -221,6 +259,8 @@ static br_status record(br_kernel_call *c) {
     for (int i = 0; i < c->count && status == BR_ERROR_SHAPE; i++)
         if (br_call_stream(c, i))
             BR_TRY(br_stream_failure(br_call_stream(c, i)));
+    if (status == BR_OK)
+        status = check_spent(c);
     br_operation op;
     br_operation_begin(&op, c->context, c->kernel->source->name);
     if (status != BR_OK || (status = br_operation_locate(&op, c->site, c->kernel)) != BR_OK)
@@ -229,13 +269,14 @@ static br_status record(br_kernel_call *c) {
 }
 
 static br_status call(br_kernel *kernel, const br_arg *args, size_t count, ir_location site,
-                      const br_call_desc *range) {
+                      const br_call_desc *range, uint64_t spent) {
     br_kernel_call c = {.kernel = kernel,
                         .params = kernel->source->params,
                         .args = args,
                         .count = kernel->source->param_count,
                         .site = site,
-                        .range = range};
+                        .range = range,
+                        .spent = spent};
     if (kernel->source->is_block)
         return refuse(
             &c,
@@ -252,7 +293,7 @@ static br_status call(br_kernel *kernel, const br_arg *args, size_t count, ir_lo
 br_status br_call_at(br_kernel *kernel, const br_arg *args, size_t count, const char *file,
                      int line) {
     BR_REQUIRE(kernel);
-    return call(kernel, args, count, (ir_location){file, line}, NULL);
+    return call(kernel, args, count, (ir_location){file, line}, NULL, 0);
 }
 
 br_status br_call(br_kernel *kernel, const br_arg *args, size_t count) {
@@ -268,6 +309,6 @@ br_status br_call_with(br_kernel *kernel, const br_call_desc *desc, const br_arg
     bool has_range = false;
     for (int axis = 0; axis < BR_MAX_RANK; axis++)
         has_range |= desc->offset[axis] || desc->size[axis];
-    return call(kernel, args, count, (ir_location){desc->file, desc->line},
-                has_range ? desc : NULL);
+    return call(kernel, args, count, (ir_location){desc->file, desc->line}, has_range ? desc : NULL,
+                desc->spent);
 }

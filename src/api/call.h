@@ -12,6 +12,7 @@ typedef struct br_kernel_call {
     int count;
     ir_location site;
     const br_call_desc *range; /* if it gives an offset or a size */
+    uint64_t spent;            /* as in br_call_desc */
     br_context *context;
 
     /* What br_check_shapes finds. */

@@ -164,3 +164,33 @@ TEST(a_loop_with_adapters_needs_no_new_code) {
     }
     CHECK_EQUAL(stats().compiles, compiles);
 }
+
+#define CALL_SPENDING(bits, name, ...)                                                             \
+    br_call_with(kernel_named(name), &(br_call_desc){.spent = (bits)}, ARGS(__VA_ARGS__))
+
+/* The first sum makes `x` a recipe, and a second would store it. */
+TEST(a_spent_stream_is_not_stored_and_then_holds_zeros) {
+    FRESH_CONTEXT();
+    br_stream *x = zeros(COUNT);
+    float total;
+    CALL("fill", R(2), S(x));
+    CHECK_EQUAL(sum(x), 2 * COUNT);
+    CHECK_OK(CALL_SPENDING(1, "sum", S(x), INTO(total)));
+    CHECK_EQUAL(total, 2 * COUNT);
+    CHECK(stats().peak_bytes < BYTES);
+    CHECK_LINE(x, 0, 0);
+}
+
+TEST(spending_keeps_what_the_call_writes_and_takes_only_plain_streams) {
+    FRESH_CONTEXT();
+    br_stream *a = FLOATS(1, 2), *b = FLOATS(10, 20);
+    CHECK_OK(CALL_SPENDING(3, "add", S(a), S(b), S(a)));
+    CHECK_STREAM(a, 11, 22);
+    CHECK_STREAM(b, 0, 0);
+    br_stream *wrapped = wrap_host(SHAPED("float", 2), ramp(2));
+    CHECK_EQUAL(CALL_SPENDING(1, "add", S(span(a, 0, 2)), S(a), S(b)), BR_ERROR_ARGUMENT);
+    CHECK_EQUAL(CALL_SPENDING(3, "add", S(a), S(wrapped), S(b)), BR_ERROR_ARGUMENT);
+    CHECK_EQUAL(CALL_SPENDING(1, "fill", R(1), S(a)), BR_ERROR_ARGUMENT);
+    CHECK_EQUAL(CALL_SPENDING(4, "fill", R(1), S(a)), BR_ERROR_ARGUMENT);
+    CHECK_STREAM(a, 11, 22);
+}
