@@ -3,17 +3,14 @@
 #ifndef CLOTH_H
 #define CLOTH_H
 
-#ifndef __BROOK__
 #include <brook/vectors.h>
-#endif
 
 #define GRAVITY 9.81f
 #define AIR_DRAG 1.5f
 #define BALL_RADIUS 0.5f
 
 /* A spring to a point 1 away has the full stiffness and damping, a diagonal one half of them, and
- * one to a point 2 away a quarter. The ball pushes back with the full stiffness, and has friction.
- */
+ * one to a point 2 away a quarter. The ball pushes back with full stiffness, and has friction. */
 typedef struct fabric {
     int side; /* in points */
     float spacing, stiffness, damping, friction, dt;

@@ -40,8 +40,7 @@ static double mean_height(fabric f, const point *points) {
     return total / (f.side * f.side);
 }
 
-/* The springs' forces cancel, so the centre of mass falls as one point would: a geometric series.
- */
+/* The springs' forces cancel, so the centre of mass falls like a point: a geometric series. */
 static void fall_freely(fabric f, point *points, long steps) {
     double before = mean_height(f, points), kept = 1 - (double)AIR_DRAG * f.dt;
     double wanted =

@@ -25,7 +25,8 @@ static float dot(float3 a, float3 b) {
 }
 
 static void add_springs(fabric f, spring s, const point *restrict points, float3 *restrict forces) {
-    int first = s.across<0, end = s.across> 0 ? f.side - s.across : f.side;
+    int first = s.across < 0 ? -s.across : 0;
+    int end = s.across > 0 ? f.side - s.across : f.side;
     for (int y = 0; y + s.down < f.side; y++)
         for (int x = first; x < end; x++) {
             int i = y * f.side + x, j = i + s.down * f.side + s.across;

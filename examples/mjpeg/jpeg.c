@@ -156,14 +156,9 @@ static void put_headers(writer *w, const video *v, const settings *s) {
             steps[1 + i] = s->steps[table][w->rows[i]][w->columns[i]];
         put_segment(w, DQT, steps, sizeof steps);
     }
-    uint8_t frame[] = {8,         v->height >> 8,
-                       v->height, v->width >> 8,
-                       v->width,  3, // components:
-                       1,         v->across << 4 | v->down,
-                       0,         2,
-                       0x11,      1,
-                       3,         0x11,
-                       1};
+    /* Bits, sizes, and three components: each has a number, its sampling and its table of steps. */
+    int y = v->height, x = v->width, sampling = v->across << 4 | v->down;
+    uint8_t frame[] = {8, y >> 8, y, x >> 8, x, 3, 1, sampling, 0, 2, 0x11, 1, 3, 0x11, 1};
     put_segment(w, SOF, frame, sizeof frame);
     for (int book = 0; book < 4; book++)
         put_code_book(w, book);

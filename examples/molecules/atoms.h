@@ -3,9 +3,7 @@
 #ifndef ATOMS_H
 #define ATOMS_H
 
-#ifndef __BROOK__
 #include <brook/vectors.h>
-#endif
 
 #define COULOMB 1389.35458f /* the energy of two unit charges at a unit distance */
 #define BOLTZMANN 0.00831446
@@ -22,8 +20,7 @@ typedef struct element {
 
 extern const element elements[];
 
-/* A pair's Lennard-Jones sigma is the sum of the radii, and its epsilon the product of the roots.
- */
+/* A pair's Lennard-Jones sigma is the sum of the radii; its epsilon, the product of the roots. */
 typedef struct atom {
     float3 at;
     float charge, radius, root_epsilon, mass;

@@ -31,8 +31,7 @@ static void draw_ball(float3 centre, float radius, const unsigned char *colour, 
 }
 
 void draw(const char *path, const cluster *c) {
-    /* The frame follows the mean square, so that one atom that has left does not shrink the rest.
-     */
+    /* The frame follows the mean square, so that one stray atom does not shrink the rest. */
     double x = 0, y = 0, squares = 0;
     for (int i = 0; i < c->count; i++) {
         float3 p = view(c->atoms[i].at);

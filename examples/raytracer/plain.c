@@ -104,16 +104,16 @@ static float3 colour_of(const scene *s, float3 sun, ray r) {
         smooth = inner(smooth, smooth) > 1e-20f ? unit(smooth) : face;
         smooth = inner(smooth, face) < 0 ? times(-1, smooth) : smooth;
         float3 point = plus(plus(r.from, r.reach, r.along), LIFT, face);
-        return times(light_at(s, sun, point, smooth), (float3)PAINT);
+        return times(light_at(s, sun, point, smooth), mesh_paint);
     }
     if (r.along.y >= 0)
-        return (float3)SKY;
+        return sky;
     float distance = -r.from.y / r.along.y,
           haze = distance * distance / (distance * distance + 200);
     float3 point = plus(r.from, distance, r.along);
     float tile = fmodf(floorf(2 * point.x) + floorf(2 * point.z), 2) != 0 ? 0.55f : 0.75f;
     float grey = (1 - haze) * tile * light_at(s, sun, point, (float3){0, 1, 0});
-    return plus((float3){grey, grey, grey}, haze, (float3)SKY);
+    return plus((float3){grey, grey, grey}, haze, sky);
 }
 
 static ray ray_through(view v, float x, float y) {

@@ -38,10 +38,8 @@ typedef struct view {
     int width, height, grid; /* a pixel has grid x grid samples */
 } view;
 
-#define SKY                                                                                        \
-    { 0.55f, 0.7f, 0.95f }
-#define PAINT                                                                                      \
-    { 0.9f, 0.36f, 0.12f }
+static const float3 sky = {0.55f, 0.7f, 0.95f}, mesh_paint = {0.9f, 0.36f, 0.12f};
+
 #define FAR 1e4f
 #define LIFT 1e-4f /* of a ray's start off the surface that it leaves */
 
