@@ -182,7 +182,7 @@ const ir_stencil *br_ir_stencil(br_arena *arena, const ir_kernel *kernel,
         br_ir_whole_indices(arena, &source);
     *function = (ir_function){.name = source.name};
     finder f = {arena, call, stencil};
-    ir_unroller u = {br_ir_builder(arena, function), bind, &f};
+    ir_unroller u = {br_ir_builder(arena, function), bind, &f, call->steady};
     BR_PUSH(arena, &u.decisions, call->has_long_axis);
     bool is_unrolled = br_ir_unroll(&u, &source, MAX_UNROLLED);
     *basis = u.basis;

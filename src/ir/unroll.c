@@ -195,6 +195,21 @@ static ir_known evaluate(const pass *p, const ir_inst *inst, const ir_known *arg
                                   : (ir_known){0};
 }
 
+/* Only a truth is folded: it has two values, so copies that differ in a number stay the same. */
+static void fold_flag(pass *p, const ir_inst *inst, const ir_known *args) {
+    ir_known *known = &p->known[inst->id];
+    bool folds = known->value && known->value->axis == IR_NO_AXIS && known->basis &&
+                 !(known->basis & ~p->u->steady);
+    for (int i = 0; i < inst->arg_count; i++)
+        folds &= args[i].value && args[i].value->axis == IR_NO_AXIS;
+    BR_PUSH(p->arena, &p->u->decisions, folds ? (int32_t)known->value->pieces->base : -1);
+    if (!folds)
+        return;
+    p->map[inst->id] = br_ir_int(&p->u->b, IR_BOOL, known->value->pieces->base);
+    p->u->basis |= known->basis;
+    known->basis = 0;
+}
+
 static void copy_plain(pass *p, const ir_inst *inst) {
     ir_inst model = br_ir_mapped(p->map, inst);
     ir_known args[IR_MAX_OPERANDS] = {0};
@@ -205,6 +220,8 @@ static void copy_plain(pass *p, const ir_inst *inst) {
     p->map[inst->id] = inst->op >= IR_PARAM && inst->op <= IR_RESULT
                            ? p->u->bind(p->u, &model, args, &p->known[inst->id])
                            : br_ir_emit(&p->u->b, &model);
+    if (inst->type == IR_BOOL && ir_is_pure(inst->op))
+        fold_flag(p, inst, args);
     int room = ir_is_float(inst->type) ? MAX_FLOAT_VARIABLES : MAX_VARIABLES;
     if (inst->op == IR_VAR)
         p->places[inst->id] = p->variable_count < room ? p->variable_count++ : -1;

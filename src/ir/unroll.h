@@ -26,6 +26,7 @@ struct ir_unroller {
     ir_builder b;
     ir_unroll_binder *bind;
     void *data;
+    uint64_t steady;      /* a truth that rests on these facts alone becomes a constant */
     const ir_known *runs; /* while binding, by axis: true at least where the instruction runs */
     BR_LIST(int32_t) decisions; /* all that shaped the copy; `bind` may add its own */
     uint64_t basis;             /* of those */

@@ -50,7 +50,7 @@ typedef struct stencil_writer {
     stencil made;
     int rank;
     int edges[BR_MAX_RANK], below[BR_MAX_RANK], above[BR_MAX_RANK];
-    const char *extents[BR_MAX_RANK], *radius;
+    const char *extents[BR_MAX_RANK], *radius, *flags;
     int from, to; /* the types of the gather in $g and of the output in $o */
 } stencil_writer;
 
@@ -104,6 +104,9 @@ static void write_tap_at(stencil_writer *w, const int *offsets) {
     sketch *s = w->s;
     const char *indices[BR_MAX_RANK];
     int indent = s->indent;
+    if (w->flags && one_in(s->dice, 2))
+        say(s, "if (%s >> %d & 1$<~~ || x > 2~ && $u %% 3~ || k0 > 0$>) {", w->flags,
+            roll(s->dice, 4));
     for (int axis = 0; axis < w->rank; axis++) {
         s->holes['X'] = coordinates[axis];
         s->holes['D'] = expand(s, "%d", abs(offsets[axis]));
@@ -291,6 +294,8 @@ stencil write_stencil(sketch *s, const lattice *l, int from, int to) {
     declare(s, CONSTANT, vector_type(s->arena, FLOAT, 1), 0, "pace");
     choose_axes(&w);
     choose_reach(&w);
+    if (one_in(s->dice, 3))
+        w.flags = declare_given(s, "flags", roll(s->dice, 16));
     int first = s->kernel->parameter_count, outputs = first;
     declare_fields(&w, from, to);
     while (s->kernel->parameters[outputs].role != OUTPUT)

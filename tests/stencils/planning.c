@@ -63,6 +63,23 @@ TEST(the_step_before_the_last_can_be_read_where_only_two_streams_fit) {
     CHECK_BYTES(next, glider_after(1, HEIGHT, WIDTH), BYTES);
 }
 
+TEST(a_flag_is_folded_until_it_changes) {
+    open_context((br_context_desc){.debug = "size=large"});
+    br_stream *u = new_stream(SHAPED("uint", 5), (uint32_t[]){0, 1, 2, 3, 4});
+    for (int step = 0; step < 2; step++)
+        CALL("shift_by_flag", I(5), I(1), S(u), S(u));
+    CHECK_HOLDS(u, uint32_t, 2, 3, 4, 0, 1);
+    CHECK_EQUAL(stats().launches, 1);
+    for (int step = 2; step < 4; step++)
+        CALL("shift_by_flag", I(5), I(step), S(u), S(u));
+    CHECK_HOLDS(u, uint32_t, 4, 0, 1, 1, 3);
+    int64_t compiles = stats().compiles;
+    for (int step = 5; step < 7; step++)
+        CALL("shift_by_flag", I(5), I(step), S(u), S(u));
+    CHECK_HOLDS(u, uint32_t, 1, 1, 3, 4, 4);
+    CHECK_EQUAL(stats().compiles, compiles);
+}
+
 /* In one pass, each step would have its own. */
 TEST(large_local_arrays_keep_steps_apart) {
     open_context((br_context_desc){.debug = "size=large"});

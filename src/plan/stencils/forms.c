@@ -55,12 +55,30 @@ static void describe_call(const br_node *node, ir_circumstances *call) {
     }
 }
 
-static bool has_same_givens(const form *known, const ir_circumstances *call) {
-    for (uint64_t rest = known->basis; rest; rest &= rest - 1)
-        if (known->call.givens[__builtin_ctzll(rest)].bits !=
-            call->givens[__builtin_ctzll(rest)].bits)
-            return false;
-    return true;
+static bool differ_only_in_givens(const ir_circumstances *a, const ir_circumstances *b) {
+    return memcmp(a, b, offsetof(ir_circumstances, givens)) == 0;
+}
+
+static uint64_t equal_givens(const ir_circumstances *a, const ir_circumstances *b) {
+    uint64_t equal = 0;
+    for (int i = 0; i < a->given_count; i++)
+        equal |= (uint64_t)(a->givens[i].bits == b->givens[i].bits) << i;
+    return equal;
+}
+
+/* A flag that changes from step to step would make every pass a new one. */
+static uint64_t steady_among_pending(const br_graph *graph, const br_kernel *kernel,
+                                     const ir_circumstances *call) {
+    uint64_t steady = UINT64_MAX;
+    for (const br_node *node = graph->first; node; node = node->later) {
+        ir_circumstances other;
+        if (node->kernel != kernel)
+            continue;
+        describe_call(node, &other);
+        if (differ_only_in_givens(&other, call))
+            steady &= equal_givens(&other, call);
+    }
+    return steady;
 }
 
 typedef struct request {
@@ -74,12 +92,13 @@ static br_status analyse(br_arena *arena, void *data) {
     return BR_OK;
 }
 
-static form *make_form(const br_node *node) {
+static form *make_form(const br_graph *graph, const br_node *node, uint64_t steady) {
     form *made = calloc(1, sizeof *made);
     if (!made)
         return NULL;
     made->kernel = node->kernel->id;
     describe_call(node, &made->call);
+    made->call.steady = steady & steady_among_pending(graph, node->kernel, &made->call);
     br_float_mode hosts = br_enter_ieee_mode();
     br_arena_run(&made->arena, analyse, &(request){&node->kernel->simplified, made});
     br_leave_ieee_mode(&hosts);
@@ -101,15 +120,17 @@ const ir_stencil *br_stencil_of(br_graph *graph, const br_node *node) {
     uint64_t id = node->kernel->id;
     form **bucket = &forms->buckets[br_hash_bytes(id, &call.shape, sizeof call.shape) % BUCKETS];
     int variants = 0;
+    uint64_t steady = UINT64_MAX;
     for (const form *known = *bucket; known; known = known->next) {
-        if (known->kernel != id ||
-            memcmp(&known->call, &call, offsetof(ir_circumstances, givens)) != 0)
+        if (known->kernel != id || !differ_only_in_givens(&known->call, &call))
             continue;
-        if (has_same_givens(known, &call))
+        uint64_t equal = equal_givens(&known->call, &call);
+        if (!(known->basis & ~equal))
             return known->stencil;
+        steady &= known->call.steady & equal;
         variants++;
     }
-    form *made = variants < MAX_VARIANTS ? make_form(node) : NULL;
+    form *made = variants < MAX_VARIANTS ? make_form(graph, node, steady) : NULL;
     if (!made)
         return NULL;
     made->next = *bucket;
