@@ -29,10 +29,15 @@ void br_text_add(br_text *text, const char *string) {
 }
 
 void br_text_vprintf(br_text *text, const char *format, va_list args) {
+    char brief[256]; /* Most texts fit, and are then formatted only once. */
     va_list again;
     va_copy(again, args);
-    size_t length = (size_t)br_max(vsnprintf(NULL, 0, format, again), 0);
+    size_t length = (size_t)br_max(vsnprintf(brief, sizeof brief, format, again), 0);
     va_end(again);
+    if (length < sizeof brief) {
+        br_text_append(text, brief, length);
+        return;
+    }
     vsnprintf(reserve(text, length), length + 1, format, args);
     text->length += length;
 }
