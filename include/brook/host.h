@@ -25,7 +25,7 @@
 
 /* Objects and the output of brcc outlive a release. A change here that would break them renames
  * this variable, so that they fail to link, with its name as the message. */
-extern const char br_host_1_or_translate_the_br_file_again;
+extern const char br_host_2_or_translate_the_br_file_again;
 
 /* System headers, once preprocessed, suit only the compiler that read them. */
 #ifdef __clang__
@@ -155,7 +155,8 @@ struct br_host_kernel {
     struct br_kernel *br_found;
     struct br_host_position br_offset, br_size; /* from domainOffset and domainSize */
 };
-void br_host_call(br_host_at, struct br_host_kernel *, const struct br_host_argument *, int);
+void br_host_call(br_host_at, struct br_host_kernel *, const struct br_host_argument *, int,
+                  unsigned long);
 
 /* dim3. The last parameters of a launch are the blocks, the threads and the shared bytes. */
 struct br_host_dim3 {

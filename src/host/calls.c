@@ -2,6 +2,7 @@
 #include "host/brookgpu.h"
 #include "host/cuda.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 bool br_walk_is_type(const walker *w, const c_type *type, const ir_layout *layout) {
@@ -205,6 +206,11 @@ static bool may_have_streams(const c_values *arguments) {
     return false;
 }
 
+void br_walk_open_kernel_call(walker *w, size_t name, uint64_t spent) {
+    br_edit_replace(&w->edits, name + 1,
+                    br_format(w->arena, "(%s, %#" PRIx64 ", ", br_walk_place(w, name), spent));
+}
+
 c_value br_walk_kernel_call(walker *w, const c_symbol *symbol) {
     const br_kernel_decl *decl = symbol->kernel;
     size_t name = w->at - 1;
@@ -213,7 +219,7 @@ c_value br_walk_kernel_call(walker *w, const c_symbol *symbol) {
         return (c_value){.type = symbol->hidden->type->target};
     br_walk_kernel_arguments(w, name, decl, arguments);
     br_edit_replace(&w->edits, name, br_kernel_entry_name(w->arena, decl->kernel->name));
-    br_edit_replace(&w->edits, name + 1, br_format(w->arena, "(%s, ", br_walk_place(w, name)));
+    br_walk_open_kernel_call(w, name, 0);
     br_walk_end_views(w, name);
     return (c_value){.type = &br_c_void};
 }

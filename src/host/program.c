@@ -58,7 +58,7 @@ void br_translation_program(br_translation *translation, bool fast_math, br_text
     add_provided_types(w, &prelude);
     br_text_add(&prelude, " __attribute__((used)) static struct br_host_unit br_this_unit = {");
     br_text_c_literal(&prelude, kernels, strlen(kernels));
-    br_text_printf(&prelude, ", \"%s\", %d, 0, &br_host_1_or_translate_the_br_file_again};",
+    br_text_printf(&prelude, ", \"%s\", %d, 0, &br_host_2_or_translate_the_br_file_again};",
                    br_dialect_name(w->unit), fast_math);
     br_edit_after(&w->edits, br_end_of_host_header(w->tokens), prelude.data);
     mark_kernel_data_unused(w);

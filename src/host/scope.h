@@ -39,8 +39,9 @@ typedef struct c_symbol {
     bool has_value;
     int64_t value; /* of an enumerator; the element count of a stream; an operation's row */
     const br_kernel_decl *kernel;
-    const char *c_name;   /* what stands for it in C, if not its name */
-    const char *constant; /* the value of a `const` number in a .cu file, as C */
+    struct intermediate *intermediate; /* the uses of a stream that lives in a block */
+    const char *c_name;                /* what stands for it in C, if not its name */
+    const char *constant;              /* the value of a `const` number in a .cu file, as C */
     BR_LIST(const struct c_symbol *) mentions; /* the names in that value */
     bool is_renamed;         /* in the old dialect, since a system header has its name */
     bool is_internal;        /* a function that an earlier declaration made static */

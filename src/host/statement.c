@@ -15,13 +15,15 @@ static void leave(walker *w, const live_stream *live) {
 }
 
 static void statements(walker *w) {
-    size_t close = w->partner[w->at++];
+    size_t open = w->at++, close = w->partner[open];
     while (w->at < close) {
         size_t start = w->at;
         statement(w);
+        br_walk_note_statement(w, open, start);
         if (w->at == start)
             w->at = after(w, start);
     }
+    br_walk_spend_streams(w, open);
     w->at = close + 1;
 }
 
@@ -37,7 +39,7 @@ static void condition(walker *w) {
 }
 
 static void labels(walker *w) {
-    for (;;) {
+    for (;; w->jumps.label_count++) {
         size_t at = w->at;
         if (take(w, "case") || take(w, "default")) {
             br_walk_check_case(w, at);
@@ -199,7 +201,7 @@ void br_walk_function_body(walker *w, const c_type *function) {
     }
     function_jumps outer = w->jumps;
     const c_type *outer_result = w->result;
-    w->jumps = (function_jumps){0};
+    w->jumps = (function_jumps){.depth = w->scopes.depth + 1};
     w->result = function->target;
     br_scope_enter(&w->scopes);
     for (size_t i = 0; i < function->params.count; i++) {

@@ -155,11 +155,13 @@ static bool create_with_shape(walker *w, const c_specifiers *specifiers,
         return true;
     }
     br_walk_stream_begins(w, declarator);
-    if (specifiers->is_static)
+    if (specifiers->is_static) {
         create_once(w, declarator);
-    else
-        call_with_extents(w, declarator, RELEASED_BY("br_host_leave") " =", "");
-    return specifiers->is_static;
+        return true;
+    }
+    br_walk_follow_stream(w, declarator);
+    call_with_extents(w, declarator, RELEASED_BY("br_host_leave") " =", "");
+    return false;
 }
 
 /* Returns whether it added a declaration. */

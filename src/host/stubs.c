@@ -1,8 +1,9 @@
 /* stubs.c: the two C functions that stand for a kernel in its file.
- * The entry takes the place of the call first, for messages, and is what .br code calls. The plain
- * function has the kernel's own name and parameters, and is what C code and pointers reach.
- * A block kernel has only the entry, which takes the launch's configuration too.
- * Beside them is a br_host_kernel, by which other files can name the kernel as an operator. */
+ * The entry takes first the place of the call, for messages, and the streams that it spends. It is
+ * what .br code calls. The plain function has the kernel's own name and parameters, and is what C
+ * code and pointers reach. A block kernel has only the entry, which takes the launch's
+ * configuration too. Beside them is a br_host_kernel, by which other files can name the kernel as
+ * an operator. */
 #include "host/walk.h"
 
 #include <dlfcn.h>
@@ -47,6 +48,8 @@ static void add_heading(br_text *out, const br_kernel_decl *decl, bool is_entry)
     if (kernel->is_block)
         br_text_add(out, ", struct br_host_dim3 br_blocks, struct br_host_dim3 br_threads, "
                          "long br_shared");
+    else if (is_entry)
+        br_text_add(out, ", unsigned long br_spent");
     for (int i = 0; i < kernel->param_count; i++) {
         const ir_param *param = &kernel->params[i];
         const char *type = br_layout_c_name(param->type);
@@ -85,7 +88,7 @@ static void add_entry_body(br_text *out, const ir_kernel *kernel) {
     br_text_c_literal(out, kernel->name, strlen(kernel->name));
     br_text_printf(out, ", 0, 0}, &%s, br_arguments, %d%s); } ",
                    br_kernel_state_name(out->arena, kernel->name), kernel->param_count,
-                   kernel->is_block ? ", br_blocks, br_threads, br_shared" : "");
+                   kernel->is_block ? ", br_blocks, br_threads, br_shared" : ", br_spent");
 }
 
 static void add_state(br_text *out, const br_kernel_decl *decl) {
@@ -103,7 +106,7 @@ static void add_plain_body(br_text *out, const br_kernel_decl *decl) {
     const ir_kernel *kernel = decl->kernel;
     br_text_printf(out, " { %s(", br_kernel_entry_name(out->arena, kernel->name));
     br_text_c_literal(out, decl->name->file, strlen(decl->name->file));
-    br_text_printf(out, ", %d", decl->name->line);
+    br_text_printf(out, ", %d, 0", decl->name->line);
     for (int i = 0; i < kernel->param_count; i++)
         br_text_printf(out, ", %sbr_%d",
                        kernel->params[i].kind == IR_PARAM_ACCUMULATOR ? "0, " : "", i);

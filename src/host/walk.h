@@ -30,6 +30,8 @@ typedef BR_LIST(jump_point) jump_points;
 typedef struct function_jumps {
     const live_stream *live, *live_at_switch;
     jump_points labels, gotos, computed_gotos, taken_labels;
+    int label_count; /* so far, with those of cases */
+    int depth;       /* of the function's outermost scope */
 } function_jumps;
 
 /* A copy between a stream and an array that is too small for the stream's declared shape. */
@@ -299,7 +301,16 @@ void br_walk_stream_begins(walker *w, const c_declarator *declarator);
 void br_walk_check_case(walker *w, size_t token);
 void br_walk_check_gotos(walker *w);
 
+/* intermediates.c; `block` is an opening brace, and its scope is the current one. */
+
+void br_walk_follow_stream(walker *w, const c_declarator *declarator);
+void br_walk_note_statement(walker *w, size_t block, size_t first);
+void br_walk_spend_streams(walker *w, size_t block);
+
 /* calls.c */
+
+/* Writes the first arguments of the call of the kernel at that token. `spent` is br_call_desc's. */
+void br_walk_open_kernel_call(walker *w, size_t name, uint64_t spent);
 
 /* These start at the `(` after the name, or after the function's expression. */
 c_value br_walk_kernel_call(walker *w, const c_symbol *symbol);

@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-const char br_host_1_or_translate_the_br_file_again = 0;
+const char br_host_2_or_translate_the_br_file_again = 0;
 
 br_module *br_host_module(br_host_at site, struct br_host_unit *unit) {
     if (!unit)
@@ -54,12 +54,12 @@ br_kernel *br_host_find_kernel(br_host_at site, struct br_host_kernel *kernel) {
 }
 
 void br_host_call(br_host_at site, struct br_host_kernel *called,
-                  const struct br_host_argument *arguments, int count) {
+                  const struct br_host_argument *arguments, int count, unsigned long spent) {
     br_kernel *kernel = br_host_find_kernel(site, called);
     br_arg args[IR_MAX_PARAMS];
     for (int i = 0; i < count; i++)
         args[i] = convert(site, &arguments[i]);
-    br_call_desc desc = {.file = site->br_file, .line = site->br_line};
+    br_call_desc desc = {.file = site->br_file, .line = site->br_line, .spent = spent};
     for (int axis = 0; axis < BR_MAX_RANK; axis++) {
         desc.offset[axis] = called->br_offset.br_along[axis];
         desc.size[axis] = called->br_size.br_along[axis];
