@@ -8,7 +8,10 @@
 
 #include <string.h>
 
-enum { SPENDABLE_ARGUMENTS = 64 };
+enum {
+    SPENDABLE_ARGUMENTS = 64,
+    DEEPEST_SCOPE = 32 /* a token is read again for each enclosing block that has such streams */
+};
 
 typedef struct spending_call {
     size_t name;
@@ -26,7 +29,7 @@ typedef struct intermediate {
 
 void br_walk_follow_stream(walker *w, const c_declarator *declarator) {
     c_symbol *symbol = symbol_at(w, declarator->place);
-    if (!symbol || w->is_brookgpu)
+    if (!symbol || w->is_brookgpu || w->scopes.depth > DEEPEST_SCOPE)
         return;
     symbol->intermediate = BR_NEW(w->arena, intermediate, 1);
     *symbol->intermediate = (intermediate){.mentions = 1, .labels = w->jumps.label_count};
