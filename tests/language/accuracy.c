@@ -70,7 +70,7 @@ static const double hard[] = {
     /* The ends of the types' ranges. */
     FLT_MAX, DBL_MAX, FLT_TRUE_MIN, -FLT_TRUE_MIN, DBL_TRUE_MIN, -DBL_TRUE_MIN,
     /* Results near those ends, for exp, cosh, erfc and tgamma. */
-    88.7, 709.7, -100, -740, 89.4, 710.4, 9.5, 26.8, 35.03, 171.6,
+    88.7, 709.7, -100, -740, -103.9, -104.1, -745.1, -746.1, 89.4, 710.4, 9.5, 26.8, 35.03, 171.6,
     /* Next to 1. */
     1 + FLT_EPSILON, 1 + DBL_EPSILON, 1 - FLT_EPSILON / 2, 1 - DBL_EPSILON / 2};
 
