@@ -177,6 +177,15 @@ void br_add_number(br_arena *arena, br_properties *properties, const char *key, 
     BR_PUSH(arena, &properties->list, (br_property){.key = key, .number = number});
 }
 
+int64_t br_device_memory(br_arena *arena, br_device *device) {
+    br_properties all = {0};
+    device->driver->describe(device, arena, &all);
+    for (size_t i = 0; i < all.list.count; i++)
+        if (strcmp(all.list.items[i].key, "memory_bytes") == 0)
+            return all.list.items[i].number;
+    return 0;
+}
+
 const br_device_report *br_device_survey(br_arena *arena, const br_settings *settings,
                                          size_t *count) {
     BR_LIST(br_device_report) reports = {0};

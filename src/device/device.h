@@ -206,6 +206,9 @@ struct br_properties {
 void br_add_text(br_arena *arena, br_properties *properties, const char *key, const char *text);
 void br_add_number(br_arena *arena, br_properties *properties, const char *key, int64_t number);
 
+/* All of the device's memory, in bytes, or 0 if it does not say. */
+int64_t br_device_memory(br_arena *arena, br_device *device);
+
 extern const br_driver br_cpu_driver, br_cuda_driver, br_gl_driver, br_check_driver;
 
 /* Set before main in a program that has the CUDA runtime. Its pointers tie it to one device, which

@@ -11,7 +11,7 @@
 #include <string.h>
 
 /* Changes with the struct, and with the way of measuring. */
-enum { FORMAT = 1 };
+enum { FORMAT = 2 };
 
 enum { FIGURE_BYTES = offsetof(br_calibration, is_measured) };
 

@@ -8,8 +8,8 @@
 #include "roofline/identity.h"
 #include "roofline/model.h"
 #include "roofline/probes.h"
+#include "roofline/startup.h"
 
-#include <dlfcn.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -62,15 +62,6 @@ static bool is_real_gpu(const br_device *device) {
     return !device->shares_host_memory && !device->is_emulated;
 }
 
-static int64_t memory_of(br_arena *arena, br_device *device) {
-    br_properties all = {0};
-    device->driver->describe(device, arena, &all);
-    for (size_t i = 0; i < all.list.count; i++)
-        if (strcmp(all.list.items[i].key, "memory_bytes") == 0)
-            return all.list.items[i].number;
-    return 0;
-}
-
 /* A container that passes its limit is ended, not refused. */
 static int64_t container_memory(br_arena *arena) {
     br_bytes text;
@@ -81,7 +72,7 @@ static int64_t container_memory(br_arena *arena) {
 
 /* Well past the cache, and a small part of the memory. */
 static int64_t streaming_bytes(br_arena *arena, br_device *device) {
-    int64_t cache = device->target.cache_bytes, memory = memory_of(arena, device);
+    int64_t cache = device->target.cache_bytes, memory = br_device_memory(arena, device);
     int64_t bytes = cache ? br_max(6 * cache, USUAL_BYTES / 2) : memory ? MOST_BYTES : USUAL_BYTES;
     bytes = br_min(br_min(bytes, MOST_BYTES), container_memory(arena) / 4);
     return memory ? br_min(bytes, memory / 16) : bytes;
@@ -246,16 +237,6 @@ static br_calibration conclude(const measuring *m) {
     return c;
 }
 
-static bool has_started(const char *device) {
-    if (br_device_is(device, "cpu"))
-        return false;
-    void *library = dlopen(br_device_is(device, "gl") ? "libEGL.so.1" : "libcuda.so.1",
-                           RTLD_LAZY | RTLD_NOLOAD);
-    if (library)
-        dlclose(library);
-    return library != NULL;
-}
-
 br_status br_measure_device(const br_settings *settings, const char *device,
                             br_calibration *calibration) {
     if (!br_device_is(device, "cpu") && !br_device_is(device, "cuda") &&
@@ -273,7 +254,11 @@ br_status br_measure_device(const br_settings *settings, const char *device,
         .threads = settings->threads,
         .debug = {.limits_simd = settings->debug.limits_simd, .simd = settings->debug.simd}};
     measuring m = {0};
-    double least_startup = has_started(device) ? calibration->startup : 0;
+    double least_startup = 0;
+    if (br_driver_has_started(device))
+        least_startup = calibration->startup;
+    else
+        br_rehearse_start(&plain, device);
     int64_t start = br_clock_nanoseconds();
     BR_TRY(br_context_create_private(&plain, &m.kit.context));
     double startup = seconds_since(start);

@@ -50,14 +50,9 @@ static bool has_choice(const br_graph *graph) {
 /* What is free would depend on other programs, and so would the placing. */
 static br_status find_gpu_bytes(br_arena *arena, void *data) {
     br_graph *graph = data;
-    br_device *gpu = &graph->stations[BR_GPU].device;
-    br_properties properties = {0};
-    gpu->driver->describe(gpu, arena, &properties);
-    for (size_t i = 0; i < properties.list.count; i++) {
-        const br_property *property = &properties.list.items[i];
-        if (strcmp(property->key, "memory_bytes") == 0 && property->number > 0)
-            graph->placer->gpu_bytes = fmin(graph->placer->gpu_bytes, (double)property->number);
-    }
+    int64_t bytes = br_device_memory(arena, &graph->stations[BR_GPU].device);
+    if (bytes > 0)
+        graph->placer->gpu_bytes = fmin(graph->placer->gpu_bytes, (double)bytes);
     return BR_OK;
 }
 
