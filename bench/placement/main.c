@@ -16,10 +16,12 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-enum { GPU, CPU, AUTO, SIDES, MOST_RUNS = 9, LEAST_ROOM = 4000000, MOST_CASES = 128 };
+enum { GPU, CPU, AUTO, SIDES };
+enum { LEAST_RUNS = 3, MOST_RUNS = 41, SMALLEST = 1000, LEAST_ROOM = 4000000, MOST_CASES = 128 };
 
-/* A case gets more runs while they are short, and a side gets fewer once it has clearly lost. */
-static const double short_run = 0.05, lost_by = 3, compile_allowance = 1.5, within = 1.15;
+/* Short runs are the noisiest, so a case has as many as fit `side_seconds`. A side gets no more
+ * once it has clearly lost, though its first run may have compiled. */
+static const double side_seconds = 0.15, lost_by = 1.5, compile_allowance = 1.5, within = 1.15;
 
 /* Below this, a run is mostly the loading of kernels, which the model leaves out. */
 static const double least_predicted = 0.02;
@@ -61,7 +63,7 @@ static bool run_child(void (*work)(void *), void *data, double limit) {
     if (child > 0)
         waitpid(child, &status, 0);
     if (status != 0 && !(WIFSIGNALED(status) && WTERMSIG(status) == SIGALRM)) {
-        fprintf(stderr, "a run failed\n");
+        fprintf(stderr, "a run failed, with the wait status %#x\n", status);
         exit(1);
     }
     return status == 0;
@@ -92,23 +94,41 @@ static void calibrate(void *device) {
         require(br_calibrate(&context->settings, device, false, &calibration));
 }
 
-/* The best of the runs. The first of them may have compiled. */
-static void measure(run *r, outcome best[SIDES]) {
-    double least = INFINITY;
+static void try_side(run *r, int side, double limit, outcome best[SIDES]) {
+    r->device = devices[side];
+    if (run_child(run_program, r, limit) && r->shared->seconds < best[side].seconds)
+        best[side] = *r->shared;
+}
+
+/* No run on the GPU is shorter than the driver's start, so it is left out where the CPU takes under
+ * half of `least_on_gpu`, the time of a tiny case. A side that is left out or stopped has no end.
+ */
+static void measure(run *r, double least_on_gpu, outcome best[SIDES]) {
     for (int side = 0; side < SIDES; side++)
         best[side] = (outcome){INFINITY};
-    for (int round = 0; round < (least < short_run ? MOST_RUNS : 2); round++) {
-        for (int side = 0; side < SIDES; side++) {
-            double lost = lost_by * least, limit = side == CPU ? lost + compile_allowance : 0;
-            double doubt = round == 1 && side == CPU ? compile_allowance : short_run;
-            if (round > 0 && side != AUTO && best[side].seconds > lost + doubt)
-                continue;
-            r->device = devices[side];
-            if (run_child(run_program, r, limit) && r->shared->seconds < best[side].seconds)
-                best[side] = *r->shared;
-            least = fmin(least, best[side].seconds);
-        }
+    double least = INFINITY;
+    for (int round = 0; round < LEAST_RUNS || (round < MOST_RUNS && round * least < side_seconds);
+         round++) {
+        try_side(r, AUTO, 0, best);
+        least = fmin(least, best[AUTO].seconds);
+        double lost = lost_by * least, limit = lost + compile_allowance;
+        if (round == 0 || best[CPU].seconds < (round == 1 ? limit : lost))
+            try_side(r, CPU, limit, best);
+        bool may_win = round < 2 || best[GPU].seconds < lost;
+        if (may_win && round < LEAST_RUNS && best[CPU].seconds > least_on_gpu / 2)
+            try_side(r, GPU, 0, best);
+        least = fmin(least, fmin(best[CPU].seconds, best[GPU].seconds));
     }
+}
+
+static double time_tiny_case_on_gpu(run *r) {
+    outcome best[SIDES] = {[GPU] = {INFINITY}};
+    r->which = programs;
+    r->work.size = SMALLEST;
+    for (int round = 0; round < LEAST_RUNS; round++)
+        try_side(r, GPU, 0, best);
+    printf("a tiny case on %s takes %.0f ms\n", devices[GPU], 1e3 * best[GPU].seconds);
+    return best[GPU].seconds;
 }
 
 static void report_case(const run *r, const outcome best[SIDES], tally *t) {
@@ -165,13 +185,14 @@ int main(int argc, char **argv) {
         run_child(calibrate, (void *)devices[side], 0);
     run r = {.work = prepare((int64_t)largest), .shared = map(sizeof(outcome), MAP_SHARED)};
     tally t = {0};
+    double least_on_gpu = time_tiny_case_on_gpu(&r);
     printf("%-20s %10s %10s %10s %10s %6s  %s\n", "ms", "cpu", devices[GPU], "auto", "predicted",
            "ratio", "ended on");
     for (r.which = programs; r.which < programs + program_count; r.which++) {
-        for (r.work.size = 1000; r.work.size <= br_min((int64_t)largest, r.which->largest_size);
+        for (r.work.size = SMALLEST; r.work.size <= br_min((int64_t)largest, r.which->largest_size);
              r.work.size *= 10) {
             outcome best[SIDES];
-            measure(&r, best);
+            measure(&r, least_on_gpu, best);
             report_case(&r, best, &t);
         }
     }

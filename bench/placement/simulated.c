@@ -48,7 +48,7 @@ static const br_calibration h100 = {.peak = {60e12, 30e12},
                                     .latency = 10e-6,
                                     .launch = 3.8e-6,
                                     .compile = 0.05,
-                                    .startup = 0.32,
+                                    .startup = 0.25,
                                     .is_measured = true};
 
 static double now, bytes_linked;
@@ -141,8 +141,14 @@ static void close_device(br_device *device) {
     (void)device;
 }
 
+static void describe(br_device *device, br_arena *arena, br_properties *properties) {
+    (void)device;
+    br_add_number(arena, properties, "memory_bytes", (int64_t)80e9);
+}
+
 static const br_driver driver = {.name = "simulated",
                                  .close = close_device,
+                                 .describe = describe,
                                  .allocate = allocate,
                                  .release = release,
                                  .zero = zero,
