@@ -107,7 +107,7 @@ roofline_brook() {
     local options
     read -ra options <<<"$(sed -n 's/^brook roofline \(.*\) example.br$/\1/p' "$page")"
     cp "$1" example.br && BROOK_DEVICE=cpu "$BROOK" roofline "${options[@]}" example.br >seen &&
-        sed -Ei 's/no size/N elements/; /work:|^[0-9]/!s/ [0-9][0-9.e+-]*( [um]?s\b|[kMG])?/ N/g' \
+        sed -Ei 's/breaks even at .*/breaks even/; /work:|^[0-9]/!s/ [0-9][0-9.e+-]*( [um]?s\b|[kMG])?/ N/g' \
             seen "$((${1%.txt} + 1)).txt"
 }
 run_commands() { PATH=${BROOK%/*}:$PATH sh -e "$1" >seen; }

@@ -207,8 +207,9 @@ TEST(long_messages_go_in_pieces) {
 static br_stream *spread_stream;
 
 static void find_the_ranks_gone(void) {
+    bool is_on_cuda = strncmp(br_context_device(context), "cuda", 4) == 0; /* which fails first */
     CHECK_ERROR(br_stream_download(spread_stream, ramp(100), 400), BR_ERROR_UNAVAILABLE,
-                "can no longer be reached");
+                is_on_cuda ? "after a fork" : "can no longer be reached");
     CHECK_OK(br_stream_release(spread_stream));
     replace_context(NULL);
 }
