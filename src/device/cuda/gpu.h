@@ -27,6 +27,13 @@ typedef struct br_cuda_gpu {
 br_status br_gpu_enter(const br_device *device);
 br_status br_gpu_leave(int result, const char *action);
 
+/* code.c */
+br_status br_gpu_compile(br_device *device, br_arena *arena, const ir_program *program,
+                         void **compiled);
+void br_gpu_unload(br_device *device, void *compiled);
+br_status br_gpu_launch(br_device *device, void *compiled, const br_launch *work);
+int64_t br_gpu_resident_blocks(br_device *device, void *compiled);
+
 /* memory.c */
 br_status br_gpu_allocate(br_device *device, int64_t size, void **memory);
 br_status br_gpu_allocate_managed(br_device *device, int64_t size, void **memory);
