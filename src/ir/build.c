@@ -8,6 +8,13 @@ ir_builder br_ir_builder(br_arena *arena, ir_function *function) {
     return (ir_builder){.arena = arena, .function = function, .list = &function->body};
 }
 
+ir_function br_ir_restart(ir_function *function) {
+    ir_function old = *function;
+    function->body = (ir_list){0};
+    function->id_count = 0;
+    return old;
+}
+
 void br_ir_append(ir_list *list, ir_inst *inst) {
     inst->next = NULL;
     *(list->last ? &list->last->next : &list->first) = inst;

@@ -14,6 +14,9 @@ typedef struct ir_builder {
 
 ir_builder br_ir_builder(br_arena *arena, ir_function *function);
 
+/* Empties a function so that it can be built anew, and returns it as it was. */
+ir_function br_ir_restart(ir_function *function);
+
 void br_ir_append(ir_list *list, ir_inst *inst);
 
 /* Any instruction: a copy of `model`, with a new id and no nested lists. */

@@ -218,9 +218,7 @@ static void copy_list(simplifier *s, const ir_list *list, ir_inst *predicate,
 
 void br_ir_simplify(br_arena *arena, ir_function *function) {
     for (int round = 0; round < ROUNDS; round++) {
-        ir_function old = *function;
-        function->body = (ir_list){0};
-        function->id_count = 0;
+        ir_function old = br_ir_restart(function);
         simplifier s = {.b = br_ir_builder(arena, function),
                         .map = BR_NEW(arena, ir_inst *, old.id_count),
                         .breaks = BR_NEW(arena, int, old.id_count),

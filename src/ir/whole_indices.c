@@ -191,9 +191,7 @@ static ir_inst *rewrite(ir_builder *b, const ir_inst *inst, void *data) {
 }
 
 void br_ir_whole_indices(br_arena *arena, ir_function *function) {
-    ir_function old = *function;
-    function->body = (ir_list){0};
-    function->id_count = 0;
+    ir_function old = br_ir_restart(function);
     pass p = {.counters = BR_NEW(arena, counter, old.id_count)};
     br_ir_visit(&old.body, survey, &p);
     ir_builder b = br_ir_builder(arena, function);

@@ -298,9 +298,7 @@ static void copy_list(vectoriser *v, const ir_list *list) {
 }
 
 void br_vectorise(br_arena *arena, ir_function *function) {
-    ir_function old = *function;
-    function->body = (ir_list){0};
-    function->id_count = 0;
+    ir_function old = br_ir_restart(function);
     vectoriser v = {.gang = {br_ir_builder(arena, function), function->threads},
                     .facts = br_ir_uniformity(arena, &old),
                     .lanes = BR_NEW(arena, br_lanes, old.id_count)};

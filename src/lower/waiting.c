@@ -68,9 +68,7 @@ static ir_inst *keep(ir_builder *b, const ir_inst *inst, void *data) {
 }
 
 bool br_yield_while_waiting(br_arena *arena, ir_function *function) {
-    ir_function original = *function;
-    function->body = (ir_list){0};
-    function->id_count = 0;
+    ir_function original = br_ir_restart(function);
     ir_builder b = br_ir_builder(arena, function);
     br_ir_rewrite(&b, &original, keep, NULL);
     /* There is room for a YIELD in every loop. */

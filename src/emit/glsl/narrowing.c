@@ -79,9 +79,7 @@ static ir_inst *bind(ir_builder *b, const ir_inst *inst, void *data) {
 }
 
 void br_glsl_narrow(br_arena *arena, ir_function *function) {
-    ir_function old = *function;
-    function->body = (ir_list){0};
-    function->id_count = 0;
+    ir_function old = br_ir_restart(function);
     ir_builder b = br_ir_builder(arena, function);
     br_ir_rewrite(&b, &old, bind, NULL);
     br_ir_sweep(arena, function);

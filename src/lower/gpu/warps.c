@@ -62,9 +62,7 @@ static ir_inst *declare(ir_builder *b, ir_type type) {
 }
 
 void br_emulate_warps(br_arena *arena, ir_function *function) {
-    ir_function old = *function;
-    function->body = (ir_list){0};
-    function->id_count = 0;
+    ir_function old = br_ir_restart(function);
     ir_builder b = br_ir_builder(arena, function);
     exchange x = {.words = declare(&b, IR_U32), .thread = br_ir_leaf(&b, IR_THREAD_ID, IR_I32, 0)};
     x.longs = declare(&b, IR_U64);
