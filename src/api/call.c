@@ -50,8 +50,9 @@ static br_status read_argument(const br_kernel_call *c, br_operation *op, int in
         return BR_OK;
     case IR_PARAM_INPUT:
         BR_TRY(br_operation_read(op, stream, &c->whole, &slot->read));
-        return c->range ? br_sample(&op->steps, param->type, &slot->read, &c->box, &c->box.shape)
-                        : BR_OK;
+        return c->range
+                   ? br_sample(&op->recording, param->type, &slot->read, &c->box, &c->box.shape)
+                   : BR_OK;
     case IR_PARAM_VOUT: /* the shape that it keeps if the call fails */
         slot->shape = br_stream_shape(stream);
         return BR_OK;
@@ -97,7 +98,8 @@ static br_status spend(const br_kernel_call *c, br_operation *op) {
         br_value *zeros;
         if (is_written(op, stream))
             continue;
-        BR_TRY(br_steps_value(&op->steps, br_stream_shape(stream), stream->type->size, &zeros));
+        BR_TRY(br_recording_value(&op->recording, br_stream_shape(stream), stream->type->size,
+                                  &zeros));
         BR_TRY(br_operation_write(op, stream, zeros));
     }
     return BR_OK;
@@ -105,24 +107,24 @@ static br_status spend(const br_kernel_call *c, br_operation *op) {
 
 /* Maps */
 
-static br_status add_placed_step(const br_kernel_call *c, br_operation *op, br_slot *slots) {
+static br_status add_placed_node(const br_kernel_call *c, br_operation *op, br_slot *slots) {
     br_kernel *kernel = c->kernel;
     br_placement placement;
     memcpy(placement.offset, c->box.origin, sizeof placement.offset);
     placement.whole = c->whole;
     for (size_t i = 0; i < kernel->located_inputs.count; i++)
         placement.inputs[i] = *br_stream_shape(br_call_stream(c, kernel->located_inputs.items[i]));
-    BR_TRY(br_place_kernel(&op->steps, &placement, &kernel));
+    BR_TRY(br_place_kernel(&op->recording, &placement, &kernel));
     slots[c->count] = (br_slot){.constant = &placement};
-    return br_add_step(&op->steps, BR_MAIN_STEP, kernel, &c->box.shape, slots);
+    return br_add_node(&op->recording, BR_MAIN_NODE, kernel, &c->box.shape, slots);
 }
 
 static br_status record_map(const br_kernel_call *c, br_operation *op) {
     arguments given;
     BR_TRY(read_arguments(c, op, &given));
     BR_TRY(c->range || c->kernel->located_inputs.count > 0
-               ? add_placed_step(c, op, given.slots)
-               : br_add_step(&op->steps, BR_MAIN_STEP, c->kernel, &c->box.shape, given.slots));
+               ? add_placed_node(c, op, given.slots)
+               : br_add_node(&op->recording, BR_MAIN_NODE, c->kernel, &c->box.shape, given.slots));
     for (int i = 0; i < c->count; i++)
         if (given.slots[i].written)
             BR_TRY(br_operation_write(op, br_call_stream(c, i), given.slots[i].written));
@@ -134,8 +136,8 @@ static br_status record_empty_map(const br_kernel_call *c, br_operation *op) {
         br_value *empty;
         if (c->params[i].kind != IR_PARAM_VOUT)
             continue;
-        BR_TRY(
-            br_steps_value(&op->steps, &(br_shape){{0, 1, 1, 1}}, c->params[i].type->size, &empty));
+        BR_TRY(br_recording_value(&op->recording, &(br_shape){{0, 1, 1, 1}},
+                                  c->params[i].type->size, &empty));
         BR_TRY(br_operation_write(op, br_call_stream(c, i), empty));
     }
     return BR_OK;
@@ -145,8 +147,8 @@ static br_status arrange_in_rows(br_operation *op, br_stream *stream, int64_t le
     br_value *value = stream->contents.value;
     int64_t count = br_shape_count(&value->shape);
     br_shape rows = {{length, count ? br_ceil_div(count, length) : 0, 1, 1}};
-    BR_TRY(count ? br_reshape(&op->steps, stream->type, &value, &rows)
-                 : br_steps_value(&op->steps, &rows, stream->type->size, &value));
+    BR_TRY(count ? br_reshape(&op->recording, stream->type, &value, &rows)
+                 : br_recording_value(&op->recording, &rows, stream->type->size, &value));
     return br_operation_write(op, stream, value);
 }
 
@@ -213,11 +215,11 @@ static br_status fold(const br_kernel_call *c, br_operation *op, br_value **resu
     BR_TRY(read_arguments(c, op, &given));
     br_slot *input = &given.slots[br_find_param(c, IR_PARAM_INPUT)];
     br_slot *accumulator = &given.slots[br_find_param(c, IR_PARAM_ACCUMULATOR)];
-    for (br_step_role role = BR_MAIN_STEP; !br_shape_equal(&input->read->shape, &c->folded);
+    for (br_node_role role = BR_MAIN_NODE; !br_shape_equal(&input->read->shape, &c->folded);
          role = BR_ADAPTER) {
         br_shape after = br_first_fold(&input->read->shape, &c->folded, &(br_segments){0});
         accumulator->shape = &after;
-        BR_TRY(br_add_step(&op->steps, role, c->kernel, &input->read->shape, given.slots));
+        BR_TRY(br_add_node(&op->recording, role, c->kernel, &input->read->shape, given.slots));
         input->read = accumulator->written;
     }
     *result = input->read;
@@ -229,7 +231,7 @@ static br_status fold_into(const br_kernel_call *c, br_operation *op, br_stream 
         return BR_OK;
     br_value *result;
     BR_TRY(fold(c, op, &result));
-    BR_TRY(br_reshape(&op->steps, target->type, &result, br_stream_shape(target)));
+    BR_TRY(br_reshape(&op->recording, target->type, &result, br_stream_shape(target)));
     return br_operation_write(op, target, result);
 }
 

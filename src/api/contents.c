@@ -107,8 +107,8 @@ static br_status receive(br_graph *graph, br_value *value, const void *data) {
 
 static br_status record_fill(br_operation *op, br_stream *view, const void *data) {
     br_value *part;
-    BR_TRY(br_steps_value(&op->steps, br_stream_shape(view), view->type->size, &part));
-    BR_TRY(receive(op->steps.graph, part, data));
+    BR_TRY(br_recording_value(&op->recording, br_stream_shape(view), view->type->size, &part));
+    BR_TRY(receive(op->recording.graph, part, data));
     return br_operation_write(op, view, part);
 }
 

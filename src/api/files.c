@@ -81,7 +81,7 @@ static br_status open_file(br_graph *graph, br_backing *file, const br_stream *s
 static br_status record_load(br_operation *op, br_stream *stream, const br_backing *file,
                              br_store *store) {
     br_value *value;
-    BR_TRY(br_steps_value(&op->steps, &file->shape, file->type->size, &value));
+    BR_TRY(br_recording_value(&op->recording, &file->shape, file->type->size, &value));
     br_box whole = br_whole_box(value);
     br_holding *holding;
     if (br_value_bytes(value) > 0)

@@ -8,19 +8,19 @@
 void br_operation_begin(br_operation *op, br_context *context, const char *name) {
     op->context = context;
     op->write_count = 0;
-    op->steps.graph = &context->graph;
-    op->steps.derived = &context->derived;
-    op->steps.name = name;
-    op->steps.site = (ir_location){0};
-    op->steps.fast_math = false;
-    op->steps.first_id = 0;
-    op->steps.held_count = 0;
+    op->recording.graph = &context->graph;
+    op->recording.derived = &context->derived;
+    op->recording.name = name;
+    op->recording.site = (ir_location){0};
+    op->recording.fast_math = false;
+    op->recording.first_id = 0;
+    op->recording.held_count = 0;
 }
 
 br_status br_operation_locate(br_operation *op, ir_location site, const br_kernel *kernel) {
-    op->steps.site = site;
-    op->steps.fast_math = kernel && kernel->module->fast_math;
-    return br_keep_site(op->context, &op->steps.site);
+    op->recording.site = site;
+    op->recording.fast_math = kernel && kernel->module->fast_math;
+    return br_keep_site(op->context, &op->recording.site);
 }
 
 br_status br_operation_read(br_operation *op, br_stream *stream, const br_shape *shape,
@@ -31,10 +31,10 @@ br_status br_operation_read(br_operation *op, br_stream *stream, const br_shape 
         return BR_OK;
     BR_TRY(br_check_readable(stream));
     if (owner->is_iterator && br_shape_count(shape) > 0)
-        BR_TRY(br_iterate(&op->steps, owner->type, &owner->iterator, owner->contents.rank,
+        BR_TRY(br_iterate(&op->recording, owner->type, &owner->iterator, owner->contents.rank,
                           br_stream_shape(owner), value));
     br_box box = br_stream_box(stream);
-    return br_sample(&op->steps, stream->type, value, &box, shape);
+    return br_sample(&op->recording, stream->type, value, &box, shape);
 }
 
 /* Several views of one parent share a write, and each updates what the one before it left. */
@@ -45,7 +45,7 @@ static br_status write_view(br_operation *op, br_stream *view, br_value *part) {
     if (write == end)
         op->writes[op->write_count++] = (br_write){view->parent, view->parent->contents.value};
     br_box box = br_stream_box(view);
-    return br_update(&op->steps, view->type, &write->value, &box, part);
+    return br_update(&op->recording, view->type, &write->value, &box, part);
 }
 
 br_status br_operation_write(br_operation *op, br_stream *stream, br_value *value) {
@@ -64,7 +64,7 @@ br_status br_operation_end(br_operation *op, br_status status) {
     for (int i = 0; i < op->write_count && status == BR_OK; i++)
         br_stream_replace(op->writes[i].stream, op->writes[i].value);
     op->write_count = 0;
-    br_steps_end(&op->steps);
+    br_recording_end(&op->recording);
     return status;
 }
 

@@ -1,4 +1,4 @@
-/* operation.h: one call of a user's, as steps between the values of any kinds of stream.
+/* operation.h: one call of a user's, as nodes between the values of any kinds of stream.
  *
  * Reads see what the streams held at the beginning, and writes show only at a successful end. The
  * caller holds the context's lock throughout. */
@@ -16,13 +16,13 @@ typedef struct br_operation {
     br_context *context;
     int write_count;
     br_write writes[IR_MAX_PARAMS];
-    br_steps steps;
+    br_recording recording;
 } br_operation;
 
 /* `name` is the call's in the messages of later failures. */
 void br_operation_begin(br_operation *op, br_context *context, const char *name);
 
-/* Gives the steps their place in the user's program, and the fast_math of `kernel`, if any. */
+/* Gives the recording its place in the user's program, and the fast_math of `kernel`, if any. */
 br_status br_operation_locate(br_operation *op, ir_location site, const br_kernel *kernel);
 
 /* The stream's elements, resized to `shape`. The value lasts until the end. */
@@ -35,7 +35,7 @@ br_status br_operation_write(br_operation *op, br_stream *stream, br_value *valu
 /* Makes the writes if `status` is BR_OK, and lets go of all else. Returns `status`. */
 br_status br_operation_end(br_operation *op, br_status status);
 
-/* Reading and writing make these checks too, but by then the reference device has run steps. */
+/* Reading and writing make these checks too, but by then the reference device has run nodes. */
 br_status br_check_readable(br_stream *stream);
 br_status br_check_writable(br_stream *stream);
 

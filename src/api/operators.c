@@ -97,7 +97,7 @@ static br_status read_whole(const job *j, br_stream *stream, br_value **value) {
 }
 
 static br_status record_scan(job *j) {
-    br_steps *steps = &j->operation->steps;
+    br_recording *recording = &j->operation->recording;
     if (j->first && j->first_size != (size_t)j->op.type->size)
         return BR_FAIL(BR_ERROR_TYPE, "%s holds '%s' of %d bytes, but the first element has %zu",
                        br_stream_phrase(j->source).text, j->op.type->name, j->op.type->size,
@@ -108,8 +108,8 @@ static br_status record_scan(job *j) {
         return BR_OK;
     br_value *value;
     BR_TRY(read_whole(j, j->source, &value));
-    BR_TRY(br_reshape(steps, j->op.type, &value, br_stream_shape(j->target)));
-    BR_TRY(br_scan_step(steps, BR_MAIN_STEP, &j->op, j->first, &value));
+    BR_TRY(br_reshape(recording, j->op.type, &value, br_stream_shape(j->target)));
+    BR_TRY(br_scan_step(recording, BR_MAIN_NODE, &j->op, j->first, &value));
     return br_operation_write(j->operation, j->target, value);
 }
 
@@ -150,13 +150,13 @@ static br_status record_old_scatter(job *j) {
     if (count_of(j->target) == 0)
         return BR_OK;
     BR_TRY(read_whole(j, j->target, &target));
-    BR_TRY(br_fetch(&j->operation->steps, BR_ADAPTER, j->op.type, &indices, &source));
-    BR_TRY(br_fold_each(&j->operation->steps, &j->op, &target, source));
+    BR_TRY(br_fetch(&j->operation->recording, BR_ADAPTER, j->op.type, &indices, &source));
+    BR_TRY(br_fold_each(&j->operation->recording, &j->op, &target, source));
     return br_operation_write(j->operation, j->target, target);
 }
 
 static br_status record_scatter(job *j) {
-    br_steps *steps = &j->operation->steps;
+    br_recording *recording = &j->operation->recording;
     const br_shape *shape = br_stream_shape(j->index);
     if (j->op.kernel && j->op.kernel->source->is_brookgpu)
         return record_old_scatter(j);
@@ -170,13 +170,13 @@ static br_status record_scatter(job *j) {
     BR_TRY(read_whole(j, j->target, &target));
     BR_TRY(br_operation_read(j->operation, j->source, shape, &source));
     BR_TRY(j->desc->builtin == BR_OP_ASSIGN
-               ? br_scatter_assign(steps, j->op.type, &target, &indices, source)
-               : br_scatter(steps, &j->op, &target, &indices, source));
+               ? br_scatter_assign(recording, j->op.type, &target, &indices, source)
+               : br_scatter(recording, &j->op, &target, &indices, source));
     return br_operation_write(j->operation, j->target, target);
 }
 
 static br_status record_gather(job *j) {
-    br_steps *steps = &j->operation->steps;
+    br_recording *recording = &j->operation->recording;
     bool updates = j->desc->builtin != BR_OP_FETCH;
     if (updates)
         BR_TRY(br_check_writable(j->source));
@@ -190,10 +190,10 @@ static br_status record_gather(job *j) {
     if (count_of(j->target) == 0)
         return BR_OK;
     if (!updates) {
-        BR_TRY(br_fetch(steps, BR_MAIN_STEP, j->op.type, &indices, &source));
+        BR_TRY(br_fetch(recording, BR_MAIN_NODE, j->op.type, &indices, &source));
         return br_operation_write(j->operation, j->target, source);
     }
-    BR_TRY(br_fetch_and_update(steps, &j->op, &indices, &source, &fetched));
+    BR_TRY(br_fetch_and_update(recording, &j->op, &indices, &source, &fetched));
     BR_TRY(br_operation_write(j->operation, j->source, source));
     return br_operation_write(j->operation, j->target, fetched);
 }

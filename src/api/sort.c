@@ -37,7 +37,7 @@ static br_status prepare(br_operation *op, br_stream *stream, bool has_view,
                          br_sort_operand *operand) {
     const br_shape *shape = br_stream_shape(stream);
     BR_TRY(br_operation_read(op, stream, shape, &operand->input));
-    BR_TRY(br_steps_value(&op->steps, shape, stream->type->size, &operand->output));
+    BR_TRY(br_recording_value(&op->recording, shape, stream->type->size, &operand->output));
     operand->keeps_input = has_view && operand->input == br_stream_owner(stream)->contents.value;
     operand->output->destination = stream->contents.wrap;
     return BR_OK;
@@ -47,8 +47,8 @@ static br_status check_and_sort(br_operation *op, br_stream *keys, br_stream *va
     BR_TRY(check_keys(keys));
     if (values)
         BR_TRY(check_values(keys, values));
-    br_sort_call call = {keys->type->scalars->memory, .name = op->steps.name,
-                         .site = op->steps.site};
+    br_sort_call call = {keys->type->scalars->memory, .name = op->recording.name,
+                         .site = op->recording.site};
     bool has_view = keys->parent || (values && values->parent);
     BR_TRY(prepare(op, keys, has_view, &call.keys));
     if (values)

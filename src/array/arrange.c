@@ -28,12 +28,13 @@ br_array *br_array_relabel(br_array *a, const br_axes *axes) {
  * a rank's, whose slabs change with the shape. */
 static br_status give_shape(br_operation *op, br_stream *stream, const br_shape *shape) {
     br_value *value = stream->contents.value, *shaped;
-    br_compute(op->steps.graph, value, BR_STOP_GATHER);
+    br_compute(op->recording.graph, value, BR_STOP_GATHER);
     BR_TRY(br_value_status(value));
-    BR_TRY(br_steps_value(&op->steps, shape, value->element_size, &shaped));
-    if (br_value_bytes(value) == 0 || (!op->steps.graph->ranks && br_value_share(shaped, value)))
+    BR_TRY(br_recording_value(&op->recording, shape, value->element_size, &shaped));
+    if (br_value_bytes(value) == 0 ||
+        (!op->recording.graph->ranks && br_value_share(shaped, value)))
         return br_operation_write(op, stream, shaped);
-    BR_TRY(br_reshape(&op->steps, stream->type, &value, shape));
+    BR_TRY(br_reshape(&op->recording, stream->type, &value, shape));
     return br_operation_write(op, stream, value);
 }
 

@@ -4,7 +4,7 @@
  *     br_course course = br_plan_steps(graph, wiring, &box, most);
  *     br_begin_steps(graph, wiring, &course, &steps);
  *     for each number below course.count, in order:
- *         br_step step = br_step_at(&course, number);
+ *         br_step_parts step = br_step_at(&course, number);
  *         bring step.positions of each INPUT; br_run_step; take away those of each OUTPUT, and
  *         step.results of each RESULT
  *     br_end_steps(steps, status);
@@ -16,10 +16,10 @@
 #include "plan/part.h"
 #include "plan/wiring.h"
 
-typedef struct br_step {
+typedef struct br_step_parts {
     br_part positions; /* a whole box, except in reductions and scans */
     br_part results;   /* the elements of each RESULT that it completes, if any; none of a vout */
-} br_step;
+} br_step_parts;
 
 /* How a box of a group's positions is cut into steps. */
 typedef struct br_course {
@@ -50,7 +50,7 @@ br_course br_plan_steps(const br_graph *graph, const br_wiring *wiring, const br
 br_course br_recut_course(const br_graph *graph, const br_wiring *wiring, const br_course *course,
                           int64_t most);
 
-br_step br_step_at(const br_course *course, int64_t number);
+br_step_parts br_step_at(const br_course *course, int64_t number);
 
 typedef struct br_stepper br_stepper;
 

@@ -134,9 +134,9 @@ static void update_and_reshape(caller *c, const ir_layout *type) {
         return;
     br_value *value = whole->contents.value;
     br_operation_begin(&op, c->context, "view");
-    CALL(c, br_update(&op.steps, type, &value, &(br_box){.shape = *br_stream_shape(part)},
+    CALL(c, br_update(&op.recording, type, &value, &(br_box){.shape = *br_stream_shape(part)},
                       part->contents.value));
-    CALL(c, br_reshape(&op.steps, type, &value, br_stream_shape(target)));
+    CALL(c, br_reshape(&op.recording, type, &value, br_stream_shape(target)));
     CALL(c, br_operation_write(&op, target, value));
     c->status = br_operation_end(&op, c->status);
 }
@@ -148,7 +148,8 @@ static void iterate(caller *c, const ir_layout *type, int rank) {
     if (c->status != BR_OK)
         return;
     br_operation_begin(&op, c->context, "iterator");
-    CALL(c, br_iterate(&op.steps, type, &(br_iterator){0}, rank, br_stream_shape(target), &value));
+    CALL(c,
+         br_iterate(&op.recording, type, &(br_iterator){0}, rank, br_stream_shape(target), &value));
     CALL(c, br_operation_write(&op, target, value));
     c->status = br_operation_end(&op, c->status);
 }
@@ -214,7 +215,7 @@ static void use_operator(caller *c, const ir_layout *type, br_op_desc op) {
         gather(c, type, &op);
 }
 
-/* The steps that depend on the type of an index do not depend on what it points to. */
+/* The nodes that depend on the type of an index do not depend on what it points to. */
 static void use_as_index(caller *c, const ir_layout *type) {
     br_operation op;
     br_stream *index = line_of(c, type, FEW);
@@ -224,8 +225,8 @@ static void use_as_index(caller *c, const ir_layout *type) {
         br_indices indices = {index->contents.value, br_ir_builtin_layout(type->signature), 1};
         br_value *value;
         br_operation_begin(&op, c->context, "index");
-        CALL(c, br_flatten(&op.steps, &indices, br_stream_shape(target), outside, &value));
-        CALL(c, br_fetch(&op.steps, BR_ADAPTER, target->type, &indices, &value));
+        CALL(c, br_flatten(&op.recording, &indices, br_stream_shape(target), outside, &value));
+        CALL(c, br_fetch(&op.recording, BR_ADAPTER, target->type, &indices, &value));
         CALL(c, br_operation_write(&op, target, value));
         c->status = br_operation_end(&op, c->status);
         CALL(c, br_context_sync(c->context));

@@ -13,7 +13,7 @@ static const char *noun_for(const br_step *step) {
 }
 
 const char *br_describe_touch(const br_touch *t) {
-    const br_run *run = t->warp->block->run;
+    const br_execution *run = t->warp->block->run;
     ir_op op = t->step->op;
     br_text text = {.arena = run->arena};
     br_text_printf(&text, "%s %d byte%s at ",
@@ -33,7 +33,7 @@ const char *br_describe_touch(const br_touch *t) {
 }
 
 static void report(const br_touch *t, br_fault_kind kind, const char *title, const char *hint) {
-    br_run *run = t->warp->block->run;
+    br_execution *run = t->warp->block->run;
     br_fault *fault = br_count_fault(run, kind, t->step, NULL);
     if (!fault)
         return;
@@ -56,7 +56,7 @@ static const char *bounds_hint(const br_object *object) {
 }
 
 static void report_address(const br_touch *t) {
-    const br_run *run = t->warp->block->run;
+    const br_execution *run = t->warp->block->run;
     const char *noun = noun_for(t->step), *title, *hint;
     if (t->object == &run->objects[BR_NULL_OBJECT]) {
         title = br_format(run->arena, "%s through a NULL pointer", noun);
@@ -159,7 +159,7 @@ static void check_use(const br_touch *t, int reg) {
 /* A copy of a struct may carry members that have no value, as long as some have one. */
 static void load_unwritten(const br_touch *t, const uint8_t *written) {
     const br_step *step = t->step;
-    const br_run *run = t->warp->block->run;
+    const br_execution *run = t->warp->block->run;
     /* A local array of structs may be one array for each member, which hides their copies. */
     bool is_member = step->region && strchr(step->region->name, '.');
     int64_t span = is_member ? 0 : br_min(step->span, t->object->size - t->at);
@@ -222,7 +222,8 @@ static void update(const br_touch *t, char *address, uint8_t *written) {
 }
 
 /* As if each object began far from the others, at an address with a GPU's alignment. */
-static void tally(br_run *run, const br_step *step, const uint32_t *lanes, const uint64_t *places) {
+static void tally(br_execution *run, const br_step *step, const uint32_t *lanes,
+                  const uint64_t *places) {
     br_step_tallies *tallies = &run->profile.tallies[br_step_index(run, step)];
     if (lanes[BR_GLOBAL])
         br_tally_global(&tallies->global, lanes[BR_GLOBAL], places, step->width);
@@ -231,7 +232,7 @@ static void tally(br_run *run, const br_step *step, const uint32_t *lanes, const
 }
 
 void br_access(br_warp *warp, uint32_t lanes, const br_step *step) {
-    br_run *run = warp->block->run;
+    br_execution *run = warp->block->run;
     br_touch t = {.warp = warp, .step = step, .size = br_ir_type_size(step->access.memory)};
     uint32_t lanes_in[BR_NOWHERE] = {0};
     uint64_t places[BR_WARP];
@@ -276,7 +277,7 @@ static bool check_string(br_touch *t, int reg) {
 }
 
 void br_print(br_warp *warp, uint32_t lanes, const br_step *step) {
-    br_run *run = warp->block->run;
+    br_execution *run = warp->block->run;
     BR_EACH_LANE (lane, run->device ? lanes : 0) {
         br_touch t = {.warp = warp, .lane = lane, .step = step, .size = 1};
         for (int i = 0; i < step->printed_count; i++) {

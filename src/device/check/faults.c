@@ -16,11 +16,11 @@ static int cuda_error_for(br_fault_kind kind) {
     }
 }
 
-static ir_location line_of(const br_run *run, const br_step *step) {
+static ir_location line_of(const br_execution *run, const br_step *step) {
     return step->location.file || !run->grid ? step->location : run->grid->kernel->location;
 }
 
-br_fault *br_count_fault(br_run *run, br_fault_kind kind, const br_step *step,
+br_fault *br_count_fault(br_execution *run, br_fault_kind kind, const br_step *step,
                          const br_step *other) {
     br_fault_key key = {kind, line_of(run, step), line_of(run, other ? other : step)};
     for (size_t i = 0; i < run->faults.count; i++) {
@@ -43,7 +43,8 @@ br_fault *br_count_fault(br_run *run, br_fault_kind kind, const br_step *step,
 /* Wording */
 
 /* Schedules have no lines, so the instruction stands in. */
-static void add_place(const br_run *run, br_text *text, const br_step *step, const char *severity) {
+static void add_place(const br_execution *run, br_text *text, const br_step *step,
+                      const char *severity) {
     ir_location line = line_of(run, step);
     if (line.file)
         br_text_printf(text, "%s:%d: %s: ", line.file, line.line, severity);
@@ -61,14 +62,14 @@ static void add_index(br_text *text, const uint32_t extents[3], uint32_t index) 
         br_text_printf(text, "%u", x);
 }
 
-static void add_thread(const br_run *run, br_text *text, br_who who) {
+static void add_thread(const br_execution *run, br_text *text, br_who who) {
     br_text_add(text, "block ");
     add_index(text, run->dims.blocks, who.warp / (uint32_t)run->warps);
     br_text_add(text, ", thread ");
     add_index(text, run->dims.threads, who.warp % (uint32_t)run->warps * BR_WARP + who.lane);
 }
 
-static void end_title(const br_run *run, br_text *text, br_who who) {
+static void end_title(const br_execution *run, br_text *text, br_who who) {
     br_text_printf(text, ", in kernel '%s', ", run->code->name);
     add_thread(run, text, who);
 }
@@ -81,7 +82,7 @@ static void end_title(const br_run *run, br_text *text, br_who who) {
         va_end(args);                                                                              \
     } while (0)
 
-void br_fault_title(const br_run *run, br_fault *fault, const br_step *step, br_who who,
+void br_fault_title(const br_execution *run, br_fault *fault, const br_step *step, br_who who,
                     const char *format, ...) {
     add_place(run, &fault->text, step, "error");
     ADD_FORMATTED(&fault->text, format);
@@ -93,7 +94,7 @@ void br_fault_detail(br_fault *fault, const char *format, ...) {
     ADD_FORMATTED(&fault->text, format);
 }
 
-void br_fault_note(const br_run *run, br_fault *fault, const br_step *step, br_who who,
+void br_fault_note(const br_execution *run, br_fault *fault, const br_step *step, br_who who,
                    const char *format, ...) {
     br_text_add(&fault->text, "\n");
     add_place(run, &fault->text, step, "note");
@@ -102,7 +103,7 @@ void br_fault_note(const br_run *run, br_fault *fault, const br_step *step, br_w
     ADD_FORMATTED(&fault->text, format);
 }
 
-void br_warn(br_run *run, const br_step *step, br_who who, const char *problem) {
+void br_warn(br_execution *run, const br_step *step, br_who who, const char *problem) {
     if (!run->findings || br_was_warned(&run->findings->warned, BR_TOPIC_VALUE, line_of(run, step)))
         return;
     br_text text = {.arena = run->arena};
@@ -120,7 +121,7 @@ void br_warn(br_run *run, const br_step *step, br_who who, const char *problem) 
 
 void br_doubt(br_warp *warp, uint32_t lane, int reg, const br_step *source, int detail) {
     br_frame *frame = warp->frame;
-    const br_run *run = warp->block->run;
+    const br_execution *run = warp->block->run;
     if (!frame->has_doubts) {
         size_t count = (size_t)run->code->register_count * BR_WARP;
         frame->doubts = frame->doubts ? frame->doubts : BR_NEW(run->arena, uint64_t, count);
@@ -130,12 +131,12 @@ void br_doubt(br_warp *warp, uint32_t lane, int reg, const br_step *source, int 
     br_doubts(frame, reg)[lane] = (uint64_t)detail << 32 | (br_step_index(run, source) + 1);
 }
 
-const br_step *br_doubt_source(const br_run *run, uint64_t doubt) {
+const br_step *br_doubt_source(const br_execution *run, uint64_t doubt) {
     return &run->code->steps.items[(uint32_t)doubt - 1];
 }
 
 void br_report_doubt(br_warp *warp, uint32_t lane, uint64_t doubt, const br_step *use) {
-    br_run *run = warp->block->run;
+    br_execution *run = warp->block->run;
     const br_step *source = br_doubt_source(run, doubt);
     int detail = (int)((doubt & ~BR_DOUBT_COMPUTED) >> 32);
     br_who who = {warp->id, lane};
@@ -167,7 +168,7 @@ void br_report_doubt(br_warp *warp, uint32_t lane, uint64_t doubt, const br_step
 /* The end of the launch */
 
 /* A read that comes too early finds nothing written, but the race is what explains it. */
-static bool follows_from_race(const br_run *run, const br_fault *fault) {
+static bool follows_from_race(const br_execution *run, const br_fault *fault) {
     for (size_t i = 0; i < run->faults.count && fault->key.kind == BR_FAULT_UNWRITTEN; i++) {
         const br_fault_key *race = &run->faults.items[i]->key;
         if (race->kind == BR_FAULT_RACE &&
@@ -177,7 +178,7 @@ static bool follows_from_race(const br_run *run, const br_fault *fault) {
     return false;
 }
 
-static void add_report(const br_run *run, br_text *text, const br_fault *fault) {
+static void add_report(const br_execution *run, br_text *text, const br_fault *fault) {
     br_text_printf(text, "%s%s", text->length ? "\n" : "", br_text_string(&fault->text));
     ir_location site = run->grid ? run->grid->site : (ir_location){0};
     if (fault->count > 1)
@@ -190,7 +191,7 @@ static void add_report(const br_run *run, br_text *text, const br_fault *fault) 
 
 /* A launch that has only known faults fails with the very words that told of them, so that whoever
  * prints reports can leave it out. */
-br_status br_conclude(br_run *run, int *cuda_error) {
+br_status br_conclude(br_execution *run, int *cuda_error) {
     if (run->status != BR_OK || run->faults.count == 0)
         return run->status;
     br_text text = {.arena = run->arena};

@@ -39,7 +39,7 @@ static void fill_pointer(br_warp *warp, int reg, uint64_t address) {
 
 /* The inputs that are the same throughout the launch. */
 static void fill_launch_input(br_warp *warp, const br_terminal *input) {
-    const br_run *run = warp->block->run;
+    const br_execution *run = warp->block->run;
     const br_plain_grid *grid = run->grid;
     if (input->op == IR_ARGUMENT) {
         fill(warp->frame, input->reg, run->schedule->scalars[input->slot]);
@@ -61,7 +61,7 @@ static void fill_launch_input(br_warp *warp, const br_terminal *input) {
 }
 
 static void fill_warp_input(br_warp *warp, const br_terminal *input) {
-    const br_run *run = warp->block->run;
+    const br_execution *run = warp->block->run;
     uint64_t *values = br_register(warp->frame, input->reg);
     int slot = input->op == IR_THREAD_ID  ? IR_THREAD_IDX
                : input->op == IR_BLOCK_ID ? IR_BLOCK_IDX
@@ -81,7 +81,7 @@ static void fill_warp_input(br_warp *warp, const br_terminal *input) {
 
 /* Warps that never wait run to their end one by one, and so all use the same frame. */
 static void start_warp(br_warp *warp) {
-    br_run *run = warp->block->run;
+    br_execution *run = warp->block->run;
     const br_code *code = run->code;
     if (run->spare_frames.count > 0) {
         warp->frame = run->spare_frames.items[--run->spare_frames.count];
@@ -100,7 +100,7 @@ static void start_warp(br_warp *warp) {
 }
 
 static void give_turn(br_warp *warp) {
-    br_run *run = warp->block->run;
+    br_execution *run = warp->block->run;
     if (!warp->frame)
         start_warp(warp);
     if (warp->parked && (warp->is_tired || warp->changes_at_parking != run->changes))
@@ -112,7 +112,7 @@ static void give_turn(br_warp *warp) {
 
 /* Blocks */
 
-static br_block *create_block(br_run *run) {
+static br_block *create_block(br_execution *run) {
     br_block *block = BR_NEW(run->arena, br_block, 1);
     *block = (br_block){.run = run, .warps = BR_NEW(run->arena, br_warp, run->warps)};
     block->shared = BR_NEW(run->arena, char, run->shared_extent);
@@ -124,7 +124,7 @@ static br_block *create_block(br_run *run) {
 }
 
 static void start_block(br_block *block, int64_t id) {
-    br_run *run = block->run;
+    br_execution *run = block->run;
     block->id = id;
     block->has_diverged = block->is_waiting = false;
     block->acquired = 0;
@@ -148,7 +148,7 @@ static void start_block(br_block *block, int64_t id) {
 
 /* Returns whether the block has ended. If not, it has paused or some of its lanes are parked. */
 static bool run_block(br_block *block) {
-    for (br_run *run = block->run;; br_meet_in_block(block)) {
+    for (br_execution *run = block->run;; br_meet_in_block(block)) {
         if (run->is_mixed && (run->dice = br_hash_word(run->dice, 1)) >> 63)
             return false;
         uint32_t live = 0, parked = 0;
@@ -165,7 +165,7 @@ static bool run_block(br_block *block) {
     }
 }
 
-static int64_t resident_limit(const br_run *run) {
+static int64_t resident_limit(const br_execution *run) {
     const br_code *code = run->code;
     int64_t thread = code->register_count * (int64_t)sizeof(uint64_t) + 2 * code->local_extent;
     int64_t block = thread * run->warps * BR_WARP + 2 * run->shared_extent;
@@ -178,7 +178,7 @@ typedef struct outlook {
     const br_warp *stuck; /* the first */
 } outlook;
 
-static outlook look_at(const br_run *run, const block_list *blocks) {
+static outlook look_at(const br_execution *run, const block_list *blocks) {
     outlook seen = {0};
     for (size_t b = 0; b < blocks->count; b++) {
         seen.may_move |= !blocks->items[b]->is_waiting;
@@ -195,14 +195,14 @@ static outlook look_at(const br_run *run, const block_list *blocks) {
 }
 
 /* A loop's jump back has no line, but the test that would leave it has. */
-static const br_step *loop_test(const br_run *run, const br_step *back) {
+static const br_step *loop_test(const br_execution *run, const br_step *back) {
     const br_step *step = back, *top = &run->code->steps.items[back->target];
     while (step > top && step->kind != BR_STEP_JUMP_UNLESS)
         step--;
     return step;
 }
 
-static void report_deadlock(br_run *run, const br_warp *warp, int64_t unstarted) {
+static void report_deadlock(br_execution *run, const br_warp *warp, int64_t unstarted) {
     uint32_t lane = br_first_lane(warp->parked);
     const br_step *step = loop_test(run, warp->waits[lane]);
     br_fault *fault = br_count_fault(run, BR_FAULT_DEADLOCK, step, NULL);
@@ -221,7 +221,7 @@ static void report_deadlock(br_run *run, const br_warp *warp, int64_t unstarted)
         br_fault_detail(fault, "hint: %" PRId64 " blocks cannot start until others end", unstarted);
 }
 
-static void run_blocks(br_run *run) {
+static void run_blocks(br_execution *run) {
     block_list resident = {0}, spare = {0};
     int64_t next = 0, limit = resident_limit(run);
     while (!run->is_stopped && (next < run->blocks || resident.count > 0)) {
@@ -252,13 +252,13 @@ static void run_blocks(br_run *run) {
 /* Launches */
 
 typedef struct job {
-    br_run run;
+    br_execution run;
     int cuda_error;
 } job;
 
 static br_status run_launch(br_arena *arena, void *data) {
     job *j = data;
-    br_run *run = &j->run;
+    br_execution *run = &j->run;
     run->arena = arena;
     run->threads = (int)(run->dims.threads[0] * run->dims.threads[1] * run->dims.threads[2]);
     run->warps = (int)br_ceil_div(run->threads, BR_WARP);
@@ -272,7 +272,7 @@ static br_status run_launch(br_arena *arena, void *data) {
 }
 
 static br_status translate_and_run(br_arena *arena, void *data) {
-    br_run *run = &((job *)data)->run;
+    br_execution *run = &((job *)data)->run;
     const ir_kernel *kernel = run->grid->kernel;
     br_code *code = BR_NEW(arena, br_code, 1);
     BR_TRY(br_code_translate(arena, &kernel->function, NULL, run->device->target.has_fma, code));

@@ -31,7 +31,7 @@ static uint32_t partners_of(const br_warp *warp, uint32_t leader) {
 }
 
 static br_fault *mask_fault(br_warp *warp, uint32_t lane, const char *problem) {
-    br_run *run = warp->block->run;
+    br_execution *run = warp->block->run;
     const br_step *step = warp->waits[lane];
     br_fault *fault = br_count_fault(run, BR_FAULT_MASK, step, NULL);
     if (fault)
@@ -178,7 +178,7 @@ static bool strays(thread other, thread leader) {
     return other.warp->block->run->schedule || skips > expected;
 }
 
-static void report_divergence(br_run *run, thread leader, thread other) {
+static void report_divergence(br_execution *run, thread leader, thread other) {
     const br_step *barrier = leader.warp->waits[leader.lane];
     bool is_live = other.warp->live & br_lane_bit(other.lane);
     const br_step *elsewhere = is_live ? other.warp->waits[other.lane] : barrier;
@@ -210,7 +210,7 @@ static void check_barrier(br_block *block, thread leader) {
 }
 
 static void pass_barrier(br_block *block, const br_step *barrier) {
-    br_run *run = block->run;
+    br_execution *run = block->run;
     for (int i = 0; i < run->warps; i++) {
         br_warp *warp = &block->warps[i];
         uint32_t lanes = 0;

@@ -5,7 +5,7 @@
 
 #include <inttypes.h>
 
-static br_object region_object(const br_run *run, const br_region *region) {
+static br_object region_object(const br_execution *run, const br_region *region) {
     br_object object = {.place = region->start, .size = region->size, .region = region};
     if (region->is_buffer) {
         const br_binding *binding = &run->schedule->buffers[region->slot];
@@ -32,7 +32,7 @@ static br_object allocation_object(const br_plain_grid *grid, const br_allocatio
     return object;
 }
 
-void br_list_objects(br_run *run) {
+void br_list_objects(br_execution *run) {
     size_t allocations = run->grid ? run->grid->allocation_count : 0;
     run->first_allocation = BR_FIRST_REGION + (int)run->code->regions.count;
     run->objects = BR_NEW(run->arena, br_object, (size_t)run->first_allocation + allocations);
@@ -65,7 +65,7 @@ static bool reaches(const char *start, int64_t size, uint64_t address) {
 }
 
 int br_find_object(const br_warp *warp, uint32_t lane, uint64_t address) {
-    const br_run *run = warp->block->run;
+    const br_execution *run = warp->block->run;
     if (address == 0)
         return BR_NULL_OBJECT;
     const br_object *allocations = &run->objects[run->first_allocation];
@@ -99,7 +99,7 @@ const char *br_memory_name(br_memory memory) {
 }
 
 /* The kernel's name for an allocation: that of the first parameter that points into it. */
-static const char *parameter_for(const br_run *run, const br_allocation *allocation) {
+static const char *parameter_for(const br_execution *run, const br_allocation *allocation) {
     const ir_kernel *kernel = run->grid->kernel;
     for (int p = 0; p < kernel->param_count; p++) {
         const ir_param *param = &kernel->params[p];
@@ -114,7 +114,7 @@ static const char *parameter_for(const br_run *run, const br_allocation *allocat
     return NULL;
 }
 
-const char *br_describe_object(const br_run *run, const br_object *object) {
+const char *br_describe_object(const br_execution *run, const br_object *object) {
     const br_allocation *allocation = object->allocation;
     const char *name = allocation ? allocation->name : object->region->name;
     ir_location site = allocation ? allocation->site : object->region->location;

@@ -47,7 +47,7 @@ void br_order_block(br_block *block) {
 }
 
 void br_order_lanes(br_warp *warp, uint32_t lanes) {
-    br_run *run = warp->block->run;
+    br_execution *run = warp->block->run;
     uint32_t now = ++run->now, joined[BR_WARP] = {0};
     if ((warp->present & ~lanes) == 0) {
         warp->all_synced = now;
@@ -74,7 +74,7 @@ void br_share_acquired(br_warp *warp, uint32_t lanes) {
 }
 
 static fences *fences_of(br_block *block) {
-    br_run *run = block->run;
+    br_execution *run = block->run;
     while ((int64_t)run->fences.count <= block->id)
         BR_PUSH(run->arena, &run->fences, NULL);
     fences **own = &run->fences.items[block->id];
@@ -113,7 +113,7 @@ static bool is_in_block(const br_touch *t, const mark *m) {
 }
 
 static uint32_t unfenced(const br_touch *t, const mark *m, uint32_t lanes) {
-    const br_run *run = t->warp->block->run;
+    const br_execution *run = t->warp->block->run;
     uint32_t block = m->warp / (uint32_t)run->warps, warp = m->warp % (uint32_t)run->warps;
     const fences *fenced = block < run->fences.count ? run->fences.items[block] : NULL;
     bool far = !is_in_block(t, m);
@@ -151,7 +151,7 @@ static bool guesses_for(const br_step *read, const br_step *write) {
 /* Whether two accesses need no order. */
 static bool may_overlap(const br_touch *t, const mark *m) {
     const br_step *then = step_of(t, m), *now = t->step;
-    const br_run *run = t->warp->block->run;
+    const br_execution *run = t->warp->block->run;
     if ((then->op == IR_LOAD && now->op == IR_LOAD) || guesses_for(then, now) ||
         guesses_for(now, then))
         return true;
@@ -188,7 +188,7 @@ static const char *role_of(const br_step *step) {
 }
 
 static void report_race(const br_touch *t, const mark *m, uint32_t lanes) {
-    br_run *run = t->warp->block->run;
+    br_execution *run = t->warp->block->run;
     const br_step *then = step_of(t, m);
     br_fault *fault = br_count_fault(run, BR_FAULT_RACE, t->step, then);
     if (!fault)
@@ -248,7 +248,7 @@ static void retire(const br_touch *t, place p, const mark *m) {
 }
 
 static void record(const br_touch *t, place p, bool joins) {
-    const br_run *run = t->warp->block->run;
+    const br_execution *run = t->warp->block->run;
     mark *last = mark_at(t, p, t->step->op == IR_LOAD ? LAST_READ : LAST_WRITE);
     mark made = {t->warp->id, br_lane_bit(t->lane), run->now, br_step_index(run, t->step)};
     joins |= t->step->op != IR_STORE && last->step == made.step && last->time == made.time;

@@ -68,7 +68,7 @@ typedef struct br_warp {
 } br_warp;
 
 typedef struct br_block {
-    struct br_run *run;
+    struct br_execution *run;
     int64_t id;
     br_warp *warps;
     char *shared;
@@ -84,7 +84,7 @@ typedef struct br_fault {
     br_text text;
 } br_fault;
 
-typedef struct br_run {
+typedef struct br_execution {
     br_arena *arena;
     const br_code *code;
     br_dims dims;
@@ -112,7 +112,7 @@ typedef struct br_run {
     BR_LIST(br_fault *) faults;
     bool has_more_faults, is_stopped;
     br_status status; /* a failure of our own */
-} br_run;
+} br_execution;
 
 /* A thread as reports name it. */
 typedef struct br_who {
@@ -127,7 +127,7 @@ static inline uint32_t br_first_lane(uint32_t lanes) {
     return (uint32_t)__builtin_ctz(lanes);
 }
 
-static inline uint32_t br_step_index(const br_run *run, const br_step *step) {
+static inline uint32_t br_step_index(const br_execution *run, const br_step *step) {
     return (uint32_t)(step - run->code->steps.items);
 }
 
@@ -150,7 +150,7 @@ void br_meet_in_block(br_block *block);
 
 /* objects.c */
 
-void br_list_objects(br_run *run);
+void br_list_objects(br_execution *run);
 char *br_object_start(const br_warp *warp, uint32_t lane, const br_object *object);
 
 /* NULL if all of its bytes have values. */
@@ -163,7 +163,7 @@ int br_find_object(const br_warp *warp, uint32_t lane, uint64_t address);
 void br_adopt_pointer(br_warp *warp, uint32_t lane, int reg);
 
 const char *br_memory_name(br_memory memory);
-const char *br_describe_object(const br_run *run, const br_object *object);
+const char *br_describe_object(const br_execution *run, const br_object *object);
 
 /* access.c */
 
@@ -196,22 +196,22 @@ void br_fence(br_warp *warp, uint32_t lanes, ir_scope scope);
 /* faults.c */
 
 /* Counts a fault. The first time, it returns it to be described, else NULL. `other` may be NULL. */
-br_fault *br_count_fault(br_run *run, br_fault_kind kind, const br_step *step,
+br_fault *br_count_fault(br_execution *run, br_fault_kind kind, const br_step *step,
                          const br_step *other);
 
 /* Each adds a line to the report. The title comes first. */
-void br_fault_title(const br_run *run, br_fault *fault, const br_step *step, br_who who,
+void br_fault_title(const br_execution *run, br_fault *fault, const br_step *step, br_who who,
                     const char *format, ...) BR_PRINTF(5, 6);
 void br_fault_detail(br_fault *fault, const char *format, ...) BR_PRINTF(2, 3);
-void br_fault_note(const br_run *run, br_fault *fault, const br_step *step, br_who who,
+void br_fault_note(const br_execution *run, br_fault *fault, const br_step *step, br_who who,
                    const char *format, ...) BR_PRINTF(5, 6);
 
-void br_warn(br_run *run, const br_step *step, br_who who, const char *problem);
+void br_warn(br_execution *run, const br_step *step, br_who who, const char *problem);
 
 /* Values that are not defined are reported when they are used. `source` is the load that read
  * object `detail`, or the shuffle that read lane `detail`, plus BR_WARP if that had exited. */
 void br_doubt(br_warp *warp, uint32_t lane, int reg, const br_step *source, int detail);
-const br_step *br_doubt_source(const br_run *run, uint64_t doubt);
+const br_step *br_doubt_source(const br_execution *run, uint64_t doubt);
 void br_report_doubt(br_warp *warp, uint32_t lane, uint64_t doubt, const br_step *use);
 
 static inline uint64_t br_doubt_of(const br_warp *warp, uint32_t lane, int reg) {
@@ -225,6 +225,6 @@ static inline void br_trust(br_warp *warp, uint32_t lanes, int reg) {
 }
 
 /* The status of the launch, with the reports as its message. */
-br_status br_conclude(br_run *run, int *cuda_error);
+br_status br_conclude(br_execution *run, int *cuda_error);
 
 #endif

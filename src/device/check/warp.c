@@ -92,7 +92,7 @@ static bool should_park(br_warp *warp, br_path path) {
 /* Branches */
 
 static void jump(br_warp *warp, uint32_t lanes, const br_step *step) {
-    const br_run *run = warp->block->run;
+    const br_execution *run = warp->block->run;
     const br_step *target = &run->code->steps.items[step->target];
     if (target <= step && should_park(warp, (br_path){step, lanes})) {
         if (!warp->parked)
@@ -118,7 +118,7 @@ static void check_condition(br_warp *warp, uint32_t lanes, const br_step *step) 
 }
 
 static void branch(br_warp *warp, uint32_t lanes, const br_step *step) {
-    const br_run *run = warp->block->run;
+    const br_execution *run = warp->block->run;
     const uint64_t *condition = br_register(warp->frame, step->args[0]);
     uint32_t staying = 0;
     BR_EACH_LANE (lane, lanes)

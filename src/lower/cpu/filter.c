@@ -43,7 +43,7 @@ static void lower_staged(br_lowering *l, filter *f, int lanes, int64_t size) {
     f->counts = br_cell_arrays(l, f->counter.type, "kept", 1);
     br_cells_set(l, f->counts, i32(l, 0),
                  br_cells_get(l, br_cell_vars(l, f->counter.type, "none"), NULL));
-    br_lower_chunk(l, f->first, chunk_end(l, f->first), (br_work){pack, f, lanes});
+    br_lower_chunk(l, f->first, chunk_end(l, f->first), (br_span_work){pack, f, lanes});
     br_element kept = br_cells_get(l, f->counts, i32(l, 0));
     count_earlier(l, f, kept);
     for (size_t i = 0; i < l->vouts.count; i++)
@@ -71,7 +71,7 @@ static void store(br_lowering *l, const br_place *place, ir_inst *done, void *da
 static void lower_twice(br_lowering *l, filter *f, int lanes, int64_t size) {
     ir_inst *last = chunk_end(l, f->first);
     f->counts = br_cell_arrays(l, f->counter.type, "pushes", size);
-    br_lower_chunk(l, f->first, last, (br_work){count, f, lanes});
+    br_lower_chunk(l, f->first, last, (br_span_work){count, f, lanes});
     br_cells sum = br_cell_vars(l, f->counter.type, "sum");
     ir_for each = br_ir_for(&l->b, "j", i32(l, 0), distance(l, f->first, last));
     br_element so_far = br_cells_get(l, sum, NULL);
@@ -80,7 +80,7 @@ static void lower_twice(br_lowering *l, filter *f, int lanes, int64_t size) {
     br_cells_set(l, f->counts, each.index, so_far);
     br_ir_end_for(&l->b, each, 1);
     count_earlier(l, f, br_cells_get(l, sum, NULL));
-    br_lower_chunk(l, f->first, last, (br_work){store, f, lanes});
+    br_lower_chunk(l, f->first, last, (br_span_work){store, f, lanes});
 }
 
 int br_lower_cpu_filter(br_lowering *l) {

@@ -58,6 +58,6 @@ int br_lower_cpu_map(br_lowering *l) {
                                       .most_chunk = MAX_TASK,
                                       .task = l->maps.has_loop ? br_max(task / 8, 1) : task};
     ir_inst *first = chunk_start(l);
-    br_lower_chunk(l, first, chunk_end(l, first), (br_work){run_maps, NULL, lanes});
+    br_lower_chunk(l, first, chunk_end(l, first), (br_span_work){run_maps, NULL, lanes});
     return lanes;
 }

@@ -230,7 +230,7 @@ static void lower_updates(scatter *s) {
     ir_inst *stop = op2(l, IR_MIN, op_int(l, IR_ADD, s->start, STRETCH), last);
     br_cells_set(l, s->count, i32(l, 0),
                  &(ir_inst *){spare_bin ? distance(l, s->start, stop) : i32(l, 0)});
-    br_lower_chunk(l, s->start, stop, (br_work){spare_bin ? take_all : take_own, s, s->lanes});
+    br_lower_chunk(l, s->start, stop, (br_span_work){spare_bin ? take_all : take_own, s, s->lanes});
     if (s->op->type->scalar_count <= BR_MANY_SCALARS && !s->constant)
         fold_if_equal(s);
     update_staged(s);

@@ -128,7 +128,7 @@ static void lower_columns(br_lowering *l) {
             op_int(l, IR_LT, width, t.rows > 1 ? FAR_BYTES / l->operators->type->size : 0);
         br_ir_break_if(&l->b, op2(l, IR_OR, op2(l, IR_LT, left, needed), is_near), loop);
         br_lower_chunk(l, t.origin, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, count, left)),
-                       (br_work){fold_into_strip, &t, usual_lanes(l->target), t.rows, width});
+                       (br_span_work){fold_into_strip, &t, usual_lanes(l->target), t.rows, width});
         br_ir_set(&l->b, next, op2(l, IR_ADD, t.origin, op2(l, IR_MIN, step, left)));
         br_ir_end(&l->b);
     }
@@ -184,7 +184,7 @@ static void fold_into_lanes(br_lowering *l, const br_cells *tiles, ir_inst *firs
                        ? br_cell_vars(l, op->type, "total")
                        : br_cell_arrays(l, op->type, "leaf", (DEPTH + 3) * lanes);
     }
-    br_lower_span(l, leaf.first, leaf.stop, (br_work){take_leaf, cells, lanes});
+    br_lower_span(l, leaf.first, leaf.stop, (br_span_work){take_leaf, cells, lanes});
     for (int i = 0; i < l->operator_count; i++) {
         if (!l->operators[i].call->summary->commutes)
             shorten_leaf(l, &l->operators[i], cells[i], distance(l, leaf.first, leaf.stop));

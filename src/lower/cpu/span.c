@@ -24,7 +24,7 @@ void br_close_lanes(br_lowering *l, br_gangs gangs) {
 }
 
 /* Keeps memory busy while a schedule works on what it has loaded. A map has no such pauses. */
-static void look_ahead(br_lowering *l, ir_inst *position, const br_work *work) {
+static void look_ahead(br_lowering *l, ir_inst *position, const br_span_work *work) {
     const br_group *group = l->group;
     if (!group->shapes.large || !group->shapes.dense || group->shapes.kind == BR_GROUP_MAP)
         return;
@@ -41,7 +41,7 @@ static void look_ahead(br_lowering *l, ir_inst *position, const br_work *work) {
     }
 }
 
-void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) {
+void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_span_work work) {
     bool divides = l->group->shapes.short_rows;
     br_place row = divides ? (br_place){0} : br_place_at(l, first);
     br_gangs gangs = br_open_lanes(l, work.lanes, distance(l, first, last));
@@ -58,7 +58,7 @@ void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) 
 }
 
 /* Within a row only x varies, and it counts up, so neighbours are read as whole vectors. */
-void br_lower_chunk(br_lowering *l, ir_inst *first, ir_inst *last, br_work work) {
+void br_lower_chunk(br_lowering *l, ir_inst *first, ir_inst *last, br_span_work work) {
     const br_shape_class *shapes = &l->group->shapes;
     if (shapes->rank == 1 || shapes->short_rows) {
         br_lower_span(l, first, last, work);
@@ -89,7 +89,7 @@ static void stage(br_lowering *l, const br_place *place, ir_inst *done, void *da
 
 void br_stage_operands(br_lowering *l, int lanes, ir_inst *first, ir_inst *last,
                        const br_cells *arrays, ir_inst *origin) {
-    br_lower_chunk(l, first, last, (br_work){stage, &(staging){arrays, origin}, lanes});
+    br_lower_chunk(l, first, last, (br_span_work){stage, &(staging){arrays, origin}, lanes});
 }
 
 void br_pack_lanes(br_lowering *l, br_cells arrays, ir_inst *count, br_element value) {

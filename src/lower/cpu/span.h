@@ -17,18 +17,18 @@ static inline int usual_lanes(const br_target *target) {
 }
 
 /* What the lanes do at their places. `done` is how far along the span the gang is. */
-typedef struct br_work {
+typedef struct br_span_work {
     void (*run)(br_lowering *l, const br_place *place, ir_inst *done, void *data);
     void *data;
     int lanes;
     int rows; /* if more than 1, it also takes the places that lie `width` apart below */
     ir_inst *width;
-} br_work;
+} br_span_work;
 
 /* The positions from `first` up to `last`. A span starts its lanes at `first`, and may cross the
  * end of a row only if the class has short rows. A chunk may be any run. */
-void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_work work);
-void br_lower_chunk(br_lowering *l, ir_inst *first, ir_inst *last, br_work work);
+void br_lower_span(br_lowering *l, ir_inst *first, ir_inst *last, br_span_work work);
+void br_lower_chunk(br_lowering *l, ir_inst *first, ir_inst *last, br_span_work work);
 
 /* Leaves each operator's operands in its arrays, with the position `origin` at index 0. */
 void br_stage_operands(br_lowering *l, int lanes, ir_inst *first, ir_inst *last,

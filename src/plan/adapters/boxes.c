@@ -71,15 +71,16 @@ static void generalise_sample(br_blueprint *sample, int64_t *times, int64_t *ove
         sample->variant |= (unsigned)common << STRETCH_BITS * axis;
 }
 
-br_status br_sample(br_steps *steps, const ir_layout *type, br_value **value, const br_box *box,
-                    const br_shape *shape) {
+br_status br_sample(br_recording *recording, const ir_layout *type, br_value **value,
+                    const br_box *box, const br_shape *shape) {
     const br_shape *whole = &(*value)->shape;
     bool is_whole = br_shape_equal(&box->shape, whole);
     if (is_whole && br_shape_equal(shape, whole))
         return BR_OK;
     if (br_shape_count(shape) == 0)
-        return br_steps_value(steps, shape, type->size, value);
-    br_blueprint sample = {build_sample, "sample", .type = type, .rank = br_rank_for(steps, whole),
+        return br_recording_value(recording, shape, type->size, value);
+    br_blueprint sample = {build_sample, "sample", .type = type,
+                           .rank = br_rank_for(recording, whole),
                            .variant = is_whole ? 0 : HAS_ORIGIN};
     int64_t times[BR_MAX_RANK] = {0}, over[BR_MAX_RANK] = {0};
     for (int axis = 0; axis < sample.rank; axis++) {
@@ -88,11 +89,11 @@ br_status br_sample(br_steps *steps, const ir_layout *type, br_value **value, co
         sample.variant |= (unsigned)kind << STRETCH_BITS * axis;
         sample.is_wide |= whole->extent[axis] > INT32_MAX || times[axis] > INT32_MAX / to;
     }
-    if (br_is_general(steps->graph))
+    if (br_is_general(recording->graph))
         generalise_sample(&sample, times, over);
     br_slot slots[] = {
         {0}, {*value}, {.constant = box->origin}, {.constant = times}, {.constant = over}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &sample, shape, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &sample, shape, slots));
     *value = slots[0].written;
     return BR_OK;
 }
@@ -109,17 +110,18 @@ static void build_update(br_draft *d) {
     br_draft_scatter(d, whole, at, br_draft_read(d, part));
 }
 
-br_status br_update(br_steps *steps, const ir_layout *type, br_value **value, const br_box *box,
-                    br_value *part) {
+br_status br_update(br_recording *recording, const ir_layout *type, br_value **value,
+                    const br_box *box, br_value *part) {
     const br_shape *whole = &(*value)->shape;
     if (br_shape_equal(&box->shape, whole)) {
         *value = part;
         return BR_OK;
     }
-    br_blueprint update = {build_update, "update", .type = type, .rank = br_rank_for(steps, whole),
-                           .is_wide = br_is_wide(steps, whole)};
+    br_blueprint update = {build_update, "update", .type = type,
+                           .rank = br_rank_for(recording, whole),
+                           .is_wide = br_is_wide(recording, whole)};
     br_slot slots[] = {{*value}, {part}, {.constant = box->origin}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &update, &box->shape, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &update, &box->shape, slots));
     *value = slots[0].written;
     return BR_OK;
 }
@@ -148,20 +150,20 @@ static void build_reshape(br_draft *d) {
     br_draft_result(d, result, element);
 }
 
-br_status br_reshape(br_steps *steps, const ir_layout *type, br_value **value,
+br_status br_reshape(br_recording *recording, const ir_layout *type, br_value **value,
                      const br_shape *shape) {
     const br_shape *from = &(*value)->shape;
     if (br_shape_equal(from, shape))
         return BR_OK;
-    bool pads = br_shape_count(shape) > br_shape_count(from) || br_is_general(steps->graph);
+    bool pads = br_shape_count(shape) > br_shape_count(from) || br_is_general(recording->graph);
     br_blueprint reshape = {build_reshape,
                             "reshape",
                             .type = type,
-                            .rank = br_rank_for(steps, from),
-                            .is_wide = br_is_wide(steps, shape),
+                            .rank = br_rank_for(recording, from),
+                            .is_wide = br_is_wide(recording, shape),
                             .variant = pads ? PADS : 0};
     br_slot slots[] = {{0}, {*value}, {.constant = from}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &reshape, shape, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &reshape, shape, slots));
     *value = slots[0].written;
     return BR_OK;
 }

@@ -6,13 +6,13 @@
 #include "plan/general.h"
 
 /* Whether an index into this many elements gets 64 bits. */
-static inline bool br_is_wide(const br_steps *steps, const br_shape *shape) {
-    return br_shape_count(shape) > INT32_MAX || br_is_general(steps->graph);
+static inline bool br_is_wide(const br_recording *recording, const br_shape *shape) {
+    return br_shape_count(shape) > INT32_MAX || br_is_general(recording->graph);
 }
 
 /* The rank of a blueprint that indexes this shape. */
-static inline int br_rank_for(const br_steps *steps, const br_shape *shape) {
-    return br_is_general(steps->graph) ? BR_MAX_RANK : br_shape_rank(shape);
+static inline int br_rank_for(const br_recording *recording, const br_shape *shape) {
+    return br_is_general(recording->graph) ? BR_MAX_RANK : br_shape_rank(shape);
 }
 
 /* The type of positions and indices, as the blueprint has it. */

@@ -52,19 +52,19 @@ static void build_flatten(br_draft *d) {
     br_draft_result(d, result, &flat);
 }
 
-br_status br_flatten(br_steps *steps, const br_indices *indices, const br_shape *shape,
+br_status br_flatten(br_recording *recording, const br_indices *indices, const br_shape *shape,
                      br_outside outside, br_value **flat) {
     *flat = indices->value;
     if (outside == BR_DROP_OUTSIDE && indices->type == br_index_layout(false) &&
-        !br_is_general(steps->graph))
+        !br_is_general(recording->graph))
         return BR_OK;
     br_blueprint flatten = indexed(build_flatten, "flatten", NULL, indices);
-    if (br_is_general(steps->graph)) /* components beyond the rank meet extents of 1 */
+    if (br_is_general(recording->graph)) /* components beyond the rank meet extents of 1 */
         flatten.rank = indices->type->scalar_count;
-    flatten.is_wide = br_is_wide(steps, shape);
+    flatten.is_wide = br_is_wide(recording, shape);
     flatten.variant = outside;
     br_slot slots[] = {{0}, {indices->value}, {.constant = shape}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &flatten, &indices->value->shape, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &flatten, &indices->value->shape, slots));
     *flat = slots[0].written;
     return BR_OK;
 }
@@ -82,14 +82,14 @@ static void build_widen(br_draft *d) {
     br_draft_result(d, result, widened);
 }
 
-/* General steps take one type of index, or there would be one for each pair of types. */
-static br_status widen_if_general(br_steps *steps, br_indices *indices) {
-    if (!br_is_general(steps->graph))
+/* General nodes take one type of index, or there would be one for each pair of types. */
+static br_status widen_if_general(br_recording *recording, br_indices *indices) {
+    if (!br_is_general(recording->graph))
         return BR_OK;
     indices->rank = indices->type->scalar_count;
     br_blueprint widen = indexed(build_widen, "widen", NULL, indices);
     br_slot slots[] = {{0}, {indices->value}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &widen, &indices->value->shape, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &widen, &indices->value->shape, slots));
     *indices = (br_indices){slots[0].written, br_ir_builtin_layout("long4"), BR_MAX_RANK};
     return BR_OK;
 }
@@ -100,31 +100,31 @@ static void build_fetch(br_draft *d) {
     br_draft_result(d, result, br_draft_gather(d, source, read_coordinates(d)));
 }
 
-br_status br_fetch(br_steps *steps, br_step_role role, const ir_layout *type,
+br_status br_fetch(br_recording *recording, br_node_role role, const ir_layout *type,
                    const br_indices *indices, br_value **value) {
     br_indices taken = *indices;
-    BR_TRY(widen_if_general(steps, &taken));
+    BR_TRY(widen_if_general(recording, &taken));
     br_blueprint fetch = indexed(build_fetch, "fetch", type, &taken);
     br_slot slots[] = {{0}, {*value}, {taken.value}};
-    BR_TRY(br_add_derived(steps, role, &fetch, &indices->value->shape, slots));
+    BR_TRY(br_add_derived(recording, role, &fetch, &indices->value->shape, slots));
     *value = slots[0].written;
     return BR_OK;
 }
 
-static br_status scatter(br_steps *steps, br_step_role role, const br_operator *op,
+static br_status scatter(br_recording *recording, br_node_role role, const br_operator *op,
                          br_value **target, const br_indices *indices, br_value *source) {
     br_value *flat;
     bool has_schedule;
-    BR_TRY(br_can_scatter_fold(steps, op, *target, indices->value, &has_schedule));
+    BR_TRY(br_can_scatter_fold(recording, op, *target, indices->value, &has_schedule));
     if (!has_schedule)
-        return br_scatter_by_sorting(steps, role, op, target, indices, source);
-    BR_TRY(br_flatten(steps, indices, &(*target)->shape, BR_DROP_OUTSIDE, &flat));
-    return br_scatter_fold(steps, role, op, target, flat, source);
+        return br_scatter_by_sorting(recording, role, op, target, indices, source);
+    BR_TRY(br_flatten(recording, indices, &(*target)->shape, BR_DROP_OUTSIDE, &flat));
+    return br_scatter_fold(recording, role, op, target, flat, source);
 }
 
-br_status br_scatter(br_steps *steps, const br_operator *op, br_value **target,
+br_status br_scatter(br_recording *recording, const br_operator *op, br_value **target,
                      const br_indices *indices, br_value *source) {
-    return scatter(steps, BR_MAIN_STEP, op, target, indices, source);
+    return scatter(recording, BR_MAIN_NODE, op, target, indices, source);
 }
 
 static ir_inst *ordinal_from_one(br_draft *d) {
@@ -138,10 +138,10 @@ static void build_ordinals(br_draft *d) {
         &ordinal);
 }
 
-br_status br_ordinals(br_steps *steps, const br_shape *shape, br_value **value) {
-    br_blueprint ordinals = {build_ordinals, "ordinals", .is_wide = br_is_wide(steps, shape)};
+br_status br_ordinals(br_recording *recording, const br_shape *shape, br_value **value) {
+    br_blueprint ordinals = {build_ordinals, "ordinals", .is_wide = br_is_wide(recording, shape)};
     br_slot slot = {0};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &ordinals, shape, &slot));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &ordinals, shape, &slot));
     *value = slot.written;
     return BR_OK;
 }
@@ -169,21 +169,21 @@ static bool is_sparse(const br_graph *graph, const br_value *target, const br_va
 }
 
 /* A first pass finds the last position that names each element, and only that one writes it. */
-br_status br_scatter_assign(br_steps *steps, const ir_layout *type, br_value **target,
+br_status br_scatter_assign(br_recording *recording, const ir_layout *type, br_value **target,
                             const br_indices *indices, br_value *source) {
-    if (is_sparse(steps->graph, *target, source))
-        return br_assign_by_sorting(steps, type, target, indices, source);
+    if (is_sparse(recording->graph, *target, source))
+        return br_assign_by_sorting(recording, type, target, indices, source);
     br_indices taken = *indices;
-    BR_TRY(widen_if_general(steps, &taken));
+    BR_TRY(widen_if_general(recording, &taken));
     br_blueprint assign = indexed(build_assign, "assign", type, &taken);
-    assign.is_wide = br_is_wide(steps, &source->shape);
+    assign.is_wide = br_is_wide(recording, &source->shape);
     br_operator latest = {br_index_layout(assign.is_wide), .op = IR_MAX};
     br_value *ordinals, *winners;
-    BR_TRY(br_ordinals(steps, &source->shape, &ordinals));
-    BR_TRY(br_steps_value(steps, &(*target)->shape, latest.type->size, &winners));
-    BR_TRY(scatter(steps, BR_ADAPTER, &latest, &winners, indices, ordinals));
+    BR_TRY(br_ordinals(recording, &source->shape, &ordinals));
+    BR_TRY(br_recording_value(recording, &(*target)->shape, latest.type->size, &winners));
+    BR_TRY(scatter(recording, BR_ADAPTER, &latest, &winners, indices, ordinals));
     br_slot slots[] = {{*target}, {source}, {winners}, {taken.value}};
-    BR_TRY(br_add_derived(steps, BR_MAIN_STEP, &assign, &source->shape, slots));
+    BR_TRY(br_add_derived(recording, BR_MAIN_NODE, &assign, &source->shape, slots));
     *target = slots[0].written;
     return BR_OK;
 }

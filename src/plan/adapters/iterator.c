@@ -22,13 +22,13 @@ static void build_iterator(br_draft *d) {
     br_draft_result(d, result, element);
 }
 
-br_status br_iterate(br_steps *steps, const ir_layout *type, const br_iterator *iterator, int rank,
-                     const br_shape *shape, br_value **value) {
+br_status br_iterate(br_recording *recording, const ir_layout *type, const br_iterator *iterator,
+                     int rank, const br_shape *shape, br_value **value) {
     br_blueprint blueprint = {build_iterator, "iterator", .type = type, .rank = rank,
-                              .is_wide = br_is_wide(steps, shape)};
+                              .is_wide = br_is_wide(recording, shape)};
     br_slot slots[] = {
         {0}, {.constant = iterator->low}, {.constant = iterator->high}, {.constant = shape}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, shape, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &blueprint, shape, slots));
     *value = slots[0].written;
     return BR_OK;
 }

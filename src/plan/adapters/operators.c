@@ -23,12 +23,12 @@ static void build_exclusive_scan(br_draft *d) {
     br_draft_param(d, IR_PARAM_CONSTANT, "first", d->blueprint.type);
 }
 
-br_status br_scan_step(br_steps *steps, br_step_role role, const br_operator *op, const void *first,
-                       br_value **value) {
+br_status br_scan_step(br_recording *recording, br_node_role role, const br_operator *op,
+                       const void *first, br_value **value) {
     br_blueprint scan =
         br_operator_blueprint(op, first ? build_exclusive_scan : build_scan, "scan");
     br_slot slots[] = {{*value}, {0}, {.constant = first}};
-    BR_TRY(br_add_derived(steps, role, &scan, &(*value)->shape, slots));
+    BR_TRY(br_add_derived(recording, role, &scan, &(*value)->shape, slots));
     *value = slots[1].written;
     return BR_OK;
 }
@@ -38,25 +38,26 @@ static void build_scatter_fold(br_draft *d) {
     br_draft_param(d, IR_PARAM_INPUT, "index", br_index_layout(d->blueprint.is_wide));
 }
 
-br_status br_can_scatter_fold(br_steps *steps, const br_operator *op, const br_value *target,
-                              const br_value *indices, bool *can) {
-    const br_target *device = br_planning_target(steps->graph);
+br_status br_can_scatter_fold(br_recording *recording, const br_operator *op,
+                              const br_value *target, const br_value *indices, bool *can) {
+    const br_target *device = br_planning_target(recording->graph);
     *can = device->kind != BR_TARGET_GPU;
     if (*can)
         return BR_OK;
     br_kernel *fold;
-    BR_TRY(br_steps_derive(steps, br_operator_blueprint(op, build_scatter_fold, "scatter"), &fold));
+    BR_TRY(br_recording_derive(recording, br_operator_blueprint(op, build_scatter_fold, "scatter"),
+                               &fold));
     *can = br_gpu_can_scatter(device, &(br_group_call){&fold->simplified, &fold->summary},
                               br_shape_count(&indices->shape), br_shape_count(&target->shape));
     return BR_OK;
 }
 
-br_status br_scatter_fold(br_steps *steps, br_step_role role, const br_operator *op,
+br_status br_scatter_fold(br_recording *recording, br_node_role role, const br_operator *op,
                           br_value **target, br_value *flat, br_value *source) {
     br_blueprint fold = br_operator_blueprint(op, build_scatter_fold, "scatter");
     fold.is_wide = flat->element_size == sizeof(int64_t);
     br_slot slots[] = {{source}, {*target}, {flat}};
-    BR_TRY(br_add_derived(steps, role, &fold, &source->shape, slots));
+    BR_TRY(br_add_derived(recording, role, &fold, &source->shape, slots));
     *target = slots[1].written;
     return BR_OK;
 }
@@ -69,11 +70,11 @@ static void build_fold_each(br_draft *d) {
     br_draft_result(d, result, br_draft_combine(d, earlier, later));
 }
 
-br_status br_fold_each(br_steps *steps, const br_operator *op, br_value **target,
+br_status br_fold_each(br_recording *recording, const br_operator *op, br_value **target,
                        br_value *source) {
     br_blueprint fold = br_operator_blueprint(op, build_fold_each, NULL);
     br_slot slots[] = {{0}, {*target}, {source}};
-    BR_TRY(br_add_derived(steps, BR_MAIN_STEP, &fold, &source->shape, slots));
+    BR_TRY(br_add_derived(recording, BR_MAIN_NODE, &fold, &source->shape, slots));
     *target = slots[0].written;
     return BR_OK;
 }

@@ -53,7 +53,8 @@ static void build_placed(br_draft *d) {
     br_ir_inline(&d->b, &parent->source->function, bind_position, d);
 }
 
-br_status br_place_kernel(br_steps *steps, const br_placement *placement, br_kernel **kernel) {
+br_status br_place_kernel(br_recording *recording, const br_placement *placement,
+                          br_kernel **kernel) {
     br_blueprint placed = {build_placed, .parent = *kernel};
     for (int axis = 0; axis < BR_MAX_RANK; axis++) {
         int64_t extent = placement->whole.extent[axis];
@@ -66,7 +67,7 @@ br_status br_place_kernel(br_steps *steps, const br_placement *placement, br_ker
     }
     if (!placed.variant)
         return BR_OK;
-    if (br_is_general(steps->graph)) {
+    if (br_is_general(recording->graph)) {
         placed.variant = HAS_OFFSET | RESIZES;
         placed.is_wide = true;
     }
@@ -75,5 +76,5 @@ br_status br_place_kernel(br_steps *steps, const br_placement *placement, br_ker
                        "an offset, or indexof of a resized input, needs a kernel with fewer than "
                        "%d parameters",
                        IR_MAX_PARAMS);
-    return br_steps_derive(steps, placed, kernel);
+    return br_recording_derive(recording, placed, kernel);
 }

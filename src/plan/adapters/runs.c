@@ -157,57 +157,57 @@ typedef struct runs {
     br_value *keys, *ordinals;
 } runs;
 
-static br_status sort_positions(br_steps *steps, const br_indices *indices, const br_shape *source,
-                                runs *sorted) {
+static br_status sort_positions(br_recording *recording, const br_indices *indices,
+                                const br_shape *source, runs *sorted) {
     sorted->line = (br_shape){{br_shape_count(&indices->value->shape), 1, 1, 1}};
-    sorted->key_type = br_index_layout(br_is_wide(steps, source));
+    sorted->key_type = br_index_layout(br_is_wide(recording, source));
     br_sort_call call = {sorted->key_type->scalars->memory, .greatest_key = br_shape_count(source)};
-    BR_TRY(br_flatten(steps, indices, source, BR_CLAMP_OUTSIDE, &call.keys.input));
-    BR_TRY(br_ordinals(steps, &indices->value->shape, &call.values.input));
-    BR_TRY(br_add_sort(steps, &call));
+    BR_TRY(br_flatten(recording, indices, source, BR_CLAMP_OUTSIDE, &call.keys.input));
+    BR_TRY(br_ordinals(recording, &indices->value->shape, &call.values.input));
+    BR_TRY(br_add_sort(recording, &call));
     sorted->keys = call.keys.output;
     sorted->ordinals = call.values.output;
     return BR_OK;
 }
 
 /* For each sorted position, where its run starts. */
-static br_status find_starts(br_steps *steps, const runs *sorted, br_value **starts) {
+static br_status find_starts(br_recording *recording, const runs *sorted, br_value **starts) {
     br_blueprint blueprint = {build_starts, "starts", .index = sorted->key_type, .rank = 1,
-                              .is_wide = br_is_wide(steps, &sorted->line)};
+                              .is_wide = br_is_wide(recording, &sorted->line)};
     br_slot slots[] = {{0}, {sorted->keys}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &sorted->line, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &blueprint, &sorted->line, slots));
     *starts = slots[0].written;
     br_operator latest = {br_index_layout(blueprint.is_wide), .op = IR_MAX};
-    return br_scan_step(steps, BR_ADAPTER, &latest, NULL, starts);
+    return br_scan_step(recording, BR_ADAPTER, &latest, NULL, starts);
 }
 
 /* The sort counts as the launch. */
-br_status br_fetch_and_update(br_steps *steps, const br_operator *op, const br_indices *indices,
-                              br_value **source, br_value **fetched) {
+br_status br_fetch_and_update(br_recording *recording, const br_operator *op,
+                              const br_indices *indices, br_value **source, br_value **fetched) {
     br_shape shape = (*source)->shape, line = {{br_shape_count(&shape), 1, 1, 1}};
     runs sorted;
     br_value *starts = NULL;
-    BR_TRY(sort_positions(steps, indices, &shape, &sorted));
+    BR_TRY(sort_positions(recording, indices, &shape, &sorted));
     if (!op->kernel)
-        BR_TRY(find_starts(steps, &sorted, &starts));
-    BR_TRY(br_reshape(steps, op->type, source, &line));
-    BR_TRY(br_steps_value(steps, &sorted.line, op->type->size, fetched));
-    /* In a step of its own, so that a large source can be updated in place. */
+        BR_TRY(find_starts(recording, &sorted, &starts));
+    BR_TRY(br_reshape(recording, op->type, source, &line));
+    BR_TRY(br_recording_value(recording, &sorted.line, op->type->size, fetched));
+    /* In a node of its own, so that a large source can be updated in place. */
     br_value *firsts = *source;
     br_indices keys = {.value = sorted.keys, .type = sorted.key_type, .rank = 1};
-    BR_TRY(br_fetch(steps, BR_ADAPTER, op->type, &keys, &firsts));
+    BR_TRY(br_fetch(recording, BR_ADAPTER, op->type, &keys, &firsts));
 
     br_blueprint blueprint =
         br_operator_blueprint(op, op->kernel ? build_walk : build_count, "fetch_and_update");
     blueprint.index = sorted.key_type;
     blueprint.rank = 1;
-    blueprint.is_wide = br_is_wide(steps, &sorted.line);
+    blueprint.is_wide = br_is_wide(recording, &sorted.line);
     br_slot slots[] = {{*fetched},    {*source},         {firsts},
                        {sorted.keys}, {sorted.ordinals}, {.constant = &sorted.line},
                        {starts}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &sorted.line, slots));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &blueprint, &sorted.line, slots));
     *fetched = slots[0].written;
     *source = slots[1].written;
-    BR_TRY(br_reshape(steps, op->type, fetched, &indices->value->shape));
-    return br_reshape(steps, op->type, source, &shape);
+    BR_TRY(br_reshape(recording, op->type, fetched, &indices->value->shape));
+    return br_reshape(recording, op->type, source, &shape);
 }

@@ -1,7 +1,7 @@
 /* sorted_scatter.c: a scatter-fold for elements that a GPU's atomics cannot update well.
  *
  * A stable sort by index puts the elements that go to one place in a run. The first of a run takes
- * in what the target holds, a scan folds each run, and the last of a run stores the total. No step
+ * in what the target holds, a scan folds each run, and the last of a run stores the total. No node
  * depends on how long the runs are. Indices outside the target make one last run, which the scatter
  * output drops. */
 #include "plan/adapters/draft.h"
@@ -88,60 +88,62 @@ static void build_store_elements(br_draft *d) {
 }
 
 /* The keys and the source come out with rank 1. */
-static br_status sort_by_index(br_steps *steps, const br_indices *indices, const br_shape *target,
-                               br_value **keys, br_value **source) {
-    br_sort_call call = {br_index_layout(br_is_wide(steps, target))->scalars->memory,
+static br_status sort_by_index(br_recording *recording, const br_indices *indices,
+                               const br_shape *target, br_value **keys, br_value **source) {
+    br_sort_call call = {br_index_layout(br_is_wide(recording, target))->scalars->memory,
                          .values = {*source, .keeps_input = true},
                          .greatest_key = br_shape_count(target), .is_uncounted = true};
-    BR_TRY(br_flatten(steps, indices, target, BR_END_OUTSIDE, &call.keys.input));
-    BR_TRY(br_add_sort(steps, &call));
+    BR_TRY(br_flatten(recording, indices, target, BR_END_OUTSIDE, &call.keys.input));
+    BR_TRY(br_add_sort(recording, &call));
     *keys = call.keys.output;
     *source = call.values.output;
     return BR_OK;
 }
 
-static br_blueprint over_runs(const br_steps *steps, void (*build)(br_draft *d), const char *label,
-                              const br_operator *op, const br_value *target, const br_value *keys) {
+static br_blueprint over_runs(const br_recording *recording, void (*build)(br_draft *d),
+                              const char *label, const br_operator *op, const br_value *target,
+                              const br_value *keys) {
     br_blueprint blueprint = br_operator_blueprint(op, build, label);
-    blueprint.index = br_index_layout(br_is_wide(steps, &target->shape));
-    blueprint.rank = br_rank_for(steps, &target->shape);
-    blueprint.is_wide = br_is_wide(steps, &target->shape) || br_is_wide(steps, &keys->shape);
+    blueprint.index = br_index_layout(br_is_wide(recording, &target->shape));
+    blueprint.rank = br_rank_for(recording, &target->shape);
+    blueprint.is_wide =
+        br_is_wide(recording, &target->shape) || br_is_wide(recording, &keys->shape);
     return blueprint;
 }
 
-static br_status store_runs(br_steps *steps, br_step_role role, br_blueprint store,
+static br_status store_runs(br_recording *recording, br_node_role role, br_blueprint store,
                             br_value **target, br_value *keys, br_value *input) {
     br_slot slots[] = {
         {*target}, {input}, {keys}, {.constant = &(*target)->shape}, {.constant = &keys->shape}};
-    BR_TRY(br_add_derived(steps, role, &store, &keys->shape, slots));
+    BR_TRY(br_add_derived(recording, role, &store, &keys->shape, slots));
     *target = slots[0].written;
     return BR_OK;
 }
 
-br_status br_scatter_by_sorting(br_steps *steps, br_step_role role, const br_operator *op,
+br_status br_scatter_by_sorting(br_recording *recording, br_node_role role, const br_operator *op,
                                 br_value **target, const br_indices *indices, br_value *source) {
     br_value *keys;
     if (op->kernel) /* failures name it, as those of a single scatter-fold do */
-        steps->name = op->kernel->source->name;
-    BR_TRY(sort_by_index(steps, indices, &(*target)->shape, &keys, &source));
+        recording->name = op->kernel->source->name;
+    BR_TRY(sort_by_index(recording, indices, &(*target)->shape, &keys, &source));
 
-    br_blueprint blueprint = over_runs(steps, build_entries, "entries", op, *target, keys);
+    br_blueprint blueprint = over_runs(recording, build_entries, "entries", op, *target, keys);
     br_slot entries[] = {{0}, {source}, {*target}, {keys}, {.constant = &(*target)->shape}};
-    BR_TRY(br_add_derived(steps, BR_ADAPTER, &blueprint, &keys->shape, entries));
+    BR_TRY(br_add_derived(recording, BR_ADAPTER, &blueprint, &keys->shape, entries));
 
-    blueprint = over_runs(steps, build_scan, "scan_runs", op, *target, keys);
+    blueprint = over_runs(recording, build_scan, "scan_runs", op, *target, keys);
     br_slot scan[] = {{entries[0].written}, {0}};
-    BR_TRY(br_add_derived(steps, role, &blueprint, &keys->shape, scan));
+    BR_TRY(br_add_derived(recording, role, &blueprint, &keys->shape, scan));
 
-    blueprint = over_runs(steps, build_store_totals, "store_totals", op, *target, keys);
-    return store_runs(steps, BR_ADAPTER, blueprint, target, keys, scan[1].written);
+    blueprint = over_runs(recording, build_store_totals, "store_totals", op, *target, keys);
+    return store_runs(recording, BR_ADAPTER, blueprint, target, keys, scan[1].written);
 }
 
-br_status br_assign_by_sorting(br_steps *steps, const ir_layout *type, br_value **target,
+br_status br_assign_by_sorting(br_recording *recording, const ir_layout *type, br_value **target,
                                const br_indices *indices, br_value *source) {
     br_value *keys;
-    BR_TRY(sort_by_index(steps, indices, &(*target)->shape, &keys, &source));
+    BR_TRY(sort_by_index(recording, indices, &(*target)->shape, &keys, &source));
     br_blueprint store =
-        over_runs(steps, build_store_elements, "assign", &(br_operator){type}, *target, keys);
-    return store_runs(steps, BR_MAIN_STEP, store, target, keys, source);
+        over_runs(recording, build_store_elements, "assign", &(br_operator){type}, *target, keys);
+    return store_runs(recording, BR_MAIN_NODE, store, target, keys, source);
 }

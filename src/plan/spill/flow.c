@@ -74,7 +74,7 @@ static br_status load_part(flow *f, int wire, slot *s, const br_part *part, bool
 static br_status find_reach(flow *f, int64_t number) {
     if (f->reach_number == number)
         return BR_OK;
-    br_step step = br_step_at(&f->sizing.course, number);
+    br_step_parts step = br_step_at(&f->sizing.course, number);
     f->reach_number = number;
     return br_find_reach_of_part(f->graph, f->wiring, &step.positions, f->reach);
 }
@@ -108,7 +108,7 @@ static br_status load_gather(flow *f, int wire, int64_t number, bool overlaps) {
 static br_status load(flow *f, int64_t number, pass which) {
     if (number >= f->sizing.course.count)
         return BR_OK;
-    br_step step = br_step_at(&f->sizing.course, number);
+    br_step_parts step = br_step_at(&f->sizing.course, number);
     for (int i = 0; i < f->wiring->group.wire_count; i++) {
         br_wire_role role = f->wiring->wires[i].role;
         if (f->sizing.is_whole[i] || !is_in_pass(f->wiring->values[i]->holdings, which))
@@ -122,7 +122,7 @@ static br_status load(flow *f, int64_t number, pass which) {
 }
 
 /* What the step completes of the wire, or NULL. */
-static const br_part *written_part(const flow *f, int wire, const br_step *step) {
+static const br_part *written_part(const flow *f, int wire, const br_step_parts *step) {
     br_wire_role role = f->wiring->wires[wire].role;
     if (role == BR_WIRE_OUTPUT)
         return &step->positions;
@@ -138,7 +138,7 @@ static br_status note_home(flow *f, int wire, br_status status) {
 static br_status unload(flow *f, int64_t number, pass which) {
     if (number < 0)
         return BR_OK;
-    br_step step = br_step_at(&f->sizing.course, number);
+    br_step_parts step = br_step_at(&f->sizing.course, number);
     for (int i = 0; i < f->wiring->group.wire_count; i++) {
         const br_part *part = written_part(f, i, &step);
         const slot *s = slot_of(f, i, number);
@@ -183,7 +183,7 @@ static br_status provide_for_pushes(flow *f, int wire, int64_t count) {
 
 static br_status launch(flow *f, int64_t number) {
     br_wiring *wiring = f->wiring;
-    br_step step = br_step_at(&f->sizing.course, number);
+    br_step_parts step = br_step_at(&f->sizing.course, number);
     for (int i = 0; i < wiring->group.wire_count; i++) {
         slot *s = slot_of(f, i, number);
         if (br_is_vout(wiring, i))

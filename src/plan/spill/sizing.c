@@ -46,7 +46,7 @@ static bool is_packed(const br_part *part, const br_box *box) {
     return br_box_run_length(box, &bounds) == br_shape_count(&bounds.shape);
 }
 
-static int64_t bytes_of_step(const sizer *s, int wire, const br_step *step) {
+static int64_t bytes_of_step(const sizer *s, int wire, const br_step_parts *step) {
     const br_value *value = s->wiring->values[wire];
     const br_course *course = &s->trial.course;
     br_wire_role role = s->wiring->wires[wire].role;
@@ -68,7 +68,7 @@ static int64_t bytes_of_step(const sizer *s, int wire, const br_step *step) {
 static br_status sample_steps(sizer *s) {
     br_sizing *trial = &s->trial;
     for (int sample = 0; sample < SAMPLES; sample++) {
-        br_step step =
+        br_step_parts step =
             br_step_at(&trial->course, (trial->course.count - 1) / (SAMPLES - 1) * sample);
         BR_TRY(br_find_reach_of_part(s->graph, s->wiring, &step.positions, s->reach));
         for (int i = 0; i < s->wiring->group.wire_count; i++)

@@ -1,4 +1,4 @@
-/* Limits bind the user's code. Brook's own steps are small enough for any device, and run as they
+/* Limits bind the user's code. Brook's own nodes are small enough for any device, and run as they
  * are; but an operator of the user's in one must keep the limits by itself. */
 #include "plan/split/cache.h"
 

@@ -7,8 +7,8 @@
 #include <stdlib.h>
 
 typedef struct recorder {
-    br_steps *steps;
-    br_step_role role;
+    br_recording *recording;
+    br_node_role role;
     const ir_kernel *kernel;
     const br_passes *passes;
     const br_shape *shape;
@@ -18,7 +18,7 @@ typedef struct recorder {
 
 static void replace(const recorder *r, int stream, br_value *value) {
     if (r->latest[stream])
-        br_value_drop(r->steps->graph, r->latest[stream]);
+        br_value_drop(r->recording->graph, r->latest[stream]);
     r->latest[stream] = value;
 }
 
@@ -33,16 +33,16 @@ static br_slot slot_for(const recorder *r, int stream, ir_param_kind kind) {
     return slot;
 }
 
-/* It takes over the steps' holds, so that a temporary can die with its last reader. */
+/* It takes over the recording's holds, so that a temporary can die with its last reader. */
 static br_status add_pass(const recorder *r, int number) {
     br_pass *pass = &r->passes->items[number];
     const ir_kernel *source = pass->kernel.source;
     br_slot slots[IR_MAX_PARAMS];
     for (int i = 0; i < source->param_count; i++)
         slots[i] = slot_for(r, pass->streams[i], source->params[i].kind);
-    int held = r->steps->held_count;
-    BR_TRY(br_add_whole_step(r->steps, r->role, &pass->kernel, r->shape, slots));
-    r->steps->held_count = held;
+    int held = r->recording->held_count;
+    BR_TRY(br_add_whole_node(r->recording, r->role, &pass->kernel, r->shape, slots));
+    r->recording->held_count = held;
     for (int i = 0; i < source->param_count; i++) {
         int stream = pass->streams[i];
         if (slots[i].written)
@@ -58,20 +58,20 @@ static br_status hand_over(const recorder *r, int param) {
     const ir_param *declared = &r->kernel->params[param];
     br_slot *slot = &r->slots[param];
     if (!r->latest[param] && declared->kind == IR_PARAM_VOUT)
-        return br_steps_value(r->steps, &(br_shape){{0, 1, 1, 1}}, declared->type->size,
-                              &slot->written);
+        return br_recording_value(r->recording, &(br_shape){{0, 1, 1, 1}}, declared->type->size,
+                                  &slot->written);
     slot->written =
         !r->latest[param] && declared->kind == IR_PARAM_SCATTER ? slot->read : r->latest[param];
     if (!r->latest[param])
         return BR_OK;
-    BR_TRY(br_steps_hold(r->steps, r->latest[param]));
+    BR_TRY(br_recording_hold(r->recording, r->latest[param]));
     r->latest[param] = NULL;
     return BR_OK;
 }
 
 /* A vout that overflows fails all of its call's outputs, whichever passes wrote them. */
 static void share_overflow(const recorder *r) {
-    br_graph *graph = r->steps->graph;
+    br_graph *graph = r->recording->graph;
     br_status status = BR_OK;
     for (int i = 0; i < r->kernel->param_count && status == BR_OK; i++) {
         if (r->latest[i] && r->kernel->params[i].kind == IR_PARAM_VOUT) {
@@ -94,9 +94,9 @@ static void hold_reads(const recorder *r, int change) {
             r->slots[i].read->streams += change;
 }
 
-br_status br_add_passes(br_steps *steps, br_step_role role, const ir_kernel *kernel,
+br_status br_add_passes(br_recording *recording, br_node_role role, const ir_kernel *kernel,
                         const br_passes *passes, const br_shape *shape, br_slot *slots) {
-    recorder r = {steps,
+    recorder r = {recording,
                   role,
                   kernel,
                   passes,

@@ -162,17 +162,18 @@ br_stretch br_stretch_at(const br_course *course, int64_t number) {
     return at;
 }
 
-br_step br_step_at(const br_course *course, int64_t number) {
+br_step_parts br_step_at(const br_course *course, int64_t number) {
     if (!keeps_to_leaves(course->kind)) {
         br_box box = br_cutting_at(&course->bands, number);
-        return (br_step){br_part_of_box(&box), {course->result_box}};
+        return (br_step_parts){br_part_of_box(&box), {course->result_box}};
     }
     br_stretch at = br_stretch_at(course, number);
     int64_t length = course->segments.length, leaf = course->folding.leaf;
     int64_t last_segment = at.first_segment + at.segment_count;
     int64_t first_row = at.first_segment * length + at.first_leaf * leaf;
     int64_t last_row = at.ends_segments ? last_segment * length : first_row + at.leaf_count * leaf;
-    br_step step = {{at.band, first_row * at.inner, last_row * at.inner}, {course->result_box}};
+    br_step_parts step = {{at.band, first_row * at.inner, last_row * at.inner},
+                          {course->result_box}};
     if (course->kind == BR_GROUP_SCAN) {
         step.results.begin = first_row;
         step.results.end = last_row;

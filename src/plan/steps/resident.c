@@ -19,7 +19,7 @@ typedef struct passage {
 } passage;
 
 /* NULL for a wire that does not go through the steps in parts. */
-static const br_part *part_of(const br_wiring *wiring, int wire, const br_step *step) {
+static const br_part *part_of(const br_wiring *wiring, int wire, const br_step_parts *step) {
     const br_wire *carrier = &wiring->wires[wire];
     if (br_is_elementwise(carrier))
         return &step->positions;
@@ -158,7 +158,7 @@ static br_status launch_step(void *data, const br_box *bounds) {
 
 static br_status run_step(passage *p, int64_t number) {
     br_wiring *wiring = p->wiring;
-    br_step step = br_step_at(p->course, number);
+    br_step_parts step = br_step_at(p->course, number);
     br_box bounds = br_part_bounds(&step.positions);
     BR_TRY(br_hold_inputs(&p->steps->run, &bounds));
     if (number == 0)

@@ -2,7 +2,7 @@
  * the pass's own stores do not need is swept away. */
 #include "lower/cpu/tiles/tiles.h"
 
-static ir_inst *cells_of(const br_pass *p, int gang) {
+static ir_inst *cells_of(const br_tile_pass *p, int gang) {
     br_tiles *t = p->t;
     ir_inst *first = br_block_cell(t, br_gang_row(t, gang), br_gang_column(t, gang));
     if (p->shift)
@@ -27,7 +27,7 @@ static void load_carried(br_jam *jam, const br_tiled_loop *tiled) {
 }
 
 static void store_carried(br_jam *jam, const br_tiled_loop *tiled) {
-    const br_pass *p = jam->data;
+    const br_tile_pass *p = jam->data;
     ir_builder *b = &jam->l->b;
     for (int gang = 0; gang < jam->count; gang++) {
         for (size_t i = 0; i < tiled->carried.count; i++) {
@@ -67,7 +67,7 @@ static bool has_quick_form(const br_tiles *t, const br_tiled_loop *tiled) {
 
 /* Runs whole groups of `together` trips from `first` on, and returns where they end. */
 static ir_inst *run_trips(br_jam *jam, const br_tiled_loop *tiled, ir_inst *first, int together) {
-    br_pass *p = jam->data;
+    br_tile_pass *p = jam->data;
     br_lowering *l = jam->l;
     ir_inst *end = op_int(l, IR_AND, p->t->trip_count, -together);
     ir_for trips = br_ir_for(&l->b, "trip", br_ir_convert(&l->b, IR_I64, first),
@@ -82,7 +82,7 @@ static ir_inst *run_trips(br_jam *jam, const br_tiled_loop *tiled, ir_inst *firs
 }
 
 static void run_stretch(br_jam *jam, const br_tiled_loop *tiled, bool is_quick) {
-    br_pass *p = jam->data;
+    br_tile_pass *p = jam->data;
     load_carried(jam, tiled);
     p->is_quick = is_quick;
     ir_inst *done = i32(jam->l, 0);
@@ -94,7 +94,7 @@ static void run_stretch(br_jam *jam, const br_tiled_loop *tiled, bool is_quick) 
 
 /* A quick stretch that may be wrong is not stored, and so can be run again as it is written. */
 static void advance(br_jam *jam, const br_tiled_loop *tiled) {
-    br_tiles *t = ((br_pass *)jam->data)->t;
+    br_tiles *t = ((br_tile_pass *)jam->data)->t;
     ir_builder *b = &t->l->b;
     ir_inst *done = br_ir_block(b);
     if (has_quick_form(t, tiled)) {
@@ -113,7 +113,7 @@ static void advance(br_jam *jam, const br_tiled_loop *tiled) {
 }
 
 static bool build_loop(br_jam *jam, const ir_loop *loop) {
-    const br_pass *p = jam->data;
+    const br_tile_pass *p = jam->data;
     for (size_t i = 0; i < p->t->tiled.count; i++) {
         const br_tiled_loop *tiled = &p->t->tiled.items[i];
         if (tiled->loop != loop || tiled->call != jam->call)
@@ -128,7 +128,7 @@ static bool build_loop(br_jam *jam, const ir_loop *loop) {
 }
 
 static ir_inst *supply(br_jam *jam, const ir_read *read, const ir_inst *gather, int gang) {
-    const br_pass *p = jam->data;
+    const br_tile_pass *p = jam->data;
     for (size_t i = 0; i < p->t->reads.count; i++) {
         const br_tile_read *from = &p->t->reads.items[i];
         if (from->read != read || from->call != jam->call)
@@ -145,7 +145,7 @@ static ir_inst *supply(br_jam *jam, const ir_read *read, const ir_inst *gather, 
 
 /* The value, if an earlier pass has stored it. */
 static ir_inst *kept_value(br_jam *jam, const ir_inst *inst, int gang) {
-    const br_pass *p = jam->data;
+    const br_tile_pass *p = jam->data;
     for (size_t number = 0; number < p->number + p->advances; number++) {
         const br_tiled_loop *tiled = &p->t->tiled.items[number];
         for (size_t i = 0; i < tiled->carried.count && tiled->call == jam->call; i++)
@@ -156,7 +156,7 @@ static ir_inst *kept_value(br_jam *jam, const ir_inst *inst, int gang) {
 }
 
 static ir_inst *replace(br_jam *jam, const ir_inst *inst, const ir_inst *model, int gang) {
-    const br_pass *p = jam->data;
+    const br_tile_pass *p = jam->data;
     if (!p->is_quick)
         return kept_value(jam, inst, gang);
     const br_tiled_loop *tiled = &p->t->tiled.items[p->number];
@@ -168,7 +168,7 @@ static ir_inst *replace(br_jam *jam, const ir_inst *inst, const ir_inst *model, 
     return NULL;
 }
 
-br_element *br_run_pass(br_pass *p, const br_place *places, int count) {
+br_element *br_run_pass(br_tile_pass *p, const br_place *places, int count) {
     return br_jam_elements(&(br_jam){p->t->l, p->t->first_call, .takes_all_calls = true,
                                      .places = places, .count = count, .run = 1,
                                      .is_by_element = true, .build_loop = build_loop,

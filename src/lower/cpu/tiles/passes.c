@@ -7,7 +7,7 @@
 enum { TASK_TRIPS = 1 << 16 };
 
 /* Lanes and rows outside the block repeat its edge, so all compute on elements that are its own. */
-static void run_gangs(br_pass *p, int count) {
+static void run_gangs(br_tile_pass *p, int count) {
     br_tiles *t = p->t;
     br_lowering *l = t->l;
     br_place *places = BR_NEW(l->arena, br_place, count);
@@ -36,7 +36,7 @@ static ir_for open_columns(br_tiles *t) {
 
 static void start_loop(br_tiles *t, size_t number) {
     ir_for rows = open_rows(t), columns = open_columns(t);
-    run_gangs(&(br_pass){t, number}, 1);
+    run_gangs(&(br_tile_pass){t, number}, 1);
     br_ir_end_for(&t->l->b, columns, t->lanes);
     br_ir_end_for(&t->l->b, rows, 1);
 }
@@ -52,7 +52,7 @@ static void advance_tiles(br_tiles *t, size_t number) {
     ir_for inner = by_column ? open_rows(t) : open_columns(t);
     t->tile_number = br_ir_get(b, tile_count);
     br_ir_set(b, tile_count, op_int(t->l, IR_ADD, t->tile_number, 1));
-    run_gangs(&(br_pass){t, number, .advances = true}, t->gangs);
+    run_gangs(&(br_tile_pass){t, number, .advances = true}, t->gangs);
     br_ir_end_for(b, inner, by_column ? t->height : t->width);
     br_ir_end_for(b, outer, by_column ? t->width : t->height);
 }
@@ -77,7 +77,7 @@ static void finish(br_tiles *t) {
     t->column = gangs.loop.index;
     ir_inst *x = op2(l, IR_ADD, op2(l, IR_ADD, t->origin[0], t->column), thread_id(l));
     br_place place = br_block_place(t, t->row, x);
-    br_pass last = {t, t->tiled.count, .shift = br_tile_shift(t, t->column)};
+    br_tile_pass last = {t, t->tiled.count, .shift = br_tile_shift(t, t->column)};
     br_store_outputs(l, &place, 1, br_run_pass(&last, &place, 1));
     br_close_lanes(l, gangs);
     br_ir_end_for(&l->b, rows, 1);

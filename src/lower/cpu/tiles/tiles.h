@@ -70,14 +70,14 @@ typedef struct br_tiles {
     ir_inst *tile_number; /* within the stretch */
 } br_tiles;
 
-typedef struct br_pass {
+typedef struct br_tile_pass {
     br_tiles *t;
     size_t number;  /* of its tiled loop; the last pass has none */
     bool advances;  /* else it starts the loop's variables */
     bool is_quick;  /* while building the trips that have no clamps and quick extremes */
     ir_inst *shift; /* of the last pass's gang within the arrays */
     ir_inst *trip;  /* within the stretch */
-} br_pass;
+} br_tile_pass;
 
 /* choose.c */
 
@@ -120,7 +120,7 @@ int br_block_cells(const br_tiles *t);
 /* calls.c */
 
 /* Builds the calls for gangs at these places, and returns what the wires carry. */
-br_element *br_run_pass(br_pass *p, const br_place *places, int count);
+br_element *br_run_pass(br_tile_pass *p, const br_place *places, int count);
 
 /* panels.c */
 
