@@ -47,6 +47,14 @@ static size_t next_argument(const walker *w, size_t at, size_t close) {
     return at + 1;
 }
 
+/* A comma between `?` and `:` counts as well, so that such a call is not followed. */
+static int count_arguments(const walker *w, size_t open) {
+    int count = 0;
+    for (size_t at = open + 1; at < w->partner[open]; at = next_argument(w, at, w->partner[open]))
+        count++;
+    return count;
+}
+
 static void note_argument(walker *w, const c_symbol *stream, size_t block, spending_call *call,
                           const br_kernel_decl *decl, int index) {
     intermediate *it = stream->intermediate;
@@ -75,11 +83,13 @@ void br_walk_note_statement(walker *w, size_t block, size_t first) {
         !is_at(w, first + 1, "("))
         return;
     size_t close = w->partner[first + 1], at = first + 2;
-    if (!is_at(w, close + 1, ";"))
+    /* After anything else, such as `for (;;) [[attribute]]`, it is part of another statement. */
+    if (!is_among(w, first - 1, "; { }") || !is_at(w, close + 1, ";") ||
+        count_arguments(w, first + 1) != callee->kernel->kernel->param_count)
         return;
     spending_call *call = BR_NEW(w->arena, spending_call, 1);
     call->name = first;
-    for (int i = 0; i < callee->kernel->kernel->param_count && at < close; i++) {
+    for (int i = 0; at < close; i++) {
         const c_symbol *stream = followed_argument(w, at);
         if (stream)
             note_argument(w, stream, block, call, callee->kernel, i);
@@ -92,28 +102,35 @@ static bool may_be_spent(const c_symbol *symbol) {
     return it && it->inputs && !it->is_refused;
 }
 
+/* A statement may run again with no label: by longjmp or setcontext, or on OpenMP's threads. */
+static bool may_repeat_unseen(const walker *w, size_t block) {
+    static const char *const signs[] = {"setjmp", "getcontext", "swapcontext", "pragma"};
+    const char *text = token_at(w, block)->text, *end = token_at(w, w->partner[block])->text;
+    for (size_t i = 0; i < BR_COUNTOF(signs); i++)
+        if (memmem(text, (size_t)(end - text), signs[i], strlen(signs[i])))
+            return true;
+    return false;
+}
+
 /* By tokens, since the walk passes over what it does not understand. A name of an inner block
- * counts too, which is safe. Returns false if a longjmp could land in the block. */
-static bool take_off_mentions(const walker *w, size_t block) {
+ * counts too, which is safe. */
+static void take_off_mentions(const walker *w, size_t block) {
     for (size_t at = block + 1; at < w->partner[block]; at++) {
-        const br_token *token = token_at(w, at);
-        if (token->kind != TOKEN_NAME || is_among(w, at - 1, ". ->"))
+        if (token_at(w, at)->kind != TOKEN_NAME || is_among(w, at - 1, ". ->"))
             continue;
-        if (memmem(token->text, (size_t)token->length, "setjmp", strlen("setjmp")))
-            return false;
         const c_symbol *symbol = symbol_at(w, at);
         if (symbol && symbol->intermediate && symbol->depth == w->scopes.depth)
             symbol->intermediate->mentions--;
     }
-    return true;
 }
 
 void br_walk_spend_streams(walker *w, size_t block) {
     const c_symbol *symbol = w->scopes.latest;
     while (symbol->depth == w->scopes.depth && !may_be_spent(symbol))
         symbol = symbol->declared_before;
-    if (w->gave_up || symbol->depth != w->scopes.depth || !take_off_mentions(w, block))
+    if (w->gave_up || symbol->depth != w->scopes.depth || may_repeat_unseen(w, block))
         return;
+    take_off_mentions(w, block);
     for (; symbol->depth == w->scopes.depth; symbol = symbol->declared_before) {
         const intermediate *it = symbol->intermediate;
         if (!may_be_spent(symbol) || it->mentions != 0)

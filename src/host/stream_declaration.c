@@ -159,7 +159,8 @@ static bool create_with_shape(walker *w, const c_specifiers *specifiers,
         create_once(w, declarator);
         return true;
     }
-    br_walk_follow_stream(w, declarator);
+    if (!starts_iterator(w))
+        br_walk_follow_stream(w, declarator);
     call_with_extents(w, declarator, RELEASED_BY("br_host_leave") " =", "");
     return false;
 }
