@@ -212,7 +212,8 @@ static void take_part(trial *t, const program *p, br_module *module) {
 
 static br_status try_seed(br_arena *arena, void *data) {
     trial *t = data;
-    const program *p = t->generate(arena, t->seed);
+    program *p = t->generate(arena, t->seed);
+    choose_spent_streams(p);
     if (t->chosen_count == 0) {
         print_program(p);
         return BR_OK;

@@ -29,12 +29,11 @@ static void print_call(const action *a) {
         printf("<<<(%u, %u, %u), (%u, %u, %u)>>>", a->blocks[0], a->blocks[1], a->blocks[2],
                a->threads[0], a->threads[1], a->threads[2]);
     for (int i = 0; i < a->kernel->parameter_count; i++) {
-        role r = a->kernel->parameters[i].role;
-        printf("%s", i ? ", " : "(");
+        printf("%s%s", i ? ", " : "(", a->spent >> i & 1 ? "spent " : "");
         if (a->kernel->parameters[i].is_given)
             printf("%d", a->kernel->parameters[i].value);
-        else if (r == CONSTANT || (r == RESULT && !a->into_stream))
-            printf("%s", r == RESULT ? "result" : "constant");
+        else if (!passes_stream(a, i))
+            printf("%s", a->kernel->parameters[i].role == RESULT ? "result" : "constant");
         else
             print_operand(a, i);
     }

@@ -73,6 +73,7 @@ typedef struct action {
     bool into_stream;      /* a reduction's result stays on the device */
     br_builtin_op builtin; /* in place of a kernel */
     uint64_t seed;         /* of data and constants */
+    uint64_t spent;        /* CALL: as in br_call_desc, except for a stream that is wrapped then */
     const kernel *kernel;
     const type *type; /* CREATE and WRAP */
     const shape *shape;
@@ -80,6 +81,11 @@ typedef struct action {
     int length, times;              /* REPEAT: the next `length` actions run this many times */
     uint32_t blocks[3], threads[3]; /* LAUNCH */
 } action;
+
+static inline bool passes_stream(const action *call, int index) {
+    role use = call->kernel->parameters[index].role;
+    return use != CONSTANT && (use != RESULT || call->into_stream);
+}
 
 typedef struct program {
     br_arena *arena;
@@ -114,6 +120,9 @@ program *random_stencil_program(br_arena *arena, uint64_t seed);
 
 /* A kernel with loops over gathers, among maps. */
 program *random_loop_program(br_arena *arena, uint64_t seed);
+
+/* In one program of three, lets calls spend some of their streams. */
+void choose_spent_streams(program *p);
 
 /* Fills in the palette, the source and the kernels, once the shapes are chosen. */
 void write_kernels(program *p);

@@ -122,6 +122,35 @@ static br_status launch(const runner *r, const action *a, br_kernel *handle, con
     return br_call_grid(r->context, handle, &grid, args, (size_t)a->kernel->parameter_count);
 }
 
+static uint64_t spent_arguments(const runner *r, const action *a) {
+    uint64_t spent = a->spent;
+    for (int i = 0; i < a->kernel->parameter_count; i++)
+        if (r->operands[i].memory)
+            spent &= ~(UINT64_C(1) << i);
+    return spent;
+}
+
+static bool writes(const action *a, int id) {
+    for (int i = 0; i < a->kernel->parameter_count; i++)
+        if (a->kernel->parameters[i].role >= OUTPUT && passes_stream(a, i) && a->streams[i] == id)
+            return true;
+    return false;
+}
+
+/* The reference spends nothing, and uploads the zeros that the others must have. */
+static br_status clear_spent(runner *r, const action *a, uint64_t spent) {
+    for (int i = 0; i < a->kernel->parameter_count; i++) {
+        if (!(spent >> i & 1) || writes(a, a->streams[i]))
+            continue;
+        note_write(r, a, i, EXACT);
+        br_stream *handle = r->operands[i].handle;
+        int64_t bytes = br_stream_bytes(handle);
+        if (r->is_reference)
+            BR_TRY(br_stream_upload(handle, BR_NEW(r->arena, char, bytes), bytes));
+    }
+    return BR_OK;
+}
+
 static br_status call(runner *r, const action *a) {
     const kernel *k = a->kernel;
     br_arg args[MAX_PARAMETERS];
@@ -149,13 +178,15 @@ static br_status call(runner *r, const action *a) {
     BR_TRY(br_module_kernel(r->module, k->name, &handle));
     if (a->verb == LAUNCH)
         return launch(r, a, handle, args);
-    BR_TRY(br_call_at(handle, args, (size_t)k->parameter_count, "action", (int)r->action));
-    if (!result.data)
-        return BR_OK;
-    if (r->is_reference && result.accuracy == BOUNDED)
+    uint64_t spent = spent_arguments(r, a);
+    br_call_desc desc = {
+        .file = "action", .line = (int)r->action, .spent = r->is_reference ? 0 : spent};
+    BR_TRY(br_call_with(handle, &desc, args, (size_t)k->parameter_count));
+    if (result.data && r->is_reference && result.accuracy == BOUNDED)
         BR_TRY(find_slack(r, &r->operands[1], &result));
-    record(r, result);
-    return BR_OK;
+    if (result.data)
+        record(r, result);
+    return clear_spent(r, a, spent);
 }
 
 static br_status operate(runner *r, const action *a) {

@@ -230,6 +230,31 @@ program *random_program(br_arena *arena, uint64_t seed) {
     return p;
 }
 
+/* Spending */
+
+static bool is_named_later(const program *p, size_t after, int id) {
+    for (size_t k = after + 1; k < p->actions.count; k++) {
+        const action *a = &p->actions.items[k];
+        for (int i = 0; i < MAX_PARAMETERS && a->verb != DOWNLOAD && a->verb != RELEASE; i++)
+            if (a->streams[i] == id)
+                return true;
+    }
+    return false;
+}
+
+/* Mostly at the last use, as programs do, since zeros would hide the mistakes of later calls. */
+void choose_spent_streams(program *p) {
+    if (!one_in(&p->dice, 3))
+        return;
+    for (size_t k = 0; k < p->actions.count; k++) {
+        action *a = &p->actions.items[k];
+        for (int i = 0; a->verb == CALL && i < a->kernel->parameter_count; i++)
+            if (passes_stream(a, i) && a->guises[i].kind == WHOLE &&
+                one_in(&p->dice, is_named_later(p, k, a->streams[i]) ? 5 : 2))
+                a->spent |= UINT64_C(1) << i;
+    }
+}
+
 /* Block programs */
 
 enum { MAX_THREADS = 1100 };
