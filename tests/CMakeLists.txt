@@ -31,6 +31,7 @@ set(config_schedule-portable BROOK_DEVICE=check BROOK_DEBUG=schedule=gpu,portabl
 set(config_cpu BROOK_DEVICE=cpu)
 set(config_cpu-unfused BROOK_DEVICE=cpu BROOK_FUSE=0)
 set(config_cpu-pieces BROOK_DEVICE=cpu BROOK_DEBUG=pieces=3,size=large,index=64)
+set(config_cpu-moving BROOK_DEVICE=auto BROOK_DEBUG=gpu=check,moves=7)
 set(config_avx2 BROOK_DEVICE=cpu BROOK_DEBUG=simd=avx2)
 set(config_sse2 BROOK_DEVICE=cpu BROOK_DEBUG=simd=sse2)
 set(config_portable BROOK_DEVICE=cpu BROOK_DEBUG=simd=portable)
@@ -77,6 +78,16 @@ function(brook_c_test name)
   add_executable(${program} ${arg_SOURCES})
   target_link_libraries(${program} PRIVATE test_support)
   brook_test(${name} COMMAND ${program} CONFIGS ${arg_CONFIGS} ENVIRONMENT ${arg_ENVIRONMENT})
+endfunction()
+
+# brook_fixture(NAME KERNELS [SOURCE...]): a library of api/fixture.h and api/scratch.h, whose module
+# is the file KERNELS of this folder.
+function(brook_fixture name kernels)
+  set(api ${PROJECT_SOURCE_DIR}/tests/api)
+  add_library(${name} STATIC ${api}/fixture.c ${api}/scratch.c ${ARGN})
+  target_include_directories(${name} PUBLIC ${api})
+  target_link_libraries(${name} PUBLIC test_support)
+  target_compile_definitions(${name} PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/${kernels}")
 endfunction()
 
 if(TARGET octave_package)

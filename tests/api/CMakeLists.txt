@@ -1,6 +1,4 @@
-add_library(api_fixture STATIC fixture.c scratch.c)
-target_link_libraries(api_fixture PUBLIC test_support)
-target_compile_definitions(api_fixture PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
+brook_fixture(api_fixture kernels.br)
 
 # api_test(NAME [CONFIGS config...]) for the program NAME.c
 function(api_test name)

@@ -57,12 +57,6 @@ static path warm_cache(const char *name) {
     return found.first;
 }
 
-static mode_t mode_of(const path *file) {
-    struct stat info;
-    CHECK(stat(file->text, &info) == 0);
-    return info.st_mode & 0777;
-}
-
 TEST(a_second_run_compiles_nothing_and_the_files_are_private) {
     mode_t mask = umask(0);
     path entry = warm_cache("new parent/it's \"private\"");

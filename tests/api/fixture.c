@@ -4,6 +4,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/mman.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,6 +67,27 @@ void *host_memory(int64_t count, size_t size) {
     allocation->next = allocations;
     allocations = allocation;
     return allocation->memory;
+}
+
+static size_t bytes_of_pages(int count) {
+    return (size_t)count * (size_t)sysconf(_SC_PAGESIZE);
+}
+
+char *map_guards(int count) {
+    char *pages =
+        mmap(NULL, bytes_of_pages(2 * count + 1), PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    CHECK(pages != MAP_FAILED);
+    return pages;
+}
+
+void unmap_guards(char *pages, int count) {
+    munmap(pages, bytes_of_pages(2 * count + 1));
+}
+
+void *guarded(char *pages, int index, size_t size, bool at_end) {
+    char *start = pages + bytes_of_pages(2 * index + 1);
+    CHECK(mprotect(start, bytes_of_pages(1), PROT_READ | PROT_WRITE) == 0);
+    return at_end ? start + bytes_of_pages(1) - size : start;
 }
 
 br_stream *new_stream(const br_stream_desc *desc, const void *data) {

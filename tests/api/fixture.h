@@ -21,6 +21,13 @@ br_stats stats(void);
 /* Zeroed memory that lasts as long as the context. */
 void *host_memory(int64_t count, size_t size);
 
+/* Inaccessible pages, with room for `count` between them that `guarded` opens. */
+char *map_guards(int count);
+void unmap_guards(char *pages, int count);
+
+/* `size` bytes at the start or the end of one of those, next to a page that may not be used. */
+void *guarded(char *pages, int index, size_t size, bool at_end);
+
 /* A description of this type with these extents, slowest first. */
 #define SHAPED(name, ...)                                                                          \
     (&(br_stream_desc){.type = (name),                                                             \
@@ -86,6 +93,7 @@ br_kernel *old_kernel_named(const char *name);
     (&(br_op_desc){.kernel = kernel_named(name), .file = __FILE__, .line = __LINE__})
 
 #define S(stream) br_arg_stream(stream)
+#define I(value) br_arg_int(value)
 #define R(value) br_arg_real(value)
 #define INTO(variable) br_arg_result(&(variable), sizeof(variable))
 

@@ -108,26 +108,18 @@ TEST(keeps_variables_for_each_context_and_module) {
 
 TEST(prints_at_a_sync) {
     FRESH_CONTEXT();
-    FILE *captured = tmpfile();
-    int real = dup(STDOUT_FILENO);
-    CHECK(captured && fflush(stdout) == 0 && dup2(fileno(captured), STDOUT_FILENO) >= 0);
+    test_begin_capture(STDOUT_FILENO);
     br_status status =
         br_call_grid(context, block_kernel("say"), &(br_grid_desc){.blocks = {1, 2}}, NULL, 0);
     br_status synced = br_context_sync(context);
-    fflush(stdout);
-    dup2(real, STDOUT_FILENO);
-    close(real);
-    char text[64] = "";
-    rewind(captured);
-    size_t length = fread(text, 1, sizeof text - 1, captured);
-    fclose(captured);
+    const char *text = test_end_capture();
     CHECK_OK(synced);
     if (device_is("gl")) {
         CHECK_ERROR(status, BR_ERROR_UNAVAILABLE, "OpenGL does not support printf");
         return;
     }
     CHECK_OK(status);
-    CHECK_EQUAL(length, 22);
+    CHECK_EQUAL(strlen(text), 22);
     CHECK_CONTAINS(text, "\"words2\" 0\n");
     CHECK_CONTAINS(text, "\"words2\" 1\n");
 }

@@ -40,3 +40,9 @@ path write_scratch(const char *name, const char *contents) {
     CHECK(chmod(file.text, 0700) == 0);
     return file;
 }
+
+unsigned mode_of(const path *file) {
+    struct stat info;
+    CHECK(stat(file->text, &info) == 0);
+    return info.st_mode & 0777;
+}

@@ -16,4 +16,7 @@ path path_in(const path *folder, const char *name);
 /* Creates or replaces an executable file. */
 path write_scratch(const char *name, const char *contents);
 
+/* The permission bits. */
+unsigned mode_of(const path *file);
+
 #endif

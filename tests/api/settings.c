@@ -3,6 +3,7 @@
 
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 static br_status try_desc(br_context_desc desc) {
     br_context *made = NULL;
@@ -71,10 +72,7 @@ TEST(there_is_one_shared_context) {
 
 /* Runs one call that divides by zero, and returns what was printed on stderr. */
 static const char *noise_of(br_context_desc desc) {
-    static char text[512];
-    FILE *real = stderr, *log = fmemopen(memset(text, 0, sizeof text), sizeof text - 1, "w");
-    CHECK(log);
-    stderr = log;
+    test_begin_capture(STDERR_FILENO);
     open_context(desc);
     br_module *own;
     br_kernel *kernel;
@@ -87,9 +85,7 @@ static const char *noise_of(br_context_desc desc) {
     CHECK(memcmp(elements(y), (int[]){3, 6, 0}, 3 * sizeof(int)) == 0);
     br_module_release(own);
     open_context((br_context_desc){.device = "check"});
-    stderr = real;
-    fclose(log);
-    return text;
+    return test_end_capture();
 }
 
 TEST(the_library_prints_only_when_asked) {

@@ -2,8 +2,6 @@
 #include "fixture.h"
 
 #include <limits.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 TEST(empty_streams_run_nothing) {
     FRESH_CONTEXT();
@@ -114,20 +112,13 @@ TEST(structs_have_the_hosts_layout) {
 /* Pages that may be used, each between two that may not. */
 enum { GUARDED_PAGES = 6 };
 
-static void *in_page(char *pages, int index, size_t size, bool at_end) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *start = pages + (2 * index + 1) * page;
-    CHECK(mprotect(start, page, PROT_READ | PROT_WRITE) == 0);
-    return at_end ? start + page - size : start;
-}
-
 static void run_between_guards(char *pages, int n, bool at_end) {
-    uint8_t *a = in_page(pages, 0, n * sizeof *a, at_end);
-    float(*b)[3] = in_page(pages, 1, n * sizeof *b, at_end);
-    double *g = in_page(pages, 2, n * sizeof *g, at_end);
-    int16_t *c = in_page(pages, 3, n * sizeof *c, at_end);
-    float(*d)[3] = in_page(pages, 4, n * sizeof *d, at_end);
-    float *terms = in_page(pages, 5, n * sizeof *terms, at_end);
+    uint8_t *a = guarded(pages, 0, n * sizeof *a, at_end);
+    float(*b)[3] = guarded(pages, 1, n * sizeof *b, at_end);
+    double *g = guarded(pages, 2, n * sizeof *g, at_end);
+    int16_t *c = guarded(pages, 3, n * sizeof *c, at_end);
+    float(*d)[3] = guarded(pages, 4, n * sizeof *d, at_end);
+    float *terms = guarded(pages, 5, n * sizeof *terms, at_end);
     for (int i = 0; i < n; i++) {
         a[i] = i, g[i] = 3 * i, terms[i] = (float)i;
         b[i][0] = 1, b[i][1] = 2, b[i][2] = (float)n;
@@ -149,10 +140,10 @@ static void run_between_guards(char *pages, int n, bool at_end) {
 
 /* A CPU serves these gathers with loads that are wider than what they ask for. */
 static void gather_between_guards(char *pages, int n, bool at_end) {
-    uint8_t *a = in_page(pages, 0, n * sizeof *a, at_end);
-    int16_t *b = in_page(pages, 1, n * sizeof *b, at_end);
-    float *c = in_page(pages, 2, n * sizeof *c, at_end);
-    int(*d)[5] = in_page(pages, 3, n * sizeof *d, at_end);
+    uint8_t *a = guarded(pages, 0, n * sizeof *a, at_end);
+    int16_t *b = guarded(pages, 1, n * sizeof *b, at_end);
+    float *c = guarded(pages, 2, n * sizeof *c, at_end);
+    int(*d)[5] = guarded(pages, 3, n * sizeof *d, at_end);
     for (int i = 0; i < n; i++) {
         a[i] = 255 - i, b[i] = (int16_t)-i, c[i] = (float)i;
         for (int k = 0; k < 5; k++)
@@ -199,9 +190,7 @@ TEST(fields_of_an_element_move_together) {
 
 TEST(tails_stop_at_guard_pages) {
     FRESH_CONTEXT();
-    size_t size = (2 * GUARDED_PAGES + 1) * (size_t)sysconf(_SC_PAGESIZE);
-    char *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED);
+    char *pages = map_guards(GUARDED_PAGES);
     for (int n = 0; n <= 65; n++) {
         run_between_guards(pages, n, true);
         run_between_guards(pages, n, false);
@@ -210,5 +199,5 @@ TEST(tails_stop_at_guard_pages) {
             gather_between_guards(pages, n, false);
         }
     }
-    munmap(pages, size);
+    unmap_guards(pages, GUARDED_PAGES);
 }

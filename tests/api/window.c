@@ -1,4 +1,4 @@
-/* window.c: calls that take several steps each, against the bound on pending ones. */
+/* window.c: calls that are several nodes each, against the bound on pending ones. */
 #include "fixture.h"
 
 #include <stdio.h>

@@ -1,10 +1,10 @@
 /* block.c: what a launch of a block kernel takes from its caller and gives back, on kernels built
  * as IR and allocations that lie side by side. tests/faults has the checks of whole programs. */
-#include "arena_test.h"
 #include "base/error.h"
 #include "device/check/grid.h"
 #include "ir/build.h"
 #include "ir/verify.h"
+#include "test.h"
 
 enum { WORDS = 64, BYTES = 4 * WORDS };
 
@@ -63,7 +63,7 @@ static br_status launch(fixture *f, uint32_t blocks, uint32_t threads) {
     return status;
 }
 
-ARENA_TEST(an_overrun_into_the_next_allocation_stops_the_launch) {
+TEST_WITH_ARENA(an_overrun_into_the_next_allocation_stops_the_launch) {
     fixture *f = start(arena);
     ir_inst *own = br_ir_offset(&f->b, f->p, f->thread, 4, 0);
     br_ir_store(&f->b, own, br_ir_int(&f->b, IR_I32, 0), f->thread, word);
@@ -77,7 +77,7 @@ ARENA_TEST(an_overrun_into_the_next_allocation_stops_the_launch) {
     CHECK_EQUAL(f->words[1][0], 0);
 }
 
-ARENA_TEST(a_pointer_must_lead_to_live_aligned_memory) {
+TEST_WITH_ARENA(a_pointer_must_lead_to_live_aligned_memory) {
     fixture *f = start(arena);
     br_ir_load(&f->b, f->p, f->thread, word);
     f->allocations[0].kind = BR_ALLOCATION_FREED;
@@ -92,7 +92,7 @@ ARENA_TEST(a_pointer_must_lead_to_live_aligned_memory) {
     CHECK_EQUAL(f->cuda_error, 716);
 }
 
-ARENA_TEST(the_written_map_is_read_and_updated) {
+TEST_WITH_ARENA(the_written_map_is_read_and_updated) {
     fixture *f = start(arena);
     f->allocations[0].written = f->written;
     ir_inst *value = br_ir_load(&f->b, f->p, f->thread, word);
@@ -106,7 +106,7 @@ ARENA_TEST(the_written_map_is_read_and_updated) {
     CHECK_EQUAL(f->cuda_error, 0);
 }
 
-ARENA_TEST(a_fault_that_comes_back_fails_with_its_first_report) {
+TEST_WITH_ARENA(a_fault_that_comes_back_fails_with_its_first_report) {
     fixture *f = start(arena);
     br_ir_store(&f->b, f->p, br_ir_int(&f->b, IR_I32, 0), f->thread, word);
     CHECK_ERROR(launch_again(f, 1, 3), BR_ERROR_DEVICE, "2 times in the launch");
@@ -114,7 +114,7 @@ ARENA_TEST(a_fault_that_comes_back_fails_with_its_first_report) {
     br_findings_release(&f->findings);
 }
 
-ARENA_TEST(a_launch_reports_twenty_faults_at_most) {
+TEST_WITH_ARENA(a_launch_reports_twenty_faults_at_most) {
     fixture *f = start(arena);
     for (int line = 1; line <= 30; line++) {
         at_line(f, line);
@@ -124,7 +124,7 @@ ARENA_TEST(a_launch_reports_twenty_faults_at_most) {
     CHECK(strstr(br_error_message(), "k.cu:20: error") && !strstr(br_error_message(), "k.cu:21"));
 }
 
-ARENA_TEST(neighbouring_bytes_do_not_race_but_a_word_over_them_does) {
+TEST_WITH_ARENA(neighbouring_bytes_do_not_race_but_a_word_over_them_does) {
     fixture *f = start(arena);
     br_ir_load(&f->b, f->p, br_ir_int(&f->b, IR_I32, WORDS - 1), word);
     br_ir_store(&f->b, f->p, f->thread, f->thread, (ir_access){.memory = IR_U8, .stride = 1});

@@ -1,10 +1,10 @@
 /* grid.c: the strict GPU, on block kernels built directly as IR: right ones, and one for each
  * fault that it must report. */
 #include "device/check/grid.h"
-#include "arena_test.h"
 #include "ir/build.h"
 #include "ir/verify.h"
 #include "lower/portable.h"
+#include "test.h"
 
 enum { WORDS = 256 };
 
@@ -68,7 +68,7 @@ static void if_thread_below(fixture *f, int limit) {
     br_ir_if(&f->b, br_ir_with_int(&f->b, IR_LT, f->thread, limit));
 }
 
-ARENA_TEST(blocks_sum_through_shuffles_and_shared_memory) {
+TEST_WITH_ARENA(blocks_sum_through_shuffles_and_shared_memory) {
     fixture *f = start(arena, 64);
     ir_builder *b = &f->b;
     ir_inst *tile = shared_array(f, 2), *first = br_ir_with_int(b, IR_MUL, f->block, 64);
@@ -91,7 +91,7 @@ ARENA_TEST(blocks_sum_through_shuffles_and_shared_memory) {
         CHECK_EQUAL(f->words[64 * block], 1000000 + 64 * 64 * block + 32 * 63);
 }
 
-ARENA_TEST(a_shuffle_past_the_warp_gives_the_lanes_own_value) {
+TEST_WITH_ARENA(a_shuffle_past_the_warp_gives_the_lanes_own_value) {
     fixture *f = start(arena, 64);
     br_ir_store(&f->b, f->buffer, f->thread, shuffle(f, f->thread, 5), word);
     CHECK_OK(launch(f, 1));
@@ -121,12 +121,12 @@ static void check_wide_access(br_arena *arena, ir_type type, int count) {
     CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "misaligned read of global memory");
 }
 
-ARENA_TEST(wide_accesses_move_packed_words_and_need_their_alignment) {
+TEST_WITH_ARENA(wide_accesses_move_packed_words_and_need_their_alignment) {
     check_wide_access(arena, IR_WORDS2, 2);
     check_wide_access(arena, IR_WORDS4, 4);
 }
 
-ARENA_TEST(an_access_must_lie_inside_its_binding) {
+TEST_WITH_ARENA(an_access_must_lie_inside_its_binding) {
     fixture *f = start(arena, 8);
     br_ir_store(&f->b, f->buffer, br_ir_with_int(&f->b, IR_ADD, f->thread, 100), f->thread, word);
     f->binding = (br_binding){f->words + 16, 32, -400};
@@ -141,13 +141,13 @@ ARENA_TEST(an_access_must_lie_inside_its_binding) {
     CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 0\n    it writes 4 bytes at index -1");
 }
 
-ARENA_TEST(an_index_whose_address_wraps_is_out_of_bounds) {
+TEST_WITH_ARENA(an_index_whose_address_wraps_is_out_of_bounds) {
     fixture *f = start(arena, 1);
     br_ir_load(&f->b, f->buffer, br_ir_int(&f->b, IR_I64, INT64_C(1) << 62), word);
     CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "out-of-bounds read");
 }
 
-ARENA_TEST(an_access_must_lie_inside_its_array) {
+TEST_WITH_ARENA(an_access_must_lie_inside_its_array) {
     for (ir_space space = IR_PRIVATE; space <= IR_SHARED; space++) {
         fixture *f = start(arena, 4);
         ir_inst *array = br_ir_array(&f->b, "cells", (ir_array){space, IR_I32, 3, NULL});
@@ -156,7 +156,7 @@ ARENA_TEST(an_access_must_lie_inside_its_array) {
     }
 }
 
-ARENA_TEST(shared_memory_starts_unwritten_in_every_block) {
+TEST_WITH_ARENA(shared_memory_starts_unwritten_in_every_block) {
     fixture *f = start(arena, 32);
     ir_inst *tile = shared_array(f, 32);
     br_ir_if(&f->b, br_ir_with_int(&f->b, IR_LT, f->block, 2));
@@ -167,7 +167,7 @@ ARENA_TEST(shared_memory_starts_unwritten_in_every_block) {
     CHECK_ERROR(launch(f, 3), BR_ERROR_DEVICE, "read of unwritten shared memory");
 }
 
-ARENA_TEST(a_missing_barrier_shows_whichever_thread_writes) {
+TEST_WITH_ARENA(a_missing_barrier_shows_whichever_thread_writes) {
     for (int writer = 0; writer < 64; writer += 63) {
         fixture *f = start(arena, 64);
         ir_inst *tile = shared_array(f, 1), *zero = number(f, 0);
@@ -181,7 +181,7 @@ ARENA_TEST(a_missing_barrier_shows_whichever_thread_writes) {
     }
 }
 
-ARENA_TEST(all_threads_must_reach_the_same_barrier) {
+TEST_WITH_ARENA(all_threads_must_reach_the_same_barrier) {
     fixture *f = start(arena, 64);
     f->b.location = (ir_location){"scan.br", 9};
     if_thread_below(f, 32);
@@ -192,7 +192,7 @@ ARENA_TEST(all_threads_must_reach_the_same_barrier) {
     CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "thread 32 waits at this other barrier");
 }
 
-ARENA_TEST(a_shuffle_needs_its_whole_warp_and_no_other) {
+TEST_WITH_ARENA(a_shuffle_needs_its_whole_warp_and_no_other) {
     for (int limit = 32; limit <= 33; limit++) {
         fixture *f = start(arena, 64);
         if_thread_below(f, limit);
@@ -209,7 +209,7 @@ ARENA_TEST(a_shuffle_needs_its_whole_warp_and_no_other) {
     CHECK_ERROR(launch(f, 1), BR_ERROR_DEVICE, "the lanes 0xffffff00 do not come");
 }
 
-ARENA_TEST(blocks_have_a_gpus_limits) {
+TEST_WITH_ARENA(blocks_have_a_gpus_limits) {
     CHECK_ERROR(launch(start(arena, 1025), 1), BR_ERROR_DEVICE, "1025 threads");
     fixture *f = start(arena, 1024);
     CHECK_ERROR(launch(f, 0), BR_ERROR_DEVICE, "0 blocks");
@@ -233,7 +233,7 @@ static ir_inst *atomic(fixture *f, ir_atomic kind, ir_inst *memory, ir_inst *ind
 
 /* Each block counts the blocks up to itself, once the one before it has. Word 0 hands out tickets,
  * which show the order in which blocks start. */
-ARENA_TEST(a_block_may_wait_for_an_earlier_one_in_any_order) {
+TEST_WITH_ARENA(a_block_may_wait_for_an_earlier_one_in_any_order) {
     enum { BLOCKS = 100 };
     for (int is_mixed = 0; is_mixed <= 1; is_mixed++) {
         fixture *f = start(arena, 32);
@@ -281,7 +281,7 @@ static void add_under_lock(fixture *f, ir_inst *memory, ir_inst *amount) {
     br_ir_end(b);
 }
 
-ARENA_TEST(locks_in_shared_and_global_memory_are_no_race) {
+TEST_WITH_ARENA(locks_in_shared_and_global_memory_are_no_race) {
     fixture *f = start(arena, 64);
     ir_inst *tile = shared_array(f, 2);
     if_thread_below(f, 2);
@@ -307,7 +307,7 @@ static br_status check_atomic(br_arena *arena, ir_type type, ir_atomic kind) {
     return br_check_portable(f->program.entries, 0);
 }
 
-ARENA_TEST(a_portable_gpu_has_only_atomics_on_words) {
+TEST_WITH_ARENA(a_portable_gpu_has_only_atomics_on_words) {
     CHECK_OK(check_atomic(arena, IR_I32, IR_ATOMIC_MAX));
     CHECK_OK(check_atomic(arena, IR_F32, IR_ATOMIC_CAS));
     CHECK_OK(check_atomic(arena, IR_U8, IR_ATOMIC_CAS));
@@ -315,7 +315,7 @@ ARENA_TEST(a_portable_gpu_has_only_atomics_on_words) {
     CHECK_ERROR(check_atomic(arena, IR_U64, IR_ATOMIC_CAS), BR_ERROR_INTERNAL, "atomic on u64");
 }
 
-ARENA_TEST(a_portable_gpu_has_no_warps_and_little_shared_memory) {
+TEST_WITH_ARENA(a_portable_gpu_has_no_warps_and_little_shared_memory) {
     fixture *f = start(arena, 32);
     shared_array(f, 4096), shared_array(f, 4096);
     CHECK_OK(br_check_portable(f->program.entries, 0));

@@ -1,8 +1,8 @@
 /* reference.c: the reference interpreter, on stream kernels built directly as IR. */
 #include "device/check/reference.h"
-#include "arena_test.h"
 #include "ir/build.h"
 #include "ir/verify.h"
+#include "test.h"
 
 #include <fenv.h>
 #include <math.h>
@@ -67,7 +67,7 @@ static void run(fixture *f, void *source, void *target, int64_t count) {
     CHECK_OK(call(f, (br_plain_argument){source, shape}, target, shape));
 }
 
-ARENA_TEST(loops_and_branches_count_collatz_steps) {
+TEST_WITH_ARENA(loops_and_branches_count_collatz_steps) {
     fixture *f = map(arena, "short", "uchar");
     ir_builder *b = &f->b;
     ir_inst *value = br_ir_var(b, "n", input(f, 0));
@@ -93,7 +93,7 @@ ARENA_TEST(loops_and_branches_count_collatz_steps) {
     CHECK(memcmp(got, (uint8_t[]){100, 108, 211, 0}, sizeof got) == 0);
 }
 
-ARENA_TEST(positions_are_row_major_and_previous_values_are_kept) {
+TEST_WITH_ARENA(positions_are_row_major_and_previous_values_are_kept) {
     fixture *f = map(arena, "int", "long4");
     f->params[TARGET].reads_previous = true;
     give(f, 0, br_ir_leaf(&f->b, IR_POSITION, IR_I64, 0));
@@ -123,7 +123,7 @@ static br_status gather_one(br_arena *arena, ir_type type, uint64_t column, int6
     return call(f, table, got, (br_shape){{1, 1, 1, 1}});
 }
 
-ARENA_TEST(gathers_clamp_each_axis_before_narrowing) {
+TEST_WITH_ARENA(gathers_clamp_each_axis_before_narrowing) {
     static const struct {
         uint64_t bits;
         ir_type type;
@@ -142,7 +142,7 @@ ARENA_TEST(gathers_clamp_each_axis_before_narrowing) {
     CHECK_ERROR(gather_one(arena, IR_I32, 0, 0, &got), BR_ERROR_SHAPE, "'x', which is empty");
 }
 
-ARENA_TEST(private_arrays_start_at_zero_and_tables_hold_their_data) {
+TEST_WITH_ARENA(private_arrays_start_at_zero_and_tables_hold_their_data) {
     fixture *f = map(arena, "int", "int");
     ir_builder *b = &f->b;
     static const uint64_t data[] = {5, 6, 7};
@@ -159,7 +159,7 @@ ARENA_TEST(private_arrays_start_at_zero_and_tables_hold_their_data) {
                 "index 3, outside array 'table'");
 }
 
-ARENA_TEST(reductions_keep_the_order_at_every_length) {
+TEST_WITH_ARENA(reductions_keep_the_order_at_every_length) {
     /* (a, b) stands for t -> a*t + b, and composing these does not commute. */
     fixture *f = reduction(arena, "uint2");
     ir_inst *scale = read_field(f, IR_PARAM, TARGET, 0), *add = read_field(f, IR_PARAM, TARGET, 1);
@@ -177,7 +177,7 @@ ARENA_TEST(reductions_keep_the_order_at_every_length) {
     }
 }
 
-ARENA_TEST(reductions_are_pairwise) {
+TEST_WITH_ARENA(reductions_are_pairwise) {
     fixture *f = reduction(arena, "float");
     give(f, 0, br_ir_binary(&f->b, IR_ADD, read_field(f, IR_PARAM, TARGET, 0), input(f, 0)));
     float got;
@@ -191,7 +191,7 @@ static fixture *muladd(br_arena *arena) {
     return f;
 }
 
-ARENA_TEST(muladd_is_fused_only_with_the_hardware) {
+TEST_WITH_ARENA(muladd_is_fused_only_with_the_hardware) {
     fixture *f = muladd(arena);
     float operands[] = {1 + 0x1p-13f, 1 - 0x1p-13f, -1}, got;
     run(f, operands, &got, 1);
@@ -201,7 +201,7 @@ ARENA_TEST(muladd_is_fused_only_with_the_hardware) {
     CHECK_EQUAL(got, 0);
 }
 
-ARENA_TEST(the_hosts_floating_point_modes_neither_count_nor_change) {
+TEST_WITH_ARENA(the_hosts_floating_point_modes_neither_count_nor_change) {
     fixture *f = muladd(arena);
     float operands[] = {1, 1, 0x1p-30f, 0x1p-140f, 0.5f, 0}, got[2];
     fenv_t saved;
@@ -218,7 +218,7 @@ ARENA_TEST(the_hosts_floating_point_modes_neither_count_nor_change) {
     CHECK_EQUAL(got[1], 0x1p-141f);
 }
 
-ARENA_TEST(a_zero_divisor_gives_one_warning_for_its_line) {
+TEST_WITH_ARENA(a_zero_divisor_gives_one_warning_for_its_line) {
     fixture *f = map(arena, "int", "int");
     f->b.location = (ir_location){"ratio.br", 4};
     give(f, 0, br_ir_binary(&f->b, IR_DIV, br_ir_int(&f->b, IR_I32, 12), input(f, 0)));
@@ -226,16 +226,10 @@ ARENA_TEST(a_zero_divisor_gives_one_warning_for_its_line) {
     br_plain_argument divisors = {(int[]){1, 2, 3, 4, 0, 0}, shape};
     int got[6];
 
-    FILE *log = tmpfile();
-    int saved = dup(STDERR_FILENO);
-    CHECK(log && saved >= 0 && dup2(fileno(log), STDERR_FILENO) >= 0);
+    test_begin_capture(STDERR_FILENO);
     CHECK_OK(call(f, divisors, got, shape));
     CHECK_OK(call(f, divisors, got, shape));
-    dup2(saved, STDERR_FILENO);
-    close(saved);
-    char text[256] = "";
-    CHECK(pread(fileno(log), text, sizeof text - 1, 0) > 0);
-    fclose(log);
+    const char *text = test_end_capture();
     br_arena_release(&f->warned.arena);
 
     CHECK(strcmp(text, "ratio.br:4: warning: integer division by zero gives 0, in kernel 'k' at "

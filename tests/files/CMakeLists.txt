@@ -2,7 +2,6 @@ set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
 brook_c_test(files/streams SOURCES boxes.c loading.c samples.c saving.c
              CONFIGS cpu cuda)
-target_include_directories(test_files_streams PRIVATE ../api)
 target_link_libraries(test_files_streams PRIVATE api_fixture)
 brook_test(files/streams SLOW COMMAND test_files_streams CONFIGS check schedule cpu-pieces gl)
 

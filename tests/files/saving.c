@@ -111,12 +111,6 @@ TEST(symbolic_links_stay_and_their_files_change) {
     CHECK_ERROR(SAVE(FLOATS(7), link), BR_ERROR_FILE, "symbolic links");
 }
 
-static mode_t mode_of(const path *file) {
-    struct stat status;
-    CHECK(stat(file->text, &status) == 0);
-    return status.st_mode & 0777;
-}
-
 TEST(permissions_are_kept_and_obeyed) {
     FRESH_CONTEXT();
     path folder = new_folder("modes"), file = path_in(&folder, "file");
@@ -185,8 +179,7 @@ TEST(open_files_and_pipes_are_written_and_not_replaced) {
 
 TEST(a_stream_too_large_for_memory_is_computed_into_its_file) {
     FRESH_CONTEXT();
-    if (device_is("check")) /* the reference computes each call at once */
-        return;
+    SKIP_CASE_IF(device_is("check"), "the reference computes each call at once");
     open_context((br_context_desc){.memory_limit = 256 << 10, .debug = "host=300000"});
     path file = ramp_file("flowing", LARGE);
     br_stream *x = zeros(0);

@@ -38,16 +38,3 @@ const char *ir_of(br_arena *arena, br_source source) {
     CHECK(text.length > 0);
     return br_text_string(&text);
 }
-
-typedef struct test_body {
-    void (*run)(br_arena *);
-} test_body;
-
-static br_status run_body(br_arena *arena, void *body) {
-    ((test_body *)body)->run(arena);
-    return BR_OK;
-}
-
-void run_with_arena(void (*body)(br_arena *)) {
-    CHECK_OK(br_with_arena(run_body, &(test_body){body}));
-}

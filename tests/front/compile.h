@@ -22,14 +22,4 @@ br_status compile_text(const char *text);
 /* The IR of all kernels, which must compile. */
 const char *ir_of(br_arena *arena, br_source source);
 
-void run_with_arena(void (*body)(br_arena *));
-
-/* A test whose body has an `arena`. */
-#define TEST_WITH_ARENA(name)                                                                      \
-    static void name##_body(br_arena *arena);                                                      \
-    TEST(name) {                                                                                   \
-        run_with_arena(name##_body);                                                               \
-    }                                                                                              \
-    static void name##_body(br_arena *arena)
-
 #endif

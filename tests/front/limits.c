@@ -98,7 +98,7 @@ static void try_patterns(br_arena *arena) {
 }
 
 static void *on_thread(void *unused) {
-    run_with_arena(try_patterns);
+    test_with_arena(try_patterns);
     return unused;
 }
 

@@ -1,8 +1,5 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
-add_library(gl_fixture STATIC ../api/fixture.c ../api/scratch.c)
-target_include_directories(gl_fixture PUBLIC ../api)
-target_link_libraries(gl_fixture PUBLIC test_support)
-target_compile_definitions(gl_fixture PRIVATE KERNELS_PATH="${here}/kernels.br")
+brook_fixture(gl_fixture kernels.br)
 
 # gl_test(NAME CONFIGS config... [ENVIRONMENT setting...]) for the program NAME.c
 function(gl_test name)

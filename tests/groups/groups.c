@@ -3,8 +3,6 @@
 
 #include <math.h>
 
-#define I(value) br_arg_int(value)
-
 static br_stream *ints_from(int first, const br_stream_desc *desc) {
     br_stream *stream = new_stream(desc, NULL);
     CALL("count_from", I(first), S(stream));
@@ -153,8 +151,7 @@ TEST(structs_pass_through_shared_memory) {
 
 TEST(check_finds_a_missing_barrier) {
     FRESH_CONTEXT();
-    if (!device_is("check"))
-        return;
+    SKIP_CASE_IF(!device_is("check"), "only check looks for races");
     br_stream *r = new_stream(SHAPED("int", 64), NULL);
     CALL("racy", S(ints_from(1, SHAPED("int", 64))), S(r));
     CHECK_ERROR(br_stream_sync(r), BR_ERROR_DEVICE, "race in shared memory");

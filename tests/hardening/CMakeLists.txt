@@ -1,5 +1,4 @@
 add_executable(test_allocations allocations.c scenarios.c)
-target_include_directories(test_allocations PRIVATE ../api)
 target_compile_definitions(test_allocations PRIVATE TESTS="${PROJECT_SOURCE_DIR}/tests")
 target_compile_options(test_allocations PRIVATE -O0) # It takes longer to compile than to run.
 target_link_libraries(test_allocations PRIVATE api_fixture)

@@ -1,16 +1,12 @@
 set(here ${CMAKE_CURRENT_SOURCE_DIR})
 
-add_library(interop_fixture STATIC ../api/fixture.c products.c tensors.c)
-target_include_directories(interop_fixture PUBLIC ../api)
-target_link_libraries(interop_fixture PUBLIC test_support)
-target_compile_definitions(interop_fixture PRIVATE KERNELS_PATH="${here}/kernels.br")
+brook_fixture(interop_fixture kernels.br products.c tensors.c)
 
 function(interop_test name)
   brook_c_test(interop/${name} SOURCES ${name}.c ${ARGN})
   target_link_libraries(test_interop_${name} PRIVATE interop_fixture)
 endfunction()
 
-set(config_cpu-moving BROOK_DEVICE=auto BROOK_DEBUG=gpu=check,moves=7)
 interop_test(import CONFIGS check schedule-mixed cpu cpu-moving cuda)
 interop_test(export CONFIGS check schedule-mixed cpu cpu-moving cuda gl)
 interop_test(matmul CONFIGS check cuda)

@@ -58,11 +58,6 @@ TEST(other_holders_of_the_elements_do_not_see_later_writes) {
     tensor->deleter(tensor);
 }
 
-static void *delete_tensor(void *tensor) {
-    ((br_dl_versioned *)tensor)->deleter(tensor);
-    return NULL;
-}
-
 TEST(any_thread_deletes_a_tensor_after_the_context) {
     enum { COUNT = 600000, THREADS = 4 };
     FRESH_CONTEXT();

@@ -16,11 +16,6 @@ static foreign *on_gpu(int ordinal, float first, float second) {
     return tensor;
 }
 
-static void *delete_tensor(void *tensor) {
-    ((br_dl_versioned *)tensor)->deleter(tensor);
-    return NULL;
-}
-
 TEST(an_export_copies_nothing_and_keeps_the_gpu_open) {
     FRESH_CONTEXT();
     int others = mock_gpu.retained - 1;

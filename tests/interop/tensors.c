@@ -46,3 +46,8 @@ br_dl_versioned *export(br_stream *stream, br_export_desc desc) {
     CHECK_OK(try_export(stream, desc, &tensor));
     return tensor;
 }
+
+void *delete_tensor(void *tensor) {
+    ((br_dl_versioned *)tensor)->deleter(tensor);
+    return NULL;
+}

@@ -27,4 +27,7 @@ br_stream *import(foreign *tensor, br_switch copy);
 br_status try_export(br_stream *stream, br_export_desc desc, br_dl_versioned **tensor);
 br_dl_versioned *export(br_stream *stream, br_export_desc desc);
 
+/* Calls the deleter of a br_dl_versioned, as the start of a thread. */
+void *delete_tensor(void *tensor);
+
 #endif

@@ -4,8 +4,6 @@
 
 #include "fixture.h"
 
-#define I(value) br_arg_int(value)
-
 typedef struct matrix {
     int rows, columns;
     float *values;

@@ -13,7 +13,6 @@ function(ranks_test name ranks program)
 endfunction()
 
 add_executable(test_mpi_application application.c)
-target_include_directories(test_mpi_application PRIVATE ../api)
 target_link_libraries(test_mpi_application PRIVATE api_fixture brook_mpi)
 ranks_test(application 3 test_mpi_application CONFIGS cpu cuda
            ARGUMENTS --except a_second_thread_needs_more_than_funnelling)

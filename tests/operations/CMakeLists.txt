@@ -1,8 +1,4 @@
-add_library(operations_fixture STATIC ../api/fixture.c operators.c)
-target_include_directories(operations_fixture PUBLIC ../api)
-target_link_libraries(operations_fixture PUBLIC test_support)
-target_compile_definitions(operations_fixture
-                           PRIVATE KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
+brook_fixture(operations_fixture kernels.br operators.c)
 
 # operations_test(NAME config...) for the program NAME.c
 function(operations_test name)

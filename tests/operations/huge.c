@@ -28,11 +28,9 @@ TEST(a_filter_reaches_it) {
     expect(kept, (int64_t[]){2 * HALF - 1, 2 * HALF, 2 * HALF + 1}, 3, "the last three");
 }
 
-/* These would take a CPU too long, or too much memory. */
 TEST(on_a_gpu_a_scatter_and_a_scan_do_too) {
     FRESH_CONTEXT();
-    if (!device_is("cuda"))
-        return;
+    SKIP_CASE_IF(!device_is("cuda"), "it would take a CPU too long, or too much memory");
     shape s = {{2 * HALF + 5}};
     br_stream *bits = made_by("top_bits", "int", s), *bins = INTS(0, 0, 0);
     CHECK_OK(br_stream_scatter(bins, bits, bits, BUILTIN(ADD)));

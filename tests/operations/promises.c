@@ -3,8 +3,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* A scan, then the sums of rows and of columns, of rounded tenths. */
 static void fold_tenths(shape s, float *results) {
@@ -93,17 +91,11 @@ TEST(a_long_loop_of_operations_compiles_little) {
 
 enum { GUARDED_PAGES = 4 };
 
-/* `count` ints that touch a page which may not be used. */
-static int *guarded(char *pages, int index, int count, bool at_end) {
-    size_t page = (size_t)sysconf(_SC_PAGESIZE);
-    char *start = pages + (2 * index + 1) * page;
-    CHECK(mprotect(start, page, PROT_READ | PROT_WRITE) == 0);
-    return at_end ? (int *)(start + page) - count : (int *)start;
-}
-
 static void run_between_guards(char *pages, int n, bool at_end) {
-    int *x = guarded(pages, 0, n, at_end), *sums = guarded(pages, 1, n, at_end);
-    int *grid = guarded(pages, 2, 3 * n, at_end), *bins = guarded(pages, 3, n, at_end);
+    int *x = guarded(pages, 0, n * sizeof(int), at_end),
+        *sums = guarded(pages, 1, n * sizeof(int), at_end);
+    int *grid = guarded(pages, 2, 3 * n * sizeof(int), at_end),
+        *bins = guarded(pages, 3, n * sizeof(int), at_end);
     for (int i = 0; i < n; i++)
         x[i] = grid[i] = grid[n + i] = grid[2 * n + i] = i;
     br_stream *s[] = {wrap_host(SHAPED("int", n), x), wrap_host(SHAPED("int", n), sums),
@@ -125,13 +117,11 @@ static void run_between_guards(char *pages, int n, bool at_end) {
 
 TEST(tails_stop_at_guard_pages) {
     FRESH_CONTEXT();
-    size_t size = (2 * GUARDED_PAGES + 1) * (size_t)sysconf(_SC_PAGESIZE);
-    char *pages = mmap(NULL, size, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    CHECK(pages != MAP_FAILED);
+    char *pages = map_guards(GUARDED_PAGES);
     /* The interpreter checks every access by itself, and gl works on copies. */
     for (int n = 1; n <= 65; n += is_fast() ? 1 : 16) {
         run_between_guards(pages, n, true);
         run_between_guards(pages, n, false);
     }
-    munmap(pages, size);
+    unmap_guards(pages, GUARDED_PAGES);
 }

@@ -5,24 +5,14 @@
 #include <stdio.h>
 #include <unistd.h>
 
-static FILE *log_file;
-static int saved_stderr;
-
 static void overhear(void) {
     FRESH_CONTEXT();
-    log_file = tmpfile(), saved_stderr = dup(STDERR_FILENO);
-    CHECK(log_file && saved_stderr >= 0 && dup2(fileno(log_file), STDERR_FILENO) >= 0);
+    test_begin_capture(STDERR_FILENO);
 }
 
 /* What was written to standard error since overhear(), which must be so many lines. */
 static const char *heard(int lines) {
-    static char text[2000];
-    dup2(saved_stderr, STDERR_FILENO);
-    close(saved_stderr);
-    ssize_t length = pread(fileno(log_file), text, sizeof text - 1, 0);
-    fclose(log_file);
-    CHECK(length >= 0);
-    text[length] = '\0';
+    const char *text = test_end_capture();
     for (const char *c = text; *c; c++)
         lines -= *c == '\n';
     if (lines != 0)

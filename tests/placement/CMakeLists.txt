@@ -2,10 +2,8 @@
 set(config_cpu-auto BROOK_DEVICE=auto BROOK_DEBUG=gpu=check)
 set(config_gl-auto BROOK_DEVICE=auto BROOK_DEBUG=gpu=gl)
 set(config_cuda-auto BROOK_DEVICE=auto BROOK_DEBUG=gpu=cuda)
-set(config_cpu-moving BROOK_DEVICE=auto BROOK_DEBUG=gpu=check,moves=7)
 
 add_library(placement_support STATIC support.c)
-target_include_directories(placement_support PUBLIC ../api)
 target_link_libraries(placement_support PUBLIC api_fixture)
 
 function(placement_test name)

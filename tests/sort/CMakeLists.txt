@@ -1,5 +1,4 @@
 add_library(sort_oracle STATIC oracle.c)
-target_include_directories(sort_oracle PUBLIC ../api)
 target_link_libraries(sort_oracle PUBLIC api_fixture)
 
 function(sort_test name)

@@ -6,12 +6,6 @@
 #define SORT(keys, with)                                                                           \
     br_stream_sort(keys, &(br_sort_desc){.values = (with), .file = "user.br", .line = 7})
 
-static br_stream *part_of(br_stream *stream, int64_t begin, int64_t end) {
-    br_stream *view;
-    CHECK_OK(br_stream_domain(stream, 1, &begin, &end, &view));
-    return view;
-}
-
 TEST(floats_are_compared_as_numbers) {
     FRESH_CONTEXT();
     br_stream *keys = FLOATS(2, -1, -3);
@@ -100,10 +94,10 @@ TEST(a_copy_of_a_wrapped_stream_leaves_its_memory_alone) {
 TEST(views_sort_within_their_parent) {
     FRESH_CONTEXT();
     br_stream *all = FLOATS(9, 3, 1, 2, 30, 10, 20, 0);
-    CHECK_OK(SORT(part_of(all, 1, 4), part_of(all, 4, 7)));
+    CHECK_OK(SORT(span(all, 1, 4), span(all, 4, 7)));
     CHECK_STREAM(all, 9, 1, 2, 3, 10, 20, 30, 0);
-    CHECK_OK(SORT(part_of(all, 2, 2), NULL));
-    CHECK_OK(SORT(part_of(all, 0, 8), NULL));
+    CHECK_OK(SORT(span(all, 2, 2), NULL));
+    CHECK_OK(SORT(span(all, 0, 8), NULL));
     CHECK_STREAM(all, 0, 1, 2, 3, 9, 10, 20, 30);
 
     br_stream *grid = new_stream(SHAPED("float", 2, 3), (float[]){9, 4, 3, 8, 2, 1}), *columns;
@@ -126,7 +120,7 @@ TEST(bad_arguments_are_refused_and_change_nothing) {
     CHECK_ERROR(SORT(keys, zeros(4)), BR_ERROR_SHAPE,
                 "for the keys is <3>, but the stream for the values is <4>");
     CHECK_ERROR(SORT(keys, keys), BR_ERROR_ARGUMENT, "both the keys and the values");
-    CHECK_ERROR(SORT(part_of(keys, 0, 2), part_of(keys, 1, 3)), BR_ERROR_ARGUMENT, "overlapping");
+    CHECK_ERROR(SORT(span(keys, 0, 2), span(keys, 1, 3)), BR_ERROR_ARGUMENT, "overlapping");
     CHECK_OK(br_stream_iterator(context, SHAPED("float", 3), &(float){0}, &(float){3},
                                 sizeof(float), &counter));
     CHECK_ERROR(SORT(counter, NULL), BR_ERROR_TYPE, "iterator");

@@ -1,6 +1,5 @@
 brook_c_test(spill/streams SOURCES eviction.c operations.c support.c
              CONFIGS check cpu cuda cuda-sized)
-target_include_directories(test_spill_streams PRIVATE ../api)
 target_link_libraries(test_spill_streams PRIVATE api_fixture)
 brook_test(spill/most CONFIGS schedule-mixed COMMAND test_spill_streams --except
            stencils_flow_with_their_halos a_filter_flows_and_may_push_more_than_it_reads)
@@ -12,6 +11,5 @@ brook_test(spill/most SLOW CONFIGS cpu-pieces COMMAND test_spill_streams --excep
            the_stream_that_was_used_longest_ago_leaves_and_a_copy_is_only_dropped)
 
 brook_c_test(spill/large SOURCES large.c CONFIGS cuda)
-target_include_directories(test_spill_large PRIVATE ../api)
 target_link_libraries(test_spill_large PRIVATE api_fixture)
 brook_test(spill/large SLOW COMMAND test_spill_large CONFIGS cpu)

@@ -37,8 +37,8 @@ TEST(idle_streams_make_room_and_come_back) {
 TEST(the_stream_that_was_used_longest_ago_leaves_and_a_copy_is_only_dropped) {
     enum { QUARTER = CAP / 4 / sizeof(float) + 100 };
     OPEN_CAPPED();
-    if (context->graph.here->device.is_reference)
-        return;
+    SKIP_CASE_IF(context->graph.here->device.is_reference,
+                 "the reference runs calls without the planner");
     br_stream *a = COUNTING(QUARTER), *b = COUNTING(QUARTER), *c = COUNTING(QUARTER);
     sum(a);
     br_stream *d = COUNTING(QUARTER);

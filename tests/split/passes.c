@@ -161,8 +161,7 @@ static int64_t launches_of_doublings(const char *limits, bool reads_all) {
 }
 
 TEST(fusion_stops_at_each_limit) {
-    if (launches_of_additions("") != 1)
-        return; /* this configuration does not fuse */
+    SKIP_CASE_IF(launches_of_additions("") != 1, "this configuration does not fuse");
     CHECK_EQUAL(launches_of_additions("inputs=5,outputs=1,instructions=4,registers=2"), 1);
     CHECK_EQUAL(launches_of_additions("inputs=3"), 2);
     CHECK_EQUAL(launches_of_additions("instructions=1"), 4);

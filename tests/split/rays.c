@@ -124,8 +124,7 @@ TEST(loops_run_on_a_geforce_fx) {
 
 TEST(loops_are_unrolled_to_fit) {
     open_limited("rays.br", "");
-    if (!device_is("check")) /* compiling so many passes would add nothing */
-        return;
+    SKIP_CASE_IF(!device_is("check"), "compiling so many passes would add nothing");
     check_split("with_loops", TIGHT);
     check_split("with_loops", "inputs=2,outputs=1,instructions=20,registers=6");
 }

@@ -2,7 +2,7 @@
 #ifndef SUPPORT_H
 #define SUPPORT_H
 
-#include "../api/fixture.h"
+#include "fixture.h"
 
 #define TIGHT "inputs=4,outputs=1,instructions=64,registers=32"
 

@@ -4,8 +4,6 @@
 
 #include "fixture.h"
 
-#define I(value) br_arg_int(value)
-
 static inline uint32_t *noise(int64_t count) {
     uint32_t *values = host_memory(count, sizeof *values);
     for (int64_t i = 0; i < count; i++)

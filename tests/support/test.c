@@ -6,6 +6,7 @@
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { MAX_TESTS = 512 };
 
@@ -14,7 +15,7 @@ static struct {
     void (*run)(void);
 } tests[MAX_TESTS];
 static int test_count;
-static const char *current = "";
+static const char *current = "", *why_skipped;
 
 void test_register(const char *name, void (*run)(void)) {
     if (test_count == MAX_TESTS)
@@ -45,6 +46,44 @@ void test_skip(const char *format, ...) {
     finish(TEST_SKIPPED, format, args);
 }
 
+void test_note_skip(const char *why) {
+    why_skipped = why;
+}
+
+static br_status run_body(br_arena *arena, void *body) {
+    (*(void (**)(br_arena *))body)(arena);
+    return BR_OK;
+}
+
+void test_with_arena(void (*body)(br_arena *)) {
+    CHECK_OK(br_with_arena(run_body, &body));
+}
+
+static struct {
+    FILE *file;
+    int descriptor, saved;
+} capture;
+
+void test_begin_capture(int descriptor) {
+    fflush(NULL);
+    capture.file = tmpfile();
+    capture.descriptor = descriptor;
+    capture.saved = dup(descriptor);
+    CHECK(capture.file && capture.saved >= 0 && dup2(fileno(capture.file), descriptor) >= 0);
+}
+
+const char *test_end_capture(void) {
+    static char text[4096];
+    fflush(NULL);
+    dup2(capture.saved, capture.descriptor);
+    close(capture.saved);
+    ssize_t length = pread(fileno(capture.file), text, sizeof text - 1, 0);
+    fclose(capture.file);
+    CHECK(length >= 0);
+    text[length] = '\0';
+    return text;
+}
+
 void test_check_status(const char *file, int line, const char *call, br_status got,
                        br_status expected, const char *message_part) {
     const char *message = got == BR_OK ? "" : br_error_message();
@@ -55,7 +94,7 @@ void test_check_status(const char *file, int line, const char *call, br_status g
 }
 
 int main(int argc, char **argv) {
-    int ran = 0;
+    int ran = 0, passed = 0;
     for (int i = 0; i < test_count; i++) {
         bool leaves_out = argc == 1 || strcmp(argv[1], "--except") == 0, is_named = false;
         for (int a = 1; a < argc; a++)
@@ -63,14 +102,19 @@ int main(int argc, char **argv) {
         if (is_named == leaves_out)
             continue;
         current = tests[i].name;
+        why_skipped = NULL;
         tests[i].run();
-        printf("ok %s\n", current);
+        if (why_skipped)
+            printf("skipped %s: %s\n", current, why_skipped);
+        else
+            printf("ok %s\n", current);
         fflush(stdout);
         ran++;
+        passed += !why_skipped;
     }
     if (ran == 0)
         FAIL("no test ran");
-    return 0;
+    return passed > 0 ? 0 : TEST_SKIPPED;
 }
 
 bool test_flushes_subnormals(br_context *context) {

@@ -3,6 +3,7 @@
 #ifndef TEST_H
 #define TEST_H
 
+#include "base/arena.h"
 #include "base/util.h"
 
 #include <string.h>
@@ -15,6 +16,14 @@ _Noreturn void test_fail(const char *file, int line, const char *format, ...) BR
 /* Ends the program as skipped, and says why. */
 _Noreturn void test_skip(const char *format, ...) BR_PRINTF(1, 2);
 
+void test_note_skip(const char *why);
+void test_with_arena(void (*body)(br_arena *));
+
+/* Collects what is written to a descriptor. The second ends that, and gives the text, which lasts
+ * until the next time. */
+void test_begin_capture(int descriptor);
+const char *test_end_capture(void);
+
 void test_check_status(const char *file, int line, const char *call, br_status got,
                        br_status expected, const char *message_part);
 
@@ -24,6 +33,23 @@ void test_check_status(const char *file, int line, const char *call, br_status g
         test_register(#name, name);                                                                \
     }                                                                                              \
     static void name(void)
+
+/* A test whose body has an `arena`. */
+#define TEST_WITH_ARENA(name)                                                                      \
+    static void name##_body(br_arena *arena);                                                      \
+    TEST(name) {                                                                                   \
+        test_with_arena(name##_body);                                                              \
+    }                                                                                              \
+    static void name##_body(br_arena *arena)
+
+/* Leaves a test that does not suit this configuration, and has it reported as skipped. */
+#define SKIP_CASE_IF(condition, why)                                                               \
+    do {                                                                                           \
+        if (condition) {                                                                           \
+            test_note_skip(why);                                                                   \
+            return;                                                                                \
+        }                                                                                          \
+    } while (0)
 
 #define FAIL(...) test_fail(__FILE__, __LINE__, __VA_ARGS__)
 #define CHECK(condition) ((condition) ? (void)0 : FAIL("%s does not hold", #condition))

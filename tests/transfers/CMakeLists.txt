@@ -1,13 +1,8 @@
 brook_c_test(transfers/staging SOURCES staging.c mock_driver.c)
 brook_c_test(transfers/flows SOURCES flows.c mock_driver.c)
-target_include_directories(test_transfers_flows PRIVATE ../api)
 target_link_libraries(test_transfers_flows PRIVATE api_fixture)
 
-add_library(transfers_fixture STATIC ../api/fixture.c)
-target_include_directories(transfers_fixture PUBLIC ../api)
-target_link_libraries(transfers_fixture PUBLIC test_support)
-target_compile_definitions(transfers_fixture PRIVATE
-  KERNELS_PATH="${CMAKE_CURRENT_SOURCE_DIR}/kernels.br")
+brook_fixture(transfers_fixture kernels.br)
 brook_c_test(transfers/streams SOURCES streams.c CONFIGS cuda cuda-pieces)
 target_link_libraries(test_transfers_streams PRIVATE transfers_fixture)
 
