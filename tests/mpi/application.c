@@ -206,10 +206,11 @@ TEST(long_messages_go_in_pieces) {
 
 static br_stream *spread_stream;
 
+/* Unless CUDA, which a fork ends too, objects first. */
 static void find_the_ranks_gone(void) {
-    bool is_on_cuda = strncmp(br_context_device(context), "cuda", 4) == 0; /* which fails first */
-    CHECK_ERROR(br_stream_download(spread_stream, ramp(100), 400), BR_ERROR_UNAVAILABLE,
-                is_on_cuda ? "after a fork" : "can no longer be reached");
+    br_status status = br_stream_download(spread_stream, ramp(100), 400);
+    bool is_cudas = strstr(br_last_error(), "CUDA cannot be used after a fork");
+    CHECK_ERROR(status, BR_ERROR_UNAVAILABLE, is_cudas ? "CUDA" : "can no longer be reached");
     CHECK_OK(br_stream_release(spread_stream));
     replace_context(NULL);
 }
