@@ -76,7 +76,7 @@ def last_number(pattern: str, output: str) -> int:
 def run_stage(options: Namespace) -> int:
     if not has_libfuzzer():
         raise Unavailable("it needs clang with libFuzzer, which Debian has in libclang-rt-dev")
-    program = build_sanitized(options, "address,undefined", ["test_fuzz"]) / "tests/fuzz/test_fuzz"
+    program = build_sanitized(options, "fuzzers", ["test_fuzz"]) / "tests/fuzz/test_fuzz"
     targets = chosen(options, sorted(path.name for path in CASES.iterdir()))
     targets.sort(key=lambda target: -SHARES.get(target, 1))
     share = options.fuzz_seconds / sum(SHARES.get(target, 1) for target in targets)

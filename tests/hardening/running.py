@@ -85,16 +85,21 @@ def has_libfuzzer() -> bool:
         return shutil.which("clang") is not None and run(command, Path(folder)).status == 0
 
 
-def build_sanitized(options: Namespace, sanitizers: str, targets: Sequence[str]) -> Path:
-    """The build with AddressSanitizer also serves the fuzzers, where there is libFuzzer."""
-    name = sanitizers.split(",")[0]
-    settings = {
-        "CMAKE_FLAGS": f"-DCMAKE_BUILD_TYPE=None -DBROOK_SANITIZE={sanitizers}",
-        "CFLAGS": "-O1 -g1",
-    }
-    if name == "address" and has_libfuzzer():
-        settings |= {"CC": "clang", "CFLAGS": "-O1 -g1 -fsanitize=fuzzer-no-link"}
-    return build(options, options.work / name, targets, **settings)
+# The fuzzers have a build of their own: counting coverage makes all code several times slower.
+SANITIZED_BUILDS = {
+    "address": ("address,undefined", {"CFLAGS": "-O2 -g1"}),
+    "thread": ("thread", {"CFLAGS": "-O1 -g1"}),
+    "fuzzers": (
+        "address,undefined",
+        {"CC": "clang", "CFLAGS": "-O1 -g1 -fsanitize=fuzzer-no-link"},
+    ),
+}
+
+
+def build_sanitized(options: Namespace, name: str, targets: Sequence[str]) -> Path:
+    sanitizers, settings = SANITIZED_BUILDS[name]
+    flags = f"-DCMAKE_BUILD_TYPE=None -DBROOK_SANITIZE={sanitizers}"
+    return build(options, options.work / name, targets, CMAKE_FLAGS=flags, **settings)
 
 
 def keep_log(options: Namespace, name: str, output: str) -> None:

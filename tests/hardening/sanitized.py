@@ -33,7 +33,7 @@ THREADED_TESTS = [
 
 
 def fail_allocations(options: Namespace) -> int:
-    folder = build_sanitized(options, "address,undefined", ["test_allocations"])
+    folder = build_sanitized(options, "address", ["test_allocations"])
     scenarios = re.findall(
         r'(?m)^    \{"(.*?)"', (ROOT / "tests/hardening/scenarios.c").read_text()
     )
