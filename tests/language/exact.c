@@ -291,3 +291,28 @@ TEST(floating_operations_are_exact) {
     free(in);
     free(got);
 }
+
+/* GCC 12 takes the two conversions for trunc(), which keeps the sign. A constant is converted in a
+ * scalar register, and a stream's element in a vector. */
+TEST(a_negative_fraction_comes_back_from_an_integer_as_plus_zero) {
+    br_module *module = load_text("kernel void there_and_back(float f, double d, double x<>,"
+                                  "        out float4 floats<>, out double4 doubles<>) {"
+                                  "    float y = x;"
+                                  "    floats = float4((int)f, (long)f, (int)y, (long)y);"
+                                  "    doubles = double4((int)d, (long)d, (int)x, (long)x);"
+                                  "}");
+    enum { COUNT = 33 };
+    double x[COUNT], doubles[4 * COUNT];
+    float floats[4 * COUNT];
+    for (int i = 0; i < COUNT; i++)
+        x[i] = -0.5;
+    br_stream *out_floats = STREAM("float4", NULL, COUNT),
+              *out_doubles = STREAM("double4", NULL, COUNT);
+    CALL(module, "there_and_back", br_arg_real(-0.5), br_arg_real(-0.5),
+         br_arg_stream(STREAM("double", x, COUNT)), br_arg_stream(out_floats),
+         br_arg_stream(out_doubles));
+    download(out_floats, floats);
+    download(out_doubles, doubles);
+    for (int i = 0; i < 4 * COUNT; i++)
+        CHECK(same_double(floats[i], 0) && same_double(doubles[i], 0));
+}
