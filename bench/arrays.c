@@ -1,8 +1,8 @@
 /* arrays.c: times array operations on square matrices of floats that are on the device already, and
  * one hand-written kernel beside them. Usage: bench_arrays [SIDE] */
+#include "base/clock.h"
 #include "base/util.h"
 #include "brook/array.h"
-#include "device/clock.h"
 
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,9 +1,9 @@
 /* spill.c: times work on two streams with the device's memory limited to an eighth of them, beside
  * the link: a copy of the same input from pinned memory. Each result must have the bits that it has
  * without a limit. Usage: bench_spill [FLOATS_IN_EACH [DEVICE]] */
+#include "base/clock.h"
 #include "base/hash.h"
 #include "brook/brook.h"
-#include "device/clock.h"
 #include "device/cuda/api.h"
 #include "device/cuda/gpu.h"
 #include "device/host_memory.h"

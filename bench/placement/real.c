@@ -1,7 +1,7 @@
 #include "machine.h"
 
+#include "base/clock.h"
 #include "base/util.h"
-#include "device/clock.h"
 
 #include <string.h>
 

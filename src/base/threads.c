@@ -1,5 +1,6 @@
 #include "base/threads.h"
 
+#include "base/clock.h"
 #include "base/float_mode.h"
 
 #include <limits.h>
@@ -12,7 +13,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/syscall.h>
-#include <time.h>
 #include <unistd.h>
 
 enum {
@@ -68,12 +68,6 @@ static void relax(int spins) {
 #endif
 }
 
-static int64_t nanoseconds(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
-    return now.tv_sec * (int64_t)1000000000 + now.tv_nsec;
-}
-
 static void work(br_threads *pool, int self, int shares) {
     for (int i = 0; i < shares; i++) {
         worker *share = &pool->workers[(self + i) % shares];
@@ -86,13 +80,13 @@ static void work(br_threads *pool, int self, int shares) {
 }
 
 static unsigned await_change(br_threads *pool, unsigned seen) {
-    int64_t deadline = nanoseconds() + SPIN_NANOSECONDS;
+    int64_t deadline = br_clock_nanoseconds() + SPIN_NANOSECONDS;
     for (int spins = 1;; spins++) {
         unsigned epoch = atomic_load(&pool->epoch);
         if (epoch != seen)
             return epoch;
         relax(spins);
-        if (spins % SPINS_PER_YIELD == 0 && nanoseconds() > deadline) {
+        if (spins % SPINS_PER_YIELD == 0 && br_clock_nanoseconds() > deadline) {
             pool->sleeping++;
             syscall(SYS_futex, &pool->epoch, FUTEX_WAIT_PRIVATE, seen, NULL, NULL, 0);
             pool->sleeping--;

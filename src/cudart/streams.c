@@ -2,7 +2,7 @@
  * its call returns, so a stream is only a name, and an event is a reading of the clock. */
 #include "cudart/runtime.h"
 
-#include "device/clock.h"
+#include "base/clock.h"
 
 #include <stdlib.h>
 

@@ -1,9 +1,9 @@
 /* device.c: finding a device by its name. */
 #include "device/device.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "device/clock.h"
 #include "device/cuda/api.h"
 #include "device/output.h"
 #include "device/precompiled.h"

@@ -1,8 +1,8 @@
 #include "device/trace.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/text.h"
-#include "device/clock.h"
 #include "device/trace_file.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "plan/resident.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/float_mode.h"
-#include "device/clock.h"
 #include "device/nvrtc.h"
 #include "plan/general.h"
 

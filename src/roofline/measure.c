@@ -3,8 +3,8 @@
 #include "roofline/measure.h"
 
 #include "api/handles.h"
+#include "base/clock.h"
 #include "base/file.h"
-#include "device/clock.h"
 #include "roofline/identity.h"
 #include "roofline/model.h"
 #include "roofline/probes.h"

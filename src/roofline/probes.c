@@ -1,7 +1,7 @@
 #include "roofline/probes.h"
 
+#include "base/clock.h"
 #include "base/text.h"
-#include "device/clock.h"
 
 #include <math.h>
 

@@ -1,6 +1,6 @@
 /* marks.c: when the GPU reached a point in its work. The driver tells only the time between two
  * events, as a float, so each is measured against the one before to keep that small. */
-#include "device/clock.h"
+#include "base/clock.h"
 #include "device/cuda/api.h"
 #include "device/cuda/gpu.h"
 

@@ -1,5 +1,5 @@
 /* marks.c: when the GPU reached a point in its work, from timestamp queries. */
-#include "device/clock.h"
+#include "base/clock.h"
 #include "device/gl/gpu.h"
 
 typedef struct query {

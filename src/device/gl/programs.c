@@ -1,6 +1,6 @@
 /* programs.c: a compiled program's shaders, and the variants of each that launches have needed. */
+#include "base/clock.h"
 #include "base/error.h"
-#include "device/clock.h"
 #include "device/gl/gpu.h"
 #include "device/trace.h"
 

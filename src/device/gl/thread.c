@@ -1,8 +1,8 @@
 #include "device/gl/thread.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/float_mode.h"
-#include "device/clock.h"
 #include "device/gl/api.h"
 
 #include <errno.h>

@@ -1,8 +1,8 @@
 #include "plan/placement/placer.h"
 
+#include "base/clock.h"
 #include "base/error.h"
 #include "base/hash.h"
-#include "device/clock.h"
 #include "device/trace.h"
 #include "plan/placement/figures.h"
 #include "plan/placement/policy.h"

@@ -1,6 +1,6 @@
 /* clock.h: a clock that never goes back. */
-#ifndef BR_DEVICE_CLOCK_H
-#define BR_DEVICE_CLOCK_H
+#ifndef BR_BASE_CLOCK_H
+#define BR_BASE_CLOCK_H
 
 #include <stdint.h>
 #include <time.h>
