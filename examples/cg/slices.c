@@ -7,18 +7,31 @@
 
 enum { SLICE = 32 };
 
-/* Places the `count` rows whose entries begin at `start`, and returns the first free place. */
+/* The places that `count` rows would need if the rows of each slice took turns. */
+static long places_with_gaps(const int *start, int count) {
+    long places = 0;
+    for (int first = 0; first < count; first += SLICE) {
+        long longest = 0, end = count - first < SLICE ? count : first + SLICE;
+        for (int i = first; i < end; i++)
+            if (start[i + 1] - start[i] > longest)
+                longest = start[i + 1] - start[i];
+        places += longest * (end - first);
+    }
+    return places;
+}
+
+bool is_even(const int *start, int count) {
+    return 2 * places_with_gaps(start, count) <= 3L * (start[count] - start[0]);
+}
+
+/* Places the rows of one slice, and returns the first free place. */
 static int place_rows(const int *start, int count, int first, span *rows) {
-    long longest = 0, entries = start[count] - start[0];
-    for (int i = 0; i < count; i++)
-        if (start[i + 1] - start[i] > longest)
-            longest = start[i + 1] - start[i];
-    bool take_turns = 2 * longest * count <= 3 * entries;
+    bool take_turns = is_even(start, count);
     for (int i = 0; i < count; i++) {
         int own = first + (take_turns ? i : start[i] - start[0]), step = take_turns ? count : 1;
         rows[i] = (span){own, own + step * (start[i + 1] - start[i]), step};
     }
-    return first + (int)(take_turns ? longest * count : entries);
+    return first + (take_turns ? (int)places_with_gaps(start, count) : start[count] - start[0]);
 }
 
 sliced slice(const matrix *a) {

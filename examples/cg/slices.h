@@ -16,6 +16,9 @@ typedef struct sliced {
     double *value;
 } sliced;
 
+/* Whether the `count` rows whose entries begin at `start` would leave few gaps in their slices. */
+bool is_even(const int *start, int count);
+
 sliced slice(const matrix *a);
 void free_sliced(sliced s);
 

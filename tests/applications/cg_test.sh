@@ -59,15 +59,16 @@ spellings() {
     solves '4e-200 3e-200 2e-200 1e-200' lower.mtx tiny.mtx
 }
 
-# One full row among short ones, so that slices have both layouts.
+# One full row among short ones, so that the rows are renumbered and slices have both layouts.
 arrow() {
-    local lines=('1 1 70')
-    for row in {2..70}; do
-        lines+=("$row 1 -1" "$row $row 2")
+    local lines=('70 70 70') right=()
+    for row in {1..69}; do
+        lines+=("70 $row -1" "$row $row 2")
+        right+=($((2 * row - 70)))
     done
     market arrow.mtx 'coordinate real symmetric' '70 70 139' "${lines[@]}"
-    market ones.mtx 'array real general' '70 1' "$(yes 1 | head -n 70)"
-    solves "$(yes 1 | head -n 70 | xargs)" arrow.mtx ones.mtx
+    market right.mtx 'array real general' '70 1' "${right[@]}" $((70 * 70 - 69 * 70 / 2))
+    solves "$(echo {1..70})" arrow.mtx right.mtx
 }
 
 unsolvable() {
