@@ -149,6 +149,21 @@ static ir_inst *fold_not(ir_folder *folder, const ir_inst *model) {
     return NULL;
 }
 
+/* In lanes, `if (test) sum += condition` needs no blend: the test joins the condition. */
+static ir_inst *fold_guarded_count(ir_folder *folder, const ir_inst *model) {
+    ir_inst *test = model->args[0], *sum = model->args[1], *before = model->args[2];
+    if (!test->varying || !ir_is_integer(model->type))
+        return NULL;
+    bool adds = sum->op == IR_ADD && sum->args[0] == before;
+    const ir_inst *term = adds ? sum->args[1] : sum;
+    if ((!adds && !is_bits(before, 0)) || term->op != IR_SELECT || !term->args[0]->varying ||
+        !ir_constant(term->args[1]) || !is_bits(term->args[2], 0))
+        return NULL;
+    ir_inst *both = make(folder, test, IR_AND, test, term->args[0], NULL);
+    ir_inst *guarded = make(folder, term, IR_SELECT, both, term->args[1], term->args[2]);
+    return make(folder, model, IR_ADD, before, guarded, NULL);
+}
+
 static ir_inst *fold_select(ir_folder *folder, const ir_inst *model) {
     ir_inst *test = model->args[0], *x = model->args[1], *y = model->args[2];
     if (x == y || ir_constant(test))
@@ -167,7 +182,9 @@ static ir_inst *fold_select(ir_folder *folder, const ir_inst *model) {
         if (test->args[0] == y && test->args[1] == x)
             return make(folder, model, IR_MAX, x, y, NULL);
     }
-    if (model->type != IR_BOOL || test->varying != model->varying)
+    if (model->type != IR_BOOL)
+        return fold_guarded_count(folder, model);
+    if (test->varying != model->varying)
         return NULL;
     if (y == test || is_bits(y, 0))
         return make(folder, model, IR_AND, test, x, NULL);
@@ -208,10 +225,23 @@ static ir_inst *fold_convert(ir_folder *folder, const ir_inst *model) {
                                          : NULL;
 }
 
+/* Two truths that all lanes share are joined before they meet a mask. */
+static ir_inst *fold_shared_truths(ir_folder *folder, const ir_inst *model) {
+    const ir_inst *inner = model->args[0], *second = model->args[1];
+    if (model->type != IR_BOOL || !second || second->op != IR_SPLAT || ir_constant(second) ||
+        inner->op != IR_AND || inner->args[1]->op != IR_SPLAT)
+        return fold_identity(model);
+    ir_inst *first = inner->args[1]->args[0];
+    ir_inst *both = make(folder, first, IR_AND, first, second->args[0], NULL);
+    return make(folder, model, IR_AND, inner->args[0],
+                make(folder, second, IR_SPLAT, both, NULL, NULL), NULL);
+}
+
 static ir_inst *fold_rules(ir_folder *folder, const ir_inst *model) {
     ir_inst *x = model->args[0];
     switch (model->op) {
     case IR_NOT: return fold_not(folder, model);
+    case IR_AND: return fold_shared_truths(folder, model);
     case IR_SELECT: return fold_select(folder, model);
     case IR_CONVERT: return fold_convert(folder, model);
     case IR_EQ:
