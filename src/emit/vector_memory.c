@@ -132,6 +132,40 @@ static void store_interleaved(br_printer *p, const sequence *s, ir_inst *const *
     }
 }
 
+static bool stores_next_field(const ir_inst *store, const ir_inst *next) {
+    int size = br_ir_type_size(store->access.memory);
+    return next && next->op == IR_STORE && next->varying && next->ref == store->ref &&
+           next->args[0] == store->args[0] && mask_of(next) == mask_of(store) &&
+           next->access.memory == store->access.memory &&
+           next->args[1]->type == store->args[1]->type &&
+           next->access.stride == store->access.stride &&
+           next->access.offset == store->access.offset + size &&
+           next->access.offset + size <= next->access.stride;
+}
+
+/* An element too large to interleave takes 16 bytes at a time. Returns the last of the four stores,
+ * or NULL if they are not there. */
+static ir_inst *store_quads(br_printer *p, const sequence *s, ir_inst *first) {
+    if (s->size != 4 || s->step <= MAX_INTERLEAVED * s->size || first->access.offset < 0)
+        return NULL;
+    ir_inst *fields[4] = {first};
+    for (int i = 1; i < 4; i++) {
+        fields[i] = fields[i - 1]->next;
+        if (!stores_next_field(fields[i - 1], fields[i]) ||
+            fields[i]->access.lane_step != first->access.lane_step)
+            return NULL;
+    }
+    for (int part = 0; part < s->parts; part++) {
+        br_text words = {.arena = p->arena};
+        for (int i = 0; i < 4; i++)
+            br_text_printf(&words, ", (vi32)%s", br_operand_text(p, fields[i]->args[1], part));
+        br_print_line(p, "store_quads(%s, %d%s);",
+                      br_address_text(p, first, first->access.offset + part * s->lanes * s->step),
+                      s->step, words.data);
+    }
+    return fields[3];
+}
+
 static ir_inst *store_sequence(br_printer *p, ir_inst *store) {
     sequence s = sequence_of(p, store);
     ir_inst *fields[MAX_INTERLEAVED] = {0};
@@ -139,6 +173,9 @@ static ir_inst *store_sequence(br_printer *p, ir_inst *store) {
         store_interleaved(p, &s, fields);
         return fields[s.step / s.size - 1];
     }
+    ir_inst *last = store_quads(p, &s, store);
+    if (last)
+        return last;
     for (int part = 0; part < s.parts; part++) {
         const char *start =
             br_address_text(p, store, store->access.offset + part * s.lanes * s.step);
@@ -183,17 +220,6 @@ static void move_lanes(br_printer *p, const ir_inst *access, const char *values)
     else
         br_print_line(p, "%s(%s, %s, %d, %s);", function, values, start,
                       access->access.lane_step * access->access.stride, bits);
-}
-
-static bool stores_next_field(const ir_inst *store, const ir_inst *next) {
-    int size = br_ir_type_size(store->access.memory);
-    return next && next->op == IR_STORE && next->varying && next->ref == store->ref &&
-           next->args[0] == store->args[0] && mask_of(next) == mask_of(store) &&
-           next->access.memory == store->access.memory &&
-           next->args[1]->type == store->args[1]->type &&
-           next->access.stride == store->access.stride &&
-           next->access.offset == store->access.offset + size &&
-           next->access.offset + size <= next->access.stride;
 }
 
 /* Stores lane by lane, and a scatter's adjacent fields with it, so that each element is found once.

@@ -235,6 +235,15 @@ static void emit_sequence(br_gang *gang, const br_accesses *run, const br_lanes 
     br_ir_end(b);
 }
 
+static int most_guarded_step(const br_accesses *run) {
+    const ir_inst *first = run->insts[0];
+    bool loads_words = first->op == IR_LOAD && !run->mask.value && first->access.stride == 4 &&
+                       br_ir_type_size(first->access.memory) == 4;
+    return run->is_address ? MAX_GUARDED_BYTES
+           : loads_words   ? MAX_GUARDED_BYTES / 4
+                           : MAX_GUARDED_STEP;
+}
+
 void br_lanes_access(br_gang *gang, const br_accesses *run) {
     ir_builder *b = &gang->b;
     bool loads = run->insts[0]->op == IR_LOAD;
@@ -246,9 +255,7 @@ void br_lanes_access(br_gang *gang, const br_accesses *run) {
     br_lanes index = run->index;
     if (!index.first && index.value->varying && !reads_cluster(run) && run->memory->op != IR_ARRAY)
         index = test_index(gang, run);
-    bool is_sequence =
-        index.first &&
-        (!index.guard || index.step <= (run->is_address ? MAX_GUARDED_BYTES : MAX_GUARDED_STEP));
+    bool is_sequence = index.first && (!index.guard || index.step <= most_guarded_step(run));
     ir_inst *branch =
         br_ir_if(b, is_sequence && index.guard ? index.guard : br_ir_int(b, IR_BOOL, is_sequence));
     if (is_sequence)

@@ -1,6 +1,7 @@
 /* lower.c: choosing a group's schedule, and the order of lowering's steps. */
 #include "base/text.h"
 #include "ir/local_arrays.h"
+#include "ir/short_loops.h"
 #include "ir/simplify.h"
 #include "ir/verify.h"
 #include "ir/whole_indices.h"
@@ -189,7 +190,8 @@ static const br_group *with_arrays_dissolved(br_arena *arena, const br_group *gr
         *kernel = *calls[i].kernel;
         *summary = *calls[i].summary;
         if (!kernel->is_reduction && !summary->has_vout &&
-            br_ir_dissolve_arrays(arena, kernel, summary)) {
+            (br_ir_dissolve_arrays(arena, kernel, summary) ||
+             br_ir_unroll_short_loops(arena, kernel, summary))) {
             calls[i].kernel = kernel;
             calls[i].summary = summary;
         }

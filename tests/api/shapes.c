@@ -188,6 +188,28 @@ TEST(fields_of_an_element_move_together) {
             CHECK_EQUAL(bytes[COUNT - 1 - x][k], x + 100 * k);
 }
 
+/* A short loop over an array that must stay one, gathers eight apart, and a large element. */
+TEST(runs_of_a_stream_become_elements) {
+    FRESH_CONTEXT();
+    enum { COUNT = 70, LENGTH = 8 * 64 - 3 };
+    int from[LENGTH], limits[2] = {7, 11};
+    for (int i = 0; i < LENGTH; i++)
+        from[i] = i * i / 3;
+    br_stream *runs = new_stream(SHAPED("Run", COUNT), NULL);
+    CALL("take_runs", br_arg_data(limits, sizeof limits),
+         S(new_stream(SHAPED("int", LENGTH), from)), S(runs));
+    int(*found)[10] = elements(runs);
+    for (int x = 0; x < COUNT; x++) {
+        int odd = 0;
+        for (int k = 0; k < 8; k++) {
+            CHECK_EQUAL(found[x][k], from[clamped(8 * x + k, LENGTH)]);
+            odd += k < x && k < 6 && found[x][k] % 2;
+        }
+        CHECK_EQUAL(found[x][8], odd);
+        CHECK_EQUAL(found[x][9], found[x][x % 8]);
+    }
+}
+
 TEST(tails_stop_at_guard_pages) {
     FRESH_CONTEXT();
     char *pages = map_guards(GUARDED_PAGES);
