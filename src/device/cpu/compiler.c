@@ -43,10 +43,11 @@ static br_status compile_in(br_arena *arena, const char *folder, void *data) {
         return BR_FAIL(BR_ERROR_COMPILER, "the C compiler '%s' failed with status %d%s%.4000s",
                        compiler, result.exit_status, result.errors.size ? ":\n" : "",
                        result.errors.data);
-    if (br_read_file(arena, output, BR_CACHE_MAX_BYTES, &job->image) != BR_OK)
-        return BR_FAIL(BR_ERROR_COMPILER, "the C compiler '%s' made no library%s%.4000s", compiler,
-                       result.errors.size ? ":\n" : "", result.errors.data);
-    return BR_OK;
+    br_status status = br_read_file(arena, output, BR_CACHE_MAX_BYTES, &job->image);
+    if (status == BR_OK || status == BR_ERROR_MEMORY)
+        return status;
+    return BR_FAIL(BR_ERROR_COMPILER, "the C compiler '%s' made no library%s%.4000s", compiler,
+                   result.errors.size ? ":\n" : "", result.errors.data);
 }
 
 /* Loads the very bytes that were checked, and works where folders are mounted noexec. */
