@@ -316,3 +316,33 @@ TEST(a_negative_fraction_comes_back_from_an_integer_as_plus_zero) {
     for (int i = 0; i < 4 * COUNT; i++)
         CHECK(same_double(floats[i], 0) && same_double(doubles[i], 0));
 }
+
+/* NVIDIA's OpenGL compiler has trouble with local arrays of two widths in one kernel. */
+TEST(local_arrays_of_different_widths_keep_their_elements) {
+    br_module *module = load_text("kernel void mixed(int k<>, out double r<>) {"
+                                  "    float f[2] = {1, 2};"
+                                  "    double d[3] = {0.1, 1e40, -7};"
+                                  "    long l[3] = {1L << 40, -5, 9};"
+                                  "    f[k & 1] += k;"
+                                  "    d[k % 3] -= f[k >> 1 & 1];"
+                                  "    l[(k >> 2) % 3] += k;"
+                                  "    r = d[(k >> 1) % 3] + l[(k >> 3) % 3];"
+                                  "}");
+    enum { COUNT = 100 };
+    int keys[COUNT];
+    double got[COUNT];
+    for (int k = 0; k < COUNT; k++)
+        keys[k] = k;
+    br_stream *out = STREAM("double", NULL, COUNT);
+    CALL(module, "mixed", br_arg_stream(STREAM("int", keys, COUNT)), br_arg_stream(out));
+    download(out, got);
+    for (int k = 0; k < COUNT; k++) {
+        float f[2] = {1, 2};
+        double d[3] = {0.1, 1e40, -7};
+        long l[3] = {1L << 40, -5, 9};
+        f[k & 1] += (float)k;
+        d[k % 3] -= f[k >> 1 & 1];
+        l[(k >> 2) % 3] += k;
+        CHECK(same_double(got[k], d[(k >> 1) % 3] + (double)l[(k >> 3) % 3]));
+    }
+}

@@ -172,8 +172,34 @@ static void print_choice(glsl_printer *g, const ir_inst *access, size_t left, bo
     g->may_stray |= may_stray;
 }
 
+/* NVIDIA's compiler refuses or misreads a private array of 64-bit elements beside one of 32. */
+static bool holds_word_pairs(const ir_inst *array) {
+    return br_ir_type_size(array->array.element) == 8;
+}
+
+static void print_pair_access(br_printer *p, const ir_inst *access, const char *index) {
+    const char *array = p->names[access->ref->id], *at = br_fresh_name(p, "at");
+    ir_type type = access->ref->array.element;
+    br_print_line(p, "i32 %s = 2 * i32(%s);", at, index);
+    if (access->op == IR_STORE) {
+        const char *words = br_fresh_name(p, "words");
+        br_print_line(p, "uvec2 %s = %s;", words,
+                      br_glsl_to_words(p, type, br_value_text(p, access->args[1], 0)));
+        br_print_line(p, "%s[%s] = %s.x;", array, at, words);
+        br_print_line(p, "%s[%s + 1] = %s.y;", array, at, words);
+        return;
+    }
+    const char *value = br_glsl_from_words(
+        p, type, br_format(p->arena, "uvec2(%s[%s], %s[%s + 1])", array, at, array, at));
+    br_print_declaration(p, access, &value);
+}
+
 static void print_element_access(br_printer *p, const ir_inst *access) {
     const char *index = br_value_text(p, access->args[0], 0);
+    if (holds_word_pairs(access->ref)) {
+        print_pair_access(p, access, index);
+        return;
+    }
     const char *element =
         br_format(p->arena, access->args[0]->type == IR_I32 ? "%s[%s]" : "%s[i32(%s)]",
                   p->names[access->ref->id], index);
@@ -214,8 +240,12 @@ void br_glsl_print_array(glsl_printer *g, const ir_inst *inst) {
     int count = array->count;
     if (glsl_is_typed_private(inst)) {
         name = p->names[inst->id] = br_fresh_name(p, inst->name);
-        zero = br_expression_text(p, &(ir_inst){.op = IR_CONST, .type = array->element}, 0);
-        br_print_line(p, "%s %s[%d];", br_ir_type_name(array->element), name, count);
+        ir_type kept = holds_word_pairs(inst) ? IR_U32 : array->element;
+        count *= holds_word_pairs(inst) ? 2 : 1;
+        zero = array->element == IR_F64
+                   ? "bits_of_f32(zero_f32)" /* which the compiler cannot fold */
+                   : br_expression_text(p, &(ir_inst){.op = IR_CONST, .type = kept}, 0);
+        br_print_line(p, "%s %s[%d];", br_ir_type_name(kept), name, count);
     } else {
         name = br_format(p->arena, "%s_words", br_glsl_object_of(&g->objects, inst)->name);
         count = (int)br_ceil_div(count, 4);
