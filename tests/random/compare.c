@@ -17,7 +17,7 @@ static double library_slack(scalar kind, double expected) {
 }
 
 static bool scalars_agree(const sighting *got, const sighting *expected, int64_t at, size_t k,
-                          bool bitwise) {
+                          bool bitwise, bool flushes) {
     scalar kind = got->type->leaves.items[k].kind;
     if (memcmp(got->data + at, expected->data + at, (size_t)scalar_size(kind)) == 0)
         return true;
@@ -25,6 +25,8 @@ static bool scalars_agree(const sighting *got, const sighting *expected, int64_t
         return false;
     double x = read_real(kind, got->data + at), y = read_real(kind, expected->data + at);
     if (isnan(x) && isnan(y))
+        return true;
+    if (flushes && kind == FLOAT && x == 0 && fabs(y) < FLT_MIN && y != 0)
         return true;
     double slack = expected->slack ? expected->slack[k] : library_slack(kind, y);
     return !bitwise && (isinf(slack) || fabs(x - y) <= slack);
@@ -39,7 +41,7 @@ static const char *show(br_arena *arena, scalar kind, const char *address) {
 }
 
 static const char *compare(br_arena *arena, const sighting *got, const sighting *expected,
-                           bool bitwise) {
+                           bool bitwise, bool flushes) {
     const type *t = got->type;
     if (got->count != expected->count)
         return br_format(arena, "action %zu saw %" PRId64 " elements, not %" PRId64, got->action,
@@ -48,7 +50,7 @@ static const char *compare(br_arena *arena, const sighting *got, const sighting 
         for (size_t k = 0; k < t->leaves.count; k++) {
             leaf l = t->leaves.items[k];
             int64_t at = i * t->size + l.offset;
-            if (!scalars_agree(got, expected, at, k, bitwise))
+            if (!scalars_agree(got, expected, at, k, bitwise, flushes))
                 return br_format(arena, "action %zu saw %s[%" PRId64 "]%s = %s, not %s",
                                  got->action, t->name, i, l.path,
                                  show(arena, l.kind, got->data + at),
@@ -65,7 +67,7 @@ const char *compare_transcripts(br_arena *arena, const transcript *got, const tr
         bool bitwise = s->accuracy == EXACT || equal == ALL_INEXACT ||
                        (equal == ALL_BUT_FOLDS && !s->may_follow_fold);
         if (bitwise || (s->accuracy == BOUNDED && equal == NONE_INEXACT))
-            problem = compare(arena, s, &expected->sightings.items[i], bitwise);
+            problem = compare(arena, s, &expected->sightings.items[i], bitwise, got->may_flush);
     }
     return problem;
 }

@@ -127,7 +127,7 @@ static bool is_auto(const br_context_desc *desc) {
     return strcmp(desc->device, "auto") == 0;
 }
 
-static bool gl_has_fma; /* which depends on the driver */
+static bool gl_has_fma, gl_is_hardware;
 
 /* Whether a*b + c is one operation on this variant. */
 static bool has_fma(const variant *v) {
@@ -185,6 +185,7 @@ static void try_variants(trial *t, const program *p, br_module *module) {
 
         const char *who = v->name;
         problem = run_variant(t, p, module, v, fma, &seen[i]);
+        seen[i].may_flush = gl_is_hardware && strcmp(v->model, "gl") == 0;
         if (!problem)
             problem = compare_transcripts(p->arena, &seen[i], &references[fma], NONE_INEXACT);
         for (int k = 0; k < i && !problem; k++)
@@ -247,8 +248,10 @@ static bool is_missing(const variant *v) {
     if (is_auto(&desc) && strstr(desc.debug, "gpu=cuda"))
         desc.device = "cuda";
     br_status status = br_context_create(&desc, &context);
-    if (context && strcmp(v->model, "gl") == 0)
+    if (context && strcmp(v->model, "gl") == 0) {
         gl_has_fma = context->graph.here->device.target.has_fma;
+        gl_is_hardware = !context->graph.here->device.is_emulated;
+    }
     br_context_destroy(context);
     return status == BR_ERROR_UNAVAILABLE;
 }

@@ -17,6 +17,7 @@ typedef struct sighting {
 
 typedef struct transcript {
     BR_LIST(sighting) sightings;
+    bool may_flush; /* the device may give zero for a subnormal float, as docs/gl.md allows */
 } transcript;
 
 /* Each of these returns what went wrong, or NULL. */
