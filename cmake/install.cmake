@@ -12,6 +12,9 @@ install(TARGETS brcc brook_host brook_cudart)
 install(DIRECTORY ${PROJECT_SOURCE_DIR}/include/brook TYPE INCLUDE)
 install(DIRECTORY ${PROJECT_BINARY_DIR}/include/brook/shims
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/brook)
+# Debian's Python looks here, whatever its version. The module first tries the library in lib/.
+install(DIRECTORY ${PROJECT_SOURCE_DIR}/bindings/python/brook
+        DESTINATION lib/python3/dist-packages PATTERN __pycache__ EXCLUDE)
 
 install(EXPORT BrookTargets NAMESPACE Brook:: DESTINATION ${config_folder})
 # Every release runs the programs of all earlier ones.

@@ -121,10 +121,11 @@ SIGNATURES: dict[str, tuple[Any, ...]] = {
 
 
 def _open() -> ctypes.CDLL:
-    """An installed library, or else that of the checkout which holds this file."""
+    """The library that was installed with this file, or the system's, or this checkout's."""
     name = "libbrook.so.1"
+    root = Path(__file__).resolve().parent / "../../.."
     problems = []
-    for path in name, Path(__file__).resolve().parent / "../../../build" / name:
+    for path in root / name, name, root / "build" / name:
         try:
             opened = ctypes.CDLL(str(path))
         except OSError as problem:
