@@ -202,7 +202,8 @@ static void functions() {
     EXPECT(values[2] == 2 && max(list, 3, 0) == 7);
 
     EXPECT(abs(x) == 2.5f && std::abs(-3) == 3 && abs(-LARGE) == LARGE && fabs(x) == 2.5);
-    EXPECT(umin(-1, 5) == 5 && ullmax(-1, 1) == ~0ULL && min(NAN, 1.0f) == 1 && max(2.0f, NAN) == 2);
+    EXPECT(umin(-1, 5) == 5 && ullmax(-1, 1) == ~0ULL && min(NAN, 1.0f) == 1 &&
+           max(2.0f, NAN) == 2);
     EXPECT(min(x, y) == x && std::max(++named, 0) == 1 && calls == 1 && ::min(LARGE, 5LL) == 5);
     EXPECT(sizeof sqrt(y) == 4 && sizeof sqrt(2) == 8 && std::sqrt(y) == sqrtf(2) &&
            pow(y, 3) == 8);
