@@ -267,7 +267,8 @@ const scenario scenarios[] = {
     {"tensors", tensors},
     {"files", files},
     {"spilling", spilling, {.memory_limit = 12 << 10}},
-    {"scratch-files", spilling, {.memory_limit = 12 << 10}, "host=12K"},
+    /* With wider vectors, one leaf of the sum would not fit. */
+    {"scratch-files", spilling, {.memory_limit = 12 << 10}, "host=12K,simd=avx2"},
     {"arrays", arrays},
     {0},
 };
