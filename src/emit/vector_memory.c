@@ -272,8 +272,8 @@ static const char *quick_gather_part(br_printer *p, const sequence *s, const cha
     if (how->is_clustered)
         return br_format(p->arena, "gather_cluster_v%s(%s, %s)", s->type,
                          br_address_text(p, load, how->offset), index);
-    if (p->target->simd != BR_SIMD_AVX2 || s->size != 4 || how->stride < BR_WIDEST_ACCESS ||
-        (how->stride | how->offset) % 4 != 0 || how->offset < 0 || how->offset >= how->stride)
+    if (s->size != 4 || how->stride < BR_WIDEST_ACCESS || (how->stride | how->offset) % 4 != 0 ||
+        how->offset < 0 || how->offset >= how->stride)
         return NULL;
     int quad = (int)br_min(how->offset & -BR_WIDEST_ACCESS, how->stride - BR_WIDEST_ACCESS);
     return br_format(p->arena, "(v%s)gather_word(%s, %s * %d, %d)", s->type,
@@ -286,7 +286,7 @@ static const char *wide_gather_part(br_printer *p, const sequence *s, int part) 
     const char *index = br_format(p->arena, "%s_vi32(%s)", part % 2 ? "high" : "low",
                                   br_value_text(p, load->args[0], part / 2));
     int pair = how->offset & -BR_WIDEST_ACCESS;
-    if (p->target->simd == BR_SIMD_AVX2 && load->ref->op == IR_BUFFER && how->offset % 8 == 0 &&
+    if (p->target->simd >= BR_SIMD_AVX2 && load->ref->op == IR_BUFFER && how->offset % 8 == 0 &&
         pair >= 0 && pair + BR_WIDEST_ACCESS <= how->stride)
         return br_format(p->arena, "(v%s)gather_of_pair(%s, %s, %d, %d)", s->type,
                          br_address_text(p, load, pair), index, how->stride, how->offset != pair);
