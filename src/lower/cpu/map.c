@@ -37,10 +37,21 @@ static bool has_lean_loops(const br_lowering *l) {
     return l->maps.size <= MAX_COUNTED_SIZE;
 }
 
+/* Lanes that gather in loops of their own fall out of step, and many are seldom all adjacent. */
+static bool has_straying_gathers(const br_lowering *l) {
+    for (int call = 0; call < l->group->call_count; call++) {
+        const ir_loops *loops = br_loops_of(l->group, call);
+        if (l->group->calls[call].summary->gathers > 0 && loops && loops->has_own_loop)
+            return true;
+    }
+    return false;
+}
+
 /* A tight loop waits on its own results, so it takes more registers where there are enough. */
 static int map_lanes(const br_lowering *l) {
     int usual = usual_lanes(l->target);
     if (l->target->simd == BR_SIMD_AVX512 && l->maps.has_loop && l->maps.private_bytes == 0 &&
+        !has_straying_gathers(l) &&
         (l->maps.size <= BR_TIGHT_SIZE || (l->group->shapes.rank == 1 && has_lean_loops(l))))
         return 2 * usual;
     return l->maps.size > LARGE_SIZE ? usual / 2 : usual;
