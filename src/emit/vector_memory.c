@@ -84,8 +84,24 @@ static const char *load_interleaved(br_printer *p, const sequence *s, int part) 
     return br_format(p->arena, "(v%s)%s", s->type, shuffle(p, s, sources, count, wanted));
 }
 
+/* With AVX-512 every unaligned load crosses a cache line. Aligned ones serve several neighbours. */
+static const char *load_from_lines(br_printer *p, const sequence *s, int part, int skew) {
+    const char *lines[2];
+    int wanted[MAX_LANES];
+    for (int i = 0; i < 2; i++)
+        lines[i] =
+            br_format(p->arena, "load_v%s(%s)", s->type,
+                      br_address_text(p, s->access, ((part + i) * s->lanes - skew) * s->size));
+    for (int i = 0; i < s->lanes; i++)
+        wanted[i] = skew + i;
+    return br_format(p->arena, "(v%s)%s", s->type, shuffle(p, s, lines, 2, wanted));
+}
+
 static const char *load_part(br_printer *p, const sequence *s, int part) {
     const ir_access *how = &s->access->access;
+    int skew = how->skew & (s->lanes - 1);
+    if (skew && p->target->simd == BR_SIMD_AVX512 && s->step == s->size)
+        return load_from_lines(p, s, part, skew);
     if (is_interleaved(s) && how->stride % s->size == 0 && how->offset % s->size == 0 &&
         how->offset >= 0 && how->offset < how->stride)
         return load_interleaved(p, s, part);

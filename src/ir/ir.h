@@ -146,6 +146,9 @@ typedef struct ir_access {
     bool is_exclusive; /* an atomic on memory that no other processor is using */
     uint8_t
         alignment; /* of ref + index * stride, if more than the scalar's: 16 for CUDA's float4 */
+    /* CPU: the lanes load adjacent scalars, from this many beside the start of a cache line. The
+     * lines that they touch lie wholly within the array. */
+    int8_t skew;
     ir_atomic atomic;
 } ir_access;
 

@@ -30,14 +30,22 @@ br_cells br_cell_arrays(br_lowering *l, const ir_layout *type, const char *name,
     return cells;
 }
 
-br_element br_cells_get(br_lowering *l, br_cells cells, ir_inst *index) {
+br_element br_cells_get_skewed(br_lowering *l, br_cells cells, ir_inst *index, int skew) {
     br_element value = BR_NEW(l->arena, ir_inst *, cells.type->scalar_count);
-    for (int i = 0; i < cells.type->scalar_count; i++)
-        value[i] = cells.at[i]->op == IR_VAR
-                       ? br_ir_get(&l->b, cells.at[i])
-                       : br_ir_convert(&l->b, value_type(cells.type, i),
-                                       br_ir_array_get(&l->b, cells.at[i], index));
+    for (int i = 0; i < cells.type->scalar_count; i++) {
+        if (cells.at[i]->op == IR_VAR) {
+            value[i] = br_ir_get(&l->b, cells.at[i]);
+            continue;
+        }
+        ir_inst *load = br_ir_array_get(&l->b, cells.at[i], index);
+        load->access.skew = (int8_t)skew;
+        value[i] = br_ir_convert(&l->b, value_type(cells.type, i), load);
+    }
     return value;
+}
+
+br_element br_cells_get(br_lowering *l, br_cells cells, ir_inst *index) {
+    return br_cells_get_skewed(l, cells, index, 0);
 }
 
 void br_cells_set(br_lowering *l, br_cells cells, ir_inst *index, br_element value) {

@@ -23,6 +23,9 @@ br_cells br_cell_arrays(br_lowering *l, const ir_layout *type, const char *name,
 br_element br_cells_get(br_lowering *l, br_cells cells, ir_inst *index);
 void br_cells_set(br_lowering *l, br_cells cells, ir_inst *index, br_element value);
 
+/* The same as br_cells_get, with the promise of ir_access.skew. */
+br_element br_cells_get_skewed(br_lowering *l, br_cells cells, ir_inst *index, int skew);
+
 /* The bytes that an element takes in such arrays. */
 int br_cell_bytes(const ir_layout *type);
 

@@ -44,7 +44,7 @@ static ir_inst *lane_cell(const row *at, int wire, const int *offset) {
 
 static br_element read_neighbour(void *data, int wire, const int *offset) {
     const row *at = data;
-    return br_cells_get(at->s->l, at->rings[wire], lane_cell(at, wire, offset));
+    return br_cells_get_skewed(at->s->l, at->rings[wire], lane_cell(at, wire, offset), offset[0]);
 }
 
 /* At a clamped edge these are the copies. Elsewhere they keep stray values out of the rubbish,
