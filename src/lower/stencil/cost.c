@@ -133,19 +133,34 @@ static double cpu_row_time(const br_geometry *g, const br_cover *cover, const br
            (vectors * cycles + tiles * ROW_CYCLES) / cpu_gigahertz;
 }
 
+typedef struct cell_effort {
+    double work, accesses;
+} cell_effort;
+
+static cell_effort effort_of_stage(const br_geometry *g, int stage) {
+    cell_effort each = {1, 0};
+    const br_pipeline *p = g->pipeline;
+    for (int i = p->stages[stage].first_call; i < p->stages[stage].end_call; i++) {
+        const br_group_call *call = &g->group->calls[i];
+        each.work += (double)(call->summary->work - call->stencil->row_work);
+        for (size_t tap = 0; tap < call->stencil->taps.count; tap++)
+            each.accesses += words_of(g, br_read_wire(call, call->stencil->taps.items[tap].param));
+    }
+    return each;
+}
+
+bool br_waits_for_loads(const br_geometry *g, int stage) {
+    cell_effort each = effort_of_stage(g, stage);
+    return each.work <= 4 * each.accesses;
+}
+
 static double cpu_arithmetic(const br_geometry *g, const br_cover *cover, const br_shape *shape) {
     const br_pipeline *p = g->pipeline;
     double time = 0, far = br_block_bytes(g) > CPU_NEAR_BYTES ? 2.5 : 0;
     for (int stage = 0; stage < p->stage_count; stage++) {
-        double work = 1, accesses = 0;
-        for (int i = p->stages[stage].first_call; i < p->stages[stage].end_call; i++) {
-            const br_group_call *call = &g->group->calls[i];
-            work += (double)(call->summary->work - call->stencil->row_work);
-            for (size_t tap = 0; tap < call->stencil->taps.count; tap++)
-                accesses += words_of(g, br_read_wire(call, call->stencil->taps.items[tap].param));
-        }
+        cell_effort each = effort_of_stage(g, stage);
         time += cpu_row_time(g, cover, shape, &p->stages[stage].timing,
-                             cpu_cycles(work + accesses / 2, accesses + 1) + far);
+                             cpu_cycles(each.work + each.accesses / 2, each.accesses + 1) + far);
     }
     for (int wire = 0; wire < g->group->wire_count; wire++)
         if (br_is_moved(g, wire))

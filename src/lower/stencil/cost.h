@@ -26,4 +26,7 @@ br_stencil_choice br_choose_stencil_tile(const br_target *target, const br_group
 /* About how many blocks run at once. */
 int64_t br_likely_capacity(const br_geometry *g);
 
+/* Whether a stage on a CPU has so little arithmetic that shuffles beat unaligned loads. */
+bool br_waits_for_loads(const br_geometry *g, int stage);
+
 #endif

@@ -1,6 +1,7 @@
 /* cpu.c: stencils as loops over rows that stay in the cache. Each field has a ring of its last few
  * slices. Rows beyond a clamped edge do not exist: a read takes the nearest that does. */
 #include "lower/cpu/span.h"
+#include "lower/stencil/cost.h"
 #include "lower/stencil/sweep.h"
 
 typedef struct row {
@@ -11,6 +12,7 @@ typedef struct row {
     ir_inst *inside[2]; /* i32: the first and the last cell that is not a copy of another */
     ir_inst *positions[IR_STENCIL_RANK];
     ir_inst *done; /* the gang's first cell; an i64, which addresses need not widen in the loop */
+    bool waits_for_loads;
 } row;
 
 static ir_inst *moved(const row *at, int axis, int offset) {
@@ -44,7 +46,8 @@ static ir_inst *lane_cell(const row *at, int wire, const int *offset) {
 
 static br_element read_neighbour(void *data, int wire, const int *offset) {
     const row *at = data;
-    return br_cells_get_skewed(at->s->l, at->rings[wire], lane_cell(at, wire, offset), offset[0]);
+    return br_cells_get_skewed(at->s->l, at->rings[wire], lane_cell(at, wire, offset),
+                               at->waits_for_loads ? offset[0] : 0);
 }
 
 /* At a clamped edge these are the copies. Elsewhere they keep stray values out of the rubbish,
@@ -121,6 +124,7 @@ static void compute_row(row *at, int stage) {
     ir_for gangs = open_gangs(at);
     if (stage == 0 && l->group->shapes.large)
         look_ahead(at);
+    at->waits_for_loads = br_waits_for_loads(&s->g, stage);
     br_element *made = br_run_stage(s, stage, at->positions, read_neighbour, at);
     for (int wire = 0; wire < l->group->wire_count; wire++)
         if (made[wire] && at->rings[wire].at)
