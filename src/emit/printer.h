@@ -115,8 +115,6 @@ bool br_has_literal(ir_type type, uint64_t bits);
 
 /* memory.c */
 
-enum { BR_WIDEST_ACCESS = 16 };
-
 static inline bool br_is_through_pointer(const ir_inst *access) {
     return access->ref->type != IR_VOID;
 }

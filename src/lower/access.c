@@ -3,10 +3,10 @@
 
 #include "base/text.h"
 
-enum { WORD = 4, WIDEST = 16 };
+enum { WORD = 4 };
 
 int br_elements_per_access(const ir_layout *type) {
-    return WIDEST / (int)br_min(type->size & -type->size, WIDEST);
+    return BR_WIDEST_ACCESS / (int)br_min(type->size & -type->size, BR_WIDEST_ACCESS);
 }
 
 br_run br_wire_run(br_lowering *l, int wire, ir_inst *index, int count) {
@@ -35,15 +35,15 @@ static int unit_of(const br_lowering *l, const br_run *run) {
     if (run->is_volatile) /* CUDA has no volatile form of the wider ones */
         return (int)br_min(type->alignment, WORD);
     int bytes = run->count * type->size;
-    return run->aligned ? (int)br_min(bytes & -bytes, WIDEST) : type->alignment;
+    return run->aligned ? (int)br_min(bytes & -bytes, BR_WIDEST_ACCESS) : type->alignment;
 }
 
 static ir_type unit_type(int unit) {
-    return unit == WIDEST ? IR_WORDS4
-           : unit == 8    ? IR_WORDS2
-           : unit == WORD ? IR_U32
-           : unit == 2    ? IR_U16
-                          : IR_U8;
+    return unit == BR_WIDEST_ACCESS ? IR_WORDS4
+           : unit == 8              ? IR_WORDS2
+           : unit == WORD           ? IR_U32
+           : unit == 2              ? IR_U16
+                                    : IR_U8;
 }
 
 static ir_type stored_type(const ir_scalar *scalar) {

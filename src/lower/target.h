@@ -10,6 +10,9 @@ typedef enum br_simd { BR_SIMD_PORTABLE, BR_SIMD_SSE2, BR_SIMD_AVX2, BR_SIMD_AVX
 
 enum { BR_WARP = 32, BR_PORTABLE_SHARED = 32 << 10 };
 
+/* The most bytes that one thread or lane moves at once. */
+enum { BR_WIDEST_ACCESS = 16 };
+
 /* For a GPU that does not say. Too few would leave some idle, and too many cost little. */
 enum { BR_ASSUMED_PROCESSORS = 128 };
 

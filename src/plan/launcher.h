@@ -6,8 +6,6 @@
 #include "plan/plans.h"
 #include "plan/storage.h"
 
-enum { BR_WIDEST_ACCESS = 16 /* bytes, by a thread of a GPU */ };
-
 /* What a step's launch sees in place of a wire's holding: a box, of which only a run is bound. */
 typedef struct br_stand_in {
     br_holding holding;

@@ -4,8 +4,6 @@
 
 #include "lower/forms.h"
 
-enum { WIDEST = 16 };
-
 /* One of a thread's loads. Consecutive threads take consecutive runs of the loaded side. */
 typedef struct share {
     ir_inst *row, *column;
@@ -196,7 +194,7 @@ ir_inst *br_read_panel(const br_shared *s, const br_panel *panel, ir_inst **cell
         return cells[cell];
     int64_t count = br_min(s->cursors[columns->way].multiple, s->cursors[columns->added].multiple);
     count = br_min(br_min(count, panel->pitch & -panel->pitch),
-                   WIDEST / plane_type(panel, scalar)->size);
+                   BR_WIDEST_ACCESS / plane_type(panel, scalar)->size);
     br_run run = plane_run(s, panel, scalar, side_base(s, rows), side_base(s, columns), (int)count);
     run.loaded = &(ir_inst *){NULL};
     for (int i = cell - cell % run.count, end = i + run.count; i < end; i++)
