@@ -109,7 +109,7 @@ static br_status record_scan(job *j) {
     br_value *value;
     BR_TRY(read_whole(j, j->source, &value));
     BR_TRY(br_reshape(recording, j->op.type, &value, br_stream_shape(j->target)));
-    BR_TRY(br_scan_step(recording, BR_MAIN_NODE, &j->op, j->first, &value));
+    BR_TRY(br_add_scan(recording, BR_MAIN_NODE, &j->op, j->first, &value));
     return br_operation_write(j->operation, j->target, value);
 }
 

@@ -49,8 +49,8 @@ typedef struct ir_circumstances {
     bool has_long_axis;                     /* past IR_SHORT_AXIS, there or in a gathered stream */
     int given_count;
     ir_given givens[IR_MAX_GIVENS];
-    uint64_t
-        steady; /* a bit for each given that has not been seen to change; tests of those fold */
+    /* A bit for each given that has not been seen to change. Tests of those fold. */
+    uint64_t steady;
 } ir_circumstances;
 
 /* For a simplified map without scatter outputs or vouts. Returns NULL if it has a loop that does

@@ -60,8 +60,8 @@ typedef struct br_operator {
 } br_operator;
 
 /* `first` is NULL for an inclusive scan. */
-br_status br_scan_step(br_recording *recording, br_node_role role, const br_operator *op,
-                       const void *first, br_value **value);
+br_status br_add_scan(br_recording *recording, br_node_role role, const br_operator *op,
+                      const void *first, br_value **value);
 
 /* Whether the device has a good schedule for this br_scatter_fold. */
 br_status br_can_scatter_fold(br_recording *recording, const br_operator *op,

@@ -23,8 +23,8 @@ static void build_exclusive_scan(br_draft *d) {
     br_draft_param(d, IR_PARAM_CONSTANT, "first", d->blueprint.type);
 }
 
-br_status br_scan_step(br_recording *recording, br_node_role role, const br_operator *op,
-                       const void *first, br_value **value) {
+br_status br_add_scan(br_recording *recording, br_node_role role, const br_operator *op,
+                      const void *first, br_value **value) {
     br_blueprint scan =
         br_operator_blueprint(op, first ? build_exclusive_scan : build_scan, "scan");
     br_slot slots[] = {{*value}, {0}, {.constant = first}};

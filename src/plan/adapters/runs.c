@@ -178,7 +178,7 @@ static br_status find_starts(br_recording *recording, const runs *sorted, br_val
     BR_TRY(br_add_derived(recording, BR_ADAPTER, &blueprint, &sorted->line, slots));
     *starts = slots[0].written;
     br_operator latest = {br_index_layout(blueprint.is_wide), .op = IR_MAX};
-    return br_scan_step(recording, BR_ADAPTER, &latest, NULL, starts);
+    return br_add_scan(recording, BR_ADAPTER, &latest, NULL, starts);
 }
 
 /* The sort counts as the launch. */
