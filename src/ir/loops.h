@@ -6,9 +6,10 @@
 #ifndef BR_IR_LOOPS_H
 #define BR_IR_LOOPS_H
 
+#include "brook/types.h"
 #include "ir/ir.h"
 
-enum { IR_AXES = 4, IR_MAX_NEST = 4, IR_MOST_TRIPS = 1 << 30 };
+enum { IR_AXES = BR_MAX_RANK, IR_MAX_NEST = 4, IR_MOST_TRIPS = 1 << 30 };
 
 /* A *direction* is an axis, or IR_AXES plus the depth of a counted loop. */
 enum { IR_DIRECTIONS = IR_AXES + IR_MAX_NEST };
