@@ -172,7 +172,7 @@ static void print_choice(glsl_printer *g, const ir_inst *access, size_t left, bo
     g->may_stray |= may_stray;
 }
 
-/* NVIDIA's compiler has refused or misread kernels with private arrays of both 64 and 32 bits. */
+/* NVIDIA's driver 580 refuses or misreads some kernels with private arrays of 64 and 32 bits. */
 static bool holds_word_pairs(const ir_inst *array) {
     return br_ir_type_size(array->array.element) == 8;
 }
