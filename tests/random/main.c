@@ -317,6 +317,8 @@ int main(int argc, char **argv) {
         }
     }
 
+    if (gl_is_hardware)
+        keep_tiny_floats_out_of_data();
     find_own_rank(&t);
     for (t.seed = first; t.seed - first < count; t.seed++) {
         /* Said first, so that a crash leaves its seed behind. */

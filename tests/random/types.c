@@ -86,6 +86,12 @@ const type *random_struct(dice *d, br_text *source, const char *name, const type
     return t;
 }
 
+static bool avoids_tiny_floats;
+
+void keep_tiny_floats_out_of_data(void) {
+    avoids_tiny_floats = true;
+}
+
 static double random_real(dice *d, bool special) {
     static const double specials[] = {0,       INFINITY, NAN,       0x1p-149,      FLT_MIN,
                                       FLT_MAX, 0.5,      2.5,       0x1p23,        0x1p31,
@@ -94,6 +100,8 @@ static double random_real(dice *d, bool special) {
     double magnitude = special        ? PICK(d, specials)
                        : one_in(d, 4) ? roll(d, 33) / 4.0
                                       : (double)(roll_bits(d) >> 11) * 0x1p-49;
+    if (avoids_tiny_floats && magnitude >= FLT_TRUE_MIN && magnitude <= FLT_MIN)
+        magnitude = 0x1p-40;
     return one_in(d, 3) ? -magnitude : magnitude;
 }
 

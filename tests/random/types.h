@@ -75,6 +75,8 @@ const type *random_struct(dice *d, br_text *source, const char *name, const type
 
 /* Mostly modest values, and for odd seeds some special ones. The padding is not zero. */
 void fill_elements(const type *t, uint64_t seed, void *data, int64_t count);
+/* For a device that flushes subnormal floats: pow() or a quotient can make that any difference. */
+void keep_tiny_floats_out_of_data(void);
 
 double read_real(scalar kind, const void *address);
 
