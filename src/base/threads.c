@@ -16,8 +16,9 @@
 #include <unistd.h>
 
 enum {
-    LINE = 128,                /* keeps counters that different threads write apart */
-    SPIN_NANOSECONDS = 300000, /* waking a sleeper costs more than a small launch */
+    LINE = 128,                      /* keeps counters that different threads write apart */
+    SPIN_NANOSECONDS = 300000,       /* waking a sleeper costs more than a small launch */
+    STRAGGLER_NANOSECONDS = 3000000, /* sleeping through one job's end makes the next start late */
     SPINS_PER_YIELD = 256
 };
 
@@ -39,6 +40,7 @@ struct br_threads {
     int count, started;
     _Alignas(LINE) atomic_int working;
     _Alignas(LINE) atomic_int sleeping;
+    _Alignas(LINE) atomic_int cpus[BR_MAX_THREADS]; /* where each thread last was, plus one */
     worker workers[];
 };
 
@@ -79,12 +81,44 @@ static void work(br_threads *pool, int self, int shares) {
     }
 }
 
-static unsigned await_change(br_threads *pool, unsigned seen) {
-    int64_t deadline = br_clock_nanoseconds() + SPIN_NANOSECONDS;
+static int note_cpu(br_threads *pool, int self) {
+    int cpu = sched_getcpu() + 1;
+    if (pool->cpus[self] != cpu)
+        pool->cpus[self] = cpu;
+    return cpu;
+}
+
+/* In a virtual machine Linux often wakes two threads on one processor, and leaves them there for
+ * many launches. So a worker that has company moves to a vacant one. It does not stay bound, since
+ * other processes may want the same. */
+static void leave_shared_cpu(br_threads *pool, int self) {
+    int own = note_cpu(pool, self), sharing = 0;
+    for (int i = 0; i < pool->count; i++)
+        sharing += pool->cpus[i] == own;
+    cpu_set_t allowed, vacant;
+    if (own == 0 || sharing < 2 || sched_getaffinity(0, sizeof allowed, &allowed) != 0)
+        return;
+    vacant = allowed;
+    for (int i = 0; i < pool->count; i++) {
+        int cpu = pool->cpus[i];
+        if (cpu > 0)
+            CPU_CLR(cpu - 1, &vacant);
+    }
+    if (CPU_COUNT(&vacant) > 0 && sched_setaffinity(0, sizeof vacant, &vacant) == 0) {
+        note_cpu(pool, self);
+        sched_setaffinity(0, sizeof allowed, &allowed);
+    }
+}
+
+static unsigned await_change(br_threads *pool, int self, unsigned seen) {
+    int64_t deadline =
+        br_clock_nanoseconds() + (seen % 2 ? STRAGGLER_NANOSECONDS : SPIN_NANOSECONDS);
     for (int spins = 1;; spins++) {
         unsigned epoch = atomic_load(&pool->epoch);
         if (epoch != seen)
             return epoch;
+        if (spins == SPINS_PER_YIELD)
+            leave_shared_cpu(pool, self);
         relax(spins);
         if (spins % SPINS_PER_YIELD == 0 && br_clock_nanoseconds() > deadline) {
             pool->sleeping++;
@@ -100,7 +134,7 @@ static void *serve(void *data) {
     int index = (int)(self - pool->workers);
     br_enter_ieee_mode();
     for (unsigned seen = 0; !pool->stopping;) {
-        seen = await_change(pool, seen);
+        seen = await_change(pool, index, seen);
         if (seen % 2 == 0 || index >= pool->wanted)
             continue;
         pool->working++;
@@ -152,6 +186,7 @@ static void run_job(br_threads *pool, int64_t tasks, int64_t grain, bool in_orde
     pool->run = run;
     pool->data = data;
     announce(pool);
+    note_cpu(pool, 0);
     work(pool, 0, wanted);
     pool->epoch++;
     for (int spins = 1; pool->working > 0; spins++)

@@ -3,12 +3,15 @@
 #include "scratch.h"
 
 #include "base/process.h"
+#include "base/threads.h"
 
 #include <fenv.h>
 #include <locale.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <unistd.h>
 
 enum { THREADS = 8, COUNT = 1000, MANY = 200000 };
 
@@ -47,6 +50,40 @@ TEST(eight_threads_share_a_context_and_keep_their_own_errors) {
     for (int i = 0; i < THREADS; i++)
         pthread_join(workers[i].thread, NULL);
     CHECK_EQUAL(stats().calls, THREADS * 25 * 2);
+}
+
+typedef struct meeting {
+    pthread_barrier_t both;
+    cpu_set_t allowed, callers;
+} meeting;
+
+static void visit_the_callers_cpu(void *data, int64_t first, int64_t end, int thread) {
+    (void)first, (void)end;
+    meeting *m = data;
+    cpu_set_t own;
+    CHECK(sched_getaffinity(0, sizeof own, &own) == 0 && CPU_EQUAL(&own, &m->allowed));
+    pthread_barrier_wait(&m->both);
+    if (thread > 0) {
+        CHECK(sched_setaffinity(0, sizeof own, &m->callers) == 0);
+        CHECK(sched_setaffinity(0, sizeof own, &own) == 0);
+    }
+}
+
+TEST(a_worker_that_changes_processor_is_not_left_bound) {
+    meeting m;
+    CHECK(sched_getaffinity(0, sizeof m.allowed, &m.allowed) == 0);
+    CHECK(pthread_barrier_init(&m.both, NULL, 2) == 0);
+    br_threads *pool = br_threads_create(2);
+    CHECK(pool);
+    for (int round = 0; round < 20; round++) {
+        int cpu = sched_getcpu();
+        CPU_ZERO(&m.callers);
+        CPU_SET(cpu, &m.callers);
+        br_threads_run(pool, 2, 1, visit_the_callers_cpu, &m);
+        usleep(1000); /* workers move only while they wait */
+    }
+    br_threads_destroy(pool);
+    pthread_barrier_destroy(&m.both);
 }
 
 static br_stream *inherited;
