@@ -122,9 +122,9 @@ static void cut_side(side *s, int64_t longest) {
     s->count = br_ceil_div(s->extent, s->step);
 }
 
-/* Whether the last round of blocks leaves few threads idle. */
+/* Whether the last round of blocks leaves few threads idle, and a slow one can be relieved. */
 static bool is_even(int64_t blocks, int threads) {
-    return blocks >= threads && 8 * br_round_up(blocks, threads) <= 9 * blocks;
+    return blocks >= 2 * threads && 8 * br_round_up(blocks, threads) <= 9 * blocks;
 }
 
 /* Large blocks pack the least, so the longer side is cut only until the threads have equal work. */
